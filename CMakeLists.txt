@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+cmake_minimum_required(VERSION 3.22)
+project(gr-gpudsp VERSION 0.1.0 LANGUAGES CXX C)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+option(ENABLE_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(ENABLE_TESTING "Build the tests" ON)
+option(ENABLE_WERROR "Treat compiler warnings as errors" OFF)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(GNUInstallDirs)
+find_package(Gnuradio 3.10 REQUIRED COMPONENTS blocks fft filter)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(fftw3f REQUIRED IMPORTED_TARGET fftw3f)
+include(GpudspCuda)
+
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
+if(ENABLE_WERROR)
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>"
+                        "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Werror>")
+endif()
+
+# The build tree is laid out as an installation is, so that env.sh can point at it.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_INSTALL_RPATH ${CMAKE_INSTALL_FULL_LIBDIR})
+configure_file(cmake/env.sh.in env.sh @ONLY)
+
+if(ENABLE_TESTING)
+    enable_testing()
+    include(GpudspTests)
+endif()
+
+add_subdirectory(lib)
+add_subdirectory(apps)
+if(ENABLE_PYTHON)
+    add_subdirectory(python/gpudsp)
+endif()
+
+install(DIRECTORY include/gnuradio DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY grc/ DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/grc/blocks)

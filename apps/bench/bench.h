@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+// What the parts of gpudsp_bench share.
+
+#include "device/array.h"
+#include <functional>
+#include <map>
+#include <string>
+
+namespace gr::gpudsp::bench {
+
+struct context {
+    dev::device& device;
+    std::string word;                   //!< Only figures with this in their name are taken.
+    std::map<std::string, double> cupy; //!< CuPy's items a second, by figure.
+    int reported = 0;
+
+    bool has_card() const { return device.code() == dev::backend::cuda; }
+    bool wants(const std::string& name) const { return name.find(word) != std::string::npos; }
+};
+
+struct reference {
+    std::string name;
+    double rate;
+};
+
+//! Prints a rate in items a second, and its ratio to each reference.
+void report(context& run, const std::string& name, double rate, std::vector<reference> references);
+
+//! The median of several runs, after one to warm up.
+double seconds_of(const std::function<void()>& action, int repeats = 7);
+
+//! Normal noise; its absolute value if \p positive.
+std::vector<float> noise(std::size_t count, bool positive = false);
+
+//! Input and output on the device, far larger than its caches if it has the memory.
+class workspace
+{
+public:
+    workspace(dev::device& device, std::size_t most_bytes, bool positive);
+
+    const float* in() const { return d_in.data(); }
+    float* out() const { return d_out.data(); }
+    std::size_t bytes() const { return d_in.bytes(); }
+
+    //! Bytes a second that a copy from the input to the output moves.
+    double copy_rate() const;
+
+private:
+    const std::unique_ptr<dev::stream> d_stream;
+    const dev::array<float> d_in, d_out;
+};
+
+void filters_on_card(context& run);
+void filter_methods(context& run);
+void flowgraphs(context& run);
+void detectors(context& run);
+
+} // namespace gr::gpudsp::bench

@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Times CuPy on gpudsp_bench's jobs. Prints a figure's name, a tab, and samples a second."""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+
+import cupy
+from cupyx.scipy import signal
+
+SAMPLES = 1 << 24
+
+
+def seconds(action: Callable[[], object]) -> float:
+    times = []
+    for _ in range(6):
+        start = time.perf_counter()
+        action()
+        cupy.cuda.runtime.deviceSynchronize()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[1:])
+
+
+def main(device: str) -> None:
+    cupy.cuda.Device(int(device.removeprefix("cuda:"))).use()
+    real = cupy.random.standard_normal(2 * SAMPLES, cupy.float32)
+    for kind, x in ("complex", real.view(cupy.complex64)), ("real", real):
+        for length in 16, 128, 512, 2048:
+            taps = cupy.random.standard_normal(length, cupy.float32)
+            ways = signal.oaconvolve, signal.fftconvolve, cupy.convolve
+            fastest = min(seconds(partial(convolve, x, taps)) for convolve in ways)
+            print(f"fir {kind} {length} taps\t{len(x) / fastest}")
+
+    x = real.view(cupy.complex64)
+    taps = cupy.random.standard_normal(2048, cupy.float32)
+    elapsed = seconds(partial(signal.upfirdn, taps, x, 1, 56))
+    print(f"fir complex 2048 taps, 1/56\t{len(x) / elapsed}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

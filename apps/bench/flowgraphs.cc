@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+// Blocks in a running flowgraph, from a null source to null sinks.
+
+#include "arguments.h"
+#include "bench.h"
+#include <gnuradio/blocks/add_blk.h>
+#include <gnuradio/blocks/copy.h>
+#include <gnuradio/blocks/null_sink.h>
+#include <gnuradio/blocks/null_source.h>
+#include <gnuradio/filter/fft_filter_ccf.h>
+#include <gnuradio/filter/fir_filter_blk.h>
+#include <gnuradio/gpudsp/channel_bank_ccf.h>
+#include <gnuradio/gpudsp/fir_filter_blk.h>
+#include <gnuradio/top_block.h>
+#include <thread>
+
+namespace gr::gpudsp::bench {
+namespace {
+
+constexpr std::size_t item = sizeof(gr_complex);
+
+//! Complex samples a second that leave the source. A \p bypass joins it to the chain's end.
+double rate_of(std::vector<block_sptr> chain, bool bypass = false, long source_buffer = 0)
+{
+    using namespace std::chrono_literals;
+    const auto top = make_top_block("bench");
+    const auto source = blocks::null_source::make(item);
+    source->set_min_output_buffer(0, source_buffer);
+    if (bypass) {
+        chain.insert(chain.begin(), blocks::copy::make(item));
+        chain.push_back(blocks::add_cc::make());
+        top->connect(source, 0, chain.back(), 1);
+    }
+    block_sptr last = source;
+    for (const block_sptr& next : chain)
+        top->connect(std::exchange(last, next), 0, next, 0);
+    for (int port = 0; port < last->output_signature()->min_streams(); ++port)
+        top->connect(last, port, blocks::null_sink::make(item), 0);
+
+    top->start();
+    std::this_thread::sleep_for(300ms);
+    const auto start = std::chrono::steady_clock::now();
+    const std::uint64_t before = source->nitems_written(0);
+    std::this_thread::sleep_for(700ms);
+    const auto items = static_cast<double>(source->nitems_written(0) - before);
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    top->stop();
+    top->wait();
+
+    for (const block_sptr& block : chain)
+        if (const auto* ours = dynamic_cast<device_block*>(block.get()); ours && !ours->error().empty())
+            throw std::runtime_error(ours->error());
+    return items / elapsed.count();
+}
+
+block_sptr ours(int taps, const std::string& device) { return fir_filter_ccf::make(1, noise(taps), device); }
+block_sptr stock_fir(int taps) { return filter::fir_filter_ccf::make(1, noise(taps)); }
+block_sptr stock_fft(int taps) { return filter::fft_filter_ccf::make(1, noise(taps)); }
+
+// With a buffer as large as a batch makes it.
+reference source_alone() { return { "the source", rate_of({}, false, 2 << 20) }; }
+
+} // namespace
+
+void flowgraphs(context& run)
+{
+    const std::string device = run.device.name();
+    if (const std::string name = "flowgraph 512 taps"; run.has_card() && run.wants(name))
+        report(run, name, rate_of({ ours(512, device) }), { { "fft_filter", rate_of({ stock_fft(512) }) }, source_alone() });
+
+    if (const std::string name = "flowgraph chain of four"; run.has_card() && run.wants(name))
+        report(run, name, rate_of({ ours(512, device), ours(512, device), ours(512, device), ours(512, device) }),
+               { { "one", rate_of({ ours(512, device) }) } });
+
+    if (const std::string name = "flowgraph diamond, 64 taps"; run.wants(name))
+        report(run, name, rate_of({ ours(64, device) }, true), { { "fir_filter", rate_of({ stock_fir(64) }, true) } });
+
+    if (const std::string name = "flowgraph bank, 64 x 8192 taps, 1/280"; run.wants(name)) {
+        std::vector<double> centers(64);
+        for (std::size_t c = 0; c < centers.size(); ++c)
+            centers[c] = 8.1e5 * static_cast<double>(c) - 26e6;
+        report(run, name, rate_of({ channel_bank_ccf::make(280, noise(8192), centers, 56e6, false, device) }),
+               { { "a B210", 56e6 }, source_alone() });
+    }
+
+    for (const int taps : { 16, 128, 512, 2048 })
+        if (const std::string name = fmt::format("flowgraph cpu {} taps", taps); run.wants(name))
+            report(run, name, rate_of({ ours(taps, "cpu") }),
+                   { { "fir_filter", rate_of({ stock_fir(taps) }) }, { "fft_filter", rate_of({ stock_fft(taps) }) } });
+}
+
+} // namespace gr::gpudsp::bench

@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include <gnuradio/gpudsp/cfar_block.h>
+#include <gnuradio/sync_block.h>
+
+namespace gr::gpudsp {
+
+/*!
+ * \brief A constant-false-alarm-rate detector along a stream of powers.
+ *
+ * Output n is the verdict on input `n - (train + guard)`, and 0 before that; tags move
+ * with it. The groups are the cells before and those after. At the stream's start the
+ * window shrinks.
+ */
+class GPUDSP_API cfar_1d : virtual public gr::sync_block, public cfar_block
+{
+public:
+    using sptr = std::shared_ptr<cfar_1d>;
+
+    /*!
+     * \param train training cells on each side
+     * \param guard cells skipped on each side, next to the cell under test
+     * \param rule the method and the threshold
+     * \param device see device_block
+     */
+    static sptr make(int train,
+                     int guard,
+                     const cfar_rule& rule = {},
+                     const std::string& device = "auto");
+};
+
+} // namespace gr::gpudsp

@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include <gnuradio/gpudsp/cfar_block.h>
+#include <gnuradio/sync_block.h>
+
+namespace gr::gpudsp {
+
+/*!
+ * \brief A constant-false-alarm-rate detector on frames of powers.
+ *
+ * An item is one row of `cols` floats, and `rows` items are a frame. There is no delay.
+ * A `frame` tag restarts the count of rows. A frame cut short, by that tag or by the end
+ * of the stream, comes out as zeros.
+ */
+class GPUDSP_API cfar_2d : virtual public gr::sync_block, public cfar_block
+{
+public:
+    using sptr = std::shared_ptr<cfar_2d>;
+
+    //! For \p device, see device_block.
+    static sptr make(const cfar_2d_settings& settings,
+                     const std::string& device = "auto");
+};
+
+} // namespace gr::gpudsp

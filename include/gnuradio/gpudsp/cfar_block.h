@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include <gnuradio/gpudsp/cfar_settings.h>
+#include <gnuradio/gpudsp/device_block.h>
+
+namespace gr::gpudsp {
+
+/*!
+ * \brief What both CFAR blocks offer.
+ *
+ * Input is linear power. Output 0 is the value at a detection and 0 elsewhere, and
+ * output 1 is the threshold. Both are optional. The setters work while running.
+ */
+class GPUDSP_API cfar_block : public device_block
+{
+public:
+    //! The factor of a full window.
+    virtual double factor() const = 0;
+    //! Fixes the factor; 0 returns to the one solved for pfa().
+    virtual void set_factor(double factor) = 0;
+
+    virtual double pfa() const = 0;
+    //! Solves the factor for \p pfa, in place of any fixed one.
+    virtual void set_pfa(double pfa) = 0;
+
+    //! Both at once, with the constructor's meaning: a positive \p factor wins.
+    virtual void set_threshold(double pfa, double factor) = 0;
+};
+
+} // namespace gr::gpudsp

@@ -1,0 +1,12 @@
+gpudsp_sources(
+    cfar_1d_impl.cc
+    cfar_2d_impl.cc
+    cfar_2d_kernel.cc
+    cfar_cells_cuda.cu
+    cfar_cpu.cc
+    cfar_detector.cc
+    cfar_factor.cc
+    cfar_geometry.cc
+    cfar_stream.cc
+    cfar_sums_cuda.cu
+    window_sums.cc)

@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "detect/cfar_tile.cuh"
+#include <math_constants.h>
+
+namespace gr::gpudsp {
+namespace {
+
+constexpr int threads = 256;
+constexpr int cells_a_thread = 4; // They lie a warp apart in one row.
+constexpr int warp = 32;
+constexpr int strip = warp * cells_a_thread;
+constexpr int tall_rows = 32;
+
+//! Reads around a cell, from the tile in shared memory.
+struct shared_reader {
+    const float* centre;
+    int pitch;
+
+    __device__ __forceinline__ float operator()(int down, int right) const
+    {
+        return centre[down * pitch + right];
+    }
+};
+
+//! The same from the frame, for windows that shared memory cannot hold.
+struct global_reader {
+    const cfar_geometry& geometry;
+    const float* frame;
+    int row, col;
+    float missing;
+
+    __device__ __forceinline__ float operator()(int down, int right) const
+    {
+        return read_cell(geometry, frame, row + down, col + right, missing);
+    }
+};
+
+//! Calls `action(down, right)` for each cell of \p part.
+template <class Action>
+__device__ __forceinline__ void visit(const cfar_rectangle& part, Action action)
+{
+    if (part.width == 1) {
+#pragma unroll 4
+        for (int down = part.top; down < part.top + part.height; ++down)
+            action(down, part.left);
+        return;
+    }
+    for (int down = part.top; down < part.top + part.height; ++down) {
+#pragma unroll 4
+        for (int right = part.left; right < part.left + part.width; ++right)
+            action(down, right);
+    }
+}
+
+template <class Action>
+__device__ __forceinline__ void visit_window(const cfar_geometry& geometry, Action action)
+{
+#pragma unroll 1
+    for (int index = 0; index < geometry.parts(); ++index)
+        visit(geometry.part(index), action);
+}
+
+//! Maps floats to integers of the same order, and back. A NaN counts as infinity.
+__device__ __forceinline__ int flip(int bits)
+{
+    return bits < 0 ? bits ^ 0x7fffffff : bits;
+}
+__device__ __forceinline__ int key_of(float x)
+{
+    return flip(__float_as_int(fminf(x, CUDART_INF_F)));
+}
+__device__ __forceinline__ float value_of(int key) { return __int_as_float(flip(key)); }
+
+/*
+ * The cell of a rank, by bisection, which needs no memory. Each bound snaps to a cell,
+ * so the passes go by the number of cells, not by the 32 bits.
+ */
+template <class Reader>
+__device__ float
+select(const cfar_geometry& geometry, const Reader& cell, int column, int rank)
+{
+    int low = key_of(-CUDART_INF_F), high = key_of(CUDART_INF_F);
+    while (low < high) {
+        const int middle =
+            low + static_cast<int>((static_cast<unsigned>(high) - low) / 2);
+        int at_most = 0, next_below = low, next_above = high;
+        visit_window(geometry, [&](int down, int right) {
+            const int key = key_of(cell(down, column + right));
+            if (key <= middle) {
+                ++at_most;
+                next_below = max(next_below, key);
+            } else {
+                next_above = min(next_above, key);
+            }
+        });
+        if (at_most >= rank)
+            high = next_below;
+        else
+            low = next_above;
+    }
+    return value_of(low);
+}
+
+template <class Reader>
+__device__ float average(const cfar_geometry& geometry,
+                         const Reader& cell,
+                         int column,
+                         const cfar_groups<int>& counts)
+{
+    cfar_groups<float> sums{};
+    for (int index = 0; index < geometry.parts(); ++index) {
+        double sum = 0; // Only the widest windows come this way.
+        visit(geometry.part(index),
+              [&](int down, int right) { sum += cell(down, column + right); });
+        if (geometry.window == cfar_window::cross && index >= 2)
+            (index % 2 == 0 ? sums.above : sums.below) += sum;
+        else
+            (index % 2 == 0 ? sums.before : sums.after) += sum;
+    }
+    return noise_of(geometry.method, sums, counts);
+}
+
+//! Judges the thread's cells from (row, col) on. Returns whether one is negative.
+template <class Reader>
+__device__ __forceinline__ bool judge_cells(
+    const cfar_job& job, const cfar_tile& tile, int row, int col, const Reader& cell)
+{
+    const cfar_geometry& g = job.geometry;
+    const int end = job.first_col + job.out_cols;
+    const bool counts_decide = g.method == cfar_method::os && !job.threshold;
+
+    float value[cells_a_thread], factor[cells_a_thread], exceeded[cells_a_thread] = {};
+#pragma unroll
+    for (int i = 0; i < cells_a_thread; ++i) {
+        value[i] = cell(0, i * warp);
+        factor[i] = job.factor_at(row, min(col + i * warp, end - 1));
+    }
+    // A cell exceeds the one of the rank exactly if it exceeds that many, so no sort is
+    // needed.
+    if (counts_decide)
+        visit_window(g, [&](int down, int right) {
+#pragma unroll
+            for (int i = 0; i < cells_a_thread; ++i)
+                exceeded[i] +=
+                    factor[i] * cell(down, i * warp + right) <= value[i] ? 1.0f : 0.0f;
+        });
+
+    bool saw_negative = false;
+#pragma unroll
+    for (int i = 0; i < cells_a_thread; ++i) {
+        if (col + i * warp >= end)
+            break;
+        const auto counts =
+            tile.is_inside ? g.full_counts() : g.counts(row, col + i * warp);
+        const int rank = tile.is_inside ? g.rank : g.rank_among(counts.total());
+        const std::int64_t place = job.place(tile.frame, row, col + i * warp);
+        bool is_hit = rank > 0 && exceeded[i] >= rank;
+        if (!counts_decide) {
+            const float noise = g.method != cfar_method::os
+                                    ? average(g, cell, i * warp, counts)
+                                : rank > 0 ? select(g, cell, i * warp, rank)
+                                           : CUDART_NAN_F;
+            is_hit = value[i] >= factor[i] * noise;
+            if (job.threshold)
+                job.threshold[place] = factor[i] * noise;
+        }
+        if (job.verdict)
+            job.verdict[place] = is_hit && value[i] > 0 ? value[i] : 0;
+        saw_negative |= value[i] < 0;
+    }
+    return saw_negative;
+}
+
+/*
+ * Visits every training cell of every cell, as the ordered statistic must. A block owns a
+ * tile, which it first copies to shared memory with its margins if `Staged`. A warp owns
+ * one strip of a row at a time.
+ */
+template <bool Staged>
+__global__ void __launch_bounds__(threads)
+    judge_by_cells(const cfar_job job, const tiling tiles)
+{
+    extern __shared__ float cells[];
+    const cfar_geometry& g = job.geometry;
+    const cfar_tile tile(job, tiles);
+    const float* frame = job.frame(tile.frame);
+    // A missing cell adds nothing to a sum, and is exceeded by nothing.
+    const float missing = g.method == cfar_method::os ? CUDART_NAN_F : 0;
+    const int high = g.rows.reach(), wide = g.cols.reach(), pitch = tiles.cols + 2 * wide;
+
+    if constexpr (Staged) {
+        const int lanes = tiles.rows == 1 ? threads : warp;
+        for (int r = threadIdx.x / lanes; r < tiles.rows + 2 * high;
+             r += threads / lanes) {
+            const int row = tile.top - high + r, first = tile.left - wide;
+#pragma unroll 3
+            for (int c = threadIdx.x % lanes; c < pitch; c += lanes)
+                cells[r * pitch + c] = tile.is_inside
+                                           ? __ldg(frame + row * g.cols.size + first + c)
+                                           : read_cell(g, frame, row, first + c, missing);
+        }
+        __syncthreads();
+    }
+
+    bool saw_negative = false;
+    const int strips = tiles.cols / strip;
+    for (int task = threadIdx.x / warp; task < tiles.rows * strips;
+         task += threads / warp) {
+        const int r = task / strips, c = task % strips * strip + threadIdx.x % warp;
+        const int row = tile.top + r, col = tile.left + c;
+        if (row >= g.rows.size || col >= job.first_col + job.out_cols)
+            continue;
+        if constexpr (Staged)
+            saw_negative |= judge_cells(
+                job,
+                tile,
+                row,
+                col,
+                shared_reader{ cells + (r + high) * pitch + wide + c, pitch });
+        else
+            saw_negative |= judge_cells(
+                job, tile, row, col, global_reader{ g, frame, row, col, missing });
+    }
+    report_negative(job, saw_negative);
+}
+
+class cells_engine final : public cfar_engine
+{
+public:
+    cells_engine(dev::device& card, const cfar_geometry& geometry)
+    {
+        const auto bytes = [&] {
+            return sizeof(float) * (d_rows + 2 * geometry.rows.reach()) *
+                   (d_cols + 2 * geometry.cols.reach());
+        };
+        if (geometry.rows.size == 1) {
+            d_rows = 1;
+            d_cols = threads * cells_a_thread;
+        }
+        const std::size_t available = dev::limits(card).shared_memory;
+        while (d_rows > threads / warp && bytes() > available)
+            d_rows /= 2;
+        d_shared_bytes = bytes() <= available ? bytes() : 0;
+        dev::allow_all_shared_memory(card, judge_by_cells<true>);
+    }
+
+    void run(const cfar_job& job, dev::stream& stream) override
+    {
+        launch_tiles(d_shared_bytes > 0 ? judge_by_cells<true> : judge_by_cells<false>,
+                     job,
+                     { job, d_rows, d_cols },
+                     threads,
+                     d_shared_bytes,
+                     stream);
+    }
+
+private:
+    int d_rows = tall_rows;
+    int d_cols = strip;
+    std::size_t d_shared_bytes = 0;
+};
+
+} // namespace
+
+std::unique_ptr<cfar_engine> make_cfar_cells_cuda(dev::device& card,
+                                                  const cfar_geometry& geometry)
+{
+    return std::make_unique<cells_engine>(card, geometry);
+}
+
+} // namespace gr::gpudsp

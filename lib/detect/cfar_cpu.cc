@@ -1,0 +1,316 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+// The frame is judged in tiles that stay in the cache. Each is copied with a margin that
+// holds what the edge rule puts there, so that all that follows is plain vector work.
+
+#include "detect/cfar_engine.h"
+#include "detect/window_sums.h"
+#include "vectorize.h"
+#include <algorithm>
+#include <limits>
+
+namespace gr::gpudsp {
+namespace {
+
+constexpr int tile_cells = 16384;
+constexpr int usual_tile_rows = 64;
+constexpr float infinity = std::numeric_limits<float>::infinity();
+constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
+
+template <cfar_method Method>
+inline void estimate_by(float* __restrict noise,
+                        cfar_groups<const float*> sums,
+                        cfar_groups<int> counts,
+                        int cells)
+{
+    for (int i = 0; i < cells; ++i)
+        noise[i] =
+            noise_of(Method,
+                     { sums.before[i], sums.after[i], sums.above[i], sums.below[i] },
+                     counts);
+}
+
+GPUDSP_VECTORIZE void estimate(cfar_method method,
+                               float* noise,
+                               cfar_groups<const float*> sums,
+                               cfar_groups<int> counts,
+                               int cells)
+{
+    if (method == cfar_method::ca)
+        estimate_by<cfar_method::ca>(noise, sums, counts, cells);
+    else if (method == cfar_method::go)
+        estimate_by<cfar_method::go>(noise, sums, counts, cells);
+    else
+        estimate_by<cfar_method::so>(noise, sums, counts, cells);
+}
+
+//! For each cell, counts the cells at \p offsets from it that it exceeds by \p factor.
+GPUDSP_VECTORIZE void count_exceeded(float* __restrict counts,
+                                     const float* values,
+                                     const std::vector<std::ptrdiff_t>& offsets,
+                                     float factor,
+                                     int cells)
+{
+    std::fill_n(counts, cells, 0.0F);
+    for (const std::ptrdiff_t offset : offsets)
+        for (int i = 0; i < cells; ++i)
+            counts[i] += factor * values[i + offset] <= values[i] ? 1.0F : 0.0F;
+}
+
+GPUDSP_VECTORIZE void judge(float* __restrict verdict,
+                            const float* values,
+                            const float* noise,
+                            float factor,
+                            int cells)
+{
+    for (int i = 0; i < cells; ++i) {
+        const float positive = values[i] > 0 ? values[i] : 0;
+        verdict[i] = values[i] >= factor * noise[i] ? positive : 0;
+    }
+}
+
+GPUDSP_VECTORIZE bool any_negative(const float* values, int cells)
+{
+    int found = 0;
+    for (int i = 0; i < cells; ++i)
+        found |= static_cast<int>(values[i] < 0);
+    return found != 0;
+}
+
+class cpu_engine final : public cfar_engine
+{
+public:
+    cpu_engine(const cfar_geometry& geometry, int widest)
+        : d_tile_rows(std::min(geometry.rows.size,
+                               std::max(usual_tile_rows, geometry.rows.reach()))),
+          d_tile_cols(std::min(
+              widest, std::max(tile_cells / d_tile_rows, 2 * geometry.cols.reach()))),
+          d_pitch(d_tile_cols + 2 * geometry.cols.reach()),
+          d_cells((d_tile_rows + 2 * geometry.rows.reach()) * d_pitch),
+          d_sums(geometry.method == cfar_method::os ? 0 : d_cells.size()),
+          d_noise(d_tile_cols),
+          d_zeros(d_tile_cols)
+    {
+        if (geometry.method != cfar_method::os) {
+            d_vertical.resize(d_cells.size());
+            for (auto* plane : { &d_horizontal, &d_outer, &d_whole, &d_guard })
+                plane->resize(d_tile_rows * d_pitch);
+            return;
+        }
+        for (int index = 0; index < geometry.parts(); ++index) {
+            const cfar_rectangle part = geometry.part(index);
+            for (int row = part.top; row < part.top + part.height; ++row)
+                for (int col = part.left; col < part.left + part.width; ++col)
+                    d_offsets.push_back(row * d_pitch + col);
+        }
+        d_training.resize(d_offsets.size());
+    }
+
+    void run(const cfar_job& job, dev::stream& stream) override
+    {
+        stream.call([this, job] {
+            const int rows = job.geometry.rows.size, end = job.first_col + job.out_cols;
+            for (std::int64_t frame = 0; frame < job.frames; ++frame)
+                for (int top = 0; top < rows; top += d_tile_rows)
+                    for (int left = job.first_col; left < end; left += d_tile_cols)
+                        judge_tile(job,
+                                   { frame,
+                                     top,
+                                     std::min(d_tile_rows, rows - top),
+                                     left,
+                                     std::min(d_tile_cols, end - left) });
+        });
+    }
+
+private:
+    struct tile {
+        std::int64_t frame;
+        int top, rows, left, cols;
+    };
+
+    void load(const cfar_job& job, const tile& at)
+    {
+        const cfar_axis &rows = job.geometry.rows, &cols = job.geometry.cols;
+        // A missing cell adds nothing to a sum, and is exceeded by nothing.
+        const float missing = job.geometry.method == cfar_method::os ? not_a_number : 0;
+        const int first = at.left - cols.reach(), end = at.left + at.cols + cols.reach();
+        const int inner_first = std::max(first, 0), inner_end = std::min(end, cols.size);
+
+        float* to = d_cells.data();
+        for (int row = at.top - rows.reach(); row < at.top + at.rows + rows.reach();
+             ++row, to += d_pitch) {
+            if (rows.source(row) < 0) {
+                std::fill_n(to, end - first, missing);
+                continue;
+            }
+            const float* from =
+                job.frame(at.frame) + std::ptrdiff_t{ rows.source(row) } * cols.size;
+            const auto margin = [&](int begin, int stop) {
+                for (int col = begin; col < stop; ++col)
+                    to[col - first] =
+                        cols.source(col) < 0 ? missing : from[cols.source(col)];
+            };
+            margin(first, inner_first);
+            std::copy(from + inner_first, from + inner_end, to + (inner_first - first));
+            margin(inner_end, end);
+        }
+    }
+
+    //! The groups' sums at the tile's first cell. A box has no `above` and `below`.
+    cfar_groups<const float*> sum_groups(const cfar_geometry& geometry, const tile& at)
+    {
+        const cfar_axis &rows = geometry.rows, &cols = geometry.cols;
+        const std::ptrdiff_t width = at.cols + 2 * cols.reach();
+        const std::ptrdiff_t plane = (at.rows - 1) * d_pitch + width; // With the margins.
+        const std::ptrdiff_t inner = plane - 2 * std::ptrdiff_t{ cols.reach() };
+        const std::ptrdiff_t down = (rows.reach() + rows.guard + 1) * d_pitch;
+        const std::ptrdiff_t right = cols.reach() + cols.guard + 1;
+
+        // Without training cells on an axis, its arms would start past the margin.
+        const std::ptrdiff_t below_at = rows.train > 0 ? down : 0,
+                             after_at = cols.train > 0 ? right : 0;
+        d_sums(d_vertical.data(), d_cells.data(), below_at + plane, d_pitch, rows.train);
+        const float *above = d_vertical.data(), *below = above + below_at;
+        const float *before = d_horizontal.data(), *after = before + after_at;
+        if (geometry.window == cfar_window::cross) {
+            d_sums(d_horizontal.data(),
+                   &d_cells[rows.reach() * d_pitch],
+                   after_at + inner,
+                   1,
+                   cols.train);
+            return { before, after, above + cols.reach(), below + cols.reach() };
+        }
+
+        // Beside the guard rectangle whole columns train, and over it their outer parts.
+        add(d_outer.data(), above, below, plane);
+        d_sums(d_whole.data(),
+               &d_cells[rows.train * d_pitch],
+               plane,
+               d_pitch,
+               2 * rows.guard + 1);
+        add(d_whole.data(), d_whole.data(), d_outer.data(), plane);
+        d_sums(d_horizontal.data(), d_whole.data(), after_at + inner, 1, cols.train);
+        const std::ptrdiff_t guard_after = cols.guard > 0 ? cols.guard + 1 : 0;
+        d_sums(d_guard.data(), &d_outer[cols.train], guard_after + inner, 1, cols.guard);
+
+        const auto half =
+            [&](float* to, const float* beside, const float* over, const float* own) {
+                add(to, beside, over, inner);
+                add(to, to, own + cols.reach(), inner);
+                return to;
+            };
+        return { half(d_whole.data(), before, d_guard.data(), above),
+                 half(d_outer.data(), after, &d_guard[guard_after], below),
+                 nullptr,
+                 nullptr };
+    }
+
+    // Counting decides. The cell of the rank itself is only sought where it is wanted.
+    void
+    rank_cells(const float* values, float factor, int rank, bool wants_all, int cells)
+    {
+        if (!wants_all)
+            count_exceeded(d_noise.data(), values, d_offsets, factor, cells);
+        for (int i = 0; i < cells; ++i) {
+            if (rank == 0)
+                d_noise[i] = not_a_number;
+            else if (wants_all)
+                d_noise[i] = select(values + i, rank);
+            else
+                d_noise[i] = d_noise[i] >= static_cast<float>(rank) ? 0 : not_a_number;
+        }
+    }
+
+    float select(const float* cell, int rank)
+    {
+        std::transform(d_offsets.begin(),
+                       d_offsets.end(),
+                       d_training.begin(),
+                       [cell](std::ptrdiff_t offset) {
+                           return std::isnan(cell[offset]) ? infinity : cell[offset];
+                       });
+        const auto wanted = d_training.begin() + (rank - 1);
+        std::nth_element(d_training.begin(), wanted, d_training.end());
+        return *wanted;
+    }
+
+    void judge_tile(const cfar_job& job, const tile& at)
+    {
+        const cfar_geometry& geometry = job.geometry;
+        const cfar_axis& cols = geometry.cols;
+        const bool ranks = geometry.method == cfar_method::os;
+        load(job, at);
+        const auto sums = ranks ? cfar_groups<const float*>{} : sum_groups(geometry, at);
+
+        for (int row = at.top; row < at.top + at.rows; ++row) {
+            // Runs of columns of one kind, which share their counts and their factor.
+            for (int col = at.left, cells = 0; col < at.left + at.cols; col += cells) {
+                cells =
+                    std::min(cols.first_of(cols.kind_of(col) + 1), at.left + at.cols) -
+                    col;
+                const std::ptrdiff_t offset = (row - at.top) * d_pitch + (col - at.left);
+                const float* values =
+                    &d_cells[offset + geometry.rows.reach() * d_pitch + cols.reach()];
+                const auto counts = geometry.counts(row, col);
+                const float factor = job.factor_at(row, col);
+                const auto here = [&](const float* plane) {
+                    return plane ? plane + offset : d_zeros.data();
+                };
+
+                if (ranks)
+                    rank_cells(values,
+                               factor,
+                               geometry.rank_among(counts.total()),
+                               job.threshold != nullptr,
+                               cells);
+                else
+                    estimate(geometry.method,
+                             d_noise.data(),
+                             { here(sums.before),
+                               here(sums.after),
+                               here(sums.above),
+                               here(sums.below) },
+                             counts,
+                             cells);
+                write(job, job.place(at.frame, row, col), values, factor, cells);
+            }
+        }
+    }
+
+    void write(const cfar_job& job,
+               std::int64_t place,
+               const float* values,
+               float factor,
+               int cells) const
+    {
+        if (job.verdict)
+            judge(job.verdict + place, values, d_noise.data(), factor, cells);
+        if (job.threshold)
+            std::transform(d_noise.begin(),
+                           d_noise.begin() + cells,
+                           job.threshold + place,
+                           [factor](float noise) { return factor * noise; });
+        if (job.saw_negative && any_negative(values, cells))
+            *job.saw_negative = 1;
+    }
+
+    const int d_tile_rows;
+    const int d_tile_cols;
+    const std::ptrdiff_t d_pitch;
+    std::vector<float> d_cells;
+    window_sums d_sums;
+    std::vector<float> d_vertical, d_horizontal, d_outer, d_whole, d_guard;
+    std::vector<float> d_noise, d_zeros;
+    std::vector<std::ptrdiff_t>
+        d_offsets; //!< From a cell to its training cells, for `os`.
+    std::vector<float> d_training;
+};
+
+} // namespace
+
+std::unique_ptr<cfar_engine> make_cfar_cpu(const cfar_geometry& geometry, int widest)
+{
+    return std::make_unique<cpu_engine>(geometry, widest);
+}
+
+} // namespace gr::gpudsp

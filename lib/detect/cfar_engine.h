@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+// The stateless core of the CFAR detectors.
+
+#include "detect/cfar_geometry.h"
+#include "device/device.h"
+
+namespace gr::gpudsp {
+
+struct cfar_job {
+    //! The engine's own, except that a stream's frames vary in `cols.size`.
+    cfar_geometry geometry;
+    const float* in;
+    std::int64_t frames;
+
+    //! Only these columns are judged, and the outputs' rows hold only them.
+    int first_col;
+    int out_cols;
+
+    // Each output may be null.
+    float* verdict;
+    float* threshold;
+
+    float factor;
+    const float* factors; //!< If not null, cfar_factors::by_kind, in place of `factor`.
+    int col_kinds;        //!< The length of its rows.
+
+    int* saw_negative; //!< In pinned host memory; set if a judged cell is negative.
+
+    GPUDSP_SHARED const float* frame(std::int64_t index) const
+    {
+        return in + index * geometry.rows.size * geometry.cols.size;
+    }
+
+    GPUDSP_SHARED float factor_at(int row, int col) const
+    {
+        return factors ? factors[geometry.rows.kind_of(row) * col_kinds +
+                                 geometry.cols.kind_of(col)]
+                       : factor;
+    }
+
+    GPUDSP_SHARED std::int64_t place(std::int64_t frame, int row, int col) const
+    {
+        return (frame * geometry.rows.size + row) * out_cols + (col - first_col);
+    }
+};
+
+class cfar_engine
+{
+public:
+    virtual ~cfar_engine() = default;
+    virtual void run(const cfar_job& job, dev::stream& stream) = 0;
+};
+
+// \p widest is the most columns that a job will judge.
+std::unique_ptr<cfar_engine> make_cfar_cpu(const cfar_geometry& geometry, int widest);
+
+//! For all methods but `os`; null if the window is too wide for the card's shared memory.
+std::unique_ptr<cfar_engine> make_cfar_sums_cuda(dev::device& card,
+                                                 const cfar_geometry& geometry);
+//! For any method and window.
+std::unique_ptr<cfar_engine> make_cfar_cells_cuda(dev::device& card,
+                                                  const cfar_geometry& geometry);
+
+inline std::unique_ptr<cfar_engine> make_cfar_engine([[maybe_unused]] dev::device& device,
+                                                     const cfar_geometry& geometry,
+                                                     int widest)
+{
+#ifdef GPUDSP_HAVE_CUDA
+    if (device.code() == dev::backend::cuda) {
+        auto engine = geometry.method == cfar_method::os
+                          ? nullptr
+                          : make_cfar_sums_cuda(device, geometry);
+        return engine ? std::move(engine) : make_cfar_cells_cuda(device, geometry);
+    }
+#endif
+    return make_cfar_cpu(geometry, widest);
+}
+
+} // namespace gr::gpudsp

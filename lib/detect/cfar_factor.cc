@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+// With X the cell under test and Z the noise estimate, pfa = P(X >= factor Z). A cell is
+// gamma distributed with shape `looks`, so pfa = E[Q(looks, factor Z)], Q being the upper
+// incomplete gamma function. For `ca` that is a beta function. For the other methods it
+// is a sum over points of Z's density, which are the same for every factor tried.
+
+#include "detect/cfar_factor.h"
+#include "arguments.h"
+#include <boost/math/special_functions/beta.hpp>
+#include <boost/math/special_functions/gamma.hpp>
+#include <boost/math/tools/toms748_solve.hpp>
+#include <algorithm>
+#include <array>
+#include <map>
+
+namespace gr::gpudsp {
+namespace {
+
+namespace math = boost::math;
+
+// Long double would be five times slower, and digits past the eighth are not needed.
+using policy = math::policies::policy<math::policies::promote_double<false>>;
+
+constexpr double least_pfa = 1e-30;
+constexpr int most_looks = 1 << 16;
+
+//! The sizes of the groups, largest first; empty ones are 0.
+using group_sizes = std::array<int, 4>;
+
+group_sizes sorted(const cfar_groups<int>& counts)
+{
+    group_sizes sizes{ counts.before, counts.after, counts.above, counts.below };
+    std::sort(sizes.begin(), sizes.end(), std::greater<>());
+    return sizes;
+}
+
+double mean_factor(double cells, double looks, double pfa)
+{
+    if (looks == 1)
+        return cells * std::expm1(-std::log(pfa) / cells);
+    double cell_share = 0;
+    const double noise_share =
+        math::ibeta_inv(cells * looks, looks, pfa, &cell_share, policy());
+    return cells * cell_share / noise_share;
+}
+
+//! The density of the greatest or the smallest group mean.
+double extreme_density(bool greatest, const group_sizes& sizes, double looks, double z)
+{
+    double density = 0, others_pass = 1, own = 0, passes = 0;
+    for (std::size_t g = 0; g < sizes.size() && sizes[g] > 0; ++g) {
+        const double n = sizes[g];
+        if (g == 0 || sizes[g] != sizes[g - 1]) {
+            own = n * math::gamma_p_derivative(n * looks, n * z, policy());
+            passes = greatest ? math::gamma_p(n * looks, n * z, policy())
+                              : math::gamma_q(n * looks, n * z, policy());
+        }
+        density = density * passes + own * others_pass;
+        others_pass *= passes;
+    }
+    return density;
+}
+
+double rank_density(double cells, double rank, double looks, double z)
+{
+    // From the nearer end, where the share of cells beyond z keeps its digits.
+    const bool from_below = 2 * rank <= cells;
+    const double share = from_below ? math::gamma_p(looks, z, policy())
+                                    : math::gamma_q(looks, z, policy());
+    const double place = from_below ? rank : cells + 1 - rank;
+    if (share <= 0 || share >= 1)
+        return 0;
+    return math::ibeta_derivative(place, cells + 1 - place, share, policy()) *
+           math::gamma_p_derivative(looks, z, policy());
+}
+
+struct point {
+    double z, weight;
+};
+
+/*!
+ * The trapezoid rule in log z, where the integrand is a smooth hump and the rule all but
+ * exact. \p sharpness bounds 1 / variance of the hump's narrowest feature.
+ */
+template <class Density>
+std::vector<point> sample(Density density, double typical, double sharpness, double pfa)
+{
+    const double step = std::min(0.35, 0.8 / std::sqrt(sharpness));
+    std::vector<point> points;
+    const auto walk = [&](int from, int direction, double negligible) {
+        for (int i = from;; i += direction) {
+            const double z = typical * std::exp(i * step);
+            points.push_back({ z, density(z) * z * step });
+            if (!(points.back().weight > negligible))
+                return;
+        }
+    };
+    walk(-1, -1, 1e-9 * pfa); // False alarms come from low estimates, however rare.
+    walk(0, 1, 1e-9 * (1 - pfa));
+    return points;
+}
+
+double solve(const std::vector<point>& points, double looks, double pfa, double guess)
+{
+    // Near 1 the complement is solved for, which keeps its digits.
+    const bool is_rare = pfa < 0.5;
+    const auto excess = [&](double factor) {
+        double sum = 0;
+        for (const auto& [z, weight] : points)
+            sum += weight * (!is_rare     ? math::gamma_p(looks, factor * z, policy())
+                             : looks == 1 ? std::exp(-factor * z)
+                                          : math::gamma_q(looks, factor * z, policy()));
+        const double logarithm = std::log(std::max(sum, 1e-300));
+        return is_rare ? logarithm - std::log(pfa) : std::log1p(-pfa) - logarithm;
+    };
+    boost::uintmax_t iterations = 1000;
+    const auto [low, high] = math::tools::bracket_and_solve_root(
+        excess, guess, 1.3, false, math::tools::eps_tolerance<double>(30), iterations);
+    return (low + high) / 2;
+}
+
+} // namespace
+
+double solve_factor(
+    cfar_method method, const cfar_groups<int>& counts, int rank, int looks, double pfa)
+{
+    const double cells = counts.total(), shape = looks;
+    if (method == cfar_method::ca)
+        return mean_factor(cells, shape, pfa);
+
+    // What an exactly known noise level of 1 would need.
+    const double ideal = math::gamma_q_inv(shape, pfa, policy());
+    if (method == cfar_method::os) {
+        const double typical = math::gamma_p_inv(shape, rank / (cells + 1), policy());
+        const auto density = [&](double z) {
+            return rank_density(cells, rank, shape, z);
+        };
+        const double sharpness =
+            2 * std::min(cells * shape, rank * shape * shape) + ideal;
+        return solve(
+            sample(density, typical, sharpness, pfa), shape, pfa, ideal / typical);
+    }
+    const group_sizes sizes = sorted(counts);
+    const auto density = [&](double z) {
+        return extreme_density(method == cfar_method::go, sizes, shape, z);
+    };
+    return solve(
+        sample(density, shape, cells * shape + ideal, pfa), shape, pfa, ideal / shape);
+}
+
+cfar_factors::cfar_factors(const cfar_geometry& geometry, const cfar_rule& rule)
+    : full(rule.factor)
+{
+    require(rule.pfa >= least_pfa && rule.pfa < 1,
+            "pfa",
+            rule.pfa,
+            "be from 1e-30 to below 1");
+    require(rule.factor == 0 || (rule.factor >= 1e-30 && rule.factor <= 1e30),
+            "factor",
+            rule.factor,
+            "be from 1e-30 to 1e30, or 0 to solve it for pfa");
+    require_range("looks", rule.looks, 1, most_looks);
+    if (rule.factor > 0)
+        return;
+
+    std::map<group_sizes, double> known;
+    const auto factor_for = [&](const cfar_groups<int>& counts) {
+        const int cells = counts.total();
+        if (cells == 0)
+            return 1.0; // The noise is a NaN there.
+        const bool minds_groups =
+            geometry.method == cfar_method::go || geometry.method == cfar_method::so;
+        double& factor = known[minds_groups ? sorted(counts) : group_sizes{ cells }];
+        if (factor == 0)
+            factor = solve_factor(geometry.method,
+                                  counts,
+                                  geometry.rank_among(cells),
+                                  rule.looks,
+                                  rule.pfa);
+        return factor;
+    };
+
+    full = factor_for(geometry.full_counts());
+    for (int row = 0; row < geometry.rows.kinds(); ++row)
+        for (int col = 0; col < geometry.cols.kinds(); ++col)
+            by_kind.push_back(static_cast<float>(factor_for(geometry.counts(
+                geometry.rows.first_of(row), geometry.cols.first_of(col)))));
+}
+
+} // namespace gr::gpudsp

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "detect/cfar_geometry.h"
+#include <vector>
+
+namespace gr::gpudsp {
+
+/*!
+ * The factor at which independent noise is detected with probability \p pfa, when each
+ * cell is the sum of \p looks exponential draws. \p rank counts among \p counts' cells.
+ */
+double solve_factor(
+    cfar_method method, const cfar_groups<int>& counts, int rank, int looks, double pfa);
+
+struct cfar_factors {
+    double full; //!< The factor of a full window.
+    //! For each kind of row, for each kind of column; empty if `full` holds everywhere.
+    std::vector<float> by_kind;
+
+    //! Throws std::invalid_argument for the first value that breaks a rule.
+    cfar_factors(const cfar_geometry& geometry, const cfar_rule& rule);
+};
+
+} // namespace gr::gpudsp

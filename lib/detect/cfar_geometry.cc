@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "detect/cfar_geometry.h"
+#include "arguments.h"
+
+namespace gr::gpudsp {
+namespace {
+
+constexpr int most_frame_cells = 1 << 28;
+constexpr int most_window_cells = 1 << 24;
+
+cfar_axis axis_of(const cfar_span& span, int size, const char* name)
+{
+    const cfar_axis axis{ span, require_range(name, size, 1, most_frame_cells) };
+    require_range("train", span.train, 0, most_cfar_cells_a_side);
+    require_range("guard", span.guard, 0, most_cfar_cells_a_side);
+    require(span.edge != cfar_edge::wrap || 2 * axis.reach() + 1 <= size,
+            "the window's length, 2 (train + guard) + 1,",
+            2 * axis.reach() + 1,
+            fmt::format("not exceed {} ({}) when edge is \"wrap\"", name, size));
+    return axis;
+}
+
+} // namespace
+
+cfar_geometry cfar_geometry::of(const cfar_2d_settings& settings)
+{
+    cfar_geometry result{ axis_of(settings.row_span, settings.rows, "rows"),
+                          axis_of(settings.col_span, settings.cols, "cols"),
+                          settings.window,
+                          settings.rule.method,
+                          0 };
+    require_range("rows times cols",
+                  std::int64_t{ settings.rows } * settings.cols,
+                  1,
+                  most_frame_cells);
+    require_range("the window's area, from train and guard,",
+                  std::int64_t{ result.rows.full().all() } * result.cols.full().all(),
+                  1,
+                  most_window_cells);
+
+    const int cells = result.full_counts().total();
+    require(cells > 0, "train", 0, "be at least 1 along some axis");
+    const int rank = require_range("rank", settings.rule.rank, 0, cells);
+    result.rank = rank > 0 ? rank : divide_up(3 * cells, 4);
+    return result;
+}
+
+} // namespace gr::gpudsp

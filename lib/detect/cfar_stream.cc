@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "detect/cfar_stream.h"
+#include "arguments.h"
+
+namespace gr::gpudsp {
+
+static int stretch_on(const dev::device& device)
+{
+    return device.is_host() ? 1 << 16 : 1 << 20;
+}
+
+cfar_stream::cfar_stream(dev::device& device, const cfar_2d_settings& settings)
+    : cfar_detector(device, settings, stretch_on(device)),
+      d_reach(settings.col_span.train + settings.col_span.guard),
+      d_stretch(stretch_on(device)),
+      d_rows{ dev::array<float>(device, 2 * d_reach + d_stretch),
+              dev::array<float>(device, 2 * d_reach + d_stretch) }
+{
+}
+
+cfar_2d_settings cfar_stream::settings_of(int train, int guard, const cfar_rule& rule)
+{
+    require_range("train", train, 1, most_cfar_cells_a_side);
+    require_range("guard", guard, 0, most_cfar_cells_a_side);
+    return { 1, 2 * (train + guard) + 1, {}, { train, guard }, cfar_window::cross, rule };
+}
+
+runtime::stream_format cfar_stream::format_of(const cfar_2d_settings& settings)
+{
+    runtime::stream_format format;
+    format.inputs = { sizeof(float) };
+    format.outputs = { sizeof(float), sizeof(float) };
+    format.optional_outputs = true;
+    format.efficient_items = std::size_t{ 4 } * settings.cols;
+    return format;
+}
+
+void cfar_stream::enqueue(const runtime::piece& piece)
+{
+    for (std::size_t done = 0; done < piece.items; done += d_stretch) {
+        const auto out = [&](int port) {
+            return piece.out[port] ? static_cast<float*>(piece.out[port]) + done
+                                   : nullptr;
+        };
+        judge(piece.stream,
+              static_cast<const float*>(piece.in[0]) + done,
+              static_cast<int>(std::min<std::size_t>(d_stretch, piece.items - done)),
+              out(0),
+              out(1));
+    }
+}
+
+void cfar_stream::judge(
+    dev::stream& stream, const float* in, int count, float* verdict, float* threshold)
+{
+    float* row = d_rows[0].data();
+    stream.copy(row + d_kept, in, sizeof(float) * count);
+    const int size = d_kept + count;
+
+    // The row's left edge is within reach only where it is the start of the stream.
+    const int blanks = std::clamp(d_reach - d_kept, 0, count);
+    cfar_job job = make_job();
+    job.geometry.cols.size = size;
+    job.in = row;
+    job.first_col = d_kept + blanks - d_reach;
+    job.out_cols = count - blanks;
+    job.verdict = verdict ? verdict + blanks : nullptr;
+    job.threshold = threshold ? threshold + blanks : nullptr;
+    for (float* out : { verdict, threshold })
+        if (out && blanks > 0)
+            stream.zero(out, sizeof(float) * blanks);
+    if (job.out_cols > 0)
+        engine().run(job, stream);
+
+    d_kept = std::min(size, 2 * d_reach);
+    stream.copy(d_rows[1].data(), row + size - d_kept, sizeof(float) * d_kept);
+    std::swap(d_rows[0], d_rows[1]);
+}
+
+} // namespace gr::gpudsp

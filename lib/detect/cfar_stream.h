@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "detect/cfar_detector.h"
+#include "device/array.h"
+#include <array>
+
+namespace gr::gpudsp {
+
+/*!
+ * CFAR along a stream of floats. Each stretch is judged as a frame of one row, together
+ * with the inputs before it that its windows need, so output lags input by the reach.
+ */
+class cfar_stream final : public cfar_detector
+{
+public:
+    cfar_stream(dev::device& device, const cfar_2d_settings& settings);
+
+    //! The frame that stands for the stream: wide enough for every kind of window.
+    static cfar_2d_settings settings_of(int train, int guard, const cfar_rule& rule);
+    static runtime::stream_format format_of(const cfar_2d_settings& settings);
+
+    //! Begins a new stream.
+    void reset() { d_kept = 0; }
+
+    void enqueue(const runtime::piece& piece) override;
+
+private:
+    void judge(dev::stream& stream,
+               const float* in,
+               int count,
+               float* verdict,
+               float* threshold);
+
+    const int d_reach;
+    const int d_stretch;
+    std::array<dev::array<float>, 2>
+        d_rows;     // They take turns, as a copy must not overlap.
+    int d_kept = 0; //!< Earlier inputs at the start of the first.
+};
+
+} // namespace gr::gpudsp

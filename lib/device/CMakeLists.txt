@@ -1,0 +1,15 @@
+gpudsp_sources(
+    cpu_device.cc
+    cpu_fft.cc
+    cuda_device.cu
+    cuda_fft.cu
+    cuda_stream.cu
+    device.cc
+    memory_kernel.cc
+    select.cc
+    test_device.cc)
+if(NOT GPUDSP_HAVE_CUDA)
+    gpudsp_sources(cuda_absent.cc)
+endif()
+
+gpudsp_suite(qa_device cpu test cuda)

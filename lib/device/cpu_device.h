@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "device/device.h"
+
+namespace gr::gpudsp::dev {
+
+//! The host. Its streams do each piece of work as it is enqueued.
+device& cpu_device();
+
+} // namespace gr::gpudsp::dev

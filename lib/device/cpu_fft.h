@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include <complex>
+
+struct fftwf_plan_s;
+
+namespace gr::gpudsp::dev {
+
+/*!
+ * FFTW's complex transforms of one size, on the caller's arrays.
+ *
+ * Plans are made once a process, so these objects are cheap, and any threads may use
+ * them.
+ */
+class cpu_fft
+{
+public:
+    explicit cpu_fft(int size);
+
+    // Not scaled. The arrays are distinct and aligned to 64 bytes.
+    void forward(const std::complex<float>* in, std::complex<float>* out) const;
+    void inverse(const std::complex<float>* in, std::complex<float>* out) const;
+
+private:
+    fftwf_plan_s* d_forward;
+    fftwf_plan_s* d_inverse;
+};
+
+} // namespace gr::gpudsp::dev

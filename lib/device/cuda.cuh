@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+// What CUDA operations need from the device layer.
+
+#include "device/device.h"
+#include <cuda_runtime.h>
+#include <cstddef>
+
+namespace gr::gpudsp::dev {
+
+//! Throws "CUDA failed while DOING: cause" unless \p status is success.
+void check(cudaError_t status, const char* doing);
+
+//! The CUDA stream behind a stream of a card.
+cudaStream_t native(stream& stream);
+
+struct card_limits {
+    int multiprocessors;
+    std::size_t shared_memory; //!< The most that one block may ask for, in bytes.
+};
+
+card_limits limits(device& card);
+
+/*!
+ * Lets \p kernel use all the shared memory of the active card, past the default 48 KiB.
+ * The setting belongs to the kernel, not to one user of it, hence no size.
+ */
+template <class Kernel>
+void allow_all_shared_memory(device& card, Kernel* kernel)
+{
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
+    const auto bytes = limits(card).shared_memory - attributes.sharedSizeBytes;
+    check(cudaFuncSetAttribute(kernel,
+                               cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(bytes)),
+          "reserving shared memory");
+}
+
+struct launch_shape {
+    dim3 grid;
+    dim3 block;
+    std::size_t shared_memory = 0;
+};
+
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...),
+            const launch_shape& shape,
+            stream& stream,
+            const Arguments&... arguments)
+{
+    kernel<<<shape.grid, shape.block, shape.shared_memory, native(stream)>>>(
+        arguments...);
+    check(cudaGetLastError(), "launching a kernel");
+}
+
+} // namespace gr::gpudsp::dev

@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "device/device.h"
+#include <gnuradio/gpudsp/system_info.h>
+
+namespace gr::gpudsp::dev {
+
+//! Card \p index. Throws if it cannot be used, saying what is missing.
+device& cuda_device(int index);
+
+//! Throws, saying what is missing, rather than return 0.
+int count_cards();
+
+//! Fills in what concerns CUDA.
+void describe_cuda(system_info& info);
+
+} // namespace gr::gpudsp::dev

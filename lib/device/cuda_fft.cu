@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "device/cuda.cuh"
+#include "device/cuda_fft.h"
+#include <cufft.h>
+#include <dlfcn.h>
+#include <mutex>
+#include <stdexcept>
+
+namespace gr::gpudsp::dev {
+namespace {
+
+void* open_cufft()
+{
+    const std::string name = "libcufft.so." + std::to_string(CUFFT_VER_MAJOR);
+    for (const std::string& path : { name, GPUDSP_CUDA_LIBRARY_DIR "/" + name })
+        if (void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL))
+            return handle;
+    throw std::runtime_error(std::string("this needs CUDA's cuFFT library: ") +
+                             dlerror());
+}
+
+struct cufft_library {
+    void* const handle = open_cufft();
+
+    template <class Function>
+    Function* find(const char* name) const
+    {
+        if (void* function = dlsym(handle, name))
+            return reinterpret_cast<Function*>(function);
+        throw std::runtime_error(std::string("the cuFFT library has no ") + name);
+    }
+
+    decltype(cufftPlan1d)* const plan = find<decltype(cufftPlan1d)>("cufftPlan1d");
+    decltype(cufftDestroy)* const destroy = find<decltype(cufftDestroy)>("cufftDestroy");
+    decltype(cufftExecC2C)* const execute = find<decltype(cufftExecC2C)>("cufftExecC2C");
+    decltype(cufftSetStream)* const set_stream =
+        find<decltype(cufftSetStream)>("cufftSetStream");
+};
+
+const cufft_library& cufft()
+{
+    static const cufft_library library;
+    return library;
+}
+
+void check_fft(cufftResult status, const char* doing)
+{
+    if (status != CUFFT_SUCCESS)
+        throw std::runtime_error(std::string("cuFFT failed while ") + doing + ": " +
+                                 (status == CUFFT_ALLOC_FAILED
+                                      ? "the card is out of memory"
+                                      : "status " + std::to_string(status)));
+}
+
+} // namespace
+
+cuda_fft::cuda_fft(device& card, int size, int batch)
+{
+    card.activate();
+    check_fft(cufft().plan(&d_handle, size, CUFFT_C2C, batch), "planning a transform");
+}
+
+cuda_fft::~cuda_fft() { cufft().destroy(d_handle); }
+
+void cuda_fft::forward(std::complex<float>* data, stream& stream) const
+{
+    execute(data, stream, CUFFT_FORWARD);
+}
+
+void cuda_fft::inverse(std::complex<float>* data, stream& stream) const
+{
+    execute(data, stream, CUFFT_INVERSE);
+}
+
+void cuda_fft::execute(std::complex<float>* data, stream& stream, int direction) const
+{
+    auto* points = reinterpret_cast<cufftComplex*>(data);
+    check_fft(cufft().set_stream(d_handle, native(stream)), "choosing a stream");
+    check_fft(cufft().execute(d_handle, points, points, direction), "transforming");
+}
+
+} // namespace gr::gpudsp::dev

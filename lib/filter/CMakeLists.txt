@@ -1,0 +1,24 @@
+gpudsp_sources(
+    channel_bank_ccf_impl.cc
+    channel_mixer_cpu.cc
+    channel_mixer_cuda.cu
+    filter_base.cc
+    fir_design.cc
+    fir_direct_cpu.cc
+    fir_direct_cuda.cu
+    fir_filter_blk_impl.cc
+    fir_fused_cuda.cu
+    fir_kernel.cc
+    fir_methods.cc
+    fir_settings.cc
+    fir_spectral_cpu.cc
+    fir_spectral_cuda.cu
+    fir_stream.cc
+    fir_tiled_cpu.cc
+    fir_tiled_cuda.cu
+    freq_xlating_fir_filter_impl.cc
+    interp_fir_filter_impl.cc
+    rational_resampler_impl.cc
+    samples.cc)
+
+gpudsp_suite(qa_fir_stream cpu test cuda small)

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+// Small Fourier transforms in one thread's registers.
+
+#include "filter/samples.cuh"
+
+namespace gr::gpudsp {
+
+__host__ __device__ constexpr int reverse_bits(int value, int size)
+{
+    return size <= 1 ? 0 : (value & 1) * (size / 2) + reverse_bits(value / 2, size / 2);
+}
+
+//! cos(2 pi k / 32), for k from 0 to 8.
+__host__ __device__ constexpr float cosine_32(int k)
+{
+    constexpr float values[] = { 1.0f,
+                                 0.98078528040323043f,
+                                 0.92387953251128674f,
+                                 0.83146961230254524f,
+                                 0.70710678118654752f,
+                                 0.55557023301960218f,
+                                 0.38268343236508977f,
+                                 0.19509032201612825f,
+                                 0.0f };
+    return values[k];
+}
+
+//! (a, b) becomes (a + w b, a - w b), in six multiply-adds.
+__device__ __forceinline__ void butterfly(float2& a, float2& b, float2 w)
+{
+    const float2 sum = multiply_add(b, w, a);
+    b = { fmaf(2, a.x, -sum.x), fmaf(2, a.y, -sum.y) };
+    a = sum;
+}
+
+//! The same with w = 1.
+__device__ __forceinline__ void butterfly(float2& a, float2& b)
+{
+    const float2 sum = a + b;
+    b = a - b;
+    a = sum;
+}
+
+/*!
+ * The twiddles that let a transform of Radix points multiply input n by w^n at no cost
+ * of its own. The stage that joins transforms of `span` points needs
+ * `w^(Radix / 2 span) exp(-2 pi i k / 2 span)`. The second half of those is the first
+ * times -i, so Radix / 2 values serve all stages, each stage's from `span / 2` on.
+ */
+template <int Radix>
+struct twiddles {
+    float2 w[Radix / 2];
+
+    //! From a table of pairs, those of one w lying \p stride apart.
+    __device__ __forceinline__ twiddles(const float4* table, int stride)
+    {
+#pragma unroll
+        for (int i = 0; i < Radix / 4; ++i) {
+            const float4 pair = __ldg(table + i * stride);
+            w[2 * i] = { pair.x, pair.y };
+            w[2 * i + 1] = { pair.z, pair.w };
+        }
+    }
+
+    //! Entry \p index for w = exp(-2 pi i turns), as a fraction of a turn.
+    static double turns_of(int index, double turns)
+    {
+        const int span = index == 0 ? 1 : next_power_of_two(index + 1);
+        return (turns * Radix + (index - span / 2)) / (2 * span);
+    }
+};
+
+//! Stands for w = 1, where the twiddles are constants.
+struct no_twiddles {
+};
+
+template <int Span, int Radix>
+__device__ __forceinline__ void
+join(float2& a, float2& b, int k, const twiddles<Radix>& given)
+{
+    butterfly(a, b, given.w[Span / 2 + k]);
+}
+
+template <int Span>
+__device__ __forceinline__ void join(float2& a, float2& b, int k, no_twiddles)
+{
+    const int angle = k * 16 / Span;
+    if (k == 0)
+        butterfly(a, b);
+    else
+        butterfly(a, b, { cosine_32(angle), -cosine_32(8 - angle) });
+}
+
+template <int Span, int Radix, class Twiddles>
+__device__ __forceinline__ void join_stages(float2 (&v)[Radix], const Twiddles& given)
+{
+    if constexpr (Span < Radix) {
+#pragma unroll
+        for (int i = 0; i < Radix / 2; ++i) {
+            const int k = i % Span;
+            float2& a = v[2 * (i - k) + k];
+            float2& b = v[2 * (i - k) + k + Span];
+            const bool second_half = Span > 1 && k >= Span / 2;
+            if (second_half)
+                b = { b.y, -b.x };
+            join<Span>(a, b, second_half ? k - Span / 2 : k, given);
+        }
+        join_stages<2 * Span>(v, given);
+    }
+}
+
+template <int Radix, int... Index>
+__device__ __forceinline__ void
+scramble(float2 (&to)[Radix], const float2* from, std::integer_sequence<int, Index...>)
+{
+    ((to[std::integral_constant<int, reverse_bits(Index, Radix)>::value] = from[Index]),
+     ...);
+}
+
+//! In place and in natural order: x[k] becomes `sum x[n] w^n exp(-2 pi i n k / Radix)`.
+template <int Radix, class Twiddles = no_twiddles>
+__device__ __forceinline__ void transform(float2* x, const Twiddles& given = {})
+{
+    float2 v[Radix];
+    scramble(v, x, std::make_integer_sequence<int, Radix>{});
+    join_stages<1>(v, given);
+#pragma unroll
+    for (int k = 0; k < Radix; ++k)
+        x[k] = v[k];
+}
+
+} // namespace gr::gpudsp

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "filter/fir_engine.h"
+
+namespace gr::gpudsp {
+
+//! Where one channel of a bank goes, and the oscillator that brings it down to zero.
+struct channel_outlet {
+    std::complex<float>* out;
+    rotation turn;
+};
+
+//! Band-pass outputs of a bank, a row a channel, on their way to the outlets.
+struct mixer_job {
+    const std::complex<float>* rows;
+    std::int64_t pitch;
+    std::int64_t count;      //!< Outputs a channel.
+    std::int64_t out_stride; //!< 1 for ports, or the length of the output vector.
+};
+
+using channel_mixer = void (*)(const mixer_job& job,
+                               const std::vector<channel_outlet>& outlets,
+                               dev::stream& stream);
+
+void mix_channels_cpu(const mixer_job& job,
+                      const std::vector<channel_outlet>& outlets,
+                      dev::stream& stream);
+void mix_channels_cuda(const mixer_job& job,
+                       const std::vector<channel_outlet>& outlets,
+                       dev::stream& stream);
+
+inline channel_mixer mixer_for([[maybe_unused]] const dev::device& device)
+{
+#ifdef GPUDSP_HAVE_CUDA
+    if (device.code() == dev::backend::cuda)
+        return mix_channels_cuda;
+#endif
+    return mix_channels_cpu;
+}
+
+} // namespace gr::gpudsp

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "device/cuda.cuh"
+#include "filter/channel_mixer.h"
+#include "filter/samples.cuh"
+#include <algorithm>
+
+namespace gr::gpudsp {
+namespace {
+
+constexpr int threads = 256;
+constexpr std::size_t channels_a_launch =
+    128; // Their outlets fit in a kernel's arguments.
+
+struct outlet_list {
+    channel_outlet outlets[channels_a_launch];
+};
+
+// A thread owns one output, and a row of blocks one channel.
+__global__ void mix_channels(const mixer_job job, const outlet_list list)
+{
+    const std::int64_t index = std::int64_t{ blockIdx.x } * threads + threadIdx.x;
+    if (index >= job.count)
+        return;
+    const channel_outlet outlet = list.outlets[blockIdx.y];
+    const float2 y =
+        reinterpret_cast<const float2*>(job.rows)[blockIdx.y * job.pitch + index];
+    reinterpret_cast<float2*>(outlet.out)[index * job.out_stride] =
+        y * phasor(outlet.turn.at(index));
+}
+
+} // namespace
+
+void mix_channels_cuda(const mixer_job& job,
+                       const std::vector<channel_outlet>& outlets,
+                       dev::stream& stream)
+{
+    mixer_job part = job;
+    for (std::size_t first = 0; first < outlets.size(); first += channels_a_launch) {
+        const std::size_t channels = std::min(channels_a_launch, outlets.size() - first);
+        outlet_list list{};
+        std::copy_n(&outlets[first], channels, list.outlets);
+        const dim3 grid(static_cast<unsigned>(divide_up(job.count, threads)),
+                        static_cast<unsigned>(channels));
+        part.rows = job.rows + first * job.pitch;
+        dev::launch(mix_channels, { grid, threads }, stream, part, list);
+    }
+}
+
+} // namespace gr::gpudsp

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "device/array.h"
+#include <array>
+
+namespace gr::gpudsp {
+
+//! The latest bytes of a stream, oldest first, in device memory. It starts as zeros.
+class delay_line
+{
+public:
+    delay_line(dev::device& device, std::size_t bytes)
+        : d_copies{ dev::array<char>::zeros(device, bytes),
+                    dev::array<char>(device, bytes) }
+    {
+    }
+
+    const char* data() const { return d_copies[0].data(); }
+    std::size_t size() const { return d_copies[0].size(); }
+
+    void clear(dev::stream& stream) { stream.zero(d_copies[0].data(), size()); }
+
+    //! Moves on by \p bytes. What data() gave before stays intact until the next call.
+    void append(dev::stream& stream, const void* newer, std::size_t bytes)
+    {
+        const std::size_t fresh = std::min(bytes, size());
+        const std::size_t kept = size() - fresh;
+        if (fresh == 0)
+            return;
+        char* next = d_copies[1].data();
+        if (kept > 0)
+            stream.copy(next, data() + fresh, kept);
+        stream.copy(next + kept, static_cast<const char*>(newer) + bytes - fresh, fresh);
+        std::swap(d_copies[0], d_copies[1]);
+    }
+
+private:
+    std::array<dev::array<char>, 2> d_copies; // A copy must not overlap itself.
+};
+
+} // namespace gr::gpudsp

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "filter/filter_base.h"
+
+namespace gr::gpudsp {
+
+// This much history fits the small buffer of a block added under lock(). A longer past
+// is kept by the operation.
+static constexpr std::size_t most_history = 2048;
+
+runtime::stream_format block_format(const fir_settings& settings)
+{
+    runtime::stream_format format = settings.format();
+    format.step = divide_up(format.decimation, format.interpolation);
+    format.takes_tail = settings.skips_start;
+    if (!settings.skips_start)
+        format.lead = std::min(divide_up(settings.taps.size(), format.interpolation),
+                               most_history) -
+                      1;
+    return format;
+}
+
+} // namespace gr::gpudsp

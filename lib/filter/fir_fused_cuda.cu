@@ -1,0 +1,296 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "device/array.h"
+#include "device/cuda.cuh"
+#include "filter/block_fft.cuh"
+#include "filter/fir_engines_cuda.h"
+
+namespace gr::gpudsp {
+namespace {
+
+// Hops are a multiple of this, so that aligned streams are read and written in whole
+// lines.
+constexpr int hop_multiple = 32;
+
+struct fused_plan {
+    fir_shape shape;
+    int overlap; //!< Points at the start of a transform that give no output.
+    const float4* twiddles;
+    const float4* spectra; //!< For each branch and sub-filter, pairs of bins.
+};
+
+template <class Out>
+constexpr bool is_paired = !std::is_same_v<Out, float2>;
+
+/*
+ * Fills a thread's points from the samples `first + i stride`. For real output the
+ * imaginary parts are the next segment, `hop` points further on.
+ */
+template <class Fft, class In, bool Paired>
+__device__ __forceinline__ void load_segment(const fir_job& job,
+                                             std::int64_t first,
+                                             int stride,
+                                             int hop,
+                                             float2 (&x)[Fft::points],
+                                             float2* shared)
+{
+    const std::int64_t last =
+        first + std::int64_t{ Fft::size - 1 + (Paired ? hop : 0) } * stride;
+    const std::int64_t own = first + static_cast<int>(threadIdx.x) * stride;
+    if (first >= 0 && last < job.in_size) {
+        const In* from = static_cast<const In*>(job.in) + own;
+#pragma unroll
+        for (int i = 0; i < Fft::points; ++i) {
+            x[i] = as_complex(load_value(from + i * Fft::threads * stride));
+            if constexpr (Paired)
+                x[i].y = load_value(from + hop * stride + i * Fft::threads * stride);
+        }
+        return;
+    }
+    // The ends of a job are rare. A loop through shared memory keeps their code small.
+    float2* slots = Fft::own_pillar(shared);
+#pragma unroll 4
+    for (int i = 0; i < Fft::points; ++i) {
+        const std::int64_t at = own + i * Fft::threads * stride;
+        float2 point = as_complex(load_checked<In>(job, at));
+        if constexpr (Paired)
+            point.y = load_checked<In>(job, at + hop * stride);
+        slots[i * Fft::plane_pitch] = point;
+    }
+#pragma unroll
+    for (int i = 0; i < Fft::points; ++i)
+        x[i] = slots[i * Fft::plane_pitch];
+}
+
+//! Writes the points from `overlap` on, the first of which is cycle `first`.
+template <class Fft, class Out>
+__device__ __forceinline__ void store_segment(const fir_job& job,
+                                              std::int64_t first,
+                                              int branch,
+                                              int stride,
+                                              int overlap,
+                                              const float2 (&y)[Fft::points],
+                                              float2* shared)
+{
+    const int hop = Fft::size - overlap;
+    const int own = static_cast<int>(threadIdx.x) - overlap;
+    const std::int64_t place = job.place(first, branch);
+    if (place >= 0 &&
+        job.place(first + (is_paired<Out> ? 2 : 1) * hop - 1, branch) >= 0 &&
+        !job.turn.is_active()) {
+        Out* to = static_cast<Out*>(job.out) + place + own * stride;
+#pragma unroll
+        for (int i = 0; i < Fft::points; ++i) {
+            if (own + i * Fft::threads < 0)
+                continue;
+            if constexpr (is_paired<Out>) {
+                store_value(to + i * Fft::threads * stride, y[i].x);
+                store_value(to + hop * stride + i * Fft::threads * stride, y[i].y);
+            } else {
+                store_value(to + i * Fft::threads * stride, y[i]);
+            }
+        }
+        return;
+    }
+    float2* slots = Fft::own_pillar(shared);
+#pragma unroll
+    for (int i = 0; i < Fft::points; ++i)
+        slots[i * Fft::plane_pitch] = y[i];
+#pragma unroll 2
+    for (int i = divide_up(max(-own, 0), Fft::threads); i < Fft::points; ++i) {
+        const std::int64_t cycle = first + own + i * Fft::threads;
+        const float2 point = slots[i * Fft::plane_pitch];
+        if constexpr (is_paired<Out>) {
+            store_checked<Out>(job, cycle, branch, point.x);
+            store_checked<Out>(job, cycle + hop, branch, point.y);
+        } else {
+            store_checked<Out>(job, cycle, branch, point);
+        }
+    }
+}
+
+//! y = x H, or y += x H.
+template <class Fft, bool Add>
+__device__ __forceinline__ void apply_spectrum(const float4* spectrum,
+                                               const float2 (&x)[Fft::points],
+                                               float2 (&y)[Fft::points])
+{
+#pragma unroll
+    for (int i = 0; i < Fft::points; i += 2) {
+        const float4 pair = __ldg(spectrum + i / 2 * Fft::threads + threadIdx.x);
+        const float2 even{ pair.x, pair.y }, odd{ pair.z, pair.w };
+        y[i] = Add ? multiply_add(x[i], even, y[i]) : x[i] * even;
+        y[i + 1] = Add ? multiply_add(x[i + 1], odd, y[i + 1]) : x[i + 1] * odd;
+    }
+}
+
+/*
+ * Overlap-save with no trip to global memory between the transforms.
+ *
+ * A block owns one segment of one branch: it loads the samples, transforms them,
+ * multiplies by the taps' spectrum, transforms back and stores what the overlap leaves.
+ * In polyphase form it sums the spectra of the sub-filters first, so the inverse runs at
+ * the output rate. Without, all strides are the constant 1.
+ */
+template <class Fft, class In, class Out, bool Polyphase>
+__global__ void __launch_bounds__(Fft::threads,
+                                  Polyphase ? Fft::blocks_per_processor / 2
+                                            : Fft::blocks_per_processor)
+    filter_fused(const fir_job job, const fused_plan plan)
+{
+    extern __shared__ float4 shared_pairs[];
+    auto* shared = reinterpret_cast<float2*>(shared_pairs);
+
+    const int decimation = Polyphase ? plan.shape.decimation : 1;
+    const int branches = Polyphase ? plan.shape.branches : 1;
+    const int branch = blockIdx.x % branches;
+    const int hop = Fft::size - plan.overlap;
+    const std::int64_t first =
+        std::int64_t{ blockIdx.x / branches } * hop * (is_paired<Out> ? 2 : 1);
+    const std::int64_t oldest = job.start + (first - plan.overlap) * decimation;
+
+    float2 y[Fft::points] = {};
+    if constexpr (Polyphase) {
+        const std::int64_t origin = oldest + plan.shape.last_delay();
+        const float4* spectrum =
+            plan.spectra + std::int64_t{ branch } * decimation * (Fft::size / 2);
+        for (int d = 0; d < decimation; ++d, spectrum += Fft::size / 2) {
+            if (d > 0)
+                __syncthreads();
+            float2 x[Fft::points];
+            load_segment<Fft, In, is_paired<Out>>(
+                job, origin - d, decimation, hop, x, shared);
+            Fft::forward(x, shared, plan.twiddles);
+            apply_spectrum<Fft, true>(spectrum, x, y);
+        }
+    } else {
+        load_segment<Fft, In, is_paired<Out>>(job, oldest, 1, hop, y, shared);
+        Fft::forward(y, shared, plan.twiddles);
+        apply_spectrum<Fft, false>(plan.spectra, y, y);
+    }
+    Fft::inverse(y, shared, plan.twiddles);
+
+    const int stride = Polyphase ? static_cast<int>(job.cycle_stride) : 1;
+    store_segment<Fft, Out>(job, first, branch, stride, plan.overlap, y, shared);
+}
+
+// A block turns one sub-filter into its spectrum, in place and in the filter's own order.
+template <class Fft>
+__global__ void __launch_bounds__(Fft::threads)
+    transform_taps(float2* taps, const float4* twiddles)
+{
+    extern __shared__ float4 shared_pairs[];
+    taps += std::int64_t{ blockIdx.x } * Fft::size;
+
+    float2 x[Fft::points];
+#pragma unroll
+    for (int i = 0; i < Fft::points; ++i)
+        x[i] = taps[i * Fft::threads + threadIdx.x];
+    Fft::forward(x, reinterpret_cast<float2*>(shared_pairs), twiddles);
+#pragma unroll
+    for (int i = 0; i < Fft::points; i += 2)
+        reinterpret_cast<float4*>(taps)[i / 2 * Fft::threads + threadIdx.x] = {
+            x[i].x, x[i].y, x[i + 1].x, x[i + 1].y
+        };
+}
+
+template <class Fft, bool Polyphase>
+class fused_engine final : public fir_engine
+{
+public:
+    fused_engine(dev::device& card, const fir_design& design)
+        : d_twiddles(card, table()),
+          d_spectra(card, design.polyphase_taps(Fft::size, 1.0f / Fft::size)),
+          d_plan{ design.shape,
+                  round_up(design.shape.polyphase_length() - 1, hop_multiple),
+                  d_twiddles.data(),
+                  reinterpret_cast<const float4*>(d_spectra.data()) },
+          d_kernel(with_sample_types(design.shape, [](auto in, auto out) -> kernel_type {
+              return filter_fused<Fft, decltype(in), decltype(out), Polyphase>;
+          }))
+    {
+        dev::allow_all_shared_memory(card, d_kernel);
+        dev::allow_all_shared_memory(card, transform_taps<Fft>);
+        const auto stream = card.make_stream();
+        dev::launch(transform_taps<Fft>,
+                    shape_of(d_spectra.size() / Fft::size),
+                    *stream,
+                    reinterpret_cast<float2*>(d_spectra.data()),
+                    d_plan.twiddles);
+        stream->synchronize();
+    }
+
+    void run(const fir_job& job, dev::stream& stream) override
+    {
+        const int cycles =
+            (Fft::size - d_plan.overlap) * (d_plan.shape.is_real() ? 2 : 1);
+        const std::int64_t blocks = divide_up(job.cycles, cycles) * d_plan.shape.branches;
+        dev::launch(d_kernel, shape_of(blocks), stream, job, d_plan);
+    }
+
+private:
+    using kernel_type = void (*)(fir_job, fused_plan);
+
+    static const std::vector<float4>& table()
+    {
+        static const std::vector<float4> values = Fft::twiddle_table();
+        return values;
+    }
+
+    static dev::launch_shape shape_of(std::size_t blocks)
+    {
+        return { static_cast<unsigned>(blocks), Fft::threads, Fft::shared_bytes };
+    }
+
+    const dev::array<float4> d_twiddles;
+    const dev::array<std::complex<float>> d_spectra;
+    const fused_plan d_plan;
+    const kernel_type d_kernel;
+};
+
+bool is_polyphase(const fir_shape& shape)
+{
+    return shape.decimation > 1 || shape.branches > 1;
+}
+
+//! Calls `action(Fft{}, polyphase)` for each transform that serves \p shape.
+template <class Action>
+void for_each_transform(const fir_shape& shape, Action action)
+{
+    if (is_polyphase(shape)) {
+        action(block_fft<16, 8, 8, 16>{}, std::true_type{});
+        action(block_fft<16, 16, 8, 8>{}, std::true_type{});
+        action(block_fft<16, 16, 16, 4>{}, std::true_type{});
+    } else {
+        action(block_fft<16, 16, 16, 4>{}, std::false_type{});
+        action(block_fft<32, 16, 16, 2>{}, std::false_type{});
+        action(block_fft<32, 32, 16, 1>{}, std::false_type{});
+    }
+}
+
+} // namespace
+
+std::vector<int> fused_transforms(dev::device& card, const fir_shape& shape)
+{
+    std::vector<int> sizes;
+    for_each_transform(shape, [&](auto fft, auto /*polyphase*/) {
+        if (fft.shared_bytes <= dev::limits(card).shared_memory)
+            sizes.push_back(fft.size);
+    });
+    return sizes;
+}
+
+std::unique_ptr<fir_engine>
+make_fused_cuda(dev::device& card, const fir_design& design, int transform)
+{
+    std::unique_ptr<fir_engine> engine;
+    for_each_transform(design.shape, [&](auto fft, auto polyphase) {
+        if (fft.size == transform)
+            engine =
+                std::make_unique<fused_engine<decltype(fft), decltype(polyphase)::value>>(
+                    card, design);
+    });
+    return engine;
+}
+
+} // namespace gr::gpudsp

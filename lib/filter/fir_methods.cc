@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+// Which algorithm filters a shape. docs/performance.md explains the rule, and
+// `gpudsp_bench methods` measures how well it chooses.
+
+#include "filter/fir_engine.h"
+#include "filter/fir_engines_cpu.h"
+#include "filter/fir_engines_cuda.h"
+#include "filter/samples.h"
+#include <algorithm>
+#include <cmath>
+
+namespace gr::gpudsp {
+namespace {
+
+// Up to here a filter is always in direct form, so that small integers come out exact.
+constexpr int most_exact_taps = 32;
+
+// No float sum runs over more terms than this, for the sake of accuracy.
+constexpr int most_terms = 2048;
+
+constexpr int least_transform = 64;
+constexpr int most_transform = 1 << 23;
+constexpr double most_spectrum_points = 1 << 27; // 1 GiB of filter responses.
+
+//! Real multiply-adds a cycle in direct form.
+double multiply_adds(const fir_shape& shape)
+{
+    return 1.0 * shape.branches * shape.length * width_of(shape.input) *
+           (shape.complex_taps ? 2 : 1);
+}
+
+double sub_filters(const fir_shape& shape)
+{
+    return 1.0 * shape.branches * std::min(shape.decimation, shape.length);
+}
+
+//! Points that each transform processes for one cycle of output.
+double points_a_cycle(const fir_shape& shape, int size, int overlap)
+{
+    return size / ((size - overlap) * (shape.is_real() ? 2.0 : 1.0));
+}
+
+bool suits_overlap_save(const fir_shape& shape, int size)
+{
+    if (shape.length <= most_exact_taps || shape.decimation > most_terms ||
+        round_up(shape.polyphase_length(), 32) >= size ||
+        1.0 * size * shape.decimation * shape.branches > most_spectrum_points)
+        return false;
+    // A NaN spoils a whole segment, and may reach no further than the manual promises.
+    const double span = 1.0 * size * shape.decimation * (shape.is_real() ? 2 : 1);
+    return span <= 16384 + 16.0 * shape.length;
+}
+
+template <class Cost>
+void add_spectral(std::vector<fir_method>& methods,
+                  const fir_shape& shape,
+                  Cost point_cost)
+{
+    for (int size = least_transform; size <= most_transform; size *= 2)
+        if (suits_overlap_save(shape, size))
+            methods.push_back(
+                { fir_algorithm::spectral,
+                  size,
+                  point_cost(size) *
+                      points_a_cycle(shape, size, shape.polyphase_length() - 1) });
+}
+
+// Costs are in nanoseconds, fitted on one core of an AMD EPYC of the Zen 3 family.
+std::vector<fir_method> cpu_methods(const fir_shape& shape)
+{
+    const double branches = shape.branches, decimation = shape.decimation;
+    std::vector<fir_method> methods;
+    methods.push_back(
+        { fir_algorithm::direct, 0, 14 * branches + 0.06 * multiply_adds(shape) });
+    if (shape.length <= most_terms)
+        methods.push_back({ fir_algorithm::tiled,
+                            0,
+                            0.7 * sub_filters(shape) + 0.035 * multiply_adds(shape) });
+    add_spectral(methods, shape, [&](int size) {
+        const double bits = std::log2(size);
+        const double transform = 0.5 + 0.1 * bits + 0.5 * std::max(bits - 12, 0.0);
+        return (decimation + branches) * transform + 0.5 * decimation * branches;
+    });
+    return methods;
+}
+
+#ifdef GPUDSP_HAVE_CUDA
+// Costs are in picoseconds, fitted on an H200.
+std::vector<fir_method> cuda_methods(dev::device& card, const fir_shape& shape)
+{
+    const double branches = shape.branches, decimation = shape.decimation;
+    const bool is_plain = shape.decimation == 1 && shape.branches == 1;
+    std::vector<fir_method> methods;
+    if (is_plain && shape.length <= most_tiled_taps)
+        methods.push_back({ fir_algorithm::tiled, 0, 0.05 * multiply_adds(shape) });
+    if (shape.length / shape.decimation <= most_terms)
+        methods.push_back({ fir_algorithm::direct,
+                            0,
+                            5 * branches +
+                                1.2 * width_of(shape.input) * sub_filters(shape) +
+                                0.055 * multiply_adds(shape) });
+
+    for (const int size : fused_transforms(card, shape)) {
+        if (!suits_overlap_save(shape, size))
+            continue;
+        // Strided loads waste more of each line as the stride grows.
+        const double transform = size > 8192    ? 3.0
+                                 : size > 4096  ? 2.35
+                                 : size == 2048 ? 2.1
+                                                : 2.2;
+        const double forward = transform * std::clamp(decimation / 1.6, 1.0, 8.0);
+        const double inverse = transform * std::clamp(branches / 1.5, 1.0, 6.0);
+        const int overlap = round_up(shape.polyphase_length() - 1, 32);
+        methods.push_back({ fir_algorithm::fused,
+                            size,
+                            branches * (decimation * forward + inverse) *
+                                points_a_cycle(shape, size, overlap) });
+    }
+    add_spectral(methods, shape, [&](int size) {
+        const double transform = size > 16384 ? 16 : 12;
+        return (decimation + branches) * transform + 1.5 * decimation * branches;
+    });
+    return methods;
+}
+#endif
+
+} // namespace
+
+std::vector<fir_method> fir_methods([[maybe_unused]] dev::device& device,
+                                    const fir_shape& shape)
+{
+#ifdef GPUDSP_HAVE_CUDA
+    auto methods = device.code() == dev::backend::cuda ? cuda_methods(device, shape)
+                                                       : cpu_methods(shape);
+#else
+    auto methods = cpu_methods(shape);
+#endif
+    std::stable_sort(methods.begin(), methods.end(), [](const auto& a, const auto& b) {
+        return a.cost < b.cost;
+    });
+    return methods;
+}
+
+std::unique_ptr<fir_engine> make_fir_engine([[maybe_unused]] dev::device& device,
+                                            const fir_design& design,
+                                            const fir_method& method)
+{
+#ifdef GPUDSP_HAVE_CUDA
+    if (device.code() == dev::backend::cuda) {
+        switch (method.algorithm) {
+        case fir_algorithm::tiled:
+            return make_tiled_cuda(design);
+        case fir_algorithm::direct:
+            return make_direct_cuda(device, design);
+        case fir_algorithm::fused:
+            return make_fused_cuda(device, design, method.transform);
+        case fir_algorithm::spectral:
+            return make_spectral_cuda(device, design, method.transform);
+        }
+    }
+#endif
+    if (method.algorithm == fir_algorithm::spectral)
+        return make_spectral_cpu(design, method.transform);
+    return method.algorithm == fir_algorithm::tiled ? make_tiled_cpu(design)
+                                                    : make_direct_cpu(design);
+}
+
+} // namespace gr::gpudsp

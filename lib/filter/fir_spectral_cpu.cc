@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+// Overlap-save on FFTW, in polyphase form: the input's sub-streams are transformed once,
+// and each branch sums their products with its sub-filters before one inverse transform.
+
+#include "device/array.h"
+#include "device/cpu_device.h"
+#include "device/cpu_fft.h"
+#include "filter/fir_engines_cpu.h"
+#include "filter/samples.h"
+#include <volk/volk.h>
+
+namespace gr::gpudsp {
+namespace {
+
+using complex = std::complex<float>;
+
+float* floats_of(complex* points) { return reinterpret_cast<float*>(points); }
+
+class spectral_engine final : public fir_engine
+{
+public:
+    spectral_engine(const fir_design& design, int size)
+        : d_shape(design.shape),
+          d_size(size),
+          d_overlap(d_shape.polyphase_length() - 1),
+          d_hop(size - d_overlap),
+          d_fft(size),
+          d_responses(dev::cpu_device(), d_size * d_shape.decimation * d_shape.branches),
+          d_spectra(dev::cpu_device(), d_size * d_shape.decimation),
+          d_points(dev::cpu_device(), d_size),
+          d_sum(dev::cpu_device(), d_size)
+    {
+        const auto taps = design.polyphase_taps(d_size, 1.0F / static_cast<float>(size));
+        for (std::size_t at = 0; at < taps.size(); at += d_size) {
+            std::copy_n(&taps[at], d_size, d_points.data());
+            d_fft.forward(d_points.data(), d_responses.data() + at);
+        }
+    }
+
+    void run(const fir_job& job, dev::stream& stream) override
+    {
+        stream.call([this, job] {
+            const std::int64_t cycles = d_shape.is_real() ? 2 * d_hop : d_hop;
+            for (std::int64_t first = 0; first < job.cycles; first += cycles) {
+                transform_input(job, first);
+                for (int branch = 0; branch < d_shape.branches; ++branch)
+                    filter(job, first, branch);
+            }
+        });
+    }
+
+private:
+    void transform_input(const fir_job& job, std::int64_t first)
+    {
+        const int step = d_shape.decimation;
+        const auto size = static_cast<std::int64_t>(d_size);
+        float* points = floats_of(d_points.data());
+        if (d_shape.input != sample_type::complex64 && !d_shape.is_real())
+            std::fill_n(d_points.data(), d_size, complex{});
+
+        for (int d = 0; d < step; ++d) {
+            const std::int64_t oldest =
+                job.start + (first - d_overlap) * step + d_shape.last_delay() - d;
+            read_samples(job, d_shape.input, oldest, step, size, { points, 2 });
+            if (d_shape.is_real())
+                read_samples(job,
+                             d_shape.input,
+                             oldest + d_hop * step,
+                             step,
+                             size,
+                             { points + 1, 2 });
+            d_fft.forward(d_points.data(), d_spectra.data() + d * d_size);
+        }
+    }
+
+    void filter(const fir_job& job, std::int64_t first, int branch)
+    {
+        const auto size = static_cast<unsigned>(d_size);
+        const complex* response = d_responses.data() + branch * d_spectra.size();
+        volk_32fc_x2_multiply_32fc(d_sum.data(), d_spectra.data(), response, size);
+        for (std::size_t at = d_size; at < d_spectra.size(); at += d_size) {
+            volk_32fc_x2_multiply_32fc(
+                d_points.data(), d_spectra.data() + at, response + at, size);
+            volk_32fc_x2_add_32fc(d_sum.data(), d_sum.data(), d_points.data(), size);
+        }
+        d_fft.inverse(d_sum.data(), d_points.data());
+
+        const float* y = floats_of(d_points.data() + d_overlap);
+        write_samples(job, d_shape.output, first, branch, d_hop, { y, 2 });
+        if (d_shape.is_real())
+            write_samples(
+                job, d_shape.output, first + d_hop, branch, d_hop, { y + 1, 2 });
+    }
+
+    const fir_shape d_shape;
+    const std::size_t d_size;
+    const std::int64_t d_overlap;
+    const std::int64_t d_hop;
+    const dev::cpu_fft d_fft;
+    const dev::array<complex> d_responses, d_spectra, d_points, d_sum;
+};
+
+} // namespace
+
+std::unique_ptr<fir_engine> make_spectral_cpu(const fir_design& design, int transform)
+{
+    return std::make_unique<spectral_engine>(design, transform);
+}
+
+} // namespace gr::gpudsp

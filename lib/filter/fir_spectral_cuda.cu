@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+// Overlap-save on cuFFT, for filters too long for the fused kernel and for channel banks.
+// The input's sub-streams are transformed once, and every branch uses their spectra.
+
+#include "device/array.h"
+#include "device/cuda.cuh"
+#include "device/cuda_fft.h"
+#include "filter/fir_engines_cuda.h"
+#include "filter/samples.cuh"
+
+namespace gr::gpudsp {
+namespace {
+
+constexpr int threads = 256;
+constexpr int warp = 32;
+constexpr int segments_a_thread = 4;
+
+// A round of kernels works on about this many points: enough to hide their launches.
+constexpr std::int64_t round_points = 1 << 21;
+
+struct spectral_round {
+    fir_shape shape;
+    int size;           //!< Points a transform.
+    int overlap;        //!< Points at its start that give no output.
+    int segments;       //!< Transforms of each sub-stream in this round.
+    std::int64_t first; //!< The first cycle.
+
+    //! The cycle at a point of a segment. A real signal has a second one `hop()` later.
+    __device__ std::int64_t cycle(int segment, int point, bool paired) const
+    {
+        return first + std::int64_t{ segment } * hop() * (paired ? 2 : 1) + point -
+               overlap;
+    }
+    __host__ __device__ int hop() const { return size - overlap; }
+};
+
+// A thread owns one point of x[segment][sub-stream][point].
+template <class In, bool Paired>
+__global__ void gather(const fir_job job, const spectral_round round, float2* x)
+{
+    const int index = blockIdx.x * threads + threadIdx.x;
+    const int decimation = round.shape.decimation;
+    const int row = index / round.size;
+    if (row >= round.segments * decimation)
+        return;
+    const std::int64_t at =
+        job.start + round.shape.last_delay() - row % decimation +
+        round.cycle(row / decimation, index % round.size, Paired) * decimation;
+    float2 point = as_complex(load_checked<In>(job, at));
+    if constexpr (Paired)
+        point.y = load_checked<In>(job, at + std::int64_t{ round.hop() } * decimation);
+    x[index] = point;
+}
+
+/*
+ * y[segment][branch] is the sum over sub-streams of x[segment][d] h[branch][d]. A thread
+ * owns one bin of one branch in a few segments, which share each h. The warps of a block
+ * own different branches, if there are several, and share each x through the cache.
+ */
+__global__ void multiply_spectra(const spectral_round round,
+                                 const float2* __restrict__ x,
+                                 const float2* __restrict__ h,
+                                 float2* __restrict__ y)
+{
+    const int decimation = round.shape.decimation;
+    const int branches = round.shape.branches;
+    const int task = blockIdx.x * (threads / warp) + threadIdx.x / warp;
+    const int branch = task % branches;
+    const int bin = task / branches * warp + threadIdx.x % warp;
+    const int first = blockIdx.y * segments_a_thread;
+    if (bin >= round.size)
+        return;
+
+    float2 sums[segments_a_thread] = {};
+#pragma unroll 4
+    for (int d = 0; d < decimation; ++d) {
+        const float2 response =
+            h[(std::int64_t{ branch } * decimation + d) * round.size + bin];
+#pragma unroll
+        for (int s = 0; s < segments_a_thread; ++s)
+            if (first + s < round.segments)
+                sums[s] =
+                    multiply_add(x[((first + s) * decimation + d) * round.size + bin],
+                                 response,
+                                 sums[s]);
+    }
+#pragma unroll
+    for (int s = 0; s < segments_a_thread; ++s)
+        if (first + s < round.segments)
+            y[((first + s) * branches + branch) * round.size + bin] = sums[s];
+}
+
+// A thread owns one point of y[segment][branch][point].
+template <class Out>
+__global__ void scatter(const fir_job job, const spectral_round round, const float2* y)
+{
+    constexpr bool paired = !std::is_same_v<Out, float2>;
+    const int index = blockIdx.x * threads + threadIdx.x;
+    const int row = index / round.size, point = index % round.size;
+    if (row >= round.segments * round.shape.branches || point < round.overlap)
+        return;
+    const int branch = row % round.shape.branches;
+    const std::int64_t cycle = round.cycle(row / round.shape.branches, point, paired);
+    if constexpr (paired) {
+        store_checked<Out>(job, cycle, branch, y[index].x);
+        store_checked<Out>(job, cycle + round.hop(), branch, y[index].y);
+    } else {
+        store_checked<Out>(job, cycle, branch, y[index]);
+    }
+}
+
+using spectrum_array = dev::array<std::complex<float>>;
+
+float2* points_of(const spectrum_array& array)
+{
+    return reinterpret_cast<float2*>(array.data());
+}
+
+unsigned blocks_for(std::int64_t work)
+{
+    return static_cast<unsigned>(divide_up(work, threads));
+}
+
+template <class In, class Out>
+class spectral_engine final : public fir_engine
+{
+public:
+    spectral_engine(dev::device& card, const fir_design& design, int size)
+        : d_shape(design.shape),
+          d_size(size),
+          d_segments(static_cast<int>(std::max<std::int64_t>(
+              1, round_points / size / std::max(d_shape.decimation, d_shape.branches)))),
+          d_responses(card, design.polyphase_taps(size, 1.0f / static_cast<float>(size))),
+          d_x(spectrum_array::zeros(
+              card, std::size_t{ 1 } * d_segments * d_shape.decimation * size)),
+          d_y(spectrum_array::zeros(
+              card, std::size_t{ 1 } * d_segments * d_shape.branches * size)),
+          d_forward(card, size, d_segments * d_shape.decimation),
+          d_inverse(card, size, d_segments * d_shape.branches)
+    {
+        const dev::cuda_fft all_taps(card, size, d_shape.branches * d_shape.decimation);
+        const auto stream = card.make_stream();
+        all_taps.forward(d_responses.data(), *stream);
+        stream->synchronize();
+    }
+
+    // A short round still transforms all segments. What the others hold is never used.
+    void run(const fir_job& job, dev::stream& stream) override
+    {
+        constexpr bool paired = !std::is_same_v<Out, float2>;
+        spectral_round round{ d_shape, d_size, d_shape.polyphase_length() - 1, 0, 0 };
+        const std::int64_t cycles = round.hop() * (paired ? 2 : 1);
+        for (; round.first < job.cycles; round.first += round.segments * cycles) {
+            round.segments = static_cast<int>(std::min<std::int64_t>(
+                d_segments, divide_up(job.cycles - round.first, cycles)));
+            const std::int64_t points = std::int64_t{ round.segments } * d_size;
+            const dim3 products(
+                blocks_for(std::int64_t{ round_up(d_size, warp) } * d_shape.branches),
+                divide_up(round.segments, segments_a_thread));
+
+            dev::launch(gather<In, paired>,
+                        { blocks_for(points * d_shape.decimation), threads },
+                        stream,
+                        job,
+                        round,
+                        points_of(d_x));
+            d_forward.forward(d_x.data(), stream);
+            dev::launch(multiply_spectra,
+                        { products, threads },
+                        stream,
+                        round,
+                        points_of(d_x),
+                        points_of(d_responses),
+                        points_of(d_y));
+            d_inverse.inverse(d_y.data(), stream);
+            dev::launch(scatter<Out>,
+                        { blocks_for(points * d_shape.branches), threads },
+                        stream,
+                        job,
+                        round,
+                        points_of(d_y));
+        }
+    }
+
+private:
+    const fir_shape d_shape;
+    const int d_size;
+    const int d_segments;
+    const spectrum_array d_responses, d_x, d_y;
+    const dev::cuda_fft d_forward, d_inverse;
+};
+
+} // namespace
+
+std::unique_ptr<fir_engine>
+make_spectral_cuda(dev::device& card, const fir_design& design, int transform)
+{
+    return with_sample_types(
+        design.shape, [&](auto in, auto out) -> std::unique_ptr<fir_engine> {
+            return std::make_unique<spectral_engine<decltype(in), decltype(out)>>(
+                card, design, transform);
+        });
+}
+
+} // namespace gr::gpudsp

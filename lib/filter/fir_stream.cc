@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "filter/fir_stream.h"
+#include <algorithm>
+
+namespace gr::gpudsp {
+
+// Outputs of all a bank's channels together that are filtered before they are mixed.
+static constexpr std::size_t bank_outputs = std::size_t{ 1 } << 20;
+
+//! All that depends on the taps and the centres.
+struct fir_stream::plan {
+    plan(dev::device& device,
+         const fir_settings& wanted,
+         std::optional<fir_method> method)
+        : plan(device, wanted, wanted.design(), method)
+    {
+    }
+
+    plan(dev::device& device,
+         fir_settings wanted,
+         const fir_design& design,
+         std::optional<fir_method> method)
+        : settings(std::move(wanted)),
+          shape(design.shape),
+          past(device, (shape.length - 1) * size_of(shape.input)),
+          engine(make_fir_engine(
+              device, design, method ? *method : fir_methods(device, shape).front()))
+    {
+    }
+
+    std::int64_t phases() const { return shape.staggered ? shape.branches : 1; }
+
+    const fir_settings settings;
+    const fir_shape shape;
+    delay_line past;
+    const std::unique_ptr<fir_engine> engine;
+};
+
+fir_stream::fir_stream(dev::device& device,
+                       const fir_settings& settings,
+                       std::optional<fir_method> method)
+    : d_device(device),
+      d_stream(device.make_stream()),
+      d_plan(std::make_unique<plan>(device, settings, method)),
+      d_outlets(settings.channels())
+{
+    if (settings.channels() > 1)
+        d_bank_rows = { device, bank_outputs };
+    reset();
+}
+
+fir_stream::~fir_stream() = default;
+
+const fir_settings& fir_stream::settings() const { return d_plan->settings; }
+
+void fir_stream::update(const fir_settings& settings)
+{
+    d_next.post(std::make_unique<plan>(d_device, settings, std::nullopt));
+}
+
+bool fir_stream::refresh()
+{
+    return d_next.take(d_plan, [this](plan& next) {
+        if (d_past_is_current) {
+            next.past.append(*d_stream, d_plan->past.data(), d_plan->past.size());
+            d_stream->synchronize();
+        }
+        for (std::size_t c = 0; c < d_outlets.size(); ++c)
+            d_outlets[c].turn.step = next.settings.rotation_step(c);
+    });
+}
+
+void fir_stream::reset()
+{
+    d_device.activate();
+    d_plan->past.clear(*d_stream);
+    d_stream->synchronize();
+    d_past_is_current = true;
+    d_ticks = settings().skips_start ? (d_plan->shape.length - 1) * d_plan->phases() : 0;
+    d_phase = 0;
+    for (std::size_t c = 0; c < d_outlets.size(); ++c)
+        d_outlets[c].turn = { 0, settings().rotation_step(c) };
+}
+
+std::size_t fir_stream::output_size(std::size_t items) const
+{
+    const std::int64_t ticks =
+        static_cast<std::int64_t>(items) * d_plan->phases() - d_ticks;
+    return ticks > 0 ? divide_up(ticks, d_plan->shape.decimation) : 0;
+}
+
+void fir_stream::enqueue(const runtime::piece& piece)
+{
+    const fir_shape& shape = d_plan->shape;
+    const std::size_t sample_size = size_of(shape.input);
+    const auto* in = static_cast<const char*>(piece.in[0]);
+    delay_line& past = d_plan->past;
+
+    const std::size_t lead = piece.lead * sample_size;
+    const bool uses_lead = lead >= past.size();
+    if (!uses_lead && !d_past_is_current)
+        past.append(piece.stream, in - lead, lead);
+    d_past_is_current = !uses_lead;
+
+    const std::int64_t phases = d_plan->phases();
+    fir_job job{};
+    job.past = uses_lead ? in - past.size() : past.data();
+    job.past_size = shape.length - 1;
+    job.in = in;
+    job.in_size = static_cast<std::int64_t>(piece.items);
+    job.start = (d_ticks - d_phase * shape.decimation) / phases;
+    job.out = piece.out[0];
+    job.out_size = static_cast<std::int64_t>(output_size(piece.items));
+    job.cycles = divide_up(d_phase + job.out_size, phases);
+    job.cycle_stride = phases;
+    job.branch_stride = 1;
+    job.skip = d_phase;
+
+    if (job.out_size > 0 && d_outlets.size() > 1) {
+        run_bank(job, piece);
+    } else if (job.out_size > 0 && job.out) {
+        rotation& turn = d_outlets.front().turn;
+        job.turn = turn;
+        d_plan->engine->run(job, piece.stream);
+        turn.phase = turn.at(job.cycles);
+    }
+
+    if (!uses_lead)
+        past.append(piece.stream, in, piece.items * sample_size);
+    d_ticks += job.out_size * shape.decimation - job.in_size * phases;
+    d_phase = (d_phase + job.out_size) % phases;
+}
+
+void fir_stream::run_bank(fir_job job, const runtime::piece& piece)
+{
+    const auto channels = static_cast<std::int64_t>(d_outlets.size());
+    const std::int64_t pitch = static_cast<std::int64_t>(d_bank_rows.size()) / channels;
+    const bool is_vector = settings().vector_output;
+    const std::int64_t stride = is_vector ? channels : 1;
+    for (std::int64_t c = 0; c < channels; ++c)
+        d_outlets[c].out =
+            static_cast<std::complex<float>*>(piece.out[is_vector ? 0 : c]) +
+            (is_vector ? c : 0);
+
+    job.out = d_bank_rows.data();
+    job.out_size = pitch * channels;
+    job.branch_stride = pitch;
+    for (std::int64_t left = job.cycles; left > 0; left -= job.cycles) {
+        job.cycles = std::min(left, pitch);
+        d_plan->engine->run(job, piece.stream);
+        mixer_for(d_device)(
+            { d_bank_rows.data(), pitch, job.cycles, stride }, d_outlets, piece.stream);
+
+        job.start += job.cycles * d_plan->shape.decimation;
+        for (channel_outlet& outlet : d_outlets) {
+            outlet.out += job.cycles * stride;
+            outlet.turn.phase = outlet.turn.at(job.cycles);
+        }
+    }
+}
+
+} // namespace gr::gpudsp

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "arguments.h"
+#include "filter/filter_base.h"
+#include <gnuradio/sync_decimator.h>
+#include <cmath>
+
+namespace gr::gpudsp {
+
+//! What the translating filter and the channel bank share: their centres, and the tags.
+template <class Interface, class Tap>
+class translating_base : public filter_base<runtime::sync_base<Interface>, Tap>
+{
+protected:
+    translating_base(const fir_settings& settings, const std::string& device)
+        : filter_base<runtime::sync_base<Interface>, Tap>(settings, device),
+          d_tagged(settings.center_freqs)
+    {
+        for (const double center : settings.center_freqs)
+            warn_if_aliased(center, settings.sampling_freq);
+    }
+
+    //! Sets the centres of the channels from \p first on.
+    void retune(std::size_t first, const std::vector<double>& centers)
+    {
+        this->change([&](fir_settings& next) {
+            for (const double center : centers) {
+                next.center_freqs[first++] = center;
+                warn_if_aliased(center, next.sampling_freq);
+            }
+        });
+    }
+
+    //! Retunes as a message asks. A bad message must not end the thread that handles it.
+    template <class Retune>
+    void obey(const pmt::pmt_t& message, Retune retune_to)
+    {
+        try {
+            // Stock's forms: a dict with the key "freq", or any pair. Also a bare number.
+            pmt::pmt_t value = message;
+            if (pmt::is_dict(message) && pmt::dict_has_key(message, freq_key()))
+                value = pmt::dict_ref(message, freq_key(), pmt::PMT_NIL);
+            else if (pmt::is_pair(message))
+                value = pmt::cdr(message);
+            require(pmt::is_real(value) || pmt::is_integer(value),
+                    "the message",
+                    pmt::write_string(message),
+                    "hold a frequency");
+            retune_to(pmt::to_double(value));
+        } catch (const std::exception& problem) {
+            this->d_logger->warn("ignored a message on the freq port: {}",
+                                 problem.what());
+        }
+    }
+
+    static pmt::pmt_t freq_key() { return pmt::intern("freq"); }
+
+private:
+    void warn_if_aliased(double center, double sampling_freq)
+    {
+        if (std::isfinite(center) && std::abs(center) > sampling_freq / 2)
+            this->d_logger->warn(
+                "a centre of {} Hz is beyond half the sample rate of {}, and "
+                "aliases; it is an offset from the input's centre",
+                center,
+                sampling_freq);
+    }
+
+    // Stock tags every change, of the taps too. A bank tags only the ports that it
+    // retunes.
+    void changed() final
+    {
+        const std::vector<double>& centers = this->in_effect().center_freqs;
+        if (!this->in_effect().vector_output) {
+            for (std::size_t c = 0; c < centers.size(); ++c)
+                if (centers.size() == 1 || centers[c] != d_tagged[c])
+                    tag_retune(c, pmt::from_double(centers[c]));
+        } else if (centers != d_tagged) {
+            tag_retune(0, pmt::init_f64vector(centers.size(), centers));
+        }
+        d_tagged = centers;
+    }
+
+    void tag_retune(unsigned port, const pmt::pmt_t& value)
+    {
+        this->add_item_tag(
+            port, this->nitems_written(port), freq_key(), value, this->alias_pmt());
+    }
+
+    // A vector has no one centre, so there the tag keeps the input's.
+    void translate(tag_t& tag, int port) final
+    {
+        static const pmt::pmt_t rx_freq = pmt::intern("rx_freq");
+        if (pmt::eq(tag.key, rx_freq) && !this->in_effect().vector_output &&
+            (pmt::is_real(tag.value) || pmt::is_integer(tag.value)))
+            tag.value = pmt::from_double(pmt::to_double(tag.value) +
+                                         this->in_effect().center_freqs[port]);
+    }
+
+    std::vector<double> d_tagged;
+};
+
+} // namespace gr::gpudsp

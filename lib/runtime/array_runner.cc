@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "runtime/array_runner.h"
+#include "arguments.h"
+
+namespace gr::gpudsp::runtime {
+
+array_runner::array_runner(dev::device& device, const stream_format& format)
+    : d_device(device), d_format(format), d_pipeline(device, format)
+{
+    d_ports.in.resize(1);
+    d_ports.out.resize(format.outputs.size());
+}
+
+template <class Byte>
+port<Byte> array_runner::locate(Byte* array, const char* name)
+{
+    if (!array)
+        return {};
+    const dev::residence where = d_device.locate(array);
+    if (where == dev::residence::other_device)
+        require(
+            false, name, "on another card", "be on the host or on " + d_device.name());
+    if (where == dev::residence::device)
+        return { { true, false, false }, array, nullptr };
+    return { { false, true, where == dev::residence::pinned }, nullptr, array };
+}
+
+std::size_t array_runner::run(operation& op,
+                              const void* input,
+                              std::size_t items,
+                              std::initializer_list<void*> outputs)
+{
+    if (items == 0)
+        return 0;
+    d_device.activate();
+    d_ports.in[0] = locate(static_cast<const char*>(input), "the input");
+    auto out = d_ports.out.begin();
+    auto item_size = d_format.outputs.begin();
+    const auto in_begin = reinterpret_cast<std::uintptr_t>(input);
+    for (void* array : outputs) {
+        const auto begin = reinterpret_cast<std::uintptr_t>(array);
+        const auto end = begin + op.output_size(items) * *item_size++;
+        require(!array || end <= in_begin ||
+                    begin >= in_begin + items * d_format.inputs[0],
+                "out",
+                "overlapping the input",
+                "be apart from it");
+        *out++ = locate(static_cast<char*>(array), "out");
+    }
+    d_pipeline.prepare(d_ports);
+
+    try {
+        const std::size_t produced = d_pipeline.run(op, d_ports, items, 0);
+        d_pipeline.finish();
+        return produced;
+    } catch (...) {
+        d_pipeline.abandon(); // The caller is free to release its arrays.
+        throw;
+    }
+}
+
+} // namespace gr::gpudsp::runtime

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "runtime/session.h"
+#include <gnuradio/gpudsp/device_block.h>
+#include <gnuradio/logger.h>
+#include <atomic>
+#include <mutex>
+
+namespace gr::gpudsp::runtime {
+
+//! A block's operation, and what else it may do around each call, all on its own thread.
+class block_operation : public operation
+{
+public:
+    //! In start(): a new stream begins, or after unlock() the old one \p resumes with a
+    //! gap.
+    virtual void restart(bool /*resumes*/) {}
+
+    //! Before a call of \p items. May return fewer, though not 0, to shorten the call.
+    virtual std::size_t begin_call(std::size_t items) { return items; }
+
+    //! After a call, when its results are complete.
+    virtual void end_call() {}
+
+    //! Adapts the value of a tag on its way to an output port.
+    virtual void translate(gr::tag_t& /*tag*/, int /*port*/) {}
+};
+
+//! Answers the scheduler for a block, and keeps every exception away from it.
+class driver
+{
+public:
+    driver(gr::block& block,
+           block_operation& op,
+           dev::device& device,
+           stream_format format);
+
+    dev::device& device() const { return d_device; }
+    const stream_format& format() const { return d_format; }
+
+    std::string error() const;
+    block_stats stats() const;
+    void set_max_latency(double seconds);
+    double max_latency() const { return d_max_latency; }
+    void set_expected_rate(double items_per_second);
+    double expected_rate() const { return d_expected_rate; }
+
+    void check_topology(int outputs);
+    void start();
+    void stop();
+    void forecast(int noutput_items, gr_vector_int& required);
+
+    struct progress {
+        int consumed;
+        int produced; //!< Or WORK_DONE.
+    };
+    progress work();
+
+private:
+    template <class Action>
+    bool guarded(Action action);
+    void fail(const std::string& cause);
+    progress compute();
+    void forward_tags(std::size_t consumed);
+
+    gr::block& d_block;
+    block_operation& d_operation;
+    dev::device& d_device;
+    const stream_format d_format;
+    gr::logger d_logger;
+
+    std::atomic<double> d_max_latency{ 0 };
+    std::atomic<double> d_expected_rate{ 0 };
+
+    std::weak_ptr<gr::block_detail> d_last_detail; //!< Only unlock() keeps it.
+    buffer_sizer d_sizer;
+    std::size_t d_batch = 0;
+    slow_buffer_watch d_slow_watch;
+    std::optional<session> d_session; //!< Empty while stopped, and after a fault.
+    pipeline d_pipeline;
+    std::vector<gr::tag_t> d_tags;
+
+    mutable std::mutex d_report_mutex;
+    std::string d_error;
+    block_stats d_stats;
+};
+
+} // namespace gr::gpudsp::runtime

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include <gnuradio/tags.h>
+#include <vector>
+
+namespace gr::gpudsp::runtime {
+
+//! Keeps the calls of a block that works on frames in step with the stream's `frame`
+//! tags.
+class frame_cutter
+{
+public:
+    explicit frame_cutter(std::size_t rows) : d_rows(rows) {}
+
+    static const pmt::pmt_t& key();
+
+    //! A stream that \p resumes has lost rows, so if it carried tags, the next is
+    //! awaited.
+    void restart(bool resumes)
+    {
+        d_is_lost = resumes && d_has_tags;
+        d_has_tags = d_is_lost;
+    }
+
+    /*!
+     * Shortens a call of \p items, from position \p first, to whole frames, or to fewer
+     * items than a frame if those belong to no whole one. \p tags are the call's frame
+     * tags.
+     */
+    std::size_t
+    cut(std::uint64_t first, std::size_t items, const std::vector<gr::tag_t>& tags);
+
+private:
+    const std::size_t d_rows;
+    bool d_has_tags = false;
+    bool d_is_lost = false;
+};
+
+} // namespace gr::gpudsp::runtime

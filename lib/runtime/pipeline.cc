@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "runtime/pipeline.h"
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+namespace gr::gpudsp::runtime {
+namespace {
+
+// One lane uploads while a second computes and a third downloads.
+constexpr std::size_t lane_count = 3;
+
+// Copies run near the bus's speed from about 2 MiB. Each port is a copy of its own, so
+// many ports make for larger pieces, up to a whole batch.
+constexpr std::size_t port_bytes = std::size_t{ 2 } << 20;
+constexpr std::size_t most_piece_bytes = std::size_t{ 8 } << 20;
+
+// Pieces past this size take one lane, to spare a small card's memory.
+constexpr std::size_t huge_piece_bytes = std::size_t{ 64 } << 20;
+
+// The first new item of a staged input keeps this alignment, whatever lead precedes it.
+constexpr std::size_t alignment = 256;
+
+std::size_t piece_items(const stream_format& format)
+{
+    const std::size_t copies = std::max(
+        format.inputs.size(), format.optional_outputs ? 1 : format.outputs.size());
+    const std::size_t items =
+        std::max(format.items_in(std::min(copies * port_bytes, most_piece_bytes)),
+                 format.efficient_items);
+    return std::max(round_down(items, format.step), format.step);
+}
+
+std::size_t step_bytes(const stream_format& format)
+{
+    const std::size_t in =
+        std::accumulate(format.inputs.begin(), format.inputs.end(), std::size_t{ 0 });
+    const std::size_t out = format.outputs.empty() ? 0 : format.outputs.front();
+    return in * format.step + out * format.outputs_for(format.step);
+}
+
+std::size_t lead_room(const stream_format& format, std::size_t input)
+{
+    return round_up(format.lead * format.inputs[input], alignment);
+}
+
+template <class Ports, class Test>
+bool any_route(const Ports& list, Test test)
+{
+    return std::any_of(
+        list.begin(), list.end(), [&](const auto& port) { return test(port.path); });
+}
+
+} // namespace
+
+pipeline::pipeline(dev::device& device, stream_format format)
+    : d_device(device),
+      d_format(std::move(format)),
+      d_piece_items(piece_items(d_format)),
+      d_piece_in(d_format.inputs.size()),
+      d_piece_out(d_format.outputs.size())
+{
+    dev::require_memory(device, step_bytes(d_format), "the smallest batch");
+    const bool overlaps =
+        !device.is_host() && d_piece_items <= d_format.items_in(huge_piece_bytes);
+    d_lanes.resize(overlaps ? lane_count : 1);
+    for (lane& each : d_lanes) {
+        each.stream = device.make_stream();
+        each.in.resize(d_format.inputs.size());
+        each.out.resize(d_format.outputs.size());
+    }
+}
+
+pipeline::~pipeline() { abandon(); }
+
+void pipeline::prepare(const ports& where)
+{
+    for (lane& each : d_lanes) {
+        for (std::size_t i = 0; i < where.in.size(); ++i)
+            stage(each.in[i],
+                  where.in[i].path,
+                  lead_room(d_format, i) + d_piece_items * d_format.inputs[i]);
+        for (std::size_t i = 0; i < where.out.size(); ++i)
+            stage(each.out[i],
+                  where.out[i].path,
+                  d_format.outputs_for(d_piece_items) * d_format.outputs[i]);
+    }
+}
+
+void pipeline::stage(staging& memory, const route& path, std::size_t bytes)
+{
+    if (path.on_host && !path.on_device && !memory.device)
+        memory.device = d_device.allocate(bytes);
+    if (path.on_host && !path.pinned && !memory.pinned)
+        memory.pinned = d_device.allocate_pinned(bytes);
+}
+
+std::size_t
+pipeline::run(operation& op, const ports& where, std::size_t items, std::size_t lead)
+{
+    const auto any_port = [&](auto test) {
+        return any_route(where.in, test) || any_route(where.out, test);
+    };
+    const bool copies = any_port([](const route& r) { return r.on_host; });
+    const bool pageable = any_port([](const route& r) { return r.on_host && !r.pinned; });
+
+    // Pieces of equal size, so that no short one ends the run.
+    const std::size_t pieces = copies ? divide_up(items, d_piece_items) : 1;
+    const std::size_t piece_size =
+        round_up(divide_up(items, std::max<std::size_t>(pieces, 1)), d_format.step);
+
+    std::size_t produced = 0;
+    for (std::size_t done = 0, turn = 0; done < items; done += piece_size, ++turn) {
+        const std::size_t count = std::min(piece_size, items - done);
+        const std::size_t made = op.output_size(count);
+
+        lane& previous = d_lanes[d_last_lane];
+        d_last_lane = turn % d_lanes.size();
+        lane& current = d_lanes[d_last_lane];
+        if (pageable) // The host is about to reuse the lane's pinned memory.
+            drain(current);
+        current.busy = true;
+
+        for (std::size_t i = 0; i < where.in.size(); ++i) {
+            const auto& in = where.in[i];
+            const std::size_t size = d_format.inputs[i];
+            d_piece_in[i] = in.path.on_device ? in.device + done * size
+                                              : fetch(current,
+                                                      i,
+                                                      in.host + done * size,
+                                                      lead * size,
+                                                      count * size,
+                                                      in.path.pinned);
+        }
+        std::fill(d_piece_out.begin(), d_piece_out.end(), nullptr);
+        for (std::size_t i = 0; i < where.out.size(); ++i) {
+            const auto& out = where.out[i];
+            if (out.path.on_device)
+                d_piece_out[i] = out.device + produced * d_format.outputs[i];
+            else if (out.path.on_host)
+                d_piece_out[i] = current.out[i].device.get();
+        }
+
+        if (turn > 0 && &previous != &current)
+            current.stream->follow(*previous.stream);
+        op.enqueue(
+            { *current.stream, d_piece_in.data(), d_piece_out.data(), count, lead });
+        if (done + count < items)
+            current.stream->mark();
+
+        for (std::size_t i = 0; i < where.out.size(); ++i) {
+            const auto& out = where.out[i];
+            const std::size_t size = d_format.outputs[i];
+            if (out.path.on_host && made > 0)
+                deliver(
+                    current, i, out.host + produced * size, made * size, out.path.pinned);
+        }
+        produced += made;
+    }
+    return produced;
+}
+
+const char* pipeline::fetch(lane& lane,
+                            std::size_t index,
+                            const char* first,
+                            std::size_t lead_bytes,
+                            std::size_t new_bytes,
+                            bool pinned)
+{
+    staging& memory = lane.in[index];
+    const std::size_t bytes = lead_bytes + new_bytes;
+    const void* from = first - lead_bytes;
+    if (!pinned)
+        from = std::memcpy(memory.pinned.get(), from, bytes);
+    char* to = static_cast<char*>(memory.device.get()) + lead_room(d_format, index);
+    lane.stream->upload(to - lead_bytes, from, bytes);
+    d_uploaded += bytes;
+    return to;
+}
+
+void pipeline::deliver(
+    lane& lane, std::size_t index, char* to, std::size_t bytes, bool pinned)
+{
+    staging& memory = lane.out[index];
+    lane.stream->download(pinned ? to : memory.pinned.get(), d_piece_out[index], bytes);
+    d_downloaded += bytes;
+    if (!pinned) {
+        memory.deliver_to = to;
+        memory.deliver_bytes = bytes;
+    }
+}
+
+dev::stream& pipeline::last_stream()
+{
+    d_lanes[d_last_lane].busy = true;
+    return *d_lanes[d_last_lane].stream;
+}
+
+void pipeline::drain(lane& lane)
+{
+    if (!lane.busy)
+        return;
+    lane.stream->synchronize();
+    lane.busy = false;
+    for (staging& memory : lane.out)
+        if (char* to = std::exchange(memory.deliver_to, nullptr))
+            std::memcpy(to, memory.pinned.get(), memory.deliver_bytes);
+}
+
+void pipeline::finish()
+{
+    // Oldest first, so that the host copies one lane out while the others still run.
+    for (std::size_t i = 1; i <= d_lanes.size(); ++i)
+        drain(d_lanes[(d_last_lane + i) % d_lanes.size()]);
+}
+
+void pipeline::abandon() noexcept
+{
+    for (lane& each : d_lanes) {
+        for (staging& memory : each.out)
+            memory.deliver_to = nullptr;
+        try {
+            drain(each);
+        } catch (const std::exception&) {
+            each.busy = false; // The first failure is the one that gets reported.
+        }
+    }
+}
+
+} // namespace gr::gpudsp::runtime

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "device/test_device.h"
+#include "testing/crossover.h"
+#include <gnuradio/blocks/message_debug.h>
+#include <gnuradio/blocks/null_sink.h>
+#include <gnuradio/blocks/null_source.h>
+#include <gnuradio/blocks/vector_sink.h>
+#include <gnuradio/blocks/vector_source.h>
+#include <gnuradio/gpudsp/fir_filter_blk.h>
+#include <gnuradio/top_block.h>
+#include <cppunit/extensions/HelperMacros.h>
+
+namespace gr::gpudsp {
+
+using dev::test::action;
+
+class qa_faults : public CppUnit::TestFixture
+{
+    CPPUNIT_TEST_SUITE(qa_faults);
+    CPPUNIT_TEST(each_failure_in_turn_is_named_and_gives_no_wrong_sample);
+    CPPUNIT_TEST(a_fault_is_sent_and_ends_an_endless_flowgraph);
+    CPPUNIT_TEST(a_buffer_that_cannot_be_pinned_is_staged);
+    CPPUNIT_TEST(a_shared_buffer_is_pinned_once);
+    CPPUNIT_TEST_SUITE_END();
+
+public:
+    void tearDown() override { dev::test::heal(); }
+
+private:
+    static constexpr std::size_t items = 60'000;
+
+    struct outcome {
+        std::vector<float> samples;
+        std::string errors;
+    };
+
+    static fir_filter_fff::sptr identity()
+    {
+        auto block = fir_filter_fff::make(1, { 1, 0 }, "test");
+        block->set_expected_rate(2e5);
+        return block;
+    }
+
+    static outcome run_chain()
+    {
+        try {
+            const auto top = make_top_block("faults");
+            const auto first = identity(), second = identity();
+            const auto sink = blocks::vector_sink_f::make();
+            top->connect(blocks::vector_source_f::make(testing::ramp(items, 1)), 0, first, 0);
+            top->connect(first, 0, second, 0);
+            top->connect(second, 0, sink, 0);
+            top->run();
+            return { sink->data(), first->error() + second->error() };
+        } catch (const std::runtime_error& refusal) {
+            return { {}, refusal.what() };
+        }
+    }
+
+    void each_failure_in_turn_is_named_and_gives_no_wrong_sample()
+    {
+        const std::size_t resources = dev::test::live_resources();
+        for (const action what : { action::allocate, action::allocate_pinned, action::make_stream, action::upload, action::download, action::copy }) {
+            for (std::uint64_t skip = 0;; ++skip) {
+                if (what == action::allocate_pinned) // Staging alone needs such memory.
+                    dev::test::fail(action::pin, 0, 2);
+                const std::uint64_t before = dev::test::attempts(what);
+                dev::test::fail(what, skip);
+                const outcome result = run_chain();
+                dev::test::heal();
+
+                CPPUNIT_ASSERT(result.samples == testing::ramp(result.samples.size(), 1));
+                CPPUNIT_ASSERT_EQUAL(resources, dev::test::live_resources());
+                if (dev::test::attempts(what) - before <= skip) {
+                    CPPUNIT_ASSERT(skip > 0 && result.errors.empty() && result.samples.size() == items);
+                    break;
+                }
+                CPPUNIT_ASSERT(result.errors.find("failed on request") != std::string::npos);
+            }
+        }
+    }
+
+    void a_fault_is_sent_and_ends_an_endless_flowgraph()
+    {
+        const auto top = make_top_block("endless");
+        const auto block = identity();
+        const auto messages = blocks::message_debug::make();
+        top->connect(blocks::null_source::make(sizeof(float)), 0, block, 0);
+        top->connect(block, 0, blocks::null_sink::make(sizeof(float)), 0);
+        top->msg_connect(block, "error", messages, "store");
+        dev::test::fail(action::download, 5);
+        top->run();
+
+        const std::string cause = "test device: download failed on request";
+        CPPUNIT_ASSERT_EQUAL(cause, block->error());
+        CPPUNIT_ASSERT_EQUAL(std::size_t{ 1 }, static_cast<std::size_t>(messages->num_messages()));
+        CPPUNIT_ASSERT_EQUAL(cause, pmt::symbol_to_string(messages->get_message(0)));
+
+        top->start();
+        CPPUNIT_ASSERT_EQUAL(std::string(), block->error());
+        top->stop();
+        top->wait();
+    }
+
+    void a_buffer_that_cannot_be_pinned_is_staged()
+    {
+        const std::uint64_t before = dev::test::attempts(action::allocate_pinned);
+        CPPUNIT_ASSERT(run_chain().samples == testing::ramp(items, 1));
+        CPPUNIT_ASSERT_EQUAL(before, dev::test::attempts(action::allocate_pinned));
+
+        dev::test::fail(action::pin, 0, 2);
+        CPPUNIT_ASSERT(run_chain().samples == testing::ramp(items, 1));
+        CPPUNIT_ASSERT(dev::test::attempts(action::allocate_pinned) > before);
+    }
+
+    void a_shared_buffer_is_pinned_once()
+    {
+        const auto top = make_top_block("siblings");
+        const auto source = blocks::vector_source_f::make(testing::ramp(items, 1));
+        for (int i = 0; i < 3; ++i) {
+            const auto block = identity();
+            top->connect(source, 0, block, 0);
+            top->connect(block, 0, blocks::null_sink::make(sizeof(float)), 0);
+        }
+        const std::uint64_t before = dev::test::attempts(action::pin);
+        top->run();
+        CPPUNIT_ASSERT_EQUAL(before + 1 + 3, dev::test::attempts(action::pin));
+    }
+};
+
+CPPUNIT_TEST_SUITE_REGISTRATION(qa_faults);
+
+} // namespace gr::gpudsp

@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+# GNU Radio's classes can be inherited only with the pybind11 and the Python that it has.
+find_package(pybind11 REQUIRED)
+
+set(package ${PROJECT_BINARY_DIR}/site/gnuradio/gpudsp)
+pybind11_add_module(gpudsp_python MODULE NO_EXTRAS
+    bindings/arguments.cc
+    bindings/arrays.cc
+    bindings/cfar_python.cc
+    bindings/filter_python.cc
+    bindings/kernel_python.cc
+    bindings/python_bindings.cc)
+target_link_libraries(gpudsp_python PRIVATE gnuradio-gpudsp)
+target_compile_options(gpudsp_python PRIVATE -O1) # Glue, which is slow to optimise.
+set_target_properties(gpudsp_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+configure_file(__init__.py ${package}/__init__.py COPYONLY)
+configure_file(${PROJECT_SOURCE_DIR}/cmake/python3.in ${PROJECT_BINARY_DIR}/python3/python3 @ONLY)
+
+install(TARGETS gpudsp_python DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp)
+install(FILES __init__.py DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp)
+
+if(ENABLE_TESTING)
+    function(gpudsp_python_test name)
+        gpudsp_add_test(${name} ${ARGN} COMMAND ${PYTHON_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py)
+    endfunction()
+
+    gpudsp_python_test(qa_cfar_1d DEVICES cpu test cuda small)
+    gpudsp_python_test(qa_cfar_2d DEVICES cpu test cuda small)
+    gpudsp_python_test(qa_cfar_factor DEVICES cpu cuda)
+    gpudsp_python_test(qa_chains DEVICES cpu test cuda)
+    gpudsp_python_test(qa_commands DEVICES cpu cuda)
+    gpudsp_python_test(qa_device_block DEVICES cpu cuda)
+    gpudsp_python_test(qa_fir_filter DEVICES cpu test cuda)
+    gpudsp_python_test(qa_grc DEVICES cpu)
+    gpudsp_python_test(qa_kernel DEVICES cpu test cuda)
+    gpudsp_python_test(qa_latency DEVICES cpu test cuda SERIAL)
+    gpudsp_python_test(qa_random_graphs DEVICES cpu test cuda)
+    gpudsp_python_test(qa_resamplers DEVICES cpu test cuda)
+    gpudsp_python_test(qa_translating DEVICES cpu test cuda)
+endif()

@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""FIR filters and CFAR detectors that run on the GPU as ordinary GNU Radio blocks.
+
+`gpudsp.kernel` offers the same operations on arrays, without a flowgraph.
+"""
+
+import sys
+
+# The blocks derive from classes that this import registers.
+from gnuradio import gr as _gr  # noqa: F401
+
+from .gpudsp_python import *  # noqa: F403
+from .gpudsp_python import __version__ as __version__
+from .gpudsp_python import kernel
+
+sys.modules[f"{__name__}.kernel"] = kernel
+del sys

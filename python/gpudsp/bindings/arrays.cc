@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "arrays.h"
+#include <gnuradio/gpudsp/kernel/memory.h>
+#include <pybind11/stl.h>
+#include <numeric>
+
+namespace gr::gpudsp::bindings {
+namespace {
+
+constexpr const char* card_interface = "__cuda_array_interface__";
+
+void require_type(const char* name, const py::dtype& given, const py::dtype& wanted)
+{
+    if (!given.equal(wanted))
+        refuse(std::string("the dtype of ") + name,
+               py::str(py::handle(given)),
+               "be " + std::string(py::str(py::handle(wanted))));
+}
+
+bool is_contiguous(const std::vector<py::ssize_t>& shape,
+                   const py::object& strides,
+                   py::ssize_t step)
+{
+    if (strides.is_none())
+        return true;
+    const auto given = strides.cast<std::vector<py::ssize_t>>();
+    for (std::size_t axis = shape.size(); axis-- > 0; step *= shape[axis])
+        if (shape[axis] > 1 && given.at(axis) != step)
+            return false;
+    return true;
+}
+
+array_view on_card(const char* name,
+                   const py::object& array,
+                   const py::dtype& type,
+                   const std::string& device,
+                   bool to_write)
+{
+    if (device.rfind("cuda", 0) != 0)
+        throw py::value_error(std::string(name) +
+                              " is on a card, but must be on the host when device is " +
+                              device);
+    const py::object get = array.attr(card_interface).attr("get");
+    const auto [address, is_read_only] =
+        get("data").cast<std::pair<std::uintptr_t, bool>>();
+    const py::object stream = get("stream");
+    const array_view view{ array,
+                           reinterpret_cast<void*>(
+                               address), // NOLINT(performance-no-int-to-ptr)
+                           get("shape").cast<std::vector<py::ssize_t>>(),
+                           stream.is_none() ? 0 : stream.cast<std::uintptr_t>() };
+
+    require_type(name, py::dtype::from_args(get("typestr")), type);
+    if (view.size() > 0 && !is_contiguous(view.shape, get("strides"), type.itemsize()))
+        refuse(std::string("the stride of ") + name,
+               get("strides"),
+               "be contiguous on a card");
+    if (to_write && is_read_only)
+        throw py::value_error(std::string(name) + " is read-only, but must be writable");
+    return view;
+}
+
+array_view on_host(const py::array& array)
+{
+    return { array,
+             const_cast<void*>(array.data()),
+             { array.shape(), array.shape() + array.ndim() },
+             {} };
+}
+
+} // namespace
+
+std::size_t array_view::size() const
+{
+    return std::accumulate(
+        shape.begin(), shape.end(), std::size_t{ 1 }, std::multiplies<>());
+}
+
+void array_view::await(const std::string& device) const
+{
+    if (card_stream)
+        kernel::wait_for(device, *card_stream);
+}
+
+array_view readable(const char* name,
+                    const py::object& array,
+                    const py::dtype& type,
+                    const std::string& device)
+{
+    if (py::hasattr(array, card_interface))
+        return on_card(name, array, type, device, false);
+
+    const py::array given = py::array::ensure(array);
+    if (!given ||
+        std::string_view("biufc").find(given.dtype().kind()) == std::string_view::npos)
+        refuse(name, array, "be an array of numbers");
+    if (given.dtype().kind() == 'c' && type.kind() != 'c')
+        refuse(std::string("the dtype of ") + name,
+               py::str(py::handle(given.dtype())),
+               "be real, not complex, for this operation");
+    return on_host(py::module_::import("numpy").attr("require")(given, type, "CA"));
+}
+
+array_view writable(const char* name,
+                    const py::object& array,
+                    const py::dtype& type,
+                    const std::string& device)
+{
+    if (py::hasattr(array, card_interface))
+        return on_card(name, array, type, device, true);
+
+    if (!py::isinstance<py::array>(array))
+        refuse(name, array, "be a NumPy array, or an array on the card");
+    const py::array given(array);
+    require_type(name, given.dtype(), type);
+    if (!given.attr("flags").attr("carray").cast<bool>())
+        throw py::value_error(
+            std::string(name) +
+            " is read-only or strided, but must be writable and contiguous");
+    return on_host(given);
+}
+
+} // namespace gr::gpudsp::bindings

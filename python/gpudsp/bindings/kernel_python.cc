@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "arrays.h"
+#include "bindings.h"
+#include <gnuradio/gpudsp/kernel/cfar_2d.h>
+#include <gnuradio/gpudsp/kernel/fir.h>
+#include <gnuradio/gpudsp/kernel/memory.h>
+#include <pybind11/complex.h>
+#include <pybind11/stl.h>
+#include <mutex>
+#include <variant>
+
+namespace gr::gpudsp::bindings {
+namespace {
+
+using namespace py::literals;
+
+//! Lets one Python thread at a time use an object whose calls release the GIL.
+std::unique_lock<std::mutex> take_turn(std::mutex& mutex)
+{
+    return without_gil([&] { return std::unique_lock(mutex); });
+}
+
+py::tuple shape_of(const array_view& array) { return py::cast(array.shape); }
+
+class fir_object
+{
+public:
+    fir_object(const py::object& taps,
+               const py::object& decimation,
+               const py::object& dtype,
+               const std::string& device)
+        : d_filter(make(taps,
+                        to_int("decimation", decimation),
+                        py::dtype::from_args(dtype),
+                        device))
+    {
+    }
+
+    std::string device() const
+    {
+        return std::visit([](const auto& filter) { return filter.device(); }, d_filter);
+    }
+
+    std::size_t output_size(std::int64_t count)
+    {
+        if (count < 0)
+            refuse("count", py::int_(count), "not be negative");
+        const auto turn = take_turn(d_mutex);
+        return std::visit([&](const auto& filter) { return filter.output_size(count); },
+                          d_filter);
+    }
+
+    //! Returns the number of outputs, or if \p out is None a new array of them.
+    py::object push(const py::object& x, const py::object& out)
+    {
+        const auto turn = take_turn(d_mutex);
+        return std::visit([&](auto& filter) { return push_to(filter, x, out); },
+                          d_filter);
+    }
+
+    py::array flush()
+    {
+        const auto turn = take_turn(d_mutex);
+        return std::visit(
+            [](auto& filter) {
+                const auto tail = without_gil([&] { return filter.flush(); });
+                return py::array(static_cast<py::ssize_t>(tail.size()), tail.data());
+            },
+            d_filter);
+    }
+
+private:
+    using any_filter =
+        std::variant<kernel::fir_fff, kernel::fir_fcc, kernel::fir_ccf, kernel::fir_ccc>;
+
+    template <class In, class Out, class Tap>
+    static any_filter
+    make(const py::object& taps, int decimation, const std::string& device)
+    {
+        return without_gil([&, values = to_vector<Tap>("taps", taps)] {
+            return kernel::fir<In, Out, Tap>(values, decimation, device);
+        });
+    }
+
+    static any_filter make(const py::object& taps,
+                           int decimation,
+                           const py::dtype& type,
+                           const std::string& device)
+    {
+        const py::array values = py::array::ensure(taps);
+        const bool complex_taps = values && values.dtype().kind() == 'c';
+        if (type.kind() == 'c')
+            return complex_taps
+                       ? make<gr_complex, gr_complex, gr_complex>(
+                             taps, decimation, device)
+                       : make<gr_complex, gr_complex, float>(taps, decimation, device);
+        if (type.kind() != 'f')
+            refuse("dtype", py::str(py::handle(type)), "be float32 or complex64");
+        return complex_taps
+                   ? make<float, gr_complex, gr_complex>(taps, decimation, device)
+                   : make<float, float, float>(taps, decimation, device);
+    }
+
+    template <class In, class Out, class Tap>
+    static py::object
+    push_to(kernel::fir<In, Out, Tap>& filter, const py::object& x, const py::object& out)
+    {
+        const std::string device = filter.device();
+        const array_view from = readable("x", x, py::dtype::of<In>(), device);
+        if (from.shape.size() != 1)
+            refuse("the shape of x", shape_of(from), "have one dimension");
+        const std::size_t count = filter.output_size(from.size());
+
+        const py::object target = out.is_none() ? py::array_t<Out>(count) : out;
+        const array_view to = writable("out", target, py::dtype::of<Out>(), device);
+        if (to.size() < count)
+            refuse("the size of out",
+                   py::int_(to.size()),
+                   "be at least " + std::to_string(count));
+        without_gil([&] {
+            from.await(device);
+            to.await(device);
+            filter.push(static_cast<const In*>(from.data),
+                        from.size(),
+                        static_cast<Out*>(to.data));
+        });
+        return out.is_none() ? target : py::int_(count);
+    }
+
+    std::mutex d_mutex;
+    any_filter d_filter;
+};
+
+class cfar_object
+{
+public:
+    using method = void (kernel::cfar_2d::*)(const float*, std::size_t, float*);
+
+    cfar_object(const cfar_2d_settings& settings, const std::string& device)
+        : d_detector(settings, device), d_rows(settings.rows), d_cols(settings.cols)
+    {
+    }
+
+    std::string device() const { return d_detector.device(); }
+    double factor() const { return d_detector.factor(); }
+
+    //! Returns \p out, or if that is None a new array.
+    py::object run(method action, const py::object& frames, const py::object& out)
+    {
+        const auto type = py::dtype::of<float>();
+        const array_view from = readable("frames", frames, type, device());
+        const std::size_t axes = from.shape.size();
+        if ((axes != 2 && axes != 3) || from.shape[axes - 2] != d_rows ||
+            from.shape[axes - 1] != d_cols)
+            refuse("the shape of frames",
+                   shape_of(from),
+                   py::str("be ({0}, {1}) or (n, {0}, {1})").format(d_rows, d_cols));
+
+        const py::object target = out.is_none() ? py::array_t<float>(from.shape) : out;
+        const array_view to = writable("out", target, type, device());
+        if (to.shape != from.shape)
+            refuse("the shape of out",
+                   shape_of(to),
+                   py::str("be that of frames, {}").format(shape_of(from)));
+        without_gil([&] {
+            const std::lock_guard turn(d_mutex);
+            from.await(device());
+            to.await(device());
+            (d_detector.*action)(static_cast<const float*>(from.data),
+                                 axes == 3 ? from.shape[0] : 1,
+                                 static_cast<float*>(to.data));
+        });
+        return target;
+    }
+
+private:
+    std::mutex d_mutex;
+    kernel::cfar_2d d_detector;
+    const int d_rows, d_cols;
+};
+
+py::array
+empty(const py::object& shape, const py::object& dtype, const std::string& device)
+{
+    // NumPy checks the shape, and works out the size, without allocating.
+    const auto numpy = py::module_::import("numpy");
+    const py::array model =
+        numpy.attr("broadcast_to")(numpy.attr("zeros")(py::tuple(), dtype), shape);
+    if (model.dtype().attr("hasobject").cast<bool>())
+        refuse("dtype", dtype, "hold no Python objects");
+
+    auto memory = std::make_unique<std::shared_ptr<void>>(without_gil(
+        [&, bytes = model.nbytes()] { return kernel::allocate(bytes, device); }));
+    void* data = memory->get();
+    const py::capsule owner(memory.release(), [](void* held) {
+        delete static_cast<std::shared_ptr<void>*>(held);
+    });
+    return { model.dtype(),
+             std::vector<py::ssize_t>(model.shape(), model.shape() + model.ndim()),
+             data,
+             owner };
+}
+
+const py::object& given_out(const py::object& out)
+{
+    if (out.is_none())
+        refuse("out", out, "be an array");
+    return out;
+}
+
+} // namespace
+
+void bind_kernel(py::module_& module)
+{
+    const py::object complex64 = py::module_::import("numpy").attr("complex64");
+    py::class_<fir_object>(
+        module,
+        "fir",
+        "A FIR filter on arrays of dtype float32 or complex64.\n\nAll pushes and the "
+        "flush, joined, are scipy.signal.upfirdn(taps, x, 1, decimation).")
+        .def(py::init<const py::object&,
+                      const py::object&,
+                      const py::object&,
+                      const std::string&>(),
+             "taps"_a,
+             "decimation"_a = 1,
+             "dtype"_a = complex64,
+             py::kw_only(),
+             "device"_a = "auto")
+        .def("device", &fir_object::device)
+        .def("output_size",
+             &fir_object::output_size,
+             "count"_a,
+             "How many outputs a push of count samples would give now.")
+        .def(
+            "push",
+            [](fir_object& filter, const py::object& x) {
+                return filter.push(x, py::none());
+            },
+            "x"_a,
+            "Filters x, carrying the state from call to call.")
+        .def(
+            "push_into",
+            [](fir_object& filter, const py::object& x, const py::object& out) {
+                return filter.push(x, given_out(out));
+            },
+            "x"_a,
+            "out"_a,
+            "As push, into out; returns the number of outputs. Either array may be on "
+            "the card.")
+        .def("flush",
+             &fir_object::flush,
+             "The tail of the convolution; then a new stream begins.");
+
+    py::class_<cfar_object> detector(
+        module,
+        "cfar_2d",
+        "The cfar_2d block on arrays of shape (rows, cols) or (n, rows, cols).");
+    def_cfar_2d_init(detector,
+                     [](const cfar_2d_settings& settings, const std::string& device) {
+                         return std::make_unique<cfar_object>(settings, device);
+                     });
+    detector.def("device", &cfar_object::device)
+        .def("factor", &cfar_object::factor, "The factor of a full window.")
+        .def(
+            "detect",
+            [](cfar_object& self, const py::object& frames) {
+                return self.run(&kernel::cfar_2d::detect, frames, py::none());
+            },
+            "frames"_a,
+            "The value at each detection, and 0 elsewhere.")
+        .def(
+            "detect_into",
+            [](cfar_object& self, const py::object& frames, const py::object& out) {
+                self.run(&kernel::cfar_2d::detect, frames, given_out(out));
+            },
+            "frames"_a,
+            "out"_a,
+            "As detect, into out. Either array may be on the card.")
+        .def(
+            "threshold",
+            [](cfar_object& self, const py::object& frames) {
+                return self.run(&kernel::cfar_2d::threshold, frames, py::none());
+            },
+            "frames"_a,
+            "Each cell's threshold; NaN where it has no training cell.");
+
+    module.def("empty",
+               &empty,
+               "shape"_a,
+               "dtype"_a = py::dtype::of<float>(),
+               py::kw_only(),
+               "device"_a = "auto",
+               "An uninitialised NumPy array, pinned if the device is a card.");
+}
+
+} // namespace gr::gpudsp::bindings

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "bindings.h"
+#include <gnuradio/gpudsp/system_info.h>
+
+namespace gr::gpudsp::bindings {
+
+static void bind_device_block(py::module_& module)
+{
+    using namespace py::literals;
+    py::class_<device_block, std::shared_ptr<device_block>>(
+        module, "device_block", "What every block that computes on a device offers.")
+        .def("device", &device_block::device, "'cpu' or 'cuda:N'.")
+        .def("error", &device_block::error, "'', or the fault that stopped the block.")
+        .def(
+            "stats",
+            [](const device_block& block) {
+                const block_stats stats = block.stats();
+                return py::dict("calls"_a = stats.calls,
+                                "bytes_uploaded"_a = stats.bytes_uploaded,
+                                "bytes_downloaded"_a = stats.bytes_downloaded);
+            },
+            "A dict of calls, bytes_uploaded and bytes_downloaded.")
+        .def("set_max_latency",
+             &device_block::set_max_latency,
+             "seconds"_a,
+             "The longest that the block waits to fill a batch.")
+        .def("max_latency", &device_block::max_latency)
+        .def("set_expected_rate",
+             &device_block::set_expected_rate,
+             "items_per_second"_a,
+             "Sizes the buffers for this input rate at the next start; 0 is for top "
+             "speed.")
+        .def("expected_rate", &device_block::expected_rate);
+}
+
+} // namespace gr::gpudsp::bindings
+
+PYBIND11_MODULE(gpudsp_python, module)
+{
+    using namespace gr::gpudsp::bindings;
+    py::module_::import("gnuradio.gr");
+    module.attr("__version__") = gr::gpudsp::version();
+
+    bind_device_block(module);
+    bind_filters(module);
+    bind_cfar(module);
+    auto kernel = module.def_submodule("kernel", "The blocks' operations on arrays.");
+    bind_kernel(kernel);
+}

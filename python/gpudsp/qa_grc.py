@@ -1,0 +1,103 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The blocks' entries in GNU Radio Companion, compiled with grcc and run."""
+
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import qa_support as qa
+import yaml
+
+STOCK = Path(qa.gr.prefix(), "share", "gnuradio", "grc", "blocks")
+
+
+def entry(path):
+    return yaml.safe_load(path.read_text())
+
+
+def node(name, kind, **parameters):
+    states = {"coordinate": [0, 0], "rotation": 0, "state": "enabled"}
+    values = {key: str(value) for key, value in parameters.items()}
+    return {"name": name, "id": kind, "parameters": values, "states": states}
+
+
+class Companion(qa.Case):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def call(self, *command):
+        environment = {**os.environ, "HOME": str(self.folder)}
+        done = subprocess.run(
+            command, cwd=self.folder, env=environment, capture_output=True, text=True, check=False
+        )
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        self.assertNotRegex(done.stdout + done.stderr, "(?i)warning|error")
+        return done.stdout
+
+    def test_the_example_finds_its_echoes(self):
+        self.call("grcc", "-o", ".", qa.ROOT / "examples" / "matched_filter.grc")
+        self.call(sys.executable, "matched_filter.py")
+        verdicts = np.fromfile(self.folder / "detections.f32", np.float32)
+        peaks = [pulse * 4096 + 1000 + 255 + 18 for pulse in range(20)]
+        self.assertEqual(np.flatnonzero(verdicts).tolist(), peaks)
+
+    def test_every_entry_and_type_runs_and_takes_its_callbacks(self):
+        filters = {"taps": "[gain, 1]"}
+        detectors = {"pfa": "gain / 1000"}
+        cases = [
+            ("gpudsp_fir_filter", {"decim": 2, **filters}),
+            ("gpudsp_freq_xlating_fir_filter", {"center_freq": "gain", **filters}),
+            ("gpudsp_interp_fir_filter", {"interp": 2, **filters}),
+            ("gpudsp_rational_resampler", {"interp": 3, "decim": 2, **filters}),
+            ("gpudsp_rational_resampler", {"interp": 3, "decim": 2}),
+            ("gpudsp_channel_bank", {"center_freqs": "[gain]", **filters}),
+            ("gpudsp_cfar_1d", detectors),
+            ("gpudsp_cfar_2d", {"rows": 8, "cols": 1, "train": "(2, 0)", **detectors}),
+        ]
+        self.assertEqual({f"{k}.block.yml" for k, _ in cases}, set(os.listdir(qa.ROOT / "grc")))
+
+        nodes = [node("samp_rate", "variable", value=1e6), node("gain", "variable", value=1)]
+        wires, names = [], (f"b{number}" for number in itertools.count())
+        streams = {"c": "complex", "f": "float", "s": "short"}
+        for kind, parameters in cases:
+            first = entry(qa.ROOT / "grc" / f"{kind}.block.yml")["parameters"][0]
+            fixed = "ff" if "cfar" in kind else "cc"
+            for letters in first["options"] if first["id"] == "type" else [fixed]:
+                source, head, block, sink = itertools.islice(names, 4)
+                nodes += [
+                    node(source, "blocks_null_source", type=streams[letters[0]]),
+                    node(head, "blocks_head", type=streams[letters[0]], num_items=800),
+                    node(block, kind, type=letters, **parameters),
+                    node(sink, "blocks_null_sink", type=streams[letters[1]]),
+                ]
+                wires += [[a, "0", b, "0"] for a, b in ((source, head), (head, block), (block, sink))]
+
+        options = node("all", "options", id="every", generate_options="no_gui", run_options="run")
+        graph = {"options": options, "blocks": nodes, "connections": wires}
+        (self.folder / "every.grc").write_text(yaml.dump({**graph, "metadata": {"file_format": 1}}))
+        self.call("grcc", "-o", ".", "every.grc")
+        script = (
+            "import every; top = every.every(); top.set_gain(2); top.set_samp_rate(2e6); top.run()\n"
+            "ours = [b for b in vars(top).values() if hasattr(b, 'expected_rate')]\n"
+            "print(len(ours), all(b.nitems_written(0) > 0 and b.expected_rate() for b in ours))\n"
+            "print(top.b2.taps(), ours[0].device())"
+        )
+        self.assertIn(f"{len(wires) // 3} True\n[(2+0j), (1+0j)]", self.call(sys.executable, "-c", script))
+
+    def test_filters_have_the_stock_parameter_ids(self):
+        for family in "fir_filter", "freq_xlating_fir_filter", "interp_fir_filter", "rational_resampler":
+            ours, theirs = (
+                {parameter["id"] for parameter in entry(path)["parameters"]}
+                for path in (qa.ROOT / "grc" / f"gpudsp_{family}.block.yml", STOCK / f"filter_{family}_xxx.block.yml")
+            )
+            self.assertLessEqual(theirs, ours)
+
+
+if __name__ == "__main__":
+    qa.main()

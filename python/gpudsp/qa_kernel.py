@@ -1,0 +1,164 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""gpudsp.kernel: the operations on arrays."""
+
+import ctypes
+import threading
+import unittest
+
+import numpy as np
+import qa_support as qa
+from gnuradio import gpudsp
+from gnuradio.gpudsp import kernel
+
+
+class OnCard:
+    """A copy of an array on the card, made through the driver as another library would."""
+
+    def __init__(self, values, **interface):
+        self.driver, self.like = ctypes.CDLL("libcuda.so.1"), values
+        self.address = ctypes.c_uint64()
+        self.call("cuMemAlloc_v2", ctypes.byref(self.address), ctypes.c_size_t(values.nbytes))
+        self.call("cuMemcpyHtoD_v2", self.address, *self.span(values))
+        self.__cuda_array_interface__ = {
+            "shape": values.shape,
+            "typestr": values.dtype.str,
+            "data": (self.address.value, False),
+            "version": 3,
+            **interface,
+        }
+
+    def call(self, name, *arguments):
+        assert getattr(self.driver, name)(*arguments) == 0, name
+
+    @staticmethod
+    def span(values):
+        return ctypes.c_void_p(values.ctypes.data), ctypes.c_size_t(values.nbytes)
+
+    def get(self):
+        values = np.empty_like(self.like)
+        to, size = self.span(values)
+        self.call("cuMemcpyDtoH_v2", to, self.address, size)
+        return values
+
+    def __del__(self):
+        self.driver.cuMemFree_v2(self.address)
+
+
+class Fir(qa.Case):
+    def test_pieces_join_to_the_full_convolution(self):
+        for sample, tap in ("ff", "cf", "cc", "fc") * 4:
+            length, decimation = self.size_up_to(10_000), self.size_up_to(100)
+            with self.subTest(sample + tap, taps=length, decimation=decimation):
+                taps = self.white(tap, length)
+                fir = kernel.fir(taps, decimation, qa.DTYPES[sample])
+                for _ in range(2):  # A flush begins a new stream.
+                    x, outputs = self.white(sample, 5000 + self.size_up_to(700_000)), []
+                    for piece in np.split(x, [0, 1, 1, *np.sort(self.rng.integers(1, len(x), 9))]):
+                        foretold = fir.output_size(len(piece))
+                        outputs.append(fir.push(piece))
+                        self.assertEqual(len(outputs[-1]), foretold)
+                    got = np.concatenate([*outputs, fir.flush()])
+                    self.assert_near(got, qa.upfirdn(taps, x, 1, decimation))
+
+    def test_other_types_and_strides_are_converted(self):
+        for x in np.arange(9.0)[::2], [0, 2, 4, 6, 8], np.arange(0, 9, 2, dtype=">i2"):
+            y = kernel.fir([1, 1], dtype=np.float32).push(x)
+            self.assertEqual((y.dtype, y.tolist()), (np.float32, [0, 2, 6, 10, 14]))
+
+    def test_push_into_pinned_arrays(self):
+        x, out = kernel.empty(3_000_001, np.complex64), kernel.empty(1_000_009, np.complex64)
+        x[:], out[:], taps = self.white("c", len(x)), 7, self.white("f", 200)
+        self.assertEqual(kernel.fir(taps, 3).push_into(x, out), 1_000_001)
+        self.assert_near(out[:-8], qa.upfirdn(taps, x, 1, 3)[:1_000_001])
+        self.assertEqual(out[-8:].tolist(), [7] * 8)
+
+    def test_one_push_of_more_than_2_gib(self):
+        if qa.device().startswith("test"):
+            self.skipTest("the test device would only be slow")
+        x, tail = np.zeros(2**29 + 4096, np.float32), self.white("f", 4096)
+        x[-4096:], taps = tail, self.white("f", 100)
+        y = kernel.fir(taps, 64, np.float32).push(x)
+        self.assert_near(y[-64:], qa.filtered(taps, tail, 64))
+        self.assertFalse(y[:-64].any())
+
+    def test_threads_may_share_an_object(self):
+        fir, counts = kernel.fir(np.ones(100), 7, np.float32), []
+        x = np.ones(100_003, np.float32)
+        threads = [threading.Thread(target=lambda: counts.append(len(fir.push(x)))) for _ in "1234"]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+        self.assertEqual(sum(counts), -(-4 * len(x) // 7))
+
+    def test_bad_arrays_are_refused_and_change_nothing(self):
+        fir, x = kernel.fir([1, 1], dtype=np.float32), np.ones(8, np.float32)
+        self.assert_refused("dtype of x is 'complex64'", fir.push, x.astype(np.complex64))
+        self.assert_refused("shape of x", fir.push, x.reshape(2, 4))
+        self.assert_refused("size of out is 7, .* 8", fir.push_into, x, x[:7].copy())
+        self.assert_refused("dtype of out is 'float64'", fir.push_into, x, np.ones(8))
+        self.assert_refused("out is .* strided", fir.push_into, x, np.ones(16, np.float32)[::2])
+        self.assert_refused("out is overlapping", fir.push_into, x, x)
+        self.assert_refused("out is None", fir.push_into, x, None)
+        self.assert_refused("dtype is 'int8'", kernel.fir, [1], dtype=np.int8)
+        self.assertEqual(fir.push(x[:2]).tolist(), [1, 2])
+
+
+class Cfar(qa.Case):
+    def test_one_frame_or_many(self):
+        frames, detector = self.powers(5, 300, 700), kernel.cfar_2d(300, 700, 3, 1, pfa=1e-2)
+        out = kernel.empty(frames.shape, np.float32)
+        detector.detect_into(frames, out)
+        self.assertTrue(out.any())
+        np.testing.assert_array_equal(out, [detector.detect(frame) for frame in frames])
+        self.assertEqual(detector.detect(frames[:0]).shape, (0, 300, 700))
+
+    def test_bad_arrays(self):
+        detector, frame = kernel.cfar_2d(4, 6, 1, 0), self.powers(4, 6)
+        self.assert_refused(r"is \(6, 4\), but must be \(4, 6\)", detector.detect, frame.T)
+        self.assert_refused("complex", detector.detect, frame * 1j)
+        self.assert_refused("shape of out", detector.detect_into, frame, frame[:2].copy())
+
+
+class ArraysOnTheCard(qa.Case):
+    def setUp(self):
+        super().setUp()
+        if not qa.device().startswith("cuda"):
+            raise unittest.SkipTest("these are for a card")
+
+    def test_either_side_may_be_on_the_card(self):
+        x, taps = self.white("c", 2_000_003), self.white("f", 300)
+        want, out = qa.filtered(taps, x), np.zeros_like(x)
+        kernel.fir(taps).push_into(OnCard(x, stream=1), out)
+        self.assert_near(out, want)
+        for source in x, OnCard(x):
+            target = OnCard(np.zeros_like(x))
+            kernel.fir(taps).push_into(source, target)
+            self.assert_near(target.get(), want)
+
+    def test_one_push_of_more_than_2_gib(self):
+        x, tail = np.zeros(2**29 + 40_000, np.float32), self.white("f", 40_000)
+        x[-40_000:] = tail
+        source, target = OnCard(x), OnCard(x)
+        for length, decimation in (9, 1), (300, 1), (300, 2), (300, 64), (20_000, 1):
+            taps = self.white("f", length)
+            count = kernel.fir(taps, decimation, np.float32).push_into(source, target)
+            want = qa.filtered(taps, tail, decimation)
+            self.assert_near(target.get()[count - len(want) : count], want)
+
+    def test_detect_into(self):
+        frames, detector = self.powers(3, 70, 300), kernel.cfar_2d(70, 300, 4, 1, pfa=1e-2)
+        out = OnCard(np.ones_like(frames))
+        detector.detect_into(OnCard(frames), out)
+        np.testing.assert_array_equal(out.get(), detector.detect(frames))
+
+    def test_unsuitable_arrays(self):
+        x, fir = np.ones(8, np.float32), kernel.fir([1], dtype=np.float32)
+        self.assert_refused("stride of x", fir.push, OnCard(x, shape=(4,), strides=(8,)))
+        self.assert_refused("dtype of x", fir.push, OnCard(x.astype(float)))
+        on_cpu = gpudsp.kernel.fir([1], dtype=np.float32, device="cpu")
+        self.assert_refused("x is on a card", on_cpu.push, OnCard(x))
+
+
+if __name__ == "__main__":
+    qa.main()

@@ -1,0 +1,153 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What the Python tests share. ctest chooses the device through GNU Radio's preference."""
+
+import contextlib
+import os
+import sys
+import tempfile
+import time
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pmt
+from gnuradio import blocks, gpudsp, gr, gr_unittest
+
+ROOT = Path(__file__).resolve().parents[2]
+RECORDINGS = Path(os.environ.get("GPUDSP_TEST_DATA", ROOT.parent / "shared" / "data"))
+DTYPES = {"c": np.complex64, "f": np.float32, "s": np.int16}
+LETTERS = {np.dtype(dtype): letter for letter, dtype in DTYPES.items()}
+SKIPPED = 77
+
+
+def device():
+    return gpudsp.fir_filter_fff(1, [1]).device()
+
+
+def main():
+    """Runs a file's tests, or reports them skipped if they are for a card that is not there."""
+    try:
+        device()
+    except RuntimeError as problem:
+        print(problem)
+        sys.exit(1 if os.environ.get("GPUDSP_REQUIRE_GPU") == "1" else SKIPPED)
+    gr_unittest.main()
+
+
+def make_tag(offset, key, value=pmt.PMT_T):
+    tag = gr.tag_t()
+    tag.offset, tag.key, tag.value = int(offset), pmt.intern(key), value
+    return tag
+
+
+def source_of(x, tags=(), repeat=False):
+    width = x.shape[1] if x.ndim > 1 else 1
+    make = getattr(blocks, "vector_source_" + LETTERS[x.dtype])
+    return make(x.reshape(-1).tolist(), repeat, width, list(tags))
+
+
+class Sink:
+    """Collects one output port as an array, with its tags."""
+
+    def __init__(self, top, block, port=0, dtype=None):
+        signature = block.output_signature()
+        size = signature.sizeof_stream_item(port)
+        self.dtype = np.dtype(dtype or {2: np.int16, 4: np.float32, 8: np.complex64}[size])
+        self.width = size // self.dtype.itemsize
+        self.block = getattr(blocks, "vector_sink_" + LETTERS[self.dtype])(self.width)
+        top.connect((block, port), self.block)
+
+    @property
+    def items(self):
+        values = np.array(self.block.data(), self.dtype)
+        return values.reshape(-1, self.width) if self.width > 1 else values
+
+    @property
+    def tags(self):
+        return sorted((t.offset, str(t.key), pmt.to_python(t.value)) for t in self.block.tags())
+
+
+def run_ports(x, *chain, ports=1, tags=(), dtype=None, call_size=10_000_000):
+    top = gr.top_block()
+    top.connect(source_of(x, tags), *chain)
+    sinks = [Sink(top, chain[-1], port, dtype) for port in range(ports)]
+    top.run(call_size)
+    return sinks
+
+
+def run(x, *chain, **options):
+    return run_ports(x, *chain, **options)[0]
+
+
+def upfirdn(taps, x, up=1, down=1):
+    """The full convolution in float64, with zeros put in and samples left out."""
+    spread = np.zeros(len(x) * up, np.result_type(x, np.float64))
+    spread[::up] = x
+    taps = np.asarray(taps, np.result_type(np.asarray(taps), np.float64))
+    if len(taps) * len(spread) < 3e7 or len(taps) <= 32:
+        return np.convolve(spread, taps)[::down]
+    length = len(spread) + len(taps) - 1
+    padded = 2 ** int(np.ceil(np.log2(length)))
+    y = np.fft.ifft(np.fft.fft(spread, padded) * np.fft.fft(taps, padded))[:length:down]
+    return y if np.iscomplexobj(x) or np.iscomplexobj(taps) else y.real
+
+
+def filtered(taps, x, decimation=1):
+    return upfirdn(taps, x, 1, decimation)[: len(x) // decimation]
+
+
+@contextlib.contextmanager
+def captured_log():
+    """Yields a function that returns what the process has printed since."""
+    with tempfile.TemporaryFile("w+") as file:
+        saved = [os.dup(1), os.dup(2)]
+        for descriptor in 1, 2:
+            os.dup2(file.fileno(), descriptor)
+        try:
+            yield lambda: os.pread(file.fileno(), 1 << 20, 0).decode()
+        finally:
+            for descriptor, original in enumerate(saved, 1):
+                os.dup2(original, descriptor)
+                os.close(original)
+
+
+class Case(gr_unittest.TestCase):
+    def setUp(self):
+        seed = int(os.environ.get("GPUDSP_TEST_SEED", "1"))
+        self.rng = np.random.default_rng([seed, zlib.crc32(self.id().encode())])
+
+    def white(self, letter, count):
+        parts = self.rng.normal(size=(2, count))
+        values = {"c": parts[0] + 1j * parts[1], "f": parts[0], "s": 3000 * parts[0]}[letter]
+        return values.astype(DTYPES[letter])
+
+    def powers(self, *shape):
+        return self.rng.standard_exponential(shape, np.float32)
+
+    def size_up_to(self, most):
+        """Small and large sizes are equally likely."""
+        return int(np.exp(self.rng.uniform(0, np.log(most + 1))))
+
+    def recording(self, name, dtype=np.complex64):
+        if not (RECORDINGS / name).exists():
+            self.skipTest(f"{RECORDINGS / name} is absent")
+        return np.fromfile(RECORDINGS / name, dtype)
+
+    def start(self, top):
+        top.start()
+        self.addCleanup(lambda: (top.stop(), top.wait()))
+
+    def seconds_until(self, condition, patience=20):
+        began = time.monotonic()
+        while not condition():
+            self.assertLess(time.monotonic() - began, patience, "it never happened")
+            time.sleep(0.001)
+        return time.monotonic() - began
+
+    def assert_near(self, got, want, tolerance=2e-6):
+        self.assertEqual(got.shape, np.shape(want))
+        self.assertLessEqual(np.linalg.norm(got - want), tolerance * np.linalg.norm(want))
+
+    def assert_refused(self, pattern, make, *arguments, **keywords):
+        with self.subTest(pattern), self.assertRaisesRegex(ValueError, pattern):
+            make(*arguments, **keywords)
