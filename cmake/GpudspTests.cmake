@@ -8,6 +8,8 @@ function(gpudsp_add_test name)
     foreach(device IN LISTS arg_DEVICES)
         set(environment
             GR_CONF_GPUDSP_TEST_DEVICES=1
+            GR_CONF_LOG_LOG_FILE=stderr
+            GR_CONF_LOG_LOG_LEVEL=info
             PYTHONDONTWRITEBYTECODE=1
             PYTHONPATH=${PROJECT_BINARY_DIR}/site
             GRC_BLOCKS_PATH=${PROJECT_SOURCE_DIR}/grc

@@ -9,7 +9,10 @@
 
 namespace gr::gpudsp::bench {
 
-void report(context& run, const std::string& name, double rate, std::vector<reference> references)
+void report(context& run,
+            const std::string& name,
+            double rate,
+            std::vector<reference> references)
 {
     if (const auto peer = run.cupy.find(name); peer != run.cupy.end())
         references.push_back({ "CuPy", peer->second });
@@ -27,7 +30,9 @@ double seconds_of(const std::function<void()>& action, int repeats)
     for (int i = 0; i < repeats; ++i) {
         const auto start = std::chrono::steady_clock::now();
         action();
-        times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        times.push_back(
+            std::chrono::duration<double>(std::chrono::steady_clock::now() - start)
+                .count());
     }
     std::sort(times.begin(), times.end());
     return times[times.size() / 2];
@@ -45,10 +50,13 @@ std::vector<float> noise(std::size_t count, bool positive)
 
 workspace::workspace(dev::device& device, std::size_t most_bytes, bool positive)
     : d_stream(device.make_stream()),
-      d_in(device, std::min(most_bytes, next_power_of_two(device.free_memory() / 8)) / sizeof(float)),
+      d_in(device,
+           std::min(most_bytes, next_power_of_two(device.free_memory() / 8)) /
+               sizeof(float)),
       d_out(device, d_in.size())
 {
-    const std::vector<float> pattern = noise(std::min<std::size_t>(d_in.size(), 1 << 21), positive);
+    const std::vector<float> pattern =
+        noise(std::min<std::size_t>(d_in.size(), 1 << 21), positive);
     d_stream->upload(d_in.data(), pattern.data(), pattern.size() * sizeof(float));
     for (std::size_t filled = pattern.size(); filled < d_in.size(); filled *= 2)
         d_stream->copy(d_in.data() + filled, d_in.data(), filled * sizeof(float));

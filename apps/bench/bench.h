@@ -13,12 +13,15 @@ namespace gr::gpudsp::bench {
 
 struct context {
     dev::device& device;
-    std::string word;                   //!< Only figures with this in their name are taken.
+    std::string word; //!< Only figures with this in their name are taken.
     std::map<std::string, double> cupy; //!< CuPy's items a second, by figure.
     int reported = 0;
 
     bool has_card() const { return device.code() == dev::backend::cuda; }
-    bool wants(const std::string& name) const { return name.find(word) != std::string::npos; }
+    bool wants(const std::string& name) const
+    {
+        return name.find(word) != std::string::npos;
+    }
 };
 
 struct reference {
@@ -27,7 +30,10 @@ struct reference {
 };
 
 //! Prints a rate in items a second, and its ratio to each reference.
-void report(context& run, const std::string& name, double rate, std::vector<reference> references);
+void report(context& run,
+            const std::string& name,
+            double rate,
+            std::vector<reference> references);
 
 //! The median of several runs, after one to warm up.
 double seconds_of(const std::function<void()>& action, int repeats = 7);

@@ -12,11 +12,18 @@ namespace {
 constexpr int rows = 512, cols = 4096;
 constexpr std::size_t cells = std::size_t{ rows } * cols;
 
-double rate_of(const std::string& device, cfar_window window, cfar_method method, const float* in, std::size_t frames, float* out)
+double rate_of(const std::string& device,
+               cfar_window window,
+               cfar_method method,
+               const float* in,
+               std::size_t frames,
+               float* out)
 {
     const cfar_span span{ 16, 8, cfar_edge::clamp };
-    kernel::cfar_2d detector({ rows, cols, span, span, window, { method, 1e-6, 3 } }, device);
-    return static_cast<double>(frames * cells) / seconds_of([&] { detector.detect(in, frames, out); });
+    kernel::cfar_2d detector({ rows, cols, span, span, window, { method, 1e-6, 3 } },
+                             device);
+    return static_cast<double>(frames * cells) /
+           seconds_of([&] { detector.detect(in, frames, out); });
 }
 
 void on_card(context& run)
@@ -27,16 +34,21 @@ void on_card(context& run)
         cfar_method method;
     };
     std::optional<workspace> arrays;
-    for (const auto& [name, window, method] : { detector_case{ "cfar cross go", cfar_window::cross, cfar_method::go },
-                                                { "cfar box ca", cfar_window::box, cfar_method::ca },
-                                                { "cfar cross os", cfar_window::cross, cfar_method::os } }) {
+    for (const auto& [name, window, method] :
+         { detector_case{ "cfar cross go", cfar_window::cross, cfar_method::go },
+           { "cfar box ca", cfar_window::box, cfar_method::ca },
+           { "cfar cross os", cfar_window::cross, cfar_method::os } }) {
         if (!run.wants(name))
             continue;
         if (!arrays)
             arrays.emplace(run.device, 1 << 30, true);
         const std::size_t frames = arrays->bytes() / sizeof(float) / cells;
-        report(run, name, rate_of(run.device.name(), window, method, arrays->in(), frames, arrays->out()),
-               { { "a copy", arrays->copy_rate() / sizeof(float) } });
+        report(
+            run,
+            name,
+            rate_of(
+                run.device.name(), window, method, arrays->in(), frames, arrays->out()),
+            { { "a copy", arrays->copy_rate() / sizeof(float) } });
     }
 }
 
@@ -45,10 +57,18 @@ void from_host(context& run, const std::string& name, const std::string& device)
     if (!run.wants(name))
         return;
     constexpr std::size_t frames = 6, bytes = frames * cells * sizeof(float);
-    const dev::memory in = run.device.allocate_pinned(bytes), out = run.device.allocate_pinned(bytes);
+    const dev::memory in = run.device.allocate_pinned(bytes),
+                      out = run.device.allocate_pinned(bytes);
     std::memcpy(in.get(), noise(frames * cells, true).data(), bytes);
-    const double rate = rate_of(device, cfar_window::cross, cfar_method::go, static_cast<float*>(in.get()), frames, static_cast<float*>(out.get()));
-    report(run, name, rate, { { "memcpy", frames * cells / seconds_of([&] { std::memcpy(out.get(), in.get(), bytes); }) } });
+    const double rate = rate_of(device,
+                                cfar_window::cross,
+                                cfar_method::go,
+                                static_cast<float*>(in.get()),
+                                frames,
+                                static_cast<float*>(out.get()));
+    report(run, name, rate, { { "memcpy", frames * cells / seconds_of([&] {
+                                              std::memcpy(out.get(), in.get(), bytes);
+                                          }) } });
 }
 
 } // namespace

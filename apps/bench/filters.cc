@@ -20,7 +20,8 @@ struct filter_case {
 
     std::string name() const
     {
-        std::string text = fmt::format("{} {} taps", is_complex ? "complex" : "real", taps);
+        std::string text =
+            fmt::format("{} {} taps", is_complex ? "complex" : "real", taps);
         if (interpolation > 1 || decimation > 1)
             text += fmt::format(", {}/{}", interpolation, decimation);
         return channels > 0 ? text + fmt::format(", {} shifted", channels) : text;
@@ -28,7 +29,8 @@ struct filter_case {
 
     fir_settings settings() const
     {
-        fir_settings result = fir_settings::of<float, float>(noise(taps), interpolation, decimation);
+        fir_settings result =
+            fir_settings::of<float, float>(noise(taps), interpolation, decimation);
         if (is_complex)
             result.input = result.output = sample_type::complex64;
         for (int c = 0; c < channels; ++c)
@@ -39,14 +41,18 @@ struct filter_case {
 };
 
 //! Input samples a second.
-double rate_of(dev::device& device, const workspace& arrays, const fir_settings& settings,
+double rate_of(dev::device& device,
+               const workspace& arrays,
+               const fir_settings& settings,
                std::optional<fir_method> method)
 {
     const runtime::stream_format format = settings.format();
     const std::size_t items = format.items_in(arrays.bytes() - 8192); // Outputs round up.
     fir_stream filter(device, settings, method);
     runtime::array_runner runner(device, format);
-    return static_cast<double>(items) / seconds_of([&] { runner.run(filter, arrays.in(), items, { arrays.out() }); }, method ? 3 : 7);
+    return static_cast<double>(items) /
+           seconds_of([&] { runner.run(filter, arrays.in(), items, { arrays.out() }); },
+                      method ? 3 : 7);
 }
 
 std::string name_of(const fir_method& method)
@@ -64,8 +70,15 @@ void filters_on_card(context& run)
     for (const bool is_complex : { true, false })
         for (const int taps : { 16, 128, 512, 2048 })
             cases.push_back({ is_complex, taps });
-    cases.insert(cases.end(), { { true, 2048, 1, 56 }, { true, 2048, 1, 56, 1 }, { true, 512, 1, 4 }, { true, 512, 4, 1 },
-                                { true, 5281, 160, 147 }, { true, 81001, 1, 280 }, { true, 1 << 20 }, { true, 8192, 1, 280, 64 } });
+    cases.insert(cases.end(),
+                 { { true, 2048, 1, 56 },
+                   { true, 2048, 1, 56, 1 },
+                   { true, 512, 1, 4 },
+                   { true, 512, 4, 1 },
+                   { true, 5281, 160, 147 },
+                   { true, 81001, 1, 280 },
+                   { true, 1 << 20 },
+                   { true, 8192, 1, 280, 64 } });
 
     std::optional<workspace> arrays;
     for (const filter_case& each : cases) {
@@ -76,15 +89,20 @@ void filters_on_card(context& run)
             arrays.emplace(run.device, 1 << 30, false);
         const fir_settings settings = each.settings();
         // The ceiling is a copy of the input or of the output, whichever is larger.
-        const auto copy = static_cast<double>(settings.format().items_in(static_cast<std::size_t>(arrays->copy_rate())));
-        report(run, name, rate_of(run.device, *arrays, settings, {}), { { "a copy", copy } });
+        const auto copy = static_cast<double>(
+            settings.format().items_in(static_cast<std::size_t>(arrays->copy_rate())));
+        report(run,
+               name,
+               rate_of(run.device, *arrays, settings, {}),
+               { { "a copy", copy } });
     }
 }
 
 void filter_methods(context& run)
 {
     std::vector<filter_case> cases;
-    for (const int taps : { 33, 48, 64, 128, 512, 1024, 2048, 4096, 8192, 15'000, 100'000 })
+    for (const int taps :
+         { 33, 48, 64, 128, 512, 1024, 2048, 4096, 8192, 15'000, 100'000 })
         cases.push_back({ true, taps });
     for (const int taps : { 33, 64, 128, 2048 })
         cases.push_back({ false, taps });
@@ -94,8 +112,15 @@ void filter_methods(context& run)
     for (const int interpolation : { 2, 8, 50 })
         for (const int per_input : { 8, 40, 400 })
             cases.push_back({ true, interpolation * per_input, interpolation });
-    cases.insert(cases.end(), { { false, 2048, 1, 56 }, { true, 99, 3, 2 }, { true, 3000, 3, 7 }, { true, 5281, 160, 147 },
-                                { true, 2048, 1, 56, 1 }, { true, 200, 1, 10, 4 }, { true, 1500, 1, 70, 9 }, { true, 8192, 1, 280, 64 } });
+    cases.insert(cases.end(),
+                 { { false, 2048, 1, 56 },
+                   { true, 99, 3, 2 },
+                   { true, 3000, 3, 7 },
+                   { true, 5281, 160, 147 },
+                   { true, 2048, 1, 56, 1 },
+                   { true, 200, 1, 10, 4 },
+                   { true, 1500, 1, 70, 9 },
+                   { true, 8192, 1, 280, 64 } });
 
     const workspace arrays(run.device, run.has_card() ? 1 << 28 : 1 << 23, false);
     double worst = 1, sum = 0;
@@ -109,18 +134,26 @@ void filter_methods(context& run)
             if (method.cost > 4 * methods.front().cost)
                 break;
             const double rate = rate_of(run.device, arrays, settings, method);
-            line += fmt::format("  {} {:.4g} ({:.4g})", name_of(method), rate / 1e6,
-                                shape.decimation / method.cost * (run.has_card() ? 1e6 : 1e3));
+            line += fmt::format("  {} {:.4g} ({:.4g})",
+                                name_of(method),
+                                rate / 1e6,
+                                shape.decimation / method.cost *
+                                    (run.has_card() ? 1e6 : 1e3));
             chosen = chosen > 0 ? chosen : rate;
             best = std::max(best, rate);
         }
-        std::cout << fmt::format("{:<38}{:>4.0f} %{}", each.name(), 100 * chosen / best, line) << std::endl;
+        std::cout << fmt::format(
+                         "{:<38}{:>4.0f} %{}", each.name(), 100 * chosen / best, line)
+                  << std::endl;
         worst = std::min(worst, chosen / best);
         sum += chosen / best;
     }
-    std::cout << fmt::format("Each line: the chosen method's share of the fastest one's rate, then each "
-                             "method's MS/s (predicted).\nMean share {:.0f} %, least {:.0f} %, of {} cases.\n",
-                             100 * sum / static_cast<double>(cases.size()), 100 * worst, cases.size());
+    std::cout << fmt::format(
+        "Each line: the chosen method's share of the fastest one's rate, then each "
+        "method's MS/s (predicted).\nMean share {:.0f} %, least {:.0f} %, of {} cases.\n",
+        100 * sum / static_cast<double>(cases.size()),
+        100 * worst,
+        cases.size());
 }
 
 } // namespace gr::gpudsp::bench

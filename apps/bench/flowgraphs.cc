@@ -20,7 +20,8 @@ namespace {
 
 constexpr std::size_t item = sizeof(gr_complex);
 
-//! Complex samples a second that leave the source. A \p bypass joins it to the chain's end.
+//! Complex samples a second that leave the source. A \p bypass joins it to the chain's
+//! end.
 double rate_of(std::vector<block_sptr> chain, bool bypass = false, long source_buffer = 0)
 {
     using namespace std::chrono_literals;
@@ -44,17 +45,22 @@ double rate_of(std::vector<block_sptr> chain, bool bypass = false, long source_b
     const std::uint64_t before = source->nitems_written(0);
     std::this_thread::sleep_for(700ms);
     const auto items = static_cast<double>(source->nitems_written(0) - before);
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    const std::chrono::duration<double> elapsed =
+        std::chrono::steady_clock::now() - start;
     top->stop();
     top->wait();
 
     for (const block_sptr& block : chain)
-        if (const auto* ours = dynamic_cast<device_block*>(block.get()); ours && !ours->error().empty())
+        if (const auto* ours = dynamic_cast<device_block*>(block.get());
+            ours && !ours->error().empty())
             throw std::runtime_error(ours->error());
     return items / elapsed.count();
 }
 
-block_sptr ours(int taps, const std::string& device) { return fir_filter_ccf::make(1, noise(taps), device); }
+block_sptr ours(int taps, const std::string& device)
+{
+    return fir_filter_ccf::make(1, noise(taps), device);
+}
 block_sptr stock_fir(int taps) { return filter::fir_filter_ccf::make(1, noise(taps)); }
 block_sptr stock_fft(int taps) { return filter::fft_filter_ccf::make(1, noise(taps)); }
 
@@ -67,27 +73,47 @@ void flowgraphs(context& run)
 {
     const std::string device = run.device.name();
     if (const std::string name = "flowgraph 512 taps"; run.has_card() && run.wants(name))
-        report(run, name, rate_of({ ours(512, device) }), { { "fft_filter", rate_of({ stock_fft(512) }) }, source_alone() });
+        report(run,
+               name,
+               rate_of({ ours(512, device) }),
+               { { "fft_filter", rate_of({ stock_fft(512) }) }, source_alone() });
 
-    if (const std::string name = "flowgraph chain of four"; run.has_card() && run.wants(name))
-        report(run, name, rate_of({ ours(512, device), ours(512, device), ours(512, device), ours(512, device) }),
+    if (const std::string name = "flowgraph chain of four";
+        run.has_card() && run.wants(name))
+        report(run,
+               name,
+               rate_of({ ours(512, device),
+                         ours(512, device),
+                         ours(512, device),
+                         ours(512, device) }),
                { { "one", rate_of({ ours(512, device) }) } });
 
     if (const std::string name = "flowgraph diamond, 64 taps"; run.wants(name))
-        report(run, name, rate_of({ ours(64, device) }, true), { { "fir_filter", rate_of({ stock_fir(64) }, true) } });
+        report(run,
+               name,
+               rate_of({ ours(64, device) }, true),
+               { { "fir_filter", rate_of({ stock_fir(64) }, true) } });
 
-    if (const std::string name = "flowgraph bank, 64 x 8192 taps, 1/280"; run.wants(name)) {
+    if (const std::string name = "flowgraph bank, 64 x 8192 taps, 1/280";
+        run.wants(name)) {
         std::vector<double> centers(64);
         for (std::size_t c = 0; c < centers.size(); ++c)
             centers[c] = 8.1e5 * static_cast<double>(c) - 26e6;
-        report(run, name, rate_of({ channel_bank_ccf::make(280, noise(8192), centers, 56e6, false, device) }),
+        report(run,
+               name,
+               rate_of({ channel_bank_ccf::make(
+                   280, noise(8192), centers, 56e6, false, device) }),
                { { "a B210", 56e6 }, source_alone() });
     }
 
     for (const int taps : { 16, 128, 512, 2048 })
-        if (const std::string name = fmt::format("flowgraph cpu {} taps", taps); run.wants(name))
-            report(run, name, rate_of({ ours(taps, "cpu") }),
-                   { { "fir_filter", rate_of({ stock_fir(taps) }) }, { "fft_filter", rate_of({ stock_fft(taps) }) } });
+        if (const std::string name = fmt::format("flowgraph cpu {} taps", taps);
+            run.wants(name))
+            report(run,
+                   name,
+                   rate_of({ ours(taps, "cpu") }),
+                   { { "fir_filter", rate_of({ stock_fir(taps) }) },
+                     { "fft_filter", rate_of({ stock_fft(taps) }) } });
 }
 
 } // namespace gr::gpudsp::bench

@@ -15,17 +15,22 @@ namespace po = boost::program_options;
 using namespace gr::gpudsp;
 
 // CuPy usually lives in another Python than GNU Radio's, so it gets a process of its own.
-std::map<std::string, double> measure_cupy(const std::string& python, const std::string& device)
+std::map<std::string, double> measure_cupy(const std::string& python,
+                                           const std::string& device)
 {
-    const auto script = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / GPUDSP_CUPY_SCRIPT;
+    const auto script =
+        std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() /
+        GPUDSP_CUPY_SCRIPT;
     setenv("GPUDSP_BENCH_PYTHON", python.c_str(), 1);
     setenv("GPUDSP_BENCH_SCRIPT", script.c_str(), 1);
     setenv("GPUDSP_BENCH_DEVICE", device.c_str(), 1);
     // NOLINTNEXTLINE(cert-env33-c): a fixed command line.
-    FILE* output = popen(R"("$GPUDSP_BENCH_PYTHON" "$GPUDSP_BENCH_SCRIPT" "$GPUDSP_BENCH_DEVICE")", "r");
+    FILE* output = popen(
+        R"("$GPUDSP_BENCH_PYTHON" "$GPUDSP_BENCH_SCRIPT" "$GPUDSP_BENCH_DEVICE")", "r");
 
     std::map<std::string, double> rates;
-    for (std::array<char, 256> buffer{}; output && std::fgets(buffer.data(), buffer.size(), output);) {
+    for (std::array<char, 256> buffer{};
+         output && std::fgets(buffer.data(), buffer.size(), output);) {
         const std::string line = buffer.data();
         if (const auto tab = line.find('\t'); tab != std::string::npos)
             rates[line.substr(0, tab)] = std::stod(line.substr(tab));
@@ -38,7 +43,9 @@ std::map<std::string, double> measure_cupy(const std::string& python, const std:
 void measure(const po::variables_map& given)
 {
     const auto name = given["device"].as<std::string>();
-    bench::context run{ dev::select(name == "auto" ? automatic_device().device : name), given["only"].as<std::string>(), {} };
+    bench::context run{ dev::select(name == "auto" ? automatic_device().device : name),
+                        given["only"].as<std::string>(),
+                        {} };
     std::cout << "gr-gpudsp " << version() << " on " << run.device.name();
     for (const card_info& card : query_system().cards)
         if (card.device == run.device.name())
@@ -55,7 +62,8 @@ void measure(const po::variables_map& given)
     bench::flowgraphs(run);
     bench::detectors(run);
     if (run.reported == 0)
-        throw std::invalid_argument("no figure on " + run.device.name() + " has \"" + run.word + "\" in its name");
+        throw std::invalid_argument("no figure on " + run.device.name() + " has \"" +
+                                    run.word + "\" in its name");
 }
 
 } // namespace
@@ -66,15 +74,26 @@ int main(int argc, char** argv)
         po::options_description options(
             "Usage: gpudsp_bench [WORD] [options]\n\n"
             "Prints each rate beside its ceiling and its peers, all from this run.\n"
-            "\"gpudsp_bench methods\" times the filters' algorithms against each other.\n\nOptions");
+            "\"gpudsp_bench methods\" times the filters' algorithms against each "
+            "other.\n\nOptions");
         auto add = options.add_options();
-        add("only", po::value<std::string>()->value_name("WORD")->default_value("", ""), "only figures with WORD in their name");
-        add("device", po::value<std::string>()->value_name("NAME")->default_value("auto"), "cpu, cuda or cuda:N");
-        add("cupy", po::value<std::string>()->value_name("PYTHON"), "also time CuPy, with this Python");
+        add("only",
+            po::value<std::string>()->value_name("WORD")->default_value("", ""),
+            "only figures with WORD in their name");
+        add("device",
+            po::value<std::string>()->value_name("NAME")->default_value("auto"),
+            "cpu, cuda or cuda:N");
+        add("cupy",
+            po::value<std::string>()->value_name("PYTHON"),
+            "also time CuPy, with this Python");
         add("help,h", "show this help");
         add("version", "show the version");
         po::variables_map given;
-        po::store(po::command_line_parser(argc, argv).options(options).positional(po::positional_options_description().add("only", 1)).run(), given);
+        po::store(po::command_line_parser(argc, argv)
+                      .options(options)
+                      .positional(po::positional_options_description().add("only", 1))
+                      .run(),
+                  given);
 
         if (given.count("help") > 0)
             std::cout << options;

@@ -41,13 +41,13 @@ template <class Action>
 __device__ __forceinline__ void visit(const cfar_rectangle& part, Action action)
 {
     if (part.width == 1) {
-#pragma unroll 4
+#pragma unroll 8
         for (int down = part.top; down < part.top + part.height; ++down)
             action(down, part.left);
         return;
     }
     for (int down = part.top; down < part.top + part.height; ++down) {
-#pragma unroll 4
+#pragma unroll 8
         for (int right = part.left; right < part.left + part.width; ++right)
             action(down, right);
     }
@@ -121,29 +121,39 @@ __device__ float average(const cfar_geometry& geometry,
     return noise_of(geometry.method, sums, counts);
 }
 
+//! The greatest x for which `factor * x <= value` as floats have it, for a positive
+//! value.
+__device__ __forceinline__ float greatest_exceeded(float value, float factor)
+{
+    const float guess = value / factor;
+    const float above = __int_as_float(__float_as_int(guess) + 1);
+    if (factor * guess > value)
+        return __int_as_float(__float_as_int(guess) - 1);
+    return factor * above <= value ? above : guess;
+}
+
 //! Judges the thread's cells from (row, col) on. Returns whether one is negative.
-template <class Reader>
+template <bool CountsDecide, class Reader>
 __device__ __forceinline__ bool judge_cells(
     const cfar_job& job, const cfar_tile& tile, int row, int col, const Reader& cell)
 {
     const cfar_geometry& g = job.geometry;
     const int end = job.first_col + job.out_cols;
-    const bool counts_decide = g.method == cfar_method::os && !job.threshold;
-
-    float value[cells_a_thread], factor[cells_a_thread], exceeded[cells_a_thread] = {};
+    float value[cells_a_thread], factor[cells_a_thread], limit[cells_a_thread];
+    float exceeded[cells_a_thread] = {};
 #pragma unroll
     for (int i = 0; i < cells_a_thread; ++i) {
         value[i] = cell(0, i * warp);
         factor[i] = job.factor_at(row, min(col + i * warp, end - 1));
+        limit[i] = greatest_exceeded(value[i], factor[i]);
     }
     // A cell exceeds the one of the rank exactly if it exceeds that many, so no sort is
     // needed.
-    if (counts_decide)
+    if constexpr (CountsDecide)
         visit_window(g, [&](int down, int right) {
 #pragma unroll
             for (int i = 0; i < cells_a_thread; ++i)
-                exceeded[i] +=
-                    factor[i] * cell(down, i * warp + right) <= value[i] ? 1.0f : 0.0f;
+                exceeded[i] += cell(down, i * warp + right) <= limit[i] ? 1.0f : 0.0f;
         });
 
     bool saw_negative = false;
@@ -152,21 +162,22 @@ __device__ __forceinline__ bool judge_cells(
         if (col + i * warp >= end)
             break;
         const auto counts =
-            tile.is_inside ? g.full_counts() : g.counts(row, col + i * warp);
-        const int rank = tile.is_inside ? g.rank : g.rank_among(counts.total());
+            tile.is_full ? g.full_counts() : g.counts(row, col + i * warp);
+        const int rank = tile.is_full ? g.rank : g.rank_among(counts.total());
         const std::int64_t place = job.place(tile.frame, row, col + i * warp);
-        bool is_hit = rank > 0 && exceeded[i] >= rank;
-        if (!counts_decide) {
+        if constexpr (CountsDecide) {
+            const bool is_hit = value[i] > 0 && rank > 0 && exceeded[i] >= rank;
+            if (job.verdict)
+                job.verdict[place] = is_hit ? value[i] : 0;
+            if (job.hit_noise && is_hit)
+                job.hit_noise[place] = select(g, cell, i * warp, rank);
+        } else {
             const float noise = g.method != cfar_method::os
                                     ? average(g, cell, i * warp, counts)
                                 : rank > 0 ? select(g, cell, i * warp, rank)
                                            : CUDART_NAN_F;
-            is_hit = value[i] >= factor[i] * noise;
-            if (job.threshold)
-                job.threshold[place] = factor[i] * noise;
+            job.record(place, value[i], noise, factor[i]);
         }
-        if (job.verdict)
-            job.verdict[place] = is_hit && value[i] > 0 ? value[i] : 0;
         saw_negative |= value[i] < 0;
     }
     return saw_negative;
@@ -177,7 +188,7 @@ __device__ __forceinline__ bool judge_cells(
  * tile, which it first copies to shared memory with its margins if `Staged`. A warp owns
  * one strip of a row at a time.
  */
-template <bool Staged>
+template <bool Staged, bool CountsDecide>
 __global__ void __launch_bounds__(threads)
     judge_by_cells(const cfar_job job, const tiling tiles)
 {
@@ -190,15 +201,18 @@ __global__ void __launch_bounds__(threads)
     const int high = g.rows.reach(), wide = g.cols.reach(), pitch = tiles.cols + 2 * wide;
 
     if constexpr (Staged) {
-        const int lanes = tiles.rows == 1 ? threads : warp;
-        for (int r = threadIdx.x / lanes; r < tiles.rows + 2 * high;
-             r += threads / lanes) {
-            const int row = tile.top - high + r, first = tile.left - wide;
-#pragma unroll 3
-            for (int c = threadIdx.x % lanes; c < pitch; c += lanes)
-                cells[r * pitch + c] = tile.is_inside
-                                           ? __ldg(frame + row * g.cols.size + first + c)
-                                           : read_cell(g, frame, row, first + c, missing);
+        const int top = tile.top - high, rows = tiles.rows + 2 * high;
+        for (int c = threadIdx.x; c < pitch; c += threads) {
+            const int col = tile.left - wide + c;
+            if (tile.is_inside) {
+#pragma unroll 16
+                for (int r = 0; r < rows; ++r)
+                    cells[r * pitch + c] = __ldg(frame + (top + r) * g.cols.size + col);
+            } else {
+#pragma unroll 4
+                for (int r = 0; r < rows; ++r)
+                    cells[r * pitch + c] = read_cell(g, frame, top + r, col, missing);
+            }
         }
         __syncthreads();
     }
@@ -212,14 +226,14 @@ __global__ void __launch_bounds__(threads)
         if (row >= g.rows.size || col >= job.first_col + job.out_cols)
             continue;
         if constexpr (Staged)
-            saw_negative |= judge_cells(
+            saw_negative |= judge_cells<CountsDecide>(
                 job,
                 tile,
                 row,
                 col,
                 shared_reader{ cells + (r + high) * pitch + wide + c, pitch });
         else
-            saw_negative |= judge_cells(
+            saw_negative |= judge_cells<CountsDecide>(
                 job, tile, row, col, global_reader{ g, frame, row, col, missing });
     }
     report_negative(job, saw_negative);
@@ -242,12 +256,19 @@ public:
         while (d_rows > threads / warp && bytes() > available)
             d_rows /= 2;
         d_shared_bytes = bytes() <= available ? bytes() : 0;
-        dev::allow_all_shared_memory(card, judge_by_cells<true>);
+        dev::allow_all_shared_memory(card, judge_by_cells<true, true>);
+        dev::allow_all_shared_memory(card, judge_by_cells<true, false>);
     }
 
     void run(const cfar_job& job, dev::stream& stream) override
     {
-        launch_tiles(d_shared_bytes > 0 ? judge_by_cells<true> : judge_by_cells<false>,
+        const bool counts_decide =
+            job.geometry.method == cfar_method::os && !job.threshold;
+        const auto staged =
+            counts_decide ? judge_by_cells<true, true> : judge_by_cells<true, false>;
+        const auto unstaged =
+            counts_decide ? judge_by_cells<false, true> : judge_by_cells<false, false>;
+        launch_tiles(d_shared_bytes > 0 ? staged : unstaged,
                      job,
                      { job, d_rows, d_cols },
                      threads,

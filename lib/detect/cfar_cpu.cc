@@ -206,18 +206,19 @@ private:
     }
 
     // Counting decides. The cell of the rank itself is only sought where it is wanted.
-    void
-    rank_cells(const float* values, float factor, int rank, bool wants_all, int cells)
+    void rank_cells(
+        const cfar_job& job, const float* values, float factor, int rank, int cells)
     {
+        const bool wants_all = job.threshold != nullptr;
         if (!wants_all)
             count_exceeded(d_noise.data(), values, d_offsets, factor, cells);
         for (int i = 0; i < cells; ++i) {
-            if (rank == 0)
+            if (rank == 0 || (!wants_all && d_noise[i] < static_cast<float>(rank)))
                 d_noise[i] = not_a_number;
-            else if (wants_all)
-                d_noise[i] = select(values + i, rank);
             else
-                d_noise[i] = d_noise[i] >= static_cast<float>(rank) ? 0 : not_a_number;
+                d_noise[i] = wants_all || (job.hit_noise && values[i] > 0)
+                                 ? select(values + i, rank)
+                                 : 0;
         }
     }
 
@@ -258,11 +259,8 @@ private:
                 };
 
                 if (ranks)
-                    rank_cells(values,
-                               factor,
-                               geometry.rank_among(counts.total()),
-                               job.threshold != nullptr,
-                               cells);
+                    rank_cells(
+                        job, values, factor, geometry.rank_among(counts.total()), cells);
                 else
                     estimate(geometry.method,
                              d_noise.data(),
@@ -290,6 +288,9 @@ private:
                            d_noise.begin() + cells,
                            job.threshold + place,
                            [factor](float noise) { return factor * noise; });
+        for (int i = 0; job.hit_noise && i < cells; ++i)
+            if (values[i] > 0 && values[i] >= factor * d_noise[i])
+                job.hit_noise[place + i] = d_noise[i];
         if (job.saw_negative && any_negative(values, cells))
             *job.saw_negative = 1;
     }

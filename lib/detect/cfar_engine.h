@@ -22,6 +22,7 @@ struct cfar_job {
     // Each output may be null.
     float* verdict;
     float* threshold;
+    float* hit_noise; //!< Written only at detections.
 
     float factor;
     const float* factors; //!< If not null, cfar_factors::by_kind, in place of `factor`.
@@ -44,6 +45,18 @@ struct cfar_job {
     GPUDSP_SHARED std::int64_t place(std::int64_t frame, int row, int col) const
     {
         return (frame * geometry.rows.size + row) * out_cols + (col - first_col);
+    }
+
+    GPUDSP_SHARED void
+    record(std::int64_t at, float value, float noise, float cell_factor) const
+    {
+        const bool is_hit = value > 0 && value >= cell_factor * noise;
+        if (verdict)
+            verdict[at] = is_hit ? value : 0;
+        if (threshold)
+            threshold[at] = cell_factor * noise;
+        if (hit_noise && is_hit)
+            hit_noise[at] = noise;
     }
 };
 

@@ -65,11 +65,11 @@ double extreme_density(bool greatest, const group_sizes& sizes, double looks, do
 double rank_density(double cells, double rank, double looks, double z)
 {
     // From the nearer end, where the share of cells beyond z keeps its digits.
-    const bool from_below = 2 * rank <= cells;
+    const bool from_below = z < looks;
     const double share = from_below ? math::gamma_p(looks, z, policy())
                                     : math::gamma_q(looks, z, policy());
     const double place = from_below ? rank : cells + 1 - rank;
-    if (share <= 0 || share >= 1)
+    if (share <= 0)
         return 0;
     return math::ibeta_derivative(place, cells + 1 - place, share, policy()) *
            math::gamma_p_derivative(looks, z, policy());

@@ -26,6 +26,7 @@ struct tiling {
 struct cfar_tile {
     int frame, top, left;
     bool is_inside; //!< It is whole, and none of its windows reaches past the frame.
+    bool is_full;   //!< It is whole, and none of its windows shrinks.
 
     __device__ cfar_tile(const cfar_job& job, const tiling& tiles)
     {
@@ -34,9 +35,16 @@ struct cfar_tile {
         frame = band / tiles.down;
         top = (band - frame * tiles.down) * tiles.rows;
         left = job.first_col + (blockIdx.x - band * tiles.across) * tiles.cols;
-        is_inside =
-            top >= g.rows.reach() && top + tiles.rows + g.rows.reach() <= g.rows.size &&
+        const bool rows_inside =
+            top >= g.rows.reach() && top + tiles.rows + g.rows.reach() <= g.rows.size;
+        const bool cols_inside =
             left >= g.cols.reach() && left + tiles.cols + g.cols.reach() <= g.cols.size;
+        is_inside = rows_inside && cols_inside;
+        is_full =
+            (rows_inside ||
+             (g.rows.edge != cfar_edge::shrink && top + tiles.rows <= g.rows.size)) &&
+            (cols_inside ||
+             (g.cols.edge != cfar_edge::shrink && left + tiles.cols <= g.cols.size));
     }
 };
 
@@ -76,7 +84,7 @@ void launch_tiles(Kernel kernel,
             job,
             tiles);
         job.in = job.frame(job.frames);
-        for (float** out : { &job.verdict, &job.threshold })
+        for (float** out : { &job.verdict, &job.threshold, &job.hit_noise })
             if (*out)
                 *out += job.place(job.frames, 0, job.first_col);
     }

@@ -49,17 +49,21 @@ class qa_device : public CppUnit::TestFixture
         CPPUNIT_ASSERT(message.find("a frame needs 1073741824 MiB") == 0);
         CPPUNIT_ASSERT(message.find("MiB free") != std::string::npos);
 
-        CPPUNIT_ASSERT_THROW(d_device.allocate(std::size_t{ 1 } << 50), std::runtime_error);
+        CPPUNIT_ASSERT_THROW(d_device.allocate(std::size_t{ 1 } << 50),
+                             std::runtime_error);
         CPPUNIT_ASSERT(dev::array<char>::zeros(d_device, 16).data());
     }
 
     void memory_is_told_apart()
     {
         using dev::residence;
-        const auto on_host = [&](residence where) { return d_device.is_host() ? residence::device : where; };
+        const auto on_host = [&](residence where) {
+            return d_device.is_host() ? residence::device : where;
+        };
         std::vector<char> plain(1 << 20);
         CPPUNIT_ASSERT(d_device.locate(d_device.allocate(64).get()) == residence::device);
-        CPPUNIT_ASSERT(d_device.locate(d_device.allocate_pinned(64).get()) == on_host(residence::pinned));
+        CPPUNIT_ASSERT(d_device.locate(d_device.allocate_pinned(64).get()) ==
+                       on_host(residence::pinned));
         {
             const dev::memory registration = d_device.pin(plain.data(), plain.size());
             CPPUNIT_ASSERT(d_device.locate(&plain[99]) == on_host(residence::pinned));

@@ -36,9 +36,9 @@ struct block_fft {
 
     // Where each pass's twiddles start in the table.
     static constexpr int middle_in = 0;
-    static constexpr int last_in = middle_in + R1 / 4 * R0;
-    static constexpr int middle_out = last_in + R2 / 4 * R0 * R1;
-    static constexpr int first_out = middle_out + R1 / 4 * R2;
+    static constexpr int last_in = middle_in + R0;
+    static constexpr int middle_out = last_in + R0 * R1;
+    static constexpr int first_out = middle_out + R2;
 
     static std::vector<float4> twiddle_table()
     {
@@ -71,7 +71,7 @@ struct block_fft {
 #pragma unroll
         for (int k0 = 0; k0 < R0; ++k0)
             own_pillar(shared)[k0 * plane_pitch] = x[k0];
-        const twiddles<R1> by_plane(table + middle_in + threadIdx.x / team, R0);
+        const twiddles<R1> by_plane(table + middle_in + threadIdx.x / team);
         __syncthreads();
 
 #pragma unroll
@@ -81,8 +81,7 @@ struct block_fft {
 
 #pragma unroll
         for (int turn = 0; turn < R0 / R2; ++turn) {
-            const twiddles<R2> by_row(table + last_in + turn * threads + threadIdx.x,
-                                      R0 * R1);
+            const twiddles<R2> by_row(table + last_in + turn * threads + threadIdx.x);
             const float4* row = own_row(shared, turn);
 #pragma unroll
             for (int i = 0; i < R2 / 2; ++i) {
@@ -116,8 +115,8 @@ struct block_fft {
 #pragma unroll
         for (int turn = 0; turn < R0 / R1; ++turn)
             transform_column(own_plane(shared) + own_index(turn),
-                             twiddles<R1>(table + middle_out + own_index(turn), R2));
-        const twiddles<R0> by_thread(table + first_out + threadIdx.x, threads);
+                             twiddles<R1>(table + middle_out + own_index(turn)));
+        const twiddles<R0> by_thread(table + first_out + threadIdx.x);
         __syncthreads();
 
 #pragma unroll
@@ -131,16 +130,8 @@ private:
     template <int Radix, class Turns>
     static void append(std::vector<float4>& table, int slots, Turns turns)
     {
-        for (int pair = 0; pair < Radix / 4; ++pair) {
-            for (int slot = 0; slot < slots; ++slot) {
-                const auto entry = [&](int index) {
-                    return std::complex<float>(std::polar(
-                        1.0, -2 * M_PI * twiddles<Radix>::turns_of(index, turns(slot))));
-                };
-                const auto a = entry(2 * pair), b = entry(2 * pair + 1);
-                table.push_back({ a.real(), a.imag(), b.real(), b.imag() });
-            }
-        }
+        for (int slot = 0; slot < slots; ++slot)
+            table.push_back(twiddles<Radix>::entry_for(turns(slot)));
     }
 
     static __device__ __forceinline__ float2* own_plane(float2* shared)

@@ -28,6 +28,12 @@ __host__ __device__ constexpr float cosine_32(int k)
     return values[k];
 }
 
+//! exp(-2 pi i k / 32), likewise.
+__device__ __forceinline__ float2 root_32(int k)
+{
+    return { cosine_32(k), -cosine_32(8 - k) };
+}
+
 //! (a, b) becomes (a + w b, a - w b), in six multiply-adds.
 __device__ __forceinline__ void butterfly(float2& a, float2& b, float2 w)
 {
@@ -54,22 +60,30 @@ template <int Radix>
 struct twiddles {
     float2 w[Radix / 2];
 
-    //! From a table of pairs, those of one w lying \p stride apart.
-    __device__ __forceinline__ twiddles(const float4* table, int stride)
+    /*!
+     * From a table's entry, which holds w and its fourth power. The rest is computed,
+     * since the transforms are short of cache bandwidth, not of arithmetic.
+     */
+    __device__ __forceinline__ explicit twiddles(const float4* entry)
     {
+        const float4 seeds = __ldg(entry);
+        float2 power = make_float2(seeds.x, seeds.y);
 #pragma unroll
-        for (int i = 0; i < Radix / 4; ++i) {
-            const float4 pair = __ldg(table + i * stride);
-            w[2 * i] = { pair.x, pair.y };
-            w[2 * i + 1] = { pair.z, pair.w };
+        for (int span = Radix / 2; span >= 1; span /= 2) {
+            w[span / 2] = power;
+#pragma unroll
+            for (int k = 1; k < span / 2; ++k)
+                w[span / 2 + k] = power * root_32(k * 16 / span);
+            power = span == Radix / 4 ? make_float2(seeds.z, seeds.w) : power * power;
         }
     }
 
-    //! Entry \p index for w = exp(-2 pi i turns), as a fraction of a turn.
-    static double turns_of(int index, double turns)
+    //! The entry for w = exp(-2 pi i turns).
+    static float4 entry_for(double turns)
     {
-        const int span = index == 0 ? 1 : next_power_of_two(index + 1);
-        return (turns * Radix + (index - span / 2)) / (2 * span);
+        const std::complex<float> w(std::polar(1.0, -2 * M_PI * turns));
+        const std::complex<float> fourth(std::polar(1.0, -8 * M_PI * turns));
+        return { w.real(), w.imag(), fourth.real(), fourth.imag() };
     }
 };
 
@@ -87,11 +101,10 @@ join(float2& a, float2& b, int k, const twiddles<Radix>& given)
 template <int Span>
 __device__ __forceinline__ void join(float2& a, float2& b, int k, no_twiddles)
 {
-    const int angle = k * 16 / Span;
     if (k == 0)
         butterfly(a, b);
     else
-        butterfly(a, b, { cosine_32(angle), -cosine_32(8 - angle) });
+        butterfly(a, b, root_32(k * 16 / Span));
 }
 
 template <int Span, int Radix, class Twiddles>

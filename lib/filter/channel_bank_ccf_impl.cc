@@ -24,16 +24,11 @@ public:
           translating_base(settings, device),
           d_channels(static_cast<int>(settings.channels()))
     {
-        message_port_register_in(freq_key());
-        set_msg_handler(freq_key(), [this](const pmt::pmt_t& message) {
-            obey(message,
-                 [&](double hertz) { set_center_freq(index_in(message), hertz); });
-        });
     }
 
     void set_center_freq(int index, double center_freq) override
     {
-        retune(require_range("index", index, 0, d_channels - 1), { center_freq });
+        retune({ { require_range("index", index, 0, d_channels - 1), center_freq } });
     }
 
     double center_freq(int index) const override
@@ -47,13 +42,16 @@ public:
                 "the number of center_freqs",
                 center_freqs.size(),
                 fmt::format("stay {}", d_channels));
-        retune(0, center_freqs);
+        centers_by_channel all;
+        for (int channel = 0; channel < d_channels; ++channel)
+            all[channel] = center_freqs[channel];
+        retune(all);
     }
 
     std::vector<double> center_freqs() const override { return latest().center_freqs; }
 
 private:
-    int index_in(const pmt::pmt_t& message) const
+    int channel_in(const pmt::pmt_t& message) const override
     {
         const pmt::pmt_t index =
             pmt::is_dict(message)

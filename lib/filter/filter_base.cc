@@ -13,10 +13,9 @@ runtime::stream_format block_format(const fir_settings& settings)
     runtime::stream_format format = settings.format();
     format.step = divide_up(format.decimation, format.interpolation);
     format.takes_tail = settings.skips_start;
+    format.memory = divide_up(settings.taps.size(), format.interpolation) - 1;
     if (!settings.skips_start)
-        format.lead = std::min(divide_up(settings.taps.size(), format.interpolation),
-                               most_history) -
-                      1;
+        format.lead = std::min(format.memory, most_history - 1);
     return format;
 }
 

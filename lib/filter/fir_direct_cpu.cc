@@ -11,7 +11,7 @@ namespace {
 
 using complex = std::complex<float>;
 
-constexpr int chunk_samples = 8192;  // Input that one round covers, and the cache holds.
+constexpr int chunk_samples = 8192; // Input that one round covers, and the cache holds.
 constexpr int aligned_floats = 16;
 constexpr int terms_in_a_row = 4096; // Longer sums are continued in double precision.
 
@@ -26,8 +26,9 @@ public:
           d_x(span(d_chunk) * d_width),
           d_y(d_chunk)
     {
-        // Reversed, so that taps and samples run the same way. Each row is aligned: VOLK 2.5
-        // loads the taps of a complex dot product as aligned, even in its unaligned version.
+        // Reversed, so that taps and samples run the same way. Each row is aligned:
+        // VOLK 2.5 loads the taps of a complex dot product as aligned, even in its
+        // unaligned version.
         d_real.resize(d_shape.branches * d_pitch);
         d_imaginary.resize(d_shape.complex_taps ? d_real.size() : 0);
         auto tap = design.taps.begin();
@@ -98,9 +99,11 @@ private:
                 std::min<std::ptrdiff_t>(terms_in_a_row, d_shape.length - k));
             complex part;
             if (d_width == 2)
-                volk_32fc_32f_dot_prod_32fc_u(&part, reinterpret_cast<const complex*>(x) + k, h + k, n);
+                volk_32fc_32f_dot_prod_32fc_u(
+                    &part, reinterpret_cast<const complex*>(x) + k, h + k, n);
             else
-                volk_32f_x2_dot_prod_32f_u(reinterpret_cast<float*>(&part), x + k, h + k, n);
+                volk_32f_x2_dot_prod_32f_u(
+                    reinterpret_cast<float*>(&part), x + k, h + k, n);
             sum += part;
         }
         return complex(sum);

@@ -14,7 +14,8 @@ constexpr int hop_multiple = 32;
 
 struct fused_plan {
     fir_shape shape;
-    int overlap; //!< Points at the start of a transform that give no output.
+    int overlap;   //!< Points at the start of a transform that give no output.
+    int lookahead; //!< In segments, for prefetch().
     const float4* twiddles;
     const float4* spectra; //!< For each branch and sub-filter, pairs of bins.
 };
@@ -109,6 +110,23 @@ __device__ __forceinline__ void store_segment(const fir_job& job,
     }
 }
 
+//! Where the card can, brings samples into its cache for a block that will start soon.
+template <class In>
+__device__ __forceinline__ void
+prefetch(const fir_job& job, std::int64_t first, int count)
+{
+#if __CUDA_ARCH__ >= 900
+    constexpr int granule = 16;
+    if (threadIdx.x == 0 && first >= granule && first + count <= job.in_size) {
+        const auto address =
+            __cvta_generic_to_global(static_cast<const In*>(job.in) + first);
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(
+                         round_down(address, granule)),
+                     "r"(count * static_cast<int>(sizeof(In))));
+    }
+#endif
+}
+
 //! y = x H, or y += x H.
 template <class Fft, bool Add>
 __device__ __forceinline__ void apply_spectrum(const float4* spectrum,
@@ -145,8 +163,8 @@ __global__ void __launch_bounds__(Fft::threads,
     const int branches = Polyphase ? plan.shape.branches : 1;
     const int branch = blockIdx.x % branches;
     const int hop = Fft::size - plan.overlap;
-    const std::int64_t first =
-        std::int64_t{ blockIdx.x / branches } * hop * (is_paired<Out> ? 2 : 1);
+    const int cycles = hop * (is_paired<Out> ? 2 : 1);
+    const std::int64_t first = std::int64_t{ blockIdx.x / branches } * cycles;
     const std::int64_t oldest = job.start + (first - plan.overlap) * decimation;
 
     float2 y[Fft::points] = {};
@@ -164,6 +182,8 @@ __global__ void __launch_bounds__(Fft::threads,
             apply_spectrum<Fft, true>(spectrum, x, y);
         }
     } else {
+        prefetch<In>(
+            job, job.start + first + std::int64_t{ plan.lookahead } * cycles, cycles);
         load_segment<Fft, In, is_paired<Out>>(job, oldest, 1, hop, y, shared);
         Fft::forward(y, shared, plan.twiddles);
         apply_spectrum<Fft, false>(plan.spectra, y, y);
@@ -203,6 +223,8 @@ public:
           d_spectra(card, design.polyphase_taps(Fft::size, 1.0f / Fft::size)),
           d_plan{ design.shape,
                   round_up(design.shape.polyphase_length() - 1, hop_multiple),
+                  // Much further ahead, lines are evicted before they are used.
+                  dev::limits(card).multiprocessors * Fft::blocks_per_processor * 3 / 10,
                   d_twiddles.data(),
                   reinterpret_cast<const float4*>(d_spectra.data()) },
           d_kernel(with_sample_types(design.shape, [](auto in, auto out) -> kernel_type {

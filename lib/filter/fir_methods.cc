@@ -93,7 +93,7 @@ std::vector<fir_method> cuda_methods(dev::device& card, const fir_shape& shape)
     const bool is_plain = shape.decimation == 1 && shape.branches == 1;
     std::vector<fir_method> methods;
     if (is_plain && shape.length <= most_tiled_taps)
-        methods.push_back({ fir_algorithm::tiled, 0, 0.05 * multiply_adds(shape) });
+        methods.push_back({ fir_algorithm::tiled, 0, 0.065 * multiply_adds(shape) });
     if (shape.length / shape.decimation <= most_terms)
         methods.push_back({ fir_algorithm::direct,
                             0,
@@ -104,13 +104,16 @@ std::vector<fir_method> cuda_methods(dev::device& card, const fir_shape& shape)
     for (const int size : fused_transforms(card, shape)) {
         if (!suits_overlap_save(shape, size))
             continue;
-        // Strided loads waste more of each line as the stride grows.
-        const double transform = size > 8192    ? 3.0
-                                 : size > 4096  ? 2.35
-                                 : size == 2048 ? 2.1
-                                                : 2.2;
-        const double forward = transform * std::clamp(decimation / 1.6, 1.0, 8.0);
-        const double inverse = transform * std::clamp(branches / 1.5, 1.0, 6.0);
+        const double transform = size > 8192                 ? 3.05
+                                 : size > 4096               ? 2.5
+                                 : size == 4096 && !is_plain ? 2.6
+                                                             : 2.3;
+        // Strided accesses waste most of each line, less so if other branches use the
+        // rest.
+        const double forward = transform + std::clamp(1.1 * (decimation - 2), 0.0, 22.0) /
+                                               std::sqrt(branches);
+        const double inverse =
+            transform + (shape.staggered ? 1.9 * std::log2(branches) : 0);
         const int overlap = round_up(shape.polyphase_length() - 1, 32);
         methods.push_back({ fir_algorithm::fused,
                             size,
@@ -118,8 +121,10 @@ std::vector<fir_method> cuda_methods(dev::device& card, const fir_shape& shape)
                                 points_a_cycle(shape, size, overlap) });
     }
     add_spectral(methods, shape, [&](int size) {
-        const double transform = size > 16384 ? 16 : 12;
-        return (decimation + branches) * transform + 1.5 * decimation * branches;
+        const double transform = size > 8192 ? 24 : size > 4096 ? 22 : 20;
+        // Large responses fall out of the cache.
+        const double product = size * decimation * branches > 3e6 ? 2.0 : 1.2;
+        return (decimation + branches) * transform + product * decimation * branches;
     });
     return methods;
 }

@@ -19,6 +19,8 @@ constexpr int segments_a_thread = 4;
 // A round of kernels works on about this many points: enough to hide their launches.
 constexpr std::int64_t round_points = 1 << 21;
 
+__host__ __device__ int rows_together(int decimation) { return decimation >= 8 ? 8 : 1; }
+
 struct spectral_round {
     fir_shape shape;
     int size;           //!< Points a transform.
@@ -35,13 +37,16 @@ struct spectral_round {
     __host__ __device__ int hop() const { return size - overlap; }
 };
 
-// A thread owns one point of x[segment][sub-stream][point].
+// A thread owns one point of x[segment][sub-stream][point]. A few neighbours own the same
+// point of neighbouring sub-streams, so that both the reads and the writes fill sectors.
 template <class In, bool Paired>
 __global__ void gather(const fir_job job, const spectral_round round, float2* x)
 {
-    const int index = blockIdx.x * threads + threadIdx.x;
     const int decimation = round.shape.decimation;
-    const int row = index / round.size;
+    const int together = rows_together(decimation);
+    const int task = (blockIdx.x * threads + threadIdx.x) / together;
+    const int row = task / round.size * together + threadIdx.x % together;
+    const int index = row * round.size + task % round.size;
     if (row >= round.segments * decimation)
         return;
     const std::int64_t at =
@@ -155,12 +160,14 @@ public:
             round.segments = static_cast<int>(std::min<std::int64_t>(
                 d_segments, divide_up(job.cycles - round.first, cycles)));
             const std::int64_t points = std::int64_t{ round.segments } * d_size;
+            const int rows = round_up(round.segments * d_shape.decimation,
+                                      rows_together(d_shape.decimation));
             const dim3 products(
                 blocks_for(std::int64_t{ round_up(d_size, warp) } * d_shape.branches),
                 divide_up(round.segments, segments_a_thread));
 
             dev::launch(gather<In, paired>,
-                        { blocks_for(points * d_shape.decimation), threads },
+                        { blocks_for(std::int64_t{ rows } * d_size), threads },
                         stream,
                         job,
                         round,

@@ -17,15 +17,11 @@ public:
                          settings.decimation),
           freq_xlating_fir_filter_impl::translating_base(settings, device)
     {
-        this->message_port_register_in(this->freq_key());
-        this->set_msg_handler(this->freq_key(), [this](const pmt::pmt_t& message) {
-            this->obey(message, [this](double hertz) { set_center_freq(hertz); });
-        });
     }
 
     void set_center_freq(double center_freq) override
     {
-        this->retune(0, { center_freq });
+        this->retune({ { 0, center_freq } });
     }
     double center_freq() const override { return this->latest().center_freqs.front(); }
 };

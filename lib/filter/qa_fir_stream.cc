@@ -27,7 +27,8 @@ class qa_fir_stream : public CppUnit::TestFixture
 
     int size_up_to(int most)
     {
-        return static_cast<int>(std::exp(std::uniform_real_distribution<>(0, std::log(most + 1))(d_random)));
+        return static_cast<int>(
+            std::exp(std::uniform_real_distribution<>(0, std::log(most + 1))(d_random)));
     }
 
     //! Whole numbers, which every sample type holds exactly.
@@ -43,37 +44,48 @@ class qa_fir_stream : public CppUnit::TestFixture
     fir_settings draw_settings(int trial)
     {
         using type = sample_type;
-        constexpr std::array<std::pair<type, type>, 5> types{ { { type::complex64, type::complex64 },
-                                                                { type::float32, type::float32 },
-                                                                { type::float32, type::complex64 },
-                                                                { type::int16, type::complex64 },
-                                                                { type::float32, type::int16 } } };
+        constexpr std::array<std::pair<type, type>, 5> types{
+            { { type::complex64, type::complex64 },
+              { type::float32, type::float32 },
+              { type::float32, type::complex64 },
+              { type::int16, type::complex64 },
+              { type::float32, type::int16 } }
+        };
         fir_settings settings;
         std::tie(settings.input, settings.output) = types[trial % types.size()];
         const bool is_complex = settings.output == type::complex64;
-        for (const exact tap : noise(size_up_to(trial % 3 == 0 ? 64 : 12'000), is_complex && trial % 2 == 0))
+        for (const exact tap : noise(size_up_to(trial % 3 == 0 ? 64 : 12'000),
+                                     is_complex && trial % 2 == 0))
             settings.taps.emplace_back(tap / 4096.0);
 
         const int kind = trial / static_cast<int>(types.size()) % 6;
-        settings.decimation = kind == 0 || kind == 1 ? 1 : size_up_to(kind == 5 ? 300 : 12);
+        settings.decimation =
+            kind == 0 || kind == 1 ? 1 : size_up_to(kind == 5 ? 300 : 12);
         settings.interpolation = kind == 1 || kind == 2 ? 1 + size_up_to(9) : 1;
         settings.vector_output = true;
         if (is_complex && kind >= 4)
             for (int channel = kind == 4 ? 1 : size_up_to(6); channel > 0; --channel)
-                settings.center_freqs.push_back(std::uniform_real_distribution<>(-0.5, 0.5)(d_random));
+                settings.center_freqs.push_back(
+                    std::uniform_real_distribution<>(-0.5, 0.5)(d_random));
         return settings;
     }
 
-    static exact definition(const fir_settings& settings, const signal& x, std::size_t output)
+    static exact
+    definition(const fir_settings& settings, const signal& x, std::size_t output)
     {
-        const auto time = static_cast<long>(output / settings.channels()) * settings.decimation;
-        const double center = settings.center_freqs.empty() ? 0 : settings.center_freqs[output % settings.channels()];
+        const auto time =
+            static_cast<long>(output / settings.channels()) * settings.decimation;
+        const double center = settings.center_freqs.empty()
+                                  ? 0
+                                  : settings.center_freqs[output % settings.channels()];
         const auto taps = static_cast<long>(settings.taps.size());
         exact sum;
-        for (long k = time % settings.interpolation; k < taps && k <= time; k += settings.interpolation) {
+        for (long k = time % settings.interpolation; k < taps && k <= time;
+             k += settings.interpolation) {
             const long n = (time - k) / settings.interpolation;
             const double turns = center * static_cast<double>(2 * n + taps - 1) / 2;
-            sum += exact(settings.taps[k]) * x[n] * (center == 0 ? 1 : std::polar(1.0, -2 * M_PI * turns));
+            sum += exact(settings.taps[k]) * x[n] *
+                   (center == 0 ? 1 : std::polar(1.0, -2 * M_PI * turns));
         }
         return sum;
     }
@@ -106,7 +118,8 @@ class qa_fir_stream : public CppUnit::TestFixture
             with_type(settings.output, [&](auto out_sample) {
                 for (std::size_t done = 0, count = 0; done < in.size(); done += count) {
                     count = std::min<std::size_t>(size_up_to(200'000), in.size() - done);
-                    std::vector<decltype(out_sample)> out(stream.output_size(count) * settings.channels());
+                    std::vector<decltype(out_sample)> out(stream.output_size(count) *
+                                                          settings.channels());
                     runner.run(stream, &in[done], count, { out.data() });
                     y.insert(y.end(), out.begin(), out.end());
                 }
@@ -121,31 +134,41 @@ class qa_fir_stream : public CppUnit::TestFixture
         for (int trial = 0; trial < 90; ++trial) {
             const fir_settings settings = draw_settings(trial);
             const signal x = noise(70'000, settings.input == sample_type::complex64);
-            const std::size_t outputs = divide_up(x.size() * settings.interpolation, settings.decimation) * settings.channels();
+            const std::size_t outputs =
+                divide_up(x.size() * settings.interpolation, settings.decimation) *
+                settings.channels();
             std::vector<std::pair<std::size_t, exact>> probes;
             for (std::size_t at = 0; at < outputs; at += 1 + d_random() % (outputs / 100))
                 probes.emplace_back(at, definition(settings, x, at));
             probes.emplace_back(outputs - 1, definition(settings, x, outputs - 1));
 
             std::optional<signal> first;
-            for (const fir_method& method : fir_methods(d_device, settings.design().shape)) {
+            for (const fir_method& method :
+                 fir_methods(d_device, settings.design().shape)) {
                 const signal y = filter(settings, method, x);
-                const std::string name = fmt::format("trial {}, algorithm {}, transform {}", trial, static_cast<int>(method.algorithm), method.transform);
+                const std::string name =
+                    fmt::format("trial {}, algorithm {}, transform {}",
+                                trial,
+                                static_cast<int>(method.algorithm),
+                                method.transform);
                 CPPUNIT_ASSERT_EQUAL_MESSAGE(name, outputs, y.size());
 
-                // Some outputs against the definition, and all against the first method's.
+                // Some outputs against the definition, and all against the first
+                // method's.
                 mismatch from_definition{ settings }, from_first{ settings };
                 for (const auto& [at, wanted] : probes)
                     from_definition.add(y[at], wanted);
                 for (std::size_t at = 0; first && at < outputs; ++at)
                     from_first.add(y[at], (*first)[at]);
-                CPPUNIT_ASSERT_MESSAGE(name, from_definition.is_within(2e-6) && from_first.is_within(4e-6));
+                CPPUNIT_ASSERT_MESSAGE(
+                    name, from_definition.is_within(2e-6) && from_first.is_within(4e-6));
                 if (!first)
                     first = y;
                 tried.insert(method.algorithm);
             }
         }
-        CPPUNIT_ASSERT_EQUAL(std::size_t{ d_device.code() == dev::backend::cuda ? 4U : 3U }, tried.size());
+        CPPUNIT_ASSERT_EQUAL(
+            std::size_t{ d_device.code() == dev::backend::cuda ? 4U : 3U }, tried.size());
     }
 
     //! The relative L2 error; for integer output, whether all are within 1.
@@ -156,26 +179,41 @@ class qa_fir_stream : public CppUnit::TestFixture
         void add(exact got, exact wanted)
         {
             if (settings.output == sample_type::int16)
-                error += std::abs(got.real() - std::trunc(std::clamp(wanted.real(), -32768.0, 32767.0))) > 1 ? INFINITY : 0;
+                error +=
+                    std::abs(got.real() -
+                             std::trunc(std::clamp(wanted.real(), -32768.0, 32767.0))) > 1
+                        ? INFINITY
+                        : 0;
             else
                 error += std::norm(got - wanted);
             power += std::norm(wanted);
         }
 
-        bool is_within(double tolerance) const { return error <= tolerance * tolerance * power; }
+        bool is_within(double tolerance) const
+        {
+            return error <= tolerance * tolerance * power;
+        }
     };
 
     void every_shape_has_a_method()
     {
         for (int trial = 0; trial < 20'000; ++trial) {
             fir_shape shape;
-            shape.input = shape.output = trial % 2 == 0 ? sample_type::float32 : sample_type::complex64;
+            shape.input = shape.output =
+                trial % 2 == 0 ? sample_type::float32 : sample_type::complex64;
             shape.decimation = size_up_to(most_decimation);
             shape.staggered = trial % 4 != 1;
-            shape.branches = size_up_to(shape.staggered ? most_interpolation : most_channels);
-            shape.length = size_up_to(std::min(most_taps, (shape.staggered ? most_taps : most_bank_taps) / shape.branches));
+            shape.branches =
+                size_up_to(shape.staggered ? most_interpolation : most_channels);
+            shape.length = size_up_to(std::min(
+                most_taps,
+                (shape.staggered ? most_taps : most_bank_taps) / shape.branches));
             const auto methods = fir_methods(d_device, shape);
-            CPPUNIT_ASSERT_MESSAGE(fmt::format("{} x {} taps, decimation {}", shape.branches, shape.length, shape.decimation), !methods.empty());
+            CPPUNIT_ASSERT_MESSAGE(fmt::format("{} x {} taps, decimation {}",
+                                               shape.branches,
+                                               shape.length,
+                                               shape.decimation),
+                                   !methods.empty());
             CPPUNIT_ASSERT(shape.length > 32 || methods.front().transform == 0);
         }
     }

@@ -6,6 +6,8 @@
 #include "filter/filter_base.h"
 #include <gnuradio/sync_decimator.h>
 #include <cmath>
+#include <future>
+#include <map>
 
 namespace gr::gpudsp {
 
@@ -18,24 +20,34 @@ protected:
         : filter_base<runtime::sync_base<Interface>, Tap>(settings, device),
           d_tagged(settings.center_freqs)
     {
+        this->message_port_register_in(freq_key());
+        this->set_msg_handler(freq_key(),
+                              [this](const pmt::pmt_t& message) { obey(message); });
         for (const double center : settings.center_freqs)
             warn_if_aliased(center, settings.sampling_freq);
     }
 
-    //! Sets the centres of the channels from \p first on.
-    void retune(std::size_t first, const std::vector<double>& centers)
+    using centers_by_channel = std::map<int, double>;
+
+    void retune(const centers_by_channel& centers)
     {
         this->change([&](fir_settings& next) {
-            for (const double center : centers) {
-                next.center_freqs[first++] = center;
+            for (const auto& [channel, center] : centers) {
+                next.center_freqs[channel] = center;
                 warn_if_aliased(center, next.sampling_freq);
             }
         });
     }
 
-    //! Retunes as a message asks. A bad message must not end the thread that handles it.
-    template <class Retune>
-    void obey(const pmt::pmt_t& message, Retune retune_to)
+    //! The channel that a message on the freq port is for.
+    virtual int channel_in(const pmt::pmt_t& /*message*/) const { return 0; }
+
+private:
+    // More taps than this, over all channels, take too long to prepare between two calls.
+    static constexpr std::size_t most_quick_taps = 1 << 14;
+
+    // A bad message must not end the thread that handles it.
+    void obey(const pmt::pmt_t& message)
     {
         try {
             // Stock's forms: a dict with the key "freq", or any pair. Also a bare number.
@@ -48,16 +60,45 @@ protected:
                     "the message",
                     pmt::write_string(message),
                     "hold a frequency");
-            retune_to(pmt::to_double(value));
+            const double center = pmt::to_double(value);
+            require(std::isfinite(center), "its frequency", center, "be finite");
+            const int channel = channel_in(message);
+
+            const fir_settings& now = this->in_effect();
+            const std::lock_guard lock(d_wish_mutex);
+            if (!d_is_granting && (now.channels() * now.taps.size() <= most_quick_taps ||
+                                   this->nitems_written(0) == 0)) {
+                retune({ { channel, center } });
+                return;
+            }
+            d_wishes[channel] = center;
+            if (!d_is_granting)
+                d_granter = std::async(std::launch::async, [this] { grant_wishes(); });
+            d_is_granting = true;
         } catch (const std::exception& problem) {
             this->d_logger->warn("ignored a message on the freq port: {}",
                                  problem.what());
         }
     }
 
-    static pmt::pmt_t freq_key() { return pmt::intern("freq"); }
+    // On a thread of its own. Messages that come during one retune share the next.
+    void grant_wishes()
+    {
+        std::unique_lock lock(d_wish_mutex);
+        while (!d_wishes.empty()) {
+            const centers_by_channel wishes = std::exchange(d_wishes, {});
+            lock.unlock();
+            try {
+                retune(wishes);
+            } catch (const std::exception& problem) {
+                this->d_logger->error("could not retune: {}", problem.what());
+            }
+            lock.lock();
+        }
+        d_is_granting = false;
+    }
 
-private:
+    static pmt::pmt_t freq_key() { return pmt::intern("freq"); }
     void warn_if_aliased(double center, double sampling_freq)
     {
         if (std::isfinite(center) && std::abs(center) > sampling_freq / 2)
@@ -100,6 +141,11 @@ private:
     }
 
     std::vector<double> d_tagged;
+
+    std::mutex d_wish_mutex;
+    centers_by_channel d_wishes;
+    bool d_is_granting = false;
+    std::future<void> d_granter; // Last, so that it is awaited before the rest goes.
 };
 
 } // namespace gr::gpudsp

@@ -10,7 +10,8 @@ gpudsp_sources(
     output_window.cc
     pipeline.cc
     ring.cc
-    session.cc)
+    session.cc
+    starvation_probe.cc)
 
 gpudsp_suite(qa_batching cpu)
 gpudsp_suite(qa_pipeline test cuda)

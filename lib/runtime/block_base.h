@@ -53,7 +53,7 @@ public:
     int general_work(int /*noutput_items*/,
                      gr_vector_int& /*ninput_items*/,
                      gr_vector_const_void_star& /*input_items*/,
-                     gr_vector_void_star& /*output_items*/) override
+                     gr_vector_void_star& /*output_items*/) final
     {
         const auto [consumed, produced] = d_driver.work();
         this->consume_each(consumed);
@@ -68,29 +68,28 @@ protected:
         this->set_fixed_rate(false);
     }
 
+private:
+    void handle_messages() final
+    {
+        for (const auto& queue : this->msg_queue)
+            if (this->has_msg_handler(queue.first))
+                while (const pmt::pmt_t message = this->delete_head_nowait(queue.first))
+                    this->dispatch_msg(queue.first, message);
+    }
+
     driver d_driver;
 };
 
-//! The same for sync blocks, decimators and interpolators, which consume by themselves.
+//! The same for sync blocks, decimators and interpolators, which must have a work().
 template <class Interface>
 class sync_base : public block_base<Interface>
 {
 public:
-    int general_work(int noutput_items,
-                     gr_vector_int& ninput_items,
-                     gr_vector_const_void_star& input_items,
-                     gr_vector_void_star& output_items) final
-    {
-        // NOLINTNEXTLINE(bugprone-parent-virtual-call): GNU Radio's, which calls work().
-        return Interface::general_work(
-            noutput_items, ninput_items, input_items, output_items);
-    }
-
     int work(int /*noutput_items*/,
              gr_vector_const_void_star& /*input_items*/,
              gr_vector_void_star& /*output_items*/) final
     {
-        return this->d_driver.work().produced;
+        throw std::logic_error("this block computes only within a running flowgraph");
     }
 
 protected:

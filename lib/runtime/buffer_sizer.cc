@@ -21,10 +21,14 @@ std::size_t buffer_sizer::before_allocation(gr::block& block,
             limits.most_output = most;
     }
 
-    // A buffer holds one item less than its size, which frames cannot do without.
+    // A stock filter's history would make the buffer this large, and a branch that
+    // bypasses the filter and waits out its delay depends on that.
     const std::size_t batch = batch_items(format, limits);
+    const std::size_t half_buffer =
+        limits.most_output > 0 ? batch : std::max(batch, format.step + format.memory);
+    // A buffer holds one item less than its size, which frames cannot do without.
     const long multiple =
-        static_cast<long>(format.outputs_for(batch)) + format.takes_tail;
+        static_cast<long>(format.outputs_for(half_buffer)) + format.takes_tail;
     block.set_output_multiple(static_cast<int>(multiple));
 
     for (int port = 0; port < outputs; ++port) {

@@ -70,6 +70,7 @@ driver::driver(gr::block& block,
     block.message_port_register_out(error_port());
     block.set_history(static_cast<unsigned>(d_format.lead) + 1);
     block.set_relative_rate(d_format.interpolation, d_format.decimation);
+    d_relative_rate = block.relative_rate();
     block.set_tag_propagation_policy(gr::block::TPP_CUSTOM);
 }
 
@@ -161,8 +162,11 @@ void driver::stop()
 
 void driver::forecast(int noutput_items, gr_vector_int& required)
 {
+    const auto meanwhile = [this] { d_operation.handle_messages(); };
     const std::size_t items =
-        d_session ? d_session->await_call(noutput_items, seconds(d_max_latency)) : 0;
+        d_session
+            ? d_session->await_call(noutput_items, seconds(d_max_latency), meanwhile)
+            : 0;
     for (std::size_t i = 0; i < required.size(); ++i)
         required[i] = items > 0 ? static_cast<int>(items + d_session->lead(i)) : 0;
 }
@@ -177,6 +181,10 @@ driver::progress driver::work()
 
 driver::progress driver::compute()
 {
+    if (d_block.relative_rate() != d_relative_rate)
+        throw std::logic_error(
+            "the decimation and the interpolation are fixed when a block is made");
+
     const std::size_t items = d_operation.begin_call(d_session->call_size());
     const std::size_t produced =
         d_pipeline.run(d_operation, d_session->locate(), items, d_session->lead());
@@ -213,6 +221,8 @@ void driver::forward_tags(std::size_t consumed)
             rescale_rate(tag, d_format);
             for (int out = 0; out < detail->noutputs(); ++out) {
                 gr::tag_t copy = tag;
+                // A resampler's nearest output may have left with the call before.
+                copy.offset = std::max(copy.offset, detail->nitems_written(out));
                 d_operation.translate(copy, out);
                 detail->add_item_tag(out, copy);
             }

@@ -24,6 +24,10 @@ public:
     //! After a call, when its results are complete.
     virtual void end_call() {}
 
+    //! Does the scheduler's part for queued messages, while the block waits for its
+    //! readers.
+    virtual void handle_messages() = 0;
+
     //! Adapts the value of a tag on its way to an output port.
     virtual void translate(gr::tag_t& /*tag*/, int /*port*/) {}
 };
@@ -69,6 +73,7 @@ private:
     block_operation& d_operation;
     dev::device& d_device;
     const stream_format d_format;
+    double d_relative_rate = 1;
     gr::logger d_logger;
 
     std::atomic<double> d_max_latency{ 0 };

@@ -109,14 +109,18 @@ void output_edge::open_window(std::size_t least, std::size_t most, bool feeds_jo
 output_edge::backlog output_edge::queued() const
 {
     const gr::thread::scoped_lock lock(*d_buffer->mutex());
-    backlog result{ d_buffer->nitems_written(),
+    std::uint64_t read = d_buffer->nitems_written();
+    for (std::size_t r = 0; r < d_buffer->nreaders(); ++r)
+        read = std::min(read, d_buffer->reader(r)->nitems_read());
+
+    backlog result{ read,
                     capacity() - static_cast<std::size_t>(d_buffer->space_available()),
                     0,
                     d_buffer->done() };
-    for (std::size_t r = 0; r < d_buffer->nreaders(); ++r)
-        result.read = std::min(result.read, d_buffer->reader(r)->nitems_read());
+    for (const peer* relay : d_readers.relays)
+        result.delivered = std::min(result.delivered, relay->delivered.load());
     if (minds_tags())
-        for (auto tag = d_buffer->get_tags_lower_bound(result.read);
+        for (auto tag = d_buffer->get_tags_lower_bound(read);
              tag != d_buffer->get_tags_end() && result.tags < output_window::most_tags;
              ++tag)
             ++result.tags;

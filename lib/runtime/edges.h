@@ -66,7 +66,10 @@ public:
     void open_window(std::size_t least, std::size_t most, bool feeds_join);
 
     struct backlog {
-        std::uint64_t read;
+        //! Items that have left for good. Those that only moved on to the window of
+        //! another block of ours do not count, or each window of a chain would double the
+        //! next.
+        std::uint64_t delivered;
         std::size_t items;
         std::size_t tags; //!< Counted up to output_window::most_tags, for stock readers.
         bool ended;       //!< A reader has finished.

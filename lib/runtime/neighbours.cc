@@ -85,6 +85,8 @@ readership readers_of(gr::buffer& buffer, const dev::device& device)
         gr::block* reader = buffer.reader(r)->link().get();
         (shares_twin(reader, buffer, device) ? result.on_device : result.on_host) = true;
         result.only_peers = result.only_peers && as_peer(reader);
+        if (as_peer(reader) && reader->detail()->noutputs() > 0)
+            result.relays.push_back(as_peer(reader));
     }
     return result;
 }
@@ -104,6 +106,7 @@ surroundings survey(gr::block& block)
     result.follows_peer = std::any_of(upstream.begin(), upstream.end(), as_peer);
 
     const auto downstream = reachable(block, readers);
+    result.downstream.assign(downstream.begin(), downstream.end());
     for (gr::block* later : downstream) {
         const block_list feeders = writers(*later);
         result.feeds_join = result.feeds_join || feeders.size() > 1;

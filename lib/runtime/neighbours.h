@@ -8,16 +8,21 @@
 #include "device/device.h"
 #include "runtime/operation.h"
 #include <gnuradio/runtime_types.h>
+#include <atomic>
 
 namespace gr::gpudsp::runtime {
 
-//! What one of our blocks may know of another. Both answers are fixed at construction.
+//! What one of our blocks may know of another.
 class peer
 {
 public:
     virtual ~peer() = default;
+    // Both are fixed at construction.
     virtual dev::device& compute_device() const = 0;
     virtual const stream_format& format() const = 0;
+
+    //! Input items whose results have reached a reader that is not one of our blocks.
+    std::atomic<std::uint64_t> delivered{ 0 };
 };
 
 //! Whether the writer of \p buffer leaves its items in a twin on \p device.
@@ -29,6 +34,7 @@ struct readership {
     bool on_device = false; //!< Some read its twin.
     bool on_host = false;   //!< Some read the buffer itself.
     bool only_peers = true;
+    std::vector<const peer*> relays; //!< Our blocks among them that have outputs.
 };
 
 readership readers_of(gr::buffer& buffer, const dev::device& device);
@@ -44,6 +50,7 @@ struct surroundings {
     bool feeds_join = false;
     //! One of those inputs does not descend from this block.
     bool has_bypass = false;
+    std::vector<gr::block*> downstream;
 };
 
 surroundings survey(gr::block& block);

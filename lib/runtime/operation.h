@@ -26,6 +26,8 @@ struct stream_format {
     bool takes_tail = false;
     //! How many earlier input items the operation likes to find before each piece.
     std::size_t lead = 0;
+    //! How many earlier input items an output depends on, in `lead` or not.
+    std::size_t memory = 0;
     //! Pieces of fewer input items than this waste much of the work.
     std::size_t efficient_items = 0;
 
@@ -38,7 +40,8 @@ struct stream_format {
     //! The most input items whose output is sure to fit in this many items.
     std::size_t inputs_for(std::size_t output_items) const
     {
-        return output_items * decimation / interpolation;
+        return output_items / interpolation * decimation +
+               output_items % interpolation * decimation / interpolation;
     }
 
     //! How many input items go with \p bytes on the larger side, all its ports together.

@@ -25,14 +25,20 @@ public:
     output_window(std::size_t least, std::size_t capacity, clock::time_point now);
 
     struct state {
-        std::uint64_t read;   //!< Items that the slowest reader has taken so far.
-        std::size_t queued;   //!< Items that it has yet to take.
+        std::uint64_t read;   //!< Items that have left so far.
+        std::size_t queued;   //!< Items that the slowest reader has yet to take.
         std::size_t wanted;   //!< Items that the block could write now.
         std::size_t tag_room; //!< How many would bring the queued tags to most_tags.
     };
 
     //! How many items to write now; 0 to wait for the readers.
     std::size_t room(const state& buffer, clock::time_point now);
+
+    //! The readers have proved to need more than \p queued items.
+    void widen(std::size_t queued)
+    {
+        d_least = std::min(std::max(d_least, 2 * queued), d_capacity);
+    }
 
 private:
     struct reading {

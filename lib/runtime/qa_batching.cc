@@ -32,7 +32,10 @@ class qa_batching : public CppUnit::TestFixture
         return format;
     }
 
-    static void assert_size(std::size_t wanted, std::size_t got) { CPPUNIT_ASSERT_EQUAL(wanted, got); }
+    static void assert_size(std::size_t wanted, std::size_t got)
+    {
+        CPPUNIT_ASSERT_EQUAL(wanted, got);
+    }
 
     void a_batch_is_8_mib_on_the_larger_side()
     {

@@ -20,7 +20,10 @@ namespace {
 struct any_block : virtual sync_block, device_block {
 };
 
-io_signature::sptr floats(int ports) { return io_signature::make(ports, ports, sizeof(float)); }
+io_signature::sptr floats(int ports)
+{
+    return io_signature::make(ports, ports, sizeof(float));
+}
 
 class crossover_block final : public runtime::sync_base<any_block>
 {
@@ -40,7 +43,9 @@ class metered_block final : public runtime::sync_base<any_block>
 {
 public:
     metered_block(runtime::operation& op, const runtime::stream_format& format)
-        : sync_block("metered", floats(1), floats(1)), sync_base(dev::select("auto"), format), d_op(op)
+        : sync_block("metered", floats(1), floats(1)),
+          sync_base(dev::select("auto"), format),
+          d_op(op)
     {
     }
 
@@ -74,12 +79,17 @@ class qa_block_base : public CppUnit::TestFixture
         const auto top = make_top_block("crossovers");
         const auto a = gnuradio::make_block_sptr<crossover_block>(100);
         const auto b = gnuradio::make_block_sptr<crossover_block>(3);
-        const auto first = blocks::vector_sink_f::make(), second = blocks::vector_sink_f::make();
+        const auto first = blocks::vector_sink_f::make(),
+                   second = blocks::vector_sink_f::make();
         // The second block has one input from the first, and one from the host.
         tag_t mark;
         mark.offset = 4'000'000;
         mark.key = pmt::intern("mark");
-        top->connect(blocks::vector_source_f::make(testing::ramp(items, 1), false, 1, { mark }), 0, a, 0);
+        top->connect(
+            blocks::vector_source_f::make(testing::ramp(items, 1), false, 1, { mark }),
+            0,
+            a,
+            0);
         top->connect(blocks::vector_source_f::make(testing::ramp(items, 2)), 0, a, 1);
         top->connect(a, 1, b, 0);
         top->connect(a, 0, blocks::null_sink::make(sizeof(float)), 0);
@@ -92,14 +102,16 @@ class qa_block_base : public CppUnit::TestFixture
         delayed.insert(delayed.begin(), 103, 0);
         CPPUNIT_ASSERT(first->data() == testing::ramp(items, 3));
         CPPUNIT_ASSERT(second->data() == delayed);
-        CPPUNIT_ASSERT(first->tags().size() == 1 && second->tags().at(0).offset == mark.offset);
+        CPPUNIT_ASSERT(first->tags().size() == 1 &&
+                       second->tags().at(0).offset == mark.offset);
 
         const std::uint64_t one_stream = a->device() == "cpu" ? 0 : bytes;
         CPPUNIT_ASSERT_EQUAL(one_stream, a->stats().bytes_downloaded);
         CPPUNIT_ASSERT(b->stats().bytes_uploaded <= one_stream + one_stream / 100);
     }
 
-    static void assert_no_allocation(runtime::operation& op, const runtime::stream_format& format)
+    static void assert_no_allocation(runtime::operation& op,
+                                     const runtime::stream_format& format)
     {
         const auto top = make_top_block("steady");
         const auto block = gnuradio::make_block_sptr<metered_block>(op, format);
@@ -107,7 +119,8 @@ class qa_block_base : public CppUnit::TestFixture
         top->connect(blocks::null_source::make(sizeof(float)), 0, head, 0);
         top->connect(head, 0, block, 0);
         top->connect(block, 0, blocks::null_sink::make(sizeof(float)), 0);
-        block->set_expected_rate(1e9); // No warning of a slow stream, which would allocate.
+        block->set_expected_rate(
+            1e9); // No warning of a slow stream, which would allocate.
         top->run();
 
         CPPUNIT_ASSERT(block->stats().calls > 8 && block->after_first > 0);
@@ -120,7 +133,8 @@ class qa_block_base : public CppUnit::TestFixture
         if (device.name().rfind("test", 0) == 0)
             return; // Its queue of deferred work lives on the heap.
         for (const std::size_t taps : { 8, 500 }) {
-            const auto settings = fir_settings::of<float, float>(std::vector<float>(taps, 1), 1, 1);
+            const auto settings =
+                fir_settings::of<float, float>(std::vector<float>(taps, 1), 1, 1);
             fir_stream filter(device, settings);
             assert_no_allocation(filter, settings.format());
         }

@@ -48,7 +48,8 @@ private:
             const auto top = make_top_block("faults");
             const auto first = identity(), second = identity();
             const auto sink = blocks::vector_sink_f::make();
-            top->connect(blocks::vector_source_f::make(testing::ramp(items, 1)), 0, first, 0);
+            top->connect(
+                blocks::vector_source_f::make(testing::ramp(items, 1)), 0, first, 0);
             top->connect(first, 0, second, 0);
             top->connect(second, 0, sink, 0);
             top->run();
@@ -61,7 +62,12 @@ private:
     void each_failure_in_turn_is_named_and_gives_no_wrong_sample()
     {
         const std::size_t resources = dev::test::live_resources();
-        for (const action what : { action::allocate, action::allocate_pinned, action::make_stream, action::upload, action::download, action::copy }) {
+        for (const action what : { action::allocate,
+                                   action::allocate_pinned,
+                                   action::make_stream,
+                                   action::upload,
+                                   action::download,
+                                   action::copy }) {
             for (std::uint64_t skip = 0;; ++skip) {
                 if (what == action::allocate_pinned) // Staging alone needs such memory.
                     dev::test::fail(action::pin, 0, 2);
@@ -73,10 +79,12 @@ private:
                 CPPUNIT_ASSERT(result.samples == testing::ramp(result.samples.size(), 1));
                 CPPUNIT_ASSERT_EQUAL(resources, dev::test::live_resources());
                 if (dev::test::attempts(what) - before <= skip) {
-                    CPPUNIT_ASSERT(skip > 0 && result.errors.empty() && result.samples.size() == items);
+                    CPPUNIT_ASSERT(skip > 0 && result.errors.empty() &&
+                                   result.samples.size() == items);
                     break;
                 }
-                CPPUNIT_ASSERT(result.errors.find("failed on request") != std::string::npos);
+                CPPUNIT_ASSERT(result.errors.find("failed on request") !=
+                               std::string::npos);
             }
         }
     }
@@ -94,7 +102,8 @@ private:
 
         const std::string cause = "test device: download failed on request";
         CPPUNIT_ASSERT_EQUAL(cause, block->error());
-        CPPUNIT_ASSERT_EQUAL(std::size_t{ 1 }, static_cast<std::size_t>(messages->num_messages()));
+        CPPUNIT_ASSERT_EQUAL(std::size_t{ 1 },
+                             static_cast<std::size_t>(messages->num_messages()));
         CPPUNIT_ASSERT_EQUAL(cause, pmt::symbol_to_string(messages->get_message(0)));
 
         top->start();

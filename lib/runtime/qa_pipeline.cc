@@ -18,7 +18,8 @@ class qa_pipeline : public CppUnit::TestFixture
     CPPUNIT_TEST(pieces_take_turns_on_several_streams_and_compute_in_order);
     CPPUNIT_TEST_SUITE_END();
 
-    static constexpr std::size_t lead = 77, items = 3'000'001, bytes = items * sizeof(float);
+    static constexpr std::size_t lead = 77, items = 3'000'001,
+                                 bytes = items * sizeof(float);
     dev::device& d_device = dev::select("auto");
 
     struct crossover final : operation {
@@ -46,7 +47,8 @@ class qa_pipeline : public CppUnit::TestFixture
     template <class T>
     static auto bytes_of(T* items)
     {
-        return reinterpret_cast<std::conditional_t<std::is_const_v<T>, const char*, char*>>(items);
+        return reinterpret_cast<
+            std::conditional_t<std::is_const_v<T>, const char*, char*>>(items);
     }
 
     void every_route_delivers_every_item()
@@ -60,11 +62,17 @@ class qa_pipeline : public CppUnit::TestFixture
             std::vector<dev::memory> registrations;
             for (auto* array : { &first, &swapped, &delayed })
                 if (pinned)
-                    registrations.push_back(d_device.pin(array->data(), array->size() * sizeof(float)));
+                    registrations.push_back(
+                        d_device.pin(array->data(), array->size() * sizeof(float)));
 
-            const route host{ false, true, pinned }, device{ true, false, false }, both{ true, true, pinned };
-            const ports where{ { { host, nullptr, bytes_of(&first[lead]) }, { device, bytes_of(second_on_device.data()), nullptr } },
-                               { { host, nullptr, bytes_of(swapped.data()) }, { both, bytes_of(kept.data()), bytes_of(delayed.data()) } } };
+            const route host{ false, true, pinned }, device{ true, false, false },
+                both{ true, true, pinned };
+            const ports where{
+                { { host, nullptr, bytes_of(&first[lead]) },
+                  { device, bytes_of(second_on_device.data()), nullptr } },
+                { { host, nullptr, bytes_of(swapped.data()) },
+                  { both, bytes_of(kept.data()), bytes_of(delayed.data()) } }
+            };
             pipeline line(d_device, testing::crossover_format(lead));
             crossover op;
             line.prepare(where);
@@ -76,7 +84,8 @@ class qa_pipeline : public CppUnit::TestFixture
             CPPUNIT_ASSERT(delayed == testing::ramp(items, 0));
             CPPUNIT_ASSERT(kept_copy == delayed);
             CPPUNIT_ASSERT_EQUAL(std::uint64_t{ 2 * bytes }, line.bytes_downloaded());
-            CPPUNIT_ASSERT(line.bytes_uploaded() >= bytes && line.bytes_uploaded() < bytes + bytes / 1000);
+            CPPUNIT_ASSERT(line.bytes_uploaded() >= bytes &&
+                           line.bytes_uploaded() < bytes + bytes / 1000);
         }
     }
 
@@ -88,7 +97,8 @@ class qa_pipeline : public CppUnit::TestFixture
         const auto in = testing::ramp(items, 1);
         std::vector<float> out(items);
         const route host{ false, true, false };
-        const ports where{ { { host, nullptr, bytes_of(in.data()) } }, { { host, nullptr, bytes_of(out.data()) } } };
+        const ports where{ { { host, nullptr, bytes_of(in.data()) } },
+                           { { host, nullptr, bytes_of(out.data()) } } };
 
         pipeline line(d_device, format);
         relay op(d_device);

@@ -30,6 +30,7 @@ session::session(gr::block& block,
                  std::size_t batch,
                  const buffer_sizer& sizer)
     : d_block(block),
+      d_peer(dynamic_cast<peer&>(block)),
       d_detail(block.detail()),
       d_format(format),
       d_sizer(sizer),
@@ -51,6 +52,7 @@ session::session(gr::block& block,
         const output_edge& edge = d_outputs.emplace_back(d_detail->output(i), device);
         require_capacity("output", edge.capacity(), format.outputs_for(format.step));
     }
+    d_peer.delivered = 0;
     d_ports.in.resize(d_inputs.size());
     d_ports.out.resize(d_outputs.size());
 }
@@ -87,7 +89,9 @@ std::size_t session::batch() const
     return std::max(round_down(std::min(d_batch, most), d_format.step), d_format.step);
 }
 
-std::size_t session::await_call(int offered_outputs, seconds max_latency)
+std::size_t session::await_call(int offered_outputs,
+                                seconds max_latency,
+                                const std::function<void()>& meanwhile)
 {
     // The offer is the free space, capped by the user's max_noutput_items. The space
     // changes while we wait below, so only the cap is of use: the largest offer seen.
@@ -115,6 +119,7 @@ std::size_t session::await_call(int offered_outputs, seconds max_latency)
         std::max(round_down(d_format.inputs_for(d_largest_offer), d_format.step), least);
     const std::size_t wanted = std::min(available, most);
     d_call_size = 0;
+    d_probe.reset();
     while (const auto room = output_room(wanted)) {
         const std::size_t fits = d_format.inputs_for(*room);
         if (fits >= least) {
@@ -122,6 +127,7 @@ std::size_t session::await_call(int offered_outputs, seconds max_latency)
             break;
         }
         await_readers();
+        meanwhile();
     }
     d_takes_all = d_call_size == available;
     return 0; // We have counted for ourselves, so the scheduler need not.
@@ -149,6 +155,7 @@ std::optional<std::size_t> session::output_room(std::size_t items)
     const std::size_t wanted = d_format.outputs_for(items);
     const std::size_t least = std::min(wanted, d_format.outputs_for(d_format.step));
     std::size_t room = wanted;
+    std::uint64_t delivered = d_outputs.empty() ? 0 : d_block.nitems_written(0);
     for (output_edge& edge : d_outputs) {
         const auto backlog = edge.queued();
         std::size_t tag_room = unlimited;
@@ -158,21 +165,30 @@ std::optional<std::size_t> session::output_room(std::size_t items)
                         input.items_before_tag(output_window::most_tags - backlog.tags))
                     tag_room = std::min(tag_room, d_format.outputs_for(*untagged));
 
-        const std::size_t here =
-            edge.window().room({ backlog.read, backlog.items, wanted, tag_room }, now);
+        const std::size_t here = edge.window().room(
+            { backlog.delivered, backlog.items, wanted, tag_room }, now);
         if (here < least && backlog.ended)
             return {};
         room = std::min(room, here);
+        delivered = std::min(delivered, backlog.delivered);
     }
+    d_peer.delivered = d_format.inputs_for(delivered);
     return room;
 }
 
 void session::await_readers()
 {
+    if (d_probe.finds_starvation(clock::now())) {
+        for (output_edge& edge : d_outputs)
+            edge.window().widen(edge.queued().items);
+        d_probe.reset();
+    }
+
     gr::tpb_detail& signals = d_detail->d_tpb;
     gr::thread::scoped_lock lock(signals.mutex);
-    while (!signals.output_changed)
-        signals.output_cond.wait(lock); // stop() interrupts this.
+    if (!signals.output_changed) // stop() interrupts the wait.
+        signals.output_cond.timed_wait(
+            lock, boost::posix_time::milliseconds(starvation_probe::period.count()));
     signals.output_changed = false;
 }
 

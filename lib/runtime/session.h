@@ -4,6 +4,7 @@
 
 #include "runtime/buffer_sizer.h"
 #include "runtime/edges.h"
+#include "runtime/starvation_probe.h"
 #include <gnuradio/block_detail.h>
 #include <vector>
 
@@ -22,9 +23,12 @@ public:
 
     /*!
      * Answers forecast(). Returns the new items that the next call should find on each
-     * input; if they are there, first waits until the outputs have room.
+     * input; if they are there, first waits until the outputs have room. It calls
+     * \p meanwhile whenever it is woken in that wait.
      */
-    std::size_t await_call(int offered_outputs, seconds max_latency);
+    std::size_t await_call(int offered_outputs,
+                           seconds max_latency,
+                           const std::function<void()>& meanwhile);
 
     //! The input items for the call that await_call() let through; 0 if readers are done.
     std::size_t call_size() const { return d_call_size; }
@@ -51,10 +55,12 @@ private:
     void await_readers();
 
     gr::block& d_block;
+    peer& d_peer; //!< The same block.
     const gr::block_detail_sptr d_detail;
     const stream_format& d_format;
     const buffer_sizer& d_sizer;
     const surroundings d_surroundings;
+    starvation_probe d_probe{ d_surroundings.downstream };
     std::vector<input_edge> d_inputs;
     std::vector<output_edge> d_outputs;
     ports d_ports;

@@ -18,9 +18,13 @@ __attribute__((visibility("default"))) void* operator new(std::size_t bytes)
     throw std::bad_alloc();
 }
 
-__attribute__((visibility("default"))) void operator delete(void* block) noexcept { std::free(block); }
+__attribute__((visibility("default"))) void operator delete(void* block) noexcept
+{
+    std::free(block);
+}
 
-__attribute__((visibility("default"))) void operator delete(void* block, std::size_t /*bytes*/) noexcept
+__attribute__((visibility("default"))) void
+operator delete(void* block, std::size_t /*bytes*/) noexcept
 {
     std::free(block);
 }

@@ -17,7 +17,8 @@ inline void cross_over(const runtime::piece& piece)
     if (piece.out[0])
         piece.stream.copy(piece.out[0], piece.in[1], bytes);
     if (piece.out[1])
-        piece.stream.copy(piece.out[1], static_cast<const float*>(piece.in[0]) - piece.lead, bytes);
+        piece.stream.copy(
+            piece.out[1], static_cast<const float*>(piece.in[0]) - piece.lead, bytes);
 }
 
 inline runtime::stream_format crossover_format(std::size_t lead)

@@ -148,6 +148,24 @@ class Chains(qa.Case):
                 got, want = (qa.run(rows, b, dtype=np.float32).items for b in (block, make()))
                 self.assert_near(got, want)
 
+    def test_a_reader_that_needs_more_than_it_declares_gets_it(self):
+        x, packets = self.white("c", 100_000), blocks.stream_to_tagged_stream(8, 1, 20_000, "len")
+        mux = blocks.tagged_stream_mux(8, "len")
+        mux.set_min_output_buffer(0, 50_000)
+        np.testing.assert_array_equal(qa.run(x, packets, gpudsp.fir_filter_ccf(1, [1]), mux).items, x)
+
+    def test_a_bypass_may_wait_out_a_long_filters_delay(self):
+        x = self.white("c", 90_000)
+        for first in blocks.copy(8), gpudsp.fir_filter_ccf(1, [1]):
+            top, join = gr.top_block(), blocks.add_cc()
+            delay = gpudsp.fir_filter_ccf(1, [0] * 20_000 + [1])
+            delay.set_expected_rate(48e3)
+            top.connect(qa.source_of(x), first, delay, blocks.skiphead(8, 20_000), join)
+            top.connect(first, (join, 1))
+            sink = qa.Sink(top, join)
+            top.run()
+            self.assert_near(sink.items, 2 * x[:70_000])
+
     def test_a_reader_that_needs_a_large_piece_gets_it(self):
         x, block = self.white("f", 600_000), gpudsp.fir_filter_fff(1, [1])
         got = qa.run(x, block, blocks.stream_to_vector(4, 200_000), dtype=np.float32).items

@@ -140,11 +140,18 @@ class FirFilter(qa.Case):
         self.assertEqual(block.taps(), [2])
         self.assertEqual(qa.run(np.ones(3, np.float32), block).items.tolist(), [2, 2, 2])
 
+    def test_a_ratio_changed_behind_the_blocks_back_is_a_fault(self):
+        block = make("fff", 2, [1])
+        gr.sync_decimator.set_decimation(block, 4)
+        self.assertEqual(len(qa.run(self.white("f", 1000), block).items), 0)
+        self.assertIn("fixed when a block is made", block.error())
+
     def test_bad_arguments(self):
         fff = gpudsp.fir_filter_fff
         self.assert_refused("decimation is -3, but must be from 1", fff, -3, [1])
         self.assert_refused("decimation is 2.5, but must be a whole", fff, 2.5, [1])
         self.assert_refused("decimation is 1099511627776", fff, 2**40, [1])
+        self.assert_refused("decimation is 4, but must stay 2", fff(2, [1]).set_decimation, 4)
         self.assert_refused("number of taps is 0", fff, 1, [])
         self.assert_refused("taps is 4194305, .* 4194304", fff, 1, np.ones(2**22 + 1))
         self.assert_refused("taps is .* real", fff, 1, [1j])

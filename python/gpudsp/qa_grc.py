@@ -3,6 +3,7 @@
 
 import itertools
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -37,7 +38,9 @@ class Companion(qa.Case):
             command, cwd=self.folder, env=environment, capture_output=True, text=True, check=False
         )
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-        self.assertNotRegex(done.stdout + done.stderr, "(?i)warning|error")
+        # A stream that a head ends needs no throttle.
+        complaints = re.findall("(?i)(?:warning|error).*", done.stdout + done.stderr)
+        self.assertEqual([line for line in complaints if "flow control" not in line], [])
         return done.stdout
 
     def test_the_example_finds_its_echoes(self):
@@ -78,7 +81,8 @@ class Companion(qa.Case):
                 ]
                 wires += [[a, "0", b, "0"] for a, b in ((source, head), (head, block), (block, sink))]
 
-        options = node("all", "options", id="every", generate_options="no_gui", run_options="run")
+        settings = {"id": "every", "generate_options": "no_gui", "run_options": "run"}
+        options = {"parameters": settings, "states": nodes[0]["states"]}
         graph = {"options": options, "blocks": nodes, "connections": wires}
         (self.folder / "every.grc").write_text(yaml.dump({**graph, "metadata": {"file_format": 1}}))
         self.call("grcc", "-o", ".", "every.grc")

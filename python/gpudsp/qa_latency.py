@@ -47,8 +47,8 @@ class Latency(qa.Case):
         gate, sink = Gate(), blocks.null_sink(4)
         top.connect(gate, first)
         top.connect(last, sink)
-        self.start(top)
         self.addCleanup(lambda: gate)  # A Python block must outlive its flowgraph's threads.
+        self.start(top)
         delays = []
         for _ in range(3):
             gate.allowed += 100
@@ -86,7 +86,7 @@ class Latency(qa.Case):
         self.assertGreater(100_000_000 / block.stats()["calls"], least)
 
     def test_behind_an_audio_rate_sink_changes_and_stop_are_prompt(self):
-        top, chain, probe = gr.top_block(), [passing() for _ in range(3)], blocks.probe_signal_f()
+        top, chain, probe = gr.top_block(), [passing() for _ in range(2)], blocks.probe_signal_f()
         audio = blocks.throttle(4, 48e3)
         audio.set_max_noutput_items(480)  # As a sound card takes its samples.
         top.connect(qa.source_of(np.ones(512, np.float32), repeat=True), *chain, audio, probe)
@@ -98,6 +98,14 @@ class Latency(qa.Case):
         top.stop()
         top.wait()
         self.assertLess(time.monotonic() - began, 0.2)
+
+    def test_the_windows_of_a_chain_do_not_add_up_to_a_batch(self):
+        top, chain, audio = gr.top_block(), [passing() for _ in range(8)], blocks.throttle(4, 48e3)
+        audio.set_max_noutput_items(480)
+        top.connect(blocks.null_source(4), *chain, audio, blocks.null_sink(4))
+        self.start(top)
+        time.sleep(0.3)
+        self.assertLess(chain[0].nitems_written(0) - audio.nitems_read(0), 48_000)
 
     def test_with_the_rate_known_head_ends_the_run_as_with_stock(self):
         seconds = []

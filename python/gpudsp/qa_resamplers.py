@@ -62,6 +62,13 @@ class Resamplers(qa.Case):
                     self.assertAlmostEqual(len(ours.items), len(theirs.items), delta=10)
                     self.assert_near(ours.items[:common], theirs.items[:common])
 
+    def test_no_tag_is_lost_from_a_trickle(self):
+        block, drip = gpudsp.rational_resampler_fff(2, 3, [1, 1]), blocks.throttle(4, 2000)
+        block.set_max_latency(0)
+        drip.set_max_noutput_items(2)
+        tags = [qa.make_tag(at, "mark") for at in range(150)]
+        self.assertEqual(len(qa.run(self.white("f", 200), drip, block, tags=tags).tags), 150)
+
     def test_the_rate_tag_is_rescaled(self):
         tags = [qa.make_tag(0, "rx_rate", pmt.from_double(44_100))]
         sink = qa.run(self.white("f", 500), gpudsp.rational_resampler_fff(160, 147), tags=tags)

@@ -92,6 +92,16 @@ class TranslatingFilter(qa.Case):
             steps[offset:] = hertz
         self.assert_near(sink.items, np.exp(-2j * np.pi * (np.cumsum(steps) - steps) * 4 / RATE))
 
+    def test_a_message_is_handled_while_the_output_is_full(self):
+        top, block, slow = gr.top_block(), make("ccf", 1, [1], 0, RATE), blocks.throttle(8, 2000)
+        top.connect(blocks.null_source(8), block, slow, blocks.null_sink(8))
+        self.start(top)
+        self.seconds_until(lambda: slow.nitems_read(0) > 0 and block.nitems_written(0) > 10_000)
+        read = slow.nitems_read(0)
+        block._post(pmt.intern("freq"), pmt.from_double(5))
+        self.seconds_until(lambda: block.center_freq() == 5)
+        self.assertEqual(slow.nitems_read(0), read)
+
     def test_radio_tags_describe_the_output(self):
         sink = qa.run(self.white("c", 99), make("ccf", 8, [1], -2e6, RATE), tags=radio_tags())
         self.assertEqual(sink.tags, [(0, "rx_freq", 2.398e9), (0, "rx_rate", 7e6)])
@@ -148,6 +158,23 @@ class ChannelBank(qa.Case):
         self.assertEqual(first.tags, [(0, "rx_freq", 2.401e9), (0, "rx_rate", 5.6e6)])
         self.assertEqual(second.tags[:2], [(0, "freq", -5e6), (0, "rx_freq", 2.395e9)])
         self.assert_near(second.items, translated(taps, x, 10, -5e6))
+
+    def test_a_flood_of_messages_to_a_large_bank_shares_a_few_retunes(self):
+        top, bank = gr.top_block(), gpudsp.channel_bank_ccf(280, np.ones(8192), [1] * 64, RATE, True)
+        top.connect(blocks.null_source(8), blocks.throttle(8, 1e5), bank)
+        sink = qa.Sink(top, bank, dtype=np.complex64)
+        self.start(top)
+        self.seconds_until(lambda: bank.nitems_written(0) > 0)
+        for hertz in range(640):
+            bank._post(pmt.intern("freq"), pmt.to_pmt({"freq": hertz, "index": hertz % 64}))
+        self.seconds_until(lambda: bank.center_freqs() == list(range(576, 640)))
+        written = bank.nitems_written(0)
+        self.seconds_until(lambda: bank.nitems_written(0) > written + 100)
+        top.stop()
+        top.wait()
+        tags = sorted(sink.block.tags(), key=lambda tag: tag.offset)
+        self.assertEqual(pmt.to_python(tags[-1].value).tolist(), list(range(576, 640)))
+        self.assertLess(len(tags), 64)
 
     def test_a_message_retunes_one_channel(self):
         top, bank = gr.top_block(), gpudsp.channel_bank_ccf(10, [1], [1e6, 2e6], RATE, True)

@@ -26,9 +26,20 @@ auto taps_for(const py::object& taps)
 template <class Block, class Base>
 auto filter_class(py::module_& module, const char* name, const char* doc)
 {
-    return py::class_<Block, Base, device_block, std::shared_ptr<Block>>(
-               module, name, doc)
-        .def("taps", &Block::taps, releases_gil())
+    py::class_<Block, Base, device_block, std::shared_ptr<Block>> type(module, name, doc);
+    // GNU Radio's base classes offer these, though buffers and plans are made for one
+    // ratio.
+    for (const std::string ratio : { "decimation", "interpolation" })
+        if (py::hasattr(type, ("set_" + ratio).c_str()))
+            type.def(("set_" + ratio).c_str(),
+                     [ratio](const py::object& block, const py::object& value) {
+                         const py::object fixed = block.attr(ratio.c_str())();
+                         if (!value.equal(fixed))
+                             refuse(ratio,
+                                    value,
+                                    py::str("stay {}; make a new block").format(fixed));
+                     });
+    return type.def("taps", &Block::taps, releases_gil())
         .def(
             "set_taps",
             [](Block& block, const py::object& taps) {
