@@ -93,7 +93,9 @@ def detect(echo_file: Path, taps: Samples, options: argparse.Namespace) -> Resul
     if len(power) <= peak + 2 * reach:
         raise ValueError("the recording must be longer than the taps and the window together")
     verdict[: peak + 2 * reach] = 0  # There the window holds the filter's start-up.
-    return Result(power[peak:-reach], threshold[peak + reach :], verdict[peak + reach :].nonzero()[0])
+    return Result(
+        power[peak:-reach], threshold[peak + reach :], verdict[peak + reach :].nonzero()[0]
+    )
 
 
 def measure_rate(echo: Samples, taps: Samples, options: argparse.Namespace) -> float:
@@ -127,7 +129,9 @@ def print_detections(result: Result) -> None:
 
 def draw(result: Result, simulated: bool, path: Path) -> None:
     axis = np.arange(len(result.power)) * (METRES_A_SAMPLE / 1000 if simulated else 1)
-    power, threshold = (10 * np.log10(np.maximum(y, 1e-30)) for y in (result.power, result.threshold))
+    power, threshold = (
+        10 * np.log10(np.maximum(y, 1e-30)) for y in (result.power, result.threshold)
+    )
     figure = Figure(figsize=(9, 3.6), layout="constrained")
     plot = figure.subplots()
     plot.plot(axis, power, linewidth=0.5, label="matched filter")

@@ -64,9 +64,13 @@ outputs:
 -   label: out
     domain: stream
     dtype: float
+    optional: true
 -   label: threshold
     domain: stream
     dtype: float
+    optional: true
+-   domain: message
+    id: detections
     optional: true
 -   domain: message
     id: error

@@ -66,6 +66,11 @@ parameters:
     dtype: int
     default: '1'
     hide: part
+-   id: max_detections
+    label: Max Detections
+    dtype: int
+    default: '4096'
+    hide: part
 -   id: samp_rate
     label: Sample Rate
     dtype: real
@@ -94,10 +99,14 @@ outputs:
     domain: stream
     dtype: float
     vlen: ${ cols }
+    optional: true
 -   label: threshold
     domain: stream
     dtype: float
     vlen: ${ cols }
+    optional: true
+-   domain: message
+    id: detections
     optional: true
 -   domain: message
     id: error
@@ -115,6 +124,7 @@ templates:
         from gnuradio import gpudsp
     make: |-
         gpudsp.cfar_2d(${rows}, ${cols}, ${train}, ${guard}, '${window}', '${method}', pfa=${pfa}, factor=${factor}, rank=${rank}, looks=${looks}, edge=('${row_edge}', '${col_edge}'), device=${device})
+        self.${id}.set_max_detections(${max_detections})
         self.${id}.set_expected_rate((${samp_rate}) / (${cols}))
         % if str(max_latency) not in ('-1', '(-1)'):
         if ${max_latency} >= 0:
@@ -122,6 +132,7 @@ templates:
         % endif
     callbacks:
     - set_threshold(${pfa}, ${factor})
+    - set_max_detections(${max_detections})
 
 documentation: |-
     Detects peaks in frames of linear power, at a constant false-alarm rate. An item is one

@@ -7,11 +7,11 @@ target_compile_definitions(gpudsp_objects
     PUBLIC gnuradio_gpudsp_EXPORTS
     PRIVATE GPUDSP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gpudsp_objects
-    PUBLIC gnuradio::gnuradio-runtime gnuradio::gnuradio-fft gnuradio::gnuradio-filter PkgConfig::fftw3f)
+    PUBLIC gnuradio::gnuradio-runtime gnuradio::gnuradio-fft gnuradio::gnuradio-filter PkgConfig::fftw3f
+    PRIVATE nlohmann_json::nlohmann_json)
 if(GPUDSP_HAVE_CUDA)
     string(REPLACE ";" " " architectures "${CMAKE_CUDA_ARCHITECTURES}")
-    target_compile_definitions(gpudsp_objects PRIVATE
-        GPUDSP_HAVE_CUDA
+    target_compile_definitions(gpudsp_objects PUBLIC GPUDSP_HAVE_CUDA PRIVATE
         "$<$<COMPILE_LANGUAGE:CUDA>:GPUDSP_ARCHITECTURES=\"${architectures}\">"
         "$<$<COMPILE_LANGUAGE:CUDA>:GPUDSP_CUDA_LIBRARY_DIR=\"${CUDAToolkit_LIBRARY_DIR}\">")
     target_link_libraries(gpudsp_objects PUBLIC CUDA::cudart_static)
@@ -43,6 +43,8 @@ endfunction()
 add_subdirectory(device)
 add_subdirectory(runtime)
 add_subdirectory(filter)
+add_subdirectory(array)
+add_subdirectory(io)
 add_subdirectory(detect)
 
 add_library(gnuradio-gpudsp SHARED)

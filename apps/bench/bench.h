@@ -47,7 +47,7 @@ class workspace
 public:
     workspace(dev::device& device, std::size_t most_bytes, bool positive);
 
-    const float* in() const { return d_in.data(); }
+    float* in() const { return d_in.data(); }
     float* out() const { return d_out.data(); }
     std::size_t bytes() const { return d_in.bytes(); }
 

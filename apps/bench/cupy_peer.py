@@ -38,6 +38,10 @@ def main(device: str) -> None:
     elapsed = seconds(partial(signal.upfirdn, taps, x, 1, 56))
     print(f"fir complex 2048 taps, 1/56\t{len(x) / elapsed}")
 
+    frame = cupy.random.standard_exponential((512, 4096), cupy.float32)
+    elapsed = seconds(partial(signal.ca_cfar, frame, (8, 8), (16, 16), 1e-6))
+    print(f"cfar box ca\t{frame.size / elapsed}")
+
 
 if __name__ == "__main__":
     main(sys.argv[1])

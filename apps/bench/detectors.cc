@@ -3,6 +3,8 @@
 // CFAR on frames of 512 x 4096, with 16 training and 8 guard cells a side.
 
 #include "bench.h"
+#include "detect/trend.h"
+#include "runtime/array_runner.h"
 #include <gnuradio/gpudsp/kernel/cfar_2d.h>
 #include <optional>
 
@@ -71,11 +73,55 @@ void from_host(context& run, const std::string& name, const std::string& device)
                                           }) } });
 }
 
+// Rows of 2000 small integers, a tenth of them zero, with a duration of 3.
+void trends(context& run)
+{
+    const std::string on_card = "trend_check",
+                      downloaded = "trend_check, 3000 rows to the host";
+    if (!run.wants(downloaded))
+        return;
+    constexpr std::size_t length = 2000, few = 3000,
+                          few_bytes = few * length * sizeof(int);
+    std::vector<int> pattern;
+    for (const float value : noise(few * length, true))
+        pattern.push_back(static_cast<int>(8 * value));
+
+    const workspace arrays(run.device, 1 << 30, false);
+    const std::size_t rows = arrays.bytes() / sizeof(int) / length;
+    const auto stream = run.device.make_stream();
+    for (std::size_t row = 0; row < rows; row += few)
+        stream->upload(arrays.in() + row * length,
+                       pattern.data(),
+                       std::min(few, rows - row) * length * sizeof(int));
+    stream->synchronize();
+
+    trend_operation<int> trend(run.device, length, 3);
+    runtime::array_runner runner(run.device, trend_operation<int>::format_of(length));
+    report(run,
+           on_card,
+           static_cast<double>(rows * length) / seconds_of([&] {
+               runner.run(trend, arrays.in(), rows, { arrays.out() });
+           }),
+           { { "a copy", arrays.copy_rate() / sizeof(int) } });
+
+    const dev::memory host = run.device.allocate_pinned(few_bytes);
+    const double download = seconds_of([&] {
+        stream->download(host.get(), arrays.out(), few_bytes);
+        stream->synchronize();
+    });
+    report(run,
+           downloaded,
+           few * length /
+               seconds_of([&] { runner.run(trend, arrays.in(), few, { host.get() }); }),
+           { { "the download", few * length / download } });
+}
+
 } // namespace
 
 void detectors(context& run)
 {
     if (run.has_card()) {
+        trends(run);
         on_card(run);
         from_host(run, "cfar cross go, six frames host to host", run.device.name());
     }

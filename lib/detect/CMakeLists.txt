@@ -1,4 +1,8 @@
 gpudsp_sources(
+    burst_cells_cpu.cc
+    burst_cells_cuda.cu
+    burst_detector_impl.cc
+    burst_tracker.cc
     cfar_1d_impl.cc
     cfar_2d_impl.cc
     cfar_2d_kernel.cc
@@ -9,4 +13,9 @@ gpudsp_sources(
     cfar_geometry.cc
     cfar_stream.cc
     cfar_sums_cuda.cu
+    hit_list_cpu.cc
+    hit_list_cuda.cu
+    target_extractor_impl.cc
+    trend_check_impl.cc
+    trend_cuda.cu
     window_sums.cc)

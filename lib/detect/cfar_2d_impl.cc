@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "arguments.h"
 #include "detect/cfar_base.h"
+#include "detect/detection_message.h"
 #include "runtime/frame_cutter.h"
 #include <gnuradio/gpudsp/cfar_2d.h>
 #include <gnuradio/io_signature.h>
@@ -21,20 +23,27 @@ public:
     {
     }
 
+    void set_max_detections(int count) override
+    {
+        d_most = require_range("max_detections", count, 0, 1 << 28);
+    }
+    int max_detections() const override { return d_most; }
+
 private:
-    void restart(bool resumes) override
+    void begin_stream(bool resumes) override
     {
         d_cutter.restart(resumes);
         d_short_frames = 0;
+        d_frame = resumes ? d_frame : 0;
     }
 
-    std::size_t begin_call(std::size_t items) override
+    std::size_t cut_call(std::size_t items) override
     {
         get_tags_in_window(d_tags, 0, 0, items, runtime::frame_cutter::key());
         items = d_cutter.cut(nitems_read(0), items, d_tags);
         if (items < format().step)
             warn_of_short_frame(items);
-        return cfar_base::begin_call(items);
+        return items;
     }
 
     // Ever more rarely, since a wrong `rows` cuts every frame short.
@@ -49,9 +58,63 @@ private:
                 d_short_frames);
     }
 
+    std::size_t most_reported() override { return d_most_in_call = d_most; }
+
+    void report(const ranked_hits& found) override
+    {
+        auto tag = d_tags.begin();
+        std::uint64_t first_row = nitems_read(0);
+        const detection* hits = found.hits.data();
+        for (const unsigned count : found.counts) {
+            pmt::pmt_t message = pmt::make_dict();
+            for (; tag != d_tags.end() && tag->offset == first_row; ++tag)
+                if (runtime::is_proper_dict(tag->value))
+                    message = tag->value;
+            if (const auto number = runtime::number(runtime::field(message, "frame")))
+                d_frame = static_cast<long>(*number);
+
+            const std::size_t kept = std::min<std::size_t>(count, d_most_in_call);
+            if (count > 0 || format().step > 1)
+                publish(filled(message, count, hits, kept));
+            hits += kept;
+            first_row += format().step;
+            ++d_frame;
+        }
+    }
+
+    pmt::pmt_t filled(pmt::pmt_t message,
+                      unsigned count,
+                      const detection* hits,
+                      std::size_t kept) const
+    {
+        using runtime::set_field;
+        set_field(message, "frame", pmt::from_long(d_frame));
+        set_field(message, "count", pmt::from_long(count));
+        set_field(message,
+                  "row",
+                  pmt::init_s32vector(
+                      kept, column_of<std::int32_t>(hits, kept, &detection::row)));
+        set_field(message,
+                  "col",
+                  pmt::init_s32vector(
+                      kept, column_of<std::int32_t>(hits, kept, &detection::col)));
+        set_floats(message, "power", hits, kept, &detection::power);
+        set_floats(message, "noise", hits, kept, &detection::noise);
+        set_field(message,
+                  "peak",
+                  pmt::init_u8vector(
+                      kept, column_of<std::uint8_t>(hits, kept, &detection::peak)));
+        set_floats(message, "row_frac", hits, kept, &detection::row_frac);
+        set_floats(message, "col_frac", hits, kept, &detection::col_frac);
+        return message;
+    }
+
     runtime::frame_cutter d_cutter;
     std::vector<tag_t> d_tags;
     std::uint64_t d_short_frames = 0;
+    long d_frame = 0; //!< The next one's number, unless its tag has one.
+    std::atomic<int> d_most{ 4096 };
+    std::size_t d_most_in_call = 0;
 };
 
 cfar_2d::sptr cfar_2d::make(const cfar_2d_settings& settings, const std::string& device)

@@ -11,19 +11,22 @@ struct cfar_2d::impl {
     impl(dev::device& device, const cfar_2d_settings& settings)
         : detector(device, settings),
           runner(device, cfar_detector::format_of(settings)),
-          rows(settings.rows)
+          rows(settings.rows),
+          cols(settings.cols)
     {
     }
 
     void run(const float* frames, std::size_t count, float* verdict, float* threshold)
     {
+        detector.set_listing(!verdict && !threshold);
         runner.run(detector, frames, count * rows, { verdict, threshold });
-        detector.warn_if_negative("gpudsp_cfar_2d");
+        detector.warn_if_negative(log);
     }
 
     cfar_detector detector;
     runtime::array_runner runner;
-    const std::size_t rows;
+    const std::size_t rows, cols;
+    gr::logger log{ "gpudsp_cfar_2d" };
 };
 
 cfar_2d::cfar_2d(const cfar_2d_settings& settings, const std::string& device)
@@ -47,6 +50,30 @@ void cfar_2d::detect(const float* frames, std::size_t count, float* out)
 void cfar_2d::threshold(const float* frames, std::size_t count, float* out)
 {
     d_impl->run(frames, count, nullptr, out);
+}
+
+std::vector<detection>
+cfar_2d::find(const float* frames, std::size_t count, bool peaks_only)
+{
+    std::vector<detection> found;
+    const std::size_t most = d_impl->detector.most_listed() / d_impl->rows;
+    for (std::size_t first = 0; first < count; first += most) {
+        d_impl->run(frames + first * d_impl->rows * d_impl->cols,
+                    std::min(most, count - first),
+                    nullptr,
+                    nullptr);
+        for (detection hit :
+             d_impl->detector.take_hits(d_impl->rows * d_impl->cols).hits) {
+            hit.frame += static_cast<std::int64_t>(first);
+            if (hit.peak || !peaks_only)
+                found.push_back(hit);
+        }
+    }
+    if (count > 1)
+        std::stable_sort(found.begin(), found.end(), [](const auto& a, const auto& b) {
+            return a.power > b.power;
+        });
+    return found;
 }
 
 } // namespace gr::gpudsp::kernel

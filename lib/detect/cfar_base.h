@@ -28,18 +28,44 @@ protected:
                                         Detector::format_of(settings)),
           d_detector(this->compute_device(), settings)
     {
+        this->message_port_register_out(d_port);
     }
 
-    std::size_t begin_call(std::size_t items) override
+    virtual void begin_stream(bool resumes) = 0;
+    //! As begin_call().
+    virtual std::size_t cut_call(std::size_t items) = 0;
+
+    // These two come after each call, if anything is connected to the detections port.
+    virtual std::size_t most_reported() { return std::numeric_limits<int>::max(); }
+    virtual void report(const ranked_hits& found) = 0;
+
+    void publish(const pmt::pmt_t& message) { this->message_port_pub(d_port, message); }
+
+    Detector d_detector;
+
+private:
+    void restart(bool resumes) final
+    {
+        d_detector.set_listing(!pmt::is_null(this->message_subscribers(d_port)));
+        begin_stream(resumes);
+    }
+
+    std::size_t begin_call(std::size_t items) final
     {
         d_detector.refresh();
-        return items;
+        return cut_call(
+            d_detector.is_listing() ? std::min(items, d_detector.most_listed()) : items);
     }
 
     void enqueue(const runtime::piece& piece) final { d_detector.enqueue(piece); }
-    void end_call() override { d_detector.warn_if_negative(this->alias()); }
+    void end_call() final
+    {
+        d_detector.warn_if_negative(*this->d_logger);
+        if (d_detector.is_listing())
+            report(d_detector.take_hits(most_reported()));
+    }
 
-    Detector d_detector;
+    const pmt::pmt_t d_port = pmt::intern("detections");
 };
 
 } // namespace gr::gpudsp

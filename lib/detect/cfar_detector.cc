@@ -7,6 +7,9 @@
 
 namespace gr::gpudsp {
 
+// A list has room for every cell of about a card's batch to be a detection.
+static constexpr int listed_cells = 1 << 21;
+
 struct cfar_detector::factors {
     factors(dev::device& device, const cfar_factors& solved) : full(solved.full)
     {
@@ -20,12 +23,16 @@ struct cfar_detector::factors {
 
 cfar_detector::cfar_detector(dev::device& device,
                              const cfar_2d_settings& settings,
-                             int widest)
+                             int stretch)
     : d_device(device),
       d_geometry(cfar_geometry::of(settings)),
+      d_is_stream(stretch > 0),
+      d_widest(d_is_stream ? stretch : settings.cols),
+      d_list_frames(
+          d_is_stream ? 1 : std::max(listed_cells / (settings.rows * settings.cols), 1)),
       d_factors(
           std::make_unique<factors>(device, cfar_factors(d_geometry, settings.rule))),
-      d_engine(make_cfar_engine(device, d_geometry, widest)),
+      d_engine(make_cfar_engine(device, d_geometry, d_widest)),
       d_saw_negative(device.allocate_pinned(sizeof(int))),
       d_rule(settings.rule),
       d_full_factor(d_factors->full)
@@ -71,13 +78,27 @@ void cfar_detector::set_threshold(double pfa, double factor)
     d_full_factor = solved.full;
 }
 
-void cfar_detector::warn_if_negative(const std::string& name)
+void cfar_detector::warn_if_negative(gr::logger& log)
 {
     if (d_has_warned || *static_cast<const int*>(d_saw_negative.get()) == 0)
         return;
     d_has_warned = true;
-    gr::logger(name).warn(
-        "the input has negative values and looks like dB, but must be linear power");
+    log.warn("the input has negative values and looks like dB, but must be linear power");
+}
+
+void cfar_detector::set_listing(bool on)
+{
+    d_is_listing = on;
+    if (on && (!d_finder || !d_finder->is_empty()))
+        d_finder.emplace(d_device, d_list_frames, d_geometry.rows.size, d_widest);
+}
+
+void cfar_detector::run(const cfar_job& job, dev::stream& stream)
+{
+    if (d_is_listing)
+        d_finder->run(*d_engine, job, d_is_stream, stream);
+    else
+        d_engine->run(job, stream);
 }
 
 cfar_job cfar_detector::make_job() const
@@ -101,7 +122,7 @@ void cfar_detector::enqueue(const runtime::piece& piece)
     job.verdict = static_cast<float*>(piece.out[0]);
     job.threshold = static_cast<float*>(piece.out[1]);
     if (job.frames > 0) {
-        d_engine->run(job, piece.stream);
+        run(job, piece.stream);
         return;
     }
     for (float* out : { job.verdict, job.threshold })

@@ -2,9 +2,11 @@
 
 #pragma once
 
-#include "detect/cfar_engine.h"
+#include "detect/hit_finder.h"
 #include "runtime/handover.h"
 #include "runtime/operation.h"
+#include <gnuradio/logger.h>
+#include <optional>
 
 namespace gr::gpudsp {
 
@@ -16,7 +18,7 @@ class cfar_detector : public runtime::operation
 {
 public:
     cfar_detector(dev::device& device, const cfar_2d_settings& settings)
-        : cfar_detector(device, settings, settings.cols)
+        : cfar_detector(device, settings, 0)
     {
     }
     ~cfar_detector() override;
@@ -32,23 +34,40 @@ public:
     void refresh() { d_next.take(d_factors); }
 
     //! Logs, once, that finished pieces held a negative value.
-    void warn_if_negative(const std::string& name);
+    void warn_if_negative(gr::logger& log);
+
+    //! Whether detections are listed. The list is allocated when first needed.
+    void set_listing(bool on);
+    bool is_listing() const { return d_is_listing; }
+    //! While they are, the most items that may pass before take_hits().
+    std::size_t most_listed() const
+    {
+        return std::size_t{ 1 } * d_list_frames * d_geometry.rows.size *
+               (d_is_stream ? d_widest : 1);
+    }
+    //! No piece may be in flight.
+    const ranked_hits& take_hits(std::size_t most) { return d_finder->take(most); }
 
     void enqueue(const runtime::piece& piece) override;
 
 protected:
-    //! \p widest is the most columns that one job will judge.
-    cfar_detector(dev::device& device, const cfar_2d_settings& settings, int widest);
+    //! For a stream, \p stretch is the most columns that one job will judge; else 0.
+    cfar_detector(dev::device& device, const cfar_2d_settings& settings, int stretch);
 
     //! A job for whole frames that lacks its arrays.
     cfar_job make_job() const;
-    cfar_engine& engine() { return *d_engine; }
+    void run(const cfar_job& job, dev::stream& stream);
 
 private:
     struct factors;
 
     dev::device& d_device;
     const cfar_geometry d_geometry;
+    const bool d_is_stream;
+    const int d_widest;
+    const int d_list_frames;
+    std::optional<hit_finder> d_finder;
+    bool d_is_listing = false;
     std::unique_ptr<factors> d_factors;
     runtime::handover<factors> d_next;
     const std::unique_ptr<cfar_engine> d_engine;

@@ -22,9 +22,6 @@ namespace math = boost::math;
 // Long double would be five times slower, and digits past the eighth are not needed.
 using policy = math::policies::policy<math::policies::promote_double<false>>;
 
-constexpr double least_pfa = 1e-30;
-constexpr int most_looks = 1 << 16;
-
 //! The sizes of the groups, largest first; empty ones are 0.
 using group_sizes = std::array<int, 4>;
 
@@ -122,6 +119,11 @@ double solve(const std::vector<point>& points, double looks, double pfa, double 
 
 } // namespace
 
+void require_pfa(double pfa)
+{
+    require(pfa >= 1e-30 && pfa < 1, "pfa", pfa, "be from 1e-30 to below 1");
+}
+
 double solve_factor(
     cfar_method method, const cfar_groups<int>& counts, int rank, int looks, double pfa)
 {
@@ -152,10 +154,7 @@ double solve_factor(
 cfar_factors::cfar_factors(const cfar_geometry& geometry, const cfar_rule& rule)
     : full(rule.factor)
 {
-    require(rule.pfa >= least_pfa && rule.pfa < 1,
-            "pfa",
-            rule.pfa,
-            "be from 1e-30 to below 1");
+    require_pfa(rule.pfa);
     require(rule.factor == 0 || (rule.factor >= 1e-30 && rule.factor <= 1e30),
             "factor",
             rule.factor,

@@ -7,6 +7,11 @@
 
 namespace gr::gpudsp {
 
+constexpr int most_looks = 1 << 16;
+
+//! Throws std::invalid_argument unless a factor can be solved for \p pfa.
+void require_pfa(double pfa);
+
 /*!
  * The factor at which independent noise is detected with probability \p pfa, when each
  * cell is the sum of \p looks exponential draws. \p rank counts among \p counts' cells.

@@ -38,6 +38,14 @@ struct cfar_axis : cfar_span {
         return -1;
     }
 
+    //! The other cell one \p step from \p position, or for 0 the same; -1 if there is
+    //! none.
+    GPUDSP_SHARED int neighbour(int position, int step) const
+    {
+        const int found = source(position + step);
+        return step != 0 && found == position ? -1 : found;
+    }
+
     GPUDSP_SHARED cfar_extent full() const { return { train, guard, guard, train }; }
 
     GPUDSP_SHARED cfar_extent extent(int position) const

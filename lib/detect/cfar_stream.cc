@@ -71,7 +71,7 @@ void cfar_stream::judge(
         if (out && blanks > 0)
             stream.zero(out, sizeof(float) * blanks);
     if (job.out_cols > 0)
-        engine().run(job, stream);
+        run(job, stream);
 
     d_kept = std::min(size, 2 * d_reach);
     stream.copy(d_rows[1].data(), row + size - d_kept, sizeof(float) * d_kept);

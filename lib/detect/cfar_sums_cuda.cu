@@ -107,7 +107,9 @@ struct tile_worker {
     {
         constexpr int run = Shape::down;
         const auto cell = column(col);
-        float above[run] = {}, below[run] = {};
+        float above[run], below[run];
+        clear(above);
+        clear(below);
         add_windows<run>(above, row - g.rows.reach(), g.rows.train, cell);
         add_windows<run>(
             Mean ? above : below, row + g.rows.guard + 1, g.rows.train, cell);
@@ -164,7 +166,9 @@ struct tile_worker {
         const auto along = [&](int index) {
             return [cells = plane(index, row, col)](int at) { return cells[at]; };
         };
-        float before[run] = {}, after[run] = {};
+        float before[run], after[run];
+        clear(before);
+        clear(after);
         add_windows<run>(before, -g.cols.reach(), g.cols.train, along(0));
         add_windows<run>(Mean ? before : after, g.cols.guard + 1, g.cols.train, along(0));
         if constexpr (!Cross && Mean) {
@@ -192,8 +196,35 @@ struct tile_worker {
         }
     }
 
+    //! The usual case, with one output and one factor.
+    __device__ __forceinline__ void judge_plainly() const
+    {
+        constexpr int row_step = Shape::threads / Shape::cols;
+        const int row = threadIdx.x / Shape::cols, col = threadIdx.x % Shape::cols;
+        const float* values = frame + (tile.top + row) * g.cols.size + tile.left + col;
+        float* verdicts =
+            job.verdict + job.place(tile.frame, tile.top + row, tile.left + col);
+        float least = 0;
+#pragma unroll
+        for (int down = 0; down < Shape::rows; down += row_step) {
+            const float value =
+                Cross ? *plane(0, row + down, col) : __ldg(values + down * g.cols.size);
+            const bool is_hit =
+                value > 0 && value >= job.factor * *plane(1, row + down, col);
+            verdicts[down * job.out_cols] = is_hit ? value : 0;
+            least = fminf(least, value);
+        }
+        report_negative(job, least < 0);
+    }
+
     __device__ __forceinline__ void judge() const
     {
+        if constexpr (Full && Shape::threads % Shape::cols == 0) {
+            if (job.verdict && !job.threshold && !job.hit_noise) {
+                judge_plainly();
+                return;
+            }
+        }
         const int rows = g.rows.size - tile.top,
                   cols = job.first_col + job.out_cols - tile.left;
         const float* values = frame + tile.top * g.cols.size + tile.left;
@@ -254,7 +285,7 @@ struct tile_worker {
  * a row, and sums those sums into the noise. Last it judges cells in memory order.
  */
 template <class Shape, bool Cross, bool Mean>
-__global__ void __launch_bounds__(Shape::threads, 768 / Shape::threads)
+__global__ void __launch_bounds__(Shape::threads, (Cross ? 1024 : 768) / Shape::threads)
     judge_by_sums(const cfar_job job, const tiling tiles)
 {
     extern __shared__ float planes[];

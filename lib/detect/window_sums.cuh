@@ -4,6 +4,15 @@
 
 namespace gr::gpudsp {
 
+//! Minus zero, since only adding that is no operation, which the compiler may drop.
+template <int Run>
+__device__ __forceinline__ void clear(float (&sums)[Run])
+{
+#pragma unroll
+    for (int r = 0; r < Run; ++r)
+        sums[r] = -0.0f;
+}
+
 /*
  * sums[r] += cell(r) + ... + cell(r + length - 1), by adding only: the cells that all Run
  * windows share are summed once, and each window adds a suffix of the cells before them

@@ -124,7 +124,9 @@ std::vector<fir_method> cuda_methods(dev::device& card, const fir_shape& shape)
         const double transform = size > 8192 ? 24 : size > 4096 ? 22 : 20;
         // Large responses fall out of the cache.
         const double product = size * decimation * branches > 3e6 ? 2.0 : 1.2;
-        return (decimation + branches) * transform + product * decimation * branches;
+        // A thread sums over all sub-streams, so with many of them few threads are at work.
+        const double idle = 0.2 * decimation * decimation / branches;
+        return (decimation + branches) * transform + product * decimation * branches + idle;
     });
     return methods;
 }

@@ -117,7 +117,7 @@ bool driver::guarded(Action action)
 
 void driver::fail(const std::string& cause)
 {
-    stop();
+    release();
     {
         const std::lock_guard lock(d_report_mutex);
         d_error = cause;
@@ -156,6 +156,13 @@ void driver::start()
 
 void driver::stop()
 {
+    if (d_session)
+        guarded([this] { d_operation.end_stream(); });
+    release();
+}
+
+void driver::release()
+{
     d_pipeline.abandon();
     d_session.reset();
 }
@@ -192,6 +199,9 @@ driver::progress driver::compute()
     d_pipeline.finish();
     forward_tags(items);
     d_operation.end_call();
+    if (d_format.notices_end && items == d_session->call_size() &&
+        d_session->call_ends_stream())
+        d_operation.end_stream();
 
     if (d_expected_rate == 0 && d_session->proves_slow(d_slow_watch))
         d_logger.warn("{} has an input buffer that holds over a second of this stream, "

@@ -24,6 +24,9 @@ public:
     //! After a call, when its results are complete.
     virtual void end_call() {}
 
+    //! In stop(), and with `notices_end` before that, while messages still get through.
+    virtual void end_stream() {}
+
     //! Does the scheduler's part for queued messages, while the block waits for its
     //! readers.
     virtual void handle_messages() = 0;
@@ -65,6 +68,7 @@ public:
 private:
     template <class Action>
     bool guarded(Action action);
+    void release();
     void fail(const std::string& cause);
     progress compute();
     void forward_tags(std::size_t consumed);

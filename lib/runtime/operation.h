@@ -24,6 +24,9 @@ struct stream_format {
     std::size_t step = 1;
     //! Whether the part of a step that ends a stream is processed too.
     bool takes_tail = false;
+    //! The last step is held back until more follows, so that a call can know it is the
+    //! last.
+    bool notices_end = false;
     //! How many earlier input items the operation likes to find before each piece.
     std::size_t lead = 0;
     //! How many earlier input items an output depends on, in `lead` or not.

@@ -73,6 +73,9 @@ input_edge::supply session::pending() const
 
 std::size_t session::usable(const input_edge::supply& input) const
 {
+    if (d_format.notices_end && !input.ended)
+        return round_down(input.items - std::min(input.items, d_format.step),
+                          d_format.step);
     const bool is_tail =
         input.ended && d_format.takes_tail && input.items < d_format.step;
     return is_tail ? input.items : round_down(input.items, d_format.step);
@@ -95,21 +98,24 @@ std::size_t session::await_call(int offered_outputs,
 {
     // The offer is the free space, capped by the user's max_noutput_items. The space
     // changes while we wait below, so only the cap is of use: the largest offer seen.
+    d_call_size = 0;
     d_largest_offer =
         std::max(d_largest_offer, static_cast<std::size_t>(offered_outputs));
 
     const auto input = pending();
     const std::size_t available = usable(input);
+    const std::size_t held_back = d_format.notices_end ? d_format.step : 0;
+    d_input_ended = input.ended;
     if (available == 0) {
         d_block.set_blkd_input_timer_value(idle_poll_ms);
-        return d_format.step;
+        return d_format.step + held_back;
     }
 
     if (!input.ended && available < batch()) {
         const auto left = d_deadline.time_left(clock::now(), max_latency);
         d_block.set_blkd_input_timer_value(static_cast<unsigned>(left.count()));
         if (left.count() > 0)
-            return batch();
+            return batch() + held_back;
     }
 
     // The wait is here and not in work(), where GNU Radio counts a buffer as in use: an
@@ -118,7 +124,6 @@ std::size_t session::await_call(int offered_outputs,
     const std::size_t most =
         std::max(round_down(d_format.inputs_for(d_largest_offer), d_format.step), least);
     const std::size_t wanted = std::min(available, most);
-    d_call_size = 0;
     d_probe.reset();
     while (const auto room = output_room(wanted)) {
         const std::size_t fits = d_format.inputs_for(*room);

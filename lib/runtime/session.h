@@ -33,6 +33,10 @@ public:
     //! The input items for the call that await_call() let through; 0 if readers are done.
     std::size_t call_size() const { return d_call_size; }
 
+    //! Whether that call reaches the end of the stream. Only with `notices_end` must one
+    //! do so.
+    bool call_ends_stream() const { return d_takes_all && d_input_ended; }
+
     std::size_t lead(std::size_t input) const { return d_inputs[input].lead(); }
     //! The lead that all inputs have.
     std::size_t lead() const;
@@ -71,6 +75,7 @@ private:
     std::size_t d_largest_offer = 0;
     std::size_t d_call_size = 0;
     bool d_takes_all = false;
+    bool d_input_ended = false;
 };
 
 } // namespace gr::gpudsp::runtime

@@ -10,6 +10,7 @@ pybind11_add_module(gpudsp_python MODULE NO_EXTRAS
     bindings/cfar_python.cc
     bindings/filter_python.cc
     bindings/kernel_python.cc
+    bindings/monitor_python.cc
     bindings/python_bindings.cc)
 target_link_libraries(gpudsp_python PRIVATE gnuradio-gpudsp)
 target_compile_options(gpudsp_python PRIVATE -O1) # Glue, which is slow to optimise.
@@ -25,6 +26,10 @@ if(ENABLE_TESTING)
         gpudsp_add_test(${name} ${ARGN} COMMAND ${PYTHON_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py)
     endfunction()
 
+    gpudsp_python_test(qa_bursts DEVICES cpu test cuda)
+    gpudsp_python_test(qa_detection_log DEVICES cpu)
+    gpudsp_python_test(qa_detections DEVICES cpu test cuda)
+    gpudsp_python_test(qa_trend_check DEVICES cpu test cuda)
     gpudsp_python_test(qa_cfar_1d DEVICES cpu test cuda small)
     gpudsp_python_test(qa_cfar_2d DEVICES cpu test cuda small)
     gpudsp_python_test(qa_cfar_factor DEVICES cpu cuda)
@@ -35,6 +40,7 @@ if(ENABLE_TESTING)
     gpudsp_python_test(qa_grc DEVICES cpu)
     gpudsp_python_test(qa_kernel DEVICES cpu test cuda)
     gpudsp_python_test(qa_latency DEVICES cpu test cuda SERIAL)
+    gpudsp_python_test(qa_manual DEVICES cpu cuda)
     gpudsp_python_test(qa_random_graphs DEVICES cpu test cuda)
     gpudsp_python_test(qa_resamplers DEVICES cpu test cuda)
     gpudsp_python_test(qa_translating DEVICES cpu test cuda)

@@ -152,7 +152,9 @@ class Chains(qa.Case):
         x, packets = self.white("c", 100_000), blocks.stream_to_tagged_stream(8, 1, 20_000, "len")
         mux = blocks.tagged_stream_mux(8, "len")
         mux.set_min_output_buffer(0, 50_000)
-        np.testing.assert_array_equal(qa.run(x, packets, gpudsp.fir_filter_ccf(1, [1]), mux).items, x)
+        np.testing.assert_array_equal(
+            qa.run(x, packets, gpudsp.fir_filter_ccf(1, [1]), mux).items, x
+        )
 
     def test_a_bypass_may_wait_out_a_long_filters_delay(self):
         x = self.white("c", 90_000)

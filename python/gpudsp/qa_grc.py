@@ -63,7 +63,15 @@ class Companion(qa.Case):
             ("gpudsp_cfar_1d", detectors),
             ("gpudsp_cfar_2d", {"rows": 8, "cols": 1, "train": "(2, 0)", **detectors}),
         ]
-        self.assertEqual({f"{k}.block.yml" for k, _ in cases}, set(os.listdir(qa.ROOT / "grc")))
+        others = {
+            "gpudsp_power_spectrum": {"fft_size": 16, "center_freq": "gain"},
+            "gpudsp_burst_detector": {"bins": 16},
+            "gpudsp_trend_check": {"vlen": 16, "type": "ff"},
+            "gpudsp_target_extractor": {"min_snr_db": "gain", "exclude": "[(0, 1, 0, 1)]"},
+            "gpudsp_detection_log": {"path": "found.csv"},
+        }
+        entries = {f"{kind}.block.yml" for kind in (*dict(cases), *others)}
+        self.assertEqual(entries, set(os.listdir(qa.ROOT / "grc")))
 
         nodes = [node("samp_rate", "variable", value=1e6), node("gain", "variable", value=1)]
         wires, names = [], (f"b{number}" for number in itertools.count())
@@ -79,7 +87,18 @@ class Companion(qa.Case):
                     node(block, kind, type=letters, **parameters),
                     node(sink, "blocks_null_sink", type=streams[letters[1]]),
                 ]
-                wires += [[a, "0", b, "0"] for a, b in ((source, head), (head, block), (block, sink))]
+                wires += [
+                    [a, "0", b, "0"] for a, b in ((source, head), (head, block), (block, sink))
+                ]
+
+        spectrum, bursts, trend, targets, log = (kind[7:] for kind in others)
+        nodes += [node(kind[7:], kind, **parameters) for kind, parameters in others.items()]
+        nodes += [node("end", "blocks_null_sink", type="int", vlen=16)]
+        nodes += [node("ones", "blocks_vector_source_x", vector="[1] * 64", repeat=False)]
+        pairs = ("ones", spectrum), (spectrum, bursts), (spectrum, trend), (trend, "end")
+        count = len(wires) // 3 + 3
+        wires += [[a, "0", b, "0"] for a, b in pairs]
+        wires += [[block, "detections", targets, "detections"], [targets, "targets", log, "in"]]
 
         settings = {"id": "every", "generate_options": "no_gui", "run_options": "run"}
         options = {"parameters": settings, "states": nodes[0]["states"]}
@@ -87,18 +106,27 @@ class Companion(qa.Case):
         (self.folder / "every.grc").write_text(yaml.dump({**graph, "metadata": {"file_format": 1}}))
         self.call("grcc", "-o", ".", "every.grc")
         script = (
-            "import every; top = every.every(); top.set_gain(2); top.set_samp_rate(2e6); top.run()\n"
+            "import every; top = every.every(); top.set_gain(2); top.set_samp_rate(2e6)\n"
+            "top.run()\n"
             "ours = [b for b in vars(top).values() if hasattr(b, 'expected_rate')]\n"
-            "print(len(ours), all(b.nitems_written(0) > 0 and b.expected_rate() for b in ours))\n"
+            "print(len(ours), all(b.nitems_read(0) > 0 and b.expected_rate() for b in ours))\n"
             "print(top.b2.taps(), ours[0].device())"
         )
-        self.assertIn(f"{len(wires) // 3} True\n[(2+0j), (1+0j)]", self.call(sys.executable, "-c", script))
+        self.assertIn(f"{count} True\n[(2+0j), (1+0j)]", self.call(sys.executable, "-c", script))
 
     def test_filters_have_the_stock_parameter_ids(self):
-        for family in "fir_filter", "freq_xlating_fir_filter", "interp_fir_filter", "rational_resampler":
+        for family in (
+            "fir_filter",
+            "freq_xlating_fir_filter",
+            "interp_fir_filter",
+            "rational_resampler",
+        ):
             ours, theirs = (
                 {parameter["id"] for parameter in entry(path)["parameters"]}
-                for path in (qa.ROOT / "grc" / f"gpudsp_{family}.block.yml", STOCK / f"filter_{family}_xxx.block.yml")
+                for path in (
+                    qa.ROOT / "grc" / f"gpudsp_{family}.block.yml",
+                    STOCK / f"filter_{family}_xxx.block.yml",
+                )
             )
             self.assertLessEqual(theirs, ours)
 

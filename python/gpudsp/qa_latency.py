@@ -105,7 +105,8 @@ class Latency(qa.Case):
         top.connect(blocks.null_source(4), *chain, audio, blocks.null_sink(4))
         self.start(top)
         time.sleep(0.3)
-        self.assertLess(chain[0].nitems_written(0) - audio.nitems_read(0), 48_000)
+        # A throttle begins with a gulp for the time that start() took, which must pass first.
+        self.seconds_until(lambda: chain[0].nitems_written(0) - audio.nitems_read(0) < 48_000, 5)
 
     def test_with_the_rate_known_head_ends_the_run_as_with_stock(self):
         seconds = []

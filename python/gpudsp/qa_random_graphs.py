@@ -24,7 +24,9 @@ class RandomGraphs(qa.Case):
             kind = self.rng.choice(["filter"] * 4 + ["interpolate", "copy", "add", "add"])
             factor, length = int(self.rng.choice([1, 1, 2, 3])), self.size_up_to(300)
             taps = self.white("f", length) / length**0.5
-            rate = rates[parent] * {"filter": Fraction(1, factor), "interpolate": factor}.get(kind, 1)
+            rate = rates[parent] * {"filter": Fraction(1, factor), "interpolate": factor}.get(
+                kind, 1
+            )
             inputs = [parent]
             if kind == "add":
                 inputs.append(self.rng.choice([n for n, r in enumerate(rates) if r == rate]))
@@ -63,7 +65,10 @@ class RandomGraphs(qa.Case):
             file.close()
             file.do_update()
         return [
-            (np.fromfile(folder / f"out{n}", np.complex64), sorted(t.offset for t in d.current_tags()))
+            (
+                np.fromfile(folder / f"out{n}", np.complex64),
+                sorted(t.offset for t in d.current_tags()),
+            )
             for n, d in zip(tapped, tags)
         ]
 

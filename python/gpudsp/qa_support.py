@@ -15,9 +15,10 @@ from gnuradio import blocks, gpudsp, gr, gr_unittest
 
 ROOT = Path(__file__).resolve().parents[2]
 RECORDINGS = Path(os.environ.get("GPUDSP_TEST_DATA", ROOT.parent / "shared" / "data"))
-DTYPES = {"c": np.complex64, "f": np.float32, "s": np.int16}
+DTYPES = {"c": np.complex64, "f": np.float32, "s": np.int16, "i": np.int32}
 LETTERS = {np.dtype(dtype): letter for letter, dtype in DTYPES.items()}
 SKIPPED = 77
+EPOCH = 1_900_000_000
 
 
 def device():
@@ -77,6 +78,30 @@ def run_ports(x, *chain, ports=1, tags=(), dtype=None, call_size=10_000_000):
 
 def run(x, *chain, **options):
     return run_ports(x, *chain, **options)[0]
+
+
+def messages(x, *chain, port="detections", tags=(), then=(), call_size=10_000_000):
+    """What the chain's last block sends, or the last of `then`: (block, in, out) each."""
+    top, store = gr.top_block(), blocks.message_debug()
+    top.connect(source_of(x, tags), *chain)
+    sender = chain[-1]
+    for block, way_in, way_out in (*then, (store, "store", None)):
+        top.msg_connect(sender, port, block, way_in)
+        sender, port = block, way_out
+    top.run(call_size)
+    return [pmt.to_python(store.get_message(i)) for i in range(store.num_messages())]
+
+
+def radio_tags(offset, seconds=None, **values):
+    tags = [make_tag(offset, key, pmt.from_double(value)) for key, value in values.items()]
+    if seconds is not None:
+        parts = pmt.from_uint64(EPOCH + int(seconds)), pmt.from_double(seconds % 1)
+        tags.append(make_tag(offset, "rx_time", pmt.make_tuple(*parts)))
+    return tags
+
+
+def seconds_of(rx_time):
+    return rx_time[0] - EPOCH + rx_time[1]
 
 
 def upfirdn(taps, x, up=1, down=1):

@@ -23,8 +23,7 @@ def translated(taps, x, decimation, hertz):
 
 
 def radio_tags():
-    values = {"rx_freq": 2.4e9, "rx_rate": RATE}
-    return [qa.make_tag(0, key, pmt.from_double(value)) for key, value in values.items()]
+    return qa.radio_tags(0, rx_freq=2.4e9, rx_rate=RATE)
 
 
 class TranslatingFilter(qa.Case):
@@ -160,7 +159,10 @@ class ChannelBank(qa.Case):
         self.assert_near(second.items, translated(taps, x, 10, -5e6))
 
     def test_a_flood_of_messages_to_a_large_bank_shares_a_few_retunes(self):
-        top, bank = gr.top_block(), gpudsp.channel_bank_ccf(280, np.ones(8192), [1] * 64, RATE, True)
+        top, bank = (
+            gr.top_block(),
+            gpudsp.channel_bank_ccf(280, np.ones(8192), [1] * 64, RATE, True),
+        )
         top.connect(blocks.null_source(8), blocks.throttle(8, 1e5), bank)
         sink = qa.Sink(top, bank, dtype=np.complex64)
         self.start(top)

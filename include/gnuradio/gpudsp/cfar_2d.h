@@ -22,6 +22,10 @@ public:
     //! For \p device, see device_block.
     static sptr make(const cfar_2d_settings& settings,
                      const std::string& device = "auto");
+
+    //! The most detections in one frame's message; 4096 at first. `count` counts all.
+    virtual void set_max_detections(int count) = 0;
+    virtual int max_detections() const = 0;
 };
 
 } // namespace gr::gpudsp

@@ -11,7 +11,8 @@ namespace gr::gpudsp {
  * \brief What both CFAR blocks offer.
  *
  * Input is linear power. Output 0 is the value at a detection and 0 elsewhere, and
- * output 1 is the threshold. Both are optional. The setters work while running.
+ * output 1 is the threshold. Both are optional, as is the message port `detections`.
+ * The setters work while running.
  */
 class GPUDSP_API cfar_block : public device_block
 {

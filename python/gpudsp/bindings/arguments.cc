@@ -8,20 +8,6 @@
 namespace gr::gpudsp::bindings {
 namespace {
 
-template <class Enum>
-Enum to_option(const char* name,
-               const py::handle& value,
-               std::initializer_list<std::pair<const char*, Enum>> options)
-{
-    std::string listing;
-    for (const auto& [word, option] : options) {
-        if (py::isinstance<py::str>(value) && value.cast<std::string>() == word)
-            return option;
-        listing += (listing.empty() ? "'" : ", '") + std::string(word) + "'";
-    }
-    refuse(name, value, "be one of " + listing);
-}
-
 std::pair<py::object, py::object> per_axis(const char* name, const py::handle& value)
 {
     const auto whole = py::reinterpret_borrow<py::object>(value);

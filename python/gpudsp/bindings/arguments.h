@@ -25,6 +25,20 @@ int to_int(const char* name, const py::handle& value);
 template <class T>
 std::vector<T> to_vector(const char* name, const py::handle& values);
 
+template <class Enum>
+Enum to_option(const char* name,
+               const py::handle& value,
+               std::initializer_list<std::pair<const char*, Enum>> options)
+{
+    std::string listing;
+    for (const auto& [word, option] : options) {
+        if (py::isinstance<py::str>(value) && value.cast<std::string>() == word)
+            return option;
+        listing += (listing.empty() ? "'" : ", '") + std::string(word) + "'";
+    }
+    refuse(name, value, "be one of " + listing);
+}
+
 cfar_rule to_rule(const std::string& method,
                   double pfa,
                   double factor,

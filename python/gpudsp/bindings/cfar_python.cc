@@ -72,6 +72,14 @@ void bind_cfar(py::module_& module)
         "Output 0 is the value at a detection and 0 elsewhere; output 1 is the "
         "threshold. train, guard and edge take one value or a (rows, cols) pair.");
     def_cfar_2d_init(frames, &cfar_2d::make);
+    frames.def("max_detections", &cfar_2d::max_detections)
+        .def(
+            "set_max_detections",
+            [](cfar_2d& block, const py::object& n) {
+                block.set_max_detections(to_int("max_detections", n));
+            },
+            "n"_a,
+            "The most detections in one frame's message.");
 }
 
 } // namespace gr::gpudsp::bindings

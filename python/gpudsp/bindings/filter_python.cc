@@ -27,18 +27,7 @@ template <class Block, class Base>
 auto filter_class(py::module_& module, const char* name, const char* doc)
 {
     py::class_<Block, Base, device_block, std::shared_ptr<Block>> type(module, name, doc);
-    // GNU Radio's base classes offer these, though buffers and plans are made for one
-    // ratio.
-    for (const std::string ratio : { "decimation", "interpolation" })
-        if (py::hasattr(type, ("set_" + ratio).c_str()))
-            type.def(("set_" + ratio).c_str(),
-                     [ratio](const py::object& block, const py::object& value) {
-                         const py::object fixed = block.attr(ratio.c_str())();
-                         if (!value.equal(fixed))
-                             refuse(ratio,
-                                    value,
-                                    py::str("stay {}; make a new block").format(fixed));
-                     });
+    fix_ratio(type);
     return type.def("taps", &Block::taps, releases_gil())
         .def(
             "set_taps",
@@ -48,13 +37,6 @@ auto filter_class(py::module_& module, const char* name, const char* doc)
             },
             "taps"_a,
             "Takes any length while running; no sample is dropped, repeated or shifted.");
-}
-
-//! Calls make() with the GIL released. The arguments have been converted with it held.
-template <class Block, class... Arguments>
-auto make(const Arguments&... arguments)
-{
-    return without_gil([&] { return Block::make(arguments...); });
 }
 
 template <class Block>

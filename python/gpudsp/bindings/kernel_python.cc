@@ -132,6 +132,12 @@ private:
     any_filter d_filter;
 };
 
+struct found_cell {
+    std::int64_t frame;
+    std::int32_t row, col;
+    float power, noise;
+};
+
 class cfar_object
 {
 public:
@@ -148,17 +154,10 @@ public:
     //! Returns \p out, or if that is None a new array.
     py::object run(method action, const py::object& frames, const py::object& out)
     {
-        const auto type = py::dtype::of<float>();
-        const array_view from = readable("frames", frames, type, device());
-        const std::size_t axes = from.shape.size();
-        if ((axes != 2 && axes != 3) || from.shape[axes - 2] != d_rows ||
-            from.shape[axes - 1] != d_cols)
-            refuse("the shape of frames",
-                   shape_of(from),
-                   py::str("be ({0}, {1}) or (n, {0}, {1})").format(d_rows, d_cols));
+        const array_view from = view_of(frames);
 
         const py::object target = out.is_none() ? py::array_t<float>(from.shape) : out;
-        const array_view to = writable("out", target, type, device());
+        const array_view to = writable("out", target, py::dtype::of<float>(), device());
         if (to.shape != from.shape)
             refuse("the shape of out",
                    shape_of(to),
@@ -168,13 +167,42 @@ public:
             from.await(device());
             to.await(device());
             (d_detector.*action)(static_cast<const float*>(from.data),
-                                 axes == 3 ? from.shape[0] : 1,
+                                 from.size() / d_rows / d_cols,
                                  static_cast<float*>(to.data));
         });
         return target;
     }
 
+    py::array find(const py::object& frames, bool peaks)
+    {
+        const array_view from = view_of(frames);
+        const std::vector<detection> hits = without_gil([&] {
+            const std::lock_guard turn(d_mutex);
+            from.await(device());
+            return d_detector.find(static_cast<const float*>(from.data),
+                                   from.size() / d_rows / d_cols,
+                                   peaks);
+        });
+        py::array_t<found_cell> result(static_cast<py::ssize_t>(hits.size()));
+        std::transform(
+            hits.begin(), hits.end(), result.mutable_data(), [](const detection& hit) {
+                return found_cell{ hit.frame, hit.row, hit.col, hit.power, hit.noise };
+            });
+        return std::move(result);
+    }
+
 private:
+    array_view view_of(const py::object& frames) const
+    {
+        array_view view = readable("frames", frames, py::dtype::of<float>(), device());
+        const std::size_t axes = view.shape.size();
+        if ((axes != 2 && axes != 3) || view.shape[axes - 2] != d_rows ||
+            view.shape[axes - 1] != d_cols)
+            refuse("the shape of frames",
+                   shape_of(view),
+                   py::str("be ({0}, {1}) or (n, {0}, {1})").format(d_rows, d_cols));
+        return view;
+    }
     std::mutex d_mutex;
     kernel::cfar_2d d_detector;
     const int d_rows, d_cols;
@@ -253,6 +281,7 @@ void bind_kernel(py::module_& module)
              &fir_object::flush,
              "The tail of the convolution; then a new stream begins.");
 
+    PYBIND11_NUMPY_DTYPE(found_cell, frame, row, col, power, noise);
     py::class_<cfar_object> detector(
         module,
         "cfar_2d",
@@ -262,6 +291,12 @@ void bind_kernel(py::module_& module)
                          return std::make_unique<cfar_object>(settings, device);
                      });
     detector.def("device", &cfar_object::device)
+        .def("find",
+             &cfar_object::find,
+             "frames"_a,
+             "peaks"_a = false,
+             "A structured array of frame, row, col, power and noise, the strongest "
+             "first. With peaks, only cells that are the greatest of their 3 x 3.")
         .def("factor", &cfar_object::factor, "The factor of a full window.")
         .def(
             "detect",

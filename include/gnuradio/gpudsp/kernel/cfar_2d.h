@@ -4,8 +4,10 @@
 
 #include <gnuradio/gpudsp/api.h>
 #include <gnuradio/gpudsp/cfar_settings.h>
+#include <gnuradio/gpudsp/detection.h>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace gr::gpudsp::kernel {
 
@@ -33,6 +35,10 @@ public:
     void detect(const float* frames, std::size_t count, float* out);
     //! Writes each cell's threshold; NaN where it has no training cell.
     void threshold(const float* frames, std::size_t count, float* out);
+
+    //! All detections, or only the peaks among them, the strongest first.
+    std::vector<detection>
+    find(const float* frames, std::size_t count, bool peaks_only = false);
 
 private:
     struct impl;

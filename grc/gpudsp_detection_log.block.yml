@@ -1,0 +1,35 @@
+id: gpudsp_detection_log
+label: Detection Log
+category: '[GPU DSP]'
+flags: [python]
+
+parameters:
+-   id: path
+    label: File
+    dtype: file_save
+    default: detections.csv
+-   id: mode
+    label: If It Exists
+    dtype: enum
+    default: new
+    options: [new, append, overwrite]
+    option_labels: [Refuse, Append, Overwrite]
+
+inputs:
+-   domain: message
+    id: in
+
+outputs:
+-   domain: message
+    id: error
+    optional: true
+
+templates:
+    imports: from gnuradio import gpudsp
+    make: gpudsp.detection_log(${path}, '${mode}')
+
+documentation: |-
+    Writes one detector's messages to a .csv, .jsonl or .sigmf-meta file, a record for each
+    detection, target or burst. A slow disk never stalls the stream.
+
+file_format: 1

@@ -1,0 +1,36 @@
+id: gpudsp_target_extractor
+label: Target Extractor
+category: '[GPU DSP]'
+flags: [python]
+
+parameters:
+-   id: min_snr_db
+    label: Min SNR (dB)
+    dtype: real
+    default: '0'
+-   id: exclude
+    label: Exclude
+    dtype: raw
+    default: '[]'
+
+inputs:
+-   domain: message
+    id: detections
+
+outputs:
+-   domain: message
+    id: targets
+    optional: true
+
+templates:
+    imports: from gnuradio import gpudsp
+    make: gpudsp.target_extractor(${min_snr_db}, ${exclude})
+    callbacks:
+    - set_min_snr_db(${min_snr_db})
+
+documentation: |-
+    Turns GPU CFAR 2D's detections into targets: the peaks, in the units of the frame's axes.
+
+    Exclude: a list of rectangles (row_lo, row_hi, col_lo, col_hi), also in those units.
+
+file_format: 1

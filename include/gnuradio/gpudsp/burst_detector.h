@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include <gnuradio/gpudsp/device_block.h>
+#include <gnuradio/sync_block.h>
+
+namespace gr::gpudsp {
+
+struct burst_settings {
+    int bins = 0;
+    int train = 0;            //!< Quiet cells that a bin's noise is the mean of.
+    double pfa = 1e-6;        //!< Of one cell.
+    int looks = 0;            //!< Spectra in a row; 0 reads `average` from the frame tag.
+    int min_rows = 2;         //!< Shorter bursts are not reported.
+    int max_gap = 1;          //!< Rows without a detection that a burst may bridge.
+    int relearn_rows = 10000; //!< A rise that lasts this long is the new floor.
+};
+
+/*!
+ * \brief Finds bursts in power_spectrum's rows, and sends one `bursts` message for each.
+ *
+ * A bin's noise is the mean of its last `train` quiet cells. Quiet means no detection
+ * within 2 bins and 8 rows, so a wide or long burst cannot hide itself. The first `train`
+ * rows only train. A retune or a gap in the stream closes all bursts and trains anew.
+ */
+class GPUDSP_API burst_detector : virtual public gr::sync_block, public device_block
+{
+public:
+    using sptr = std::shared_ptr<burst_detector>;
+
+    //! For \p device, see device_block.
+    static sptr make(const burst_settings& settings, const std::string& device = "auto");
+};
+
+} // namespace gr::gpudsp

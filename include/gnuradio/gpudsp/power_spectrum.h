@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include <gnuradio/fft/window.h>
+#include <gnuradio/gpudsp/device_block.h>
+#include <gnuradio/sync_decimator.h>
+
+namespace gr::gpudsp {
+
+/*!
+ * \brief Turns a complex stream into rows of power, lowest frequency first.
+ *
+ * A row is the mean of `average` spectra that do not overlap. A unit tone on a bin
+ * reads 1. The first row, and each that holds an rx_time, rx_rate or rx_freq tag, gets a
+ * `frame` tag with its axes, its time and `average`.
+ */
+class GPUDSP_API power_spectrum : virtual public gr::sync_decimator, public device_block
+{
+public:
+    using sptr = std::shared_ptr<power_spectrum>;
+
+    //! The stream's tags override \p samp_rate and \p center_freq.
+    static sptr make(int fft_size,
+                     int average = 1,
+                     fft::window::win_type window = fft::window::WIN_HANN,
+                     double samp_rate = 1,
+                     double center_freq = 0,
+                     const std::string& device = "auto");
+
+    //! For a stream without tags; takes effect as a tag would.
+    virtual void set_center_freq(double center_freq) = 0;
+};
+
+} // namespace gr::gpudsp

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "arguments.h"
+#include "array/spectrum.h"
+#include "device/select.h"
+#include "runtime/block_base.h"
+#include "runtime/frame_cutter.h"
+#include "runtime/stream_clock.h"
+#include <gnuradio/gpudsp/power_spectrum.h>
+#include <gnuradio/io_signature.h>
+#include <numeric>
+
+namespace gr::gpudsp {
+namespace {
+
+runtime::stream_format format_of(std::size_t size, std::size_t average)
+{
+    runtime::stream_format format;
+    format.inputs = { sizeof(gr_complex) };
+    format.outputs = { size * sizeof(float) };
+    format.decimation = format.step = size * average;
+    return format;
+}
+
+class power_spectrum_impl final : public runtime::sync_base<power_spectrum>
+{
+public:
+    power_spectrum_impl(const spectrum_design& design,
+                        int size,
+                        double samp_rate,
+                        double center_freq,
+                        const std::string& device)
+        : sync_decimator("gpudsp_power_spectrum",
+                         io_signature::make(1, 1, sizeof(gr_complex)),
+                         io_signature::make(1, 1, size * static_cast<int>(sizeof(float))),
+                         size * design.average),
+          sync_base(dev::select(device), format_of(size, design.average)),
+          d_spectrum(make_spectrum(compute_device(), design)),
+          d_size(size),
+          d_average(design.average),
+          d_samp_rate(samp_rate)
+    {
+        set_center_freq(center_freq);
+    }
+
+    void set_center_freq(double center_freq) final
+    {
+        require(std::isfinite(center_freq), "center_freq", center_freq, "be finite");
+        d_center_freq = center_freq;
+    }
+
+private:
+    void restart(bool resumes) override
+    {
+        d_earlier_samples = resumes ? d_earlier_samples + d_end : 0;
+        d_end = 0;
+        d_clock.time.reset();
+        if (!resumes)
+            d_clock = { d_samp_rate, d_center_in_use = d_center_freq, {}, 0 };
+    }
+
+    std::size_t begin_call(std::size_t items) override
+    {
+        const std::uint64_t first = nitems_read(0), step = format().step;
+        std::optional<std::uint64_t> changed_row;
+        if (const double center = d_center_freq; center != d_center_in_use) {
+            d_clock.center_freq = d_center_in_use = center;
+            changed_row = first / step;
+        }
+        if (first == 0)
+            changed_row = 0;
+
+        // A row is tagged once, after all that is said within it.
+        d_end = first + items;
+        get_tags_in_range(d_tags, 0, first, d_end);
+        for (const tag_t& tag : d_tags) {
+            if (changed_row && *changed_row != tag.offset / step)
+                tag_row(*std::exchange(changed_row, std::nullopt));
+            if (d_clock.note(tag))
+                changed_row = tag.offset / step;
+        }
+        if (changed_row)
+            tag_row(*changed_row);
+        return items;
+    }
+
+    void tag_row(std::uint64_t row)
+    {
+        using runtime::set_field;
+        const std::uint64_t sample = row * format().step;
+        const double bin_width = d_clock.rate / d_size;
+        const int negative_bins = d_size / 2;
+        pmt::pmt_t frame = pmt::make_dict();
+        set_field(frame, "average", pmt::from_long(d_average));
+        set_field(frame, "sample_start", pmt::from_uint64(d_earlier_samples + sample));
+        set_field(frame,
+                  "row_axis",
+                  runtime::axis{ "time", "s", 0, d_average / bin_width }.to_pmt());
+        set_field(frame,
+                  "col_axis",
+                  runtime::axis{ "frequency",
+                                 "Hz",
+                                 d_clock.center_freq - negative_bins * bin_width,
+                                 bin_width }
+                      .to_pmt());
+        if (const auto time = d_clock.time_at(sample))
+            set_field(frame, "rx_time", time->to_pmt());
+        add_item_tag(0, row, runtime::frame_cutter::key(), frame, alias_pmt());
+    }
+
+    std::size_t output_size(std::size_t items) const override
+    {
+        return d_spectrum->output_size(items);
+    }
+    void enqueue(const runtime::piece& piece) override { d_spectrum->enqueue(piece); }
+
+    const std::unique_ptr<runtime::operation> d_spectrum;
+    const int d_size, d_average;
+    const double d_samp_rate;
+    std::atomic<double> d_center_freq{ 0 };
+    double d_center_in_use = 0;
+    runtime::stream_clock d_clock;
+    std::uint64_t d_earlier_samples = 0; //!< Those before unlock() zeroed the counters.
+    std::uint64_t d_end = 0;             //!< Of the latest call.
+    std::vector<tag_t> d_tags;
+};
+
+} // namespace
+
+power_spectrum::sptr power_spectrum::make(int fft_size,
+                                          int average,
+                                          fft::window::win_type window,
+                                          double samp_rate,
+                                          double center_freq,
+                                          const std::string& device)
+{
+    require_range("fft_size", fft_size, 4, 1 << 22);
+    require_range("average", average, 1, std::min(1 << 16, (1 << 26) / fft_size));
+    require(std::isfinite(samp_rate) && samp_rate > 0,
+            "samp_rate",
+            samp_rate,
+            "be positive and finite");
+
+    spectrum_design design{ window == fft::window::WIN_NONE
+                                ? fft::window::rectangular(fft_size)
+                                : fft::window::build(window, fft_size, 6.76),
+                            average };
+    const double gain = std::accumulate(design.window.begin(), design.window.end(), 0.0) *
+                        std::sqrt(average);
+    for (float& weight : design.window)
+        weight = static_cast<float>(weight / gain);
+    return gnuradio::make_block_sptr<power_spectrum_impl>(
+        design, fft_size, samp_rate, center_freq, device);
+}
+
+} // namespace gr::gpudsp

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "device/device.h"
+#include "runtime/operation.h"
+
+namespace gr::gpudsp {
+
+//! Complex samples to shifted rows of mean power. Pieces hold whole rows.
+struct spectrum_design {
+    std::vector<float> window; //!< Scaled so that the sum of a row's spectra is its mean.
+    int average;
+};
+
+std::unique_ptr<runtime::operation> make_spectrum_cpu(const spectrum_design& design);
+std::unique_ptr<runtime::operation> make_spectrum_cuda(dev::device& card,
+                                                       const spectrum_design& design);
+
+inline std::unique_ptr<runtime::operation>
+make_spectrum([[maybe_unused]] dev::device& device, const spectrum_design& design)
+{
+#ifdef GPUDSP_HAVE_CUDA
+    if (device.code() == dev::backend::cuda)
+        return make_spectrum_cuda(device, design);
+#endif
+    return make_spectrum_cpu(design);
+}
+
+} // namespace gr::gpudsp

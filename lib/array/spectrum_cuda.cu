@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "array/spectrum.h"
+#include "device/array.h"
+#include "device/cuda.cuh"
+#include "device/cuda_fft.h"
+
+namespace gr::gpudsp {
+namespace {
+
+constexpr int threads = 256;
+constexpr int round_points = 1 << 18; // A round of kernels covers about one piece.
+
+// A thread owns one sample.
+__global__ void
+apply_window(const float2* in, const float* window, int size, int count, float2* out)
+{
+    const int i = blockIdx.x * threads + threadIdx.x;
+    if (i < count)
+        out[i] = make_float2(in[i].x * window[i % size], in[i].y * window[i % size]);
+}
+
+// A thread owns one bin of one row. The first row may have `begun` spectra from earlier
+// rounds.
+__global__ void
+sum_powers(const float2* bins, int size, int spectra, int average, int begun, float* rows)
+{
+    const int i = blockIdx.x * threads + threadIdx.x;
+    const int row = i / size, bin = i % size;
+    const int first = row * average - begun;
+    if (first >= spectra)
+        return;
+    double sum = 0; // A row may hold tens of thousands of spectra.
+    for (int s = max(first, 0); s < min(first + average, spectra); ++s) {
+        const float2 x = bins[s * size + bin];
+        sum += x.x * x.x + x.y * x.y;
+    }
+    float& cell = rows[row * size + (bin + size / 2) % size];
+    cell = first < 0 ? cell + sum : sum;
+}
+
+class cuda_spectrum final : public runtime::operation
+{
+public:
+    cuda_spectrum(dev::device& card, const spectrum_design& design)
+        : d_size(static_cast<int>(design.window.size())),
+          d_average(design.average),
+          d_spectra(divide_up(round_points, d_size)),
+          d_window(card, design.window),
+          d_points(dev::array<std::complex<float>>::zeros(card, d_spectra * d_size)),
+          d_fft(card, d_size, d_spectra)
+    {
+    }
+
+    std::size_t output_size(std::size_t items) const override
+    {
+        return items / d_size / d_average;
+    }
+
+    void enqueue(const runtime::piece& piece) override
+    {
+        const auto grid = [](int work) {
+            return dev::launch_shape{ static_cast<unsigned>(divide_up(work, threads)),
+                                      threads };
+        };
+        auto* points = reinterpret_cast<float2*>(d_points.data());
+        const std::size_t total = piece.out[0] ? piece.items / d_size : 0;
+        for (std::size_t done = 0; done < total; done += d_spectra) {
+            const int spectra =
+                static_cast<int>(std::min<std::size_t>(d_spectra, total - done));
+            const int begun = static_cast<int>(done % d_average);
+            dev::launch(apply_window,
+                        grid(spectra * d_size),
+                        piece.stream,
+                        static_cast<const float2*>(piece.in[0]) + done * d_size,
+                        d_window.data(),
+                        d_size,
+                        spectra * d_size,
+                        points);
+            d_fft.forward(d_points.data(), piece.stream);
+            dev::launch(sum_powers,
+                        grid(divide_up(begun + spectra, d_average) * d_size),
+                        piece.stream,
+                        points,
+                        d_size,
+                        spectra,
+                        d_average,
+                        begun,
+                        static_cast<float*>(piece.out[0]) + done / d_average * d_size);
+        }
+    }
+
+private:
+    const int d_size, d_average, d_spectra;
+    const dev::array<float> d_window;
+    const dev::array<std::complex<float>> d_points;
+    const dev::cuda_fft d_fft;
+};
+
+} // namespace
+
+std::unique_ptr<runtime::operation> make_spectrum_cuda(dev::device& card,
+                                                       const spectrum_design& design)
+{
+    return std::make_unique<cuda_spectrum>(card, design);
+}
+
+} // namespace gr::gpudsp

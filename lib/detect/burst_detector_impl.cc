@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "arguments.h"
+#include "detect/burst_cells.h"
+#include "detect/cfar_factor.h"
+#include "detect/spectrum_scale.h"
+#include "device/array.h"
+#include "device/select.h"
+#include "runtime/block_base.h"
+#include "runtime/frame_cutter.h"
+#include <gnuradio/gpudsp/burst_detector.h>
+#include <gnuradio/io_signature.h>
+
+namespace gr::gpudsp {
+namespace {
+
+constexpr int call_cells = 1 << 20;
+
+runtime::stream_format format_of(std::size_t bins)
+{
+    runtime::stream_format format;
+    format.inputs = { bins * sizeof(float) };
+    format.notices_end = true;
+    return format;
+}
+
+class burst_detector_impl final : public runtime::sync_base<burst_detector>
+{
+public:
+    burst_detector_impl(const burst_settings& settings, const std::string& device)
+        : sync_block(
+              "gpudsp_burst_detector",
+              io_signature::make(1, 1, settings.bins * static_cast<int>(sizeof(float))),
+              io_signature::make(0, 0, 0)),
+          sync_base(dev::select(device), format_of(settings.bins)),
+          d_settings(settings),
+          d_call_rows(divide_up(call_cells, settings.bins)),
+          d_states(compute_device(), settings.bins),
+          d_waiting(compute_device(), quiet_rows * settings.bins),
+          d_quiet(compute_device(), settings.train * settings.bins),
+          d_excess(compute_device(), d_call_rows * settings.bins),
+          d_host_excess(compute_device().allocate_pinned(d_excess.bytes())),
+          d_tracker(settings.bins,
+                    settings.min_rows,
+                    settings.max_gap,
+                    [this](const burst& found) {
+                        message_port_pub(d_port, d_scale.message_for(found));
+                    })
+    {
+        message_port_register_out(d_port);
+    }
+
+private:
+    void restart(bool /*resumes*/) override { retrain({}); }
+    void end_stream() override { d_tracker.finish_all(); }
+
+    void retrain(const spectrum_scale& scale)
+    {
+        d_tracker.finish_all();
+        d_scale = scale;
+        d_rows = 0;
+        d_rows_in_call = 0;
+        const int looks =
+            d_settings.looks > 0 ? d_settings.looks : scale.average.value_or(1);
+        d_factor = static_cast<float>(solve_factor(
+            cfar_method::ca, { d_settings.train, 0, 0, 0 }, 0, looks, d_settings.pfa));
+    }
+
+    // A frame tag begins a call of its own.
+    std::size_t begin_call(std::size_t items) override
+    {
+        items = std::min(items, d_call_rows);
+        get_tags_in_window(d_tags, 0, 0, items, runtime::frame_cutter::key());
+        for (const tag_t& tag : d_tags) {
+            if (tag.offset > nitems_read(0))
+                return tag.offset - nitems_read(0);
+            if (const spectrum_scale next(tag.value, d_settings.bins);
+                d_rows == 0 || !d_scale.continues_in(next, d_rows))
+                retrain(next);
+        }
+        return items;
+    }
+
+    void enqueue(const runtime::piece& piece) override
+    {
+        if (d_rows == 0) {
+            piece.stream.zero(d_states.data(), d_states.bytes());
+            piece.stream.zero(d_quiet.data(), d_quiet.bytes());
+        }
+        const std::size_t done = d_rows_in_call * d_settings.bins;
+        const burst_job job{ d_settings.bins,
+                             d_settings.train,
+                             d_settings.relearn_rows,
+                             d_factor,
+                             static_cast<const float*>(piece.in[0]),
+                             static_cast<int>(piece.items),
+                             d_excess.data() + done,
+                             d_states.data(),
+                             d_waiting.data(),
+                             static_cast<int>(d_rows % quiet_rows),
+                             d_quiet.data() };
+        judge_rows(compute_device(), job, piece.stream);
+        piece.stream.download(
+            host_excess() + done, job.excess, piece.items * format().inputs[0]);
+        d_rows += job.rows;
+        d_rows_in_call += piece.items;
+    }
+
+    void end_call() override
+    {
+        for (std::size_t row = 0; row < d_rows_in_call; ++row)
+            d_tracker.add_row(host_excess() + row * d_settings.bins);
+        d_rows_in_call = 0;
+    }
+
+    float* host_excess() const { return static_cast<float*>(d_host_excess.get()); }
+
+    const pmt::pmt_t d_port = pmt::intern("bursts");
+    const burst_settings d_settings;
+    const std::size_t d_call_rows;
+    const dev::array<bin_state> d_states;
+    const dev::array<float> d_waiting, d_quiet, d_excess;
+    const dev::memory d_host_excess;
+    burst_tracker d_tracker;
+    spectrum_scale d_scale;
+    float d_factor = 0;
+    std::int64_t d_rows = 0; //!< Since training began.
+    std::size_t d_rows_in_call = 0;
+    std::vector<tag_t> d_tags;
+};
+
+} // namespace
+
+burst_detector::sptr burst_detector::make(const burst_settings& settings,
+                                          const std::string& device)
+{
+    constexpr int any = std::numeric_limits<int>::max() / 2;
+    require_range("bins", settings.bins, 1, 1 << 22);
+    require_range("train",
+                  settings.train,
+                  1,
+                  std::min(most_cfar_cells_a_side, (1 << 28) / settings.bins));
+    require_pfa(settings.pfa);
+    require_range("looks", settings.looks, 0, most_looks);
+    require_range("min_rows", settings.min_rows, 1, any);
+    require_range("max_gap", settings.max_gap, 0, any);
+    require_range("relearn_rows", settings.relearn_rows, 1, any);
+    return gnuradio::make_block_sptr<burst_detector_impl>(settings, device);
+}
+
+} // namespace gr::gpudsp

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "detect/hit_list.h"
+#include "device/array.h"
+
+namespace gr::gpudsp {
+
+//! Runs CFAR jobs so that their detections end up in a list. Its memory is fixed.
+class hit_finder
+{
+public:
+    //! Between two calls of take() it covers at most \p frames of \p rows by \p cols
+    //! cells.
+    hit_finder(dev::device& device, int frames, int rows, int cols)
+        : d_verdict(device, static_cast<std::size_t>(frames) * rows * cols),
+          d_noise(device, d_verdict.size()),
+          d_list(make_hit_list(device, frames, rows, cols))
+    {
+    }
+
+    //! A job's frames follow the earlier ones, or if it \p continues_row, its columns do.
+    void run(cfar_engine& engine, cfar_job job, bool continues_row, dev::stream& stream)
+    {
+        job.hit_noise = d_noise.data();
+        if (!job.verdict)
+            job.verdict = d_verdict.data();
+        engine.run(job, stream);
+        d_list->collect(job, d_next, stream);
+        if (continues_row)
+            d_next.col += job.out_cols;
+        else
+            d_next.frame += static_cast<int>(job.frames);
+    }
+
+    //! False between a job and take(), and so after a fault there.
+    bool is_empty() const { return d_next.frame == 0 && d_next.col == 0; }
+
+    //! The detections since the last call, \p most a frame. All jobs must have finished.
+    const ranked_hits& take(std::size_t most)
+    {
+        d_list->rank(d_next.frame + (d_next.col > 0 ? 1 : 0), most, d_result);
+        d_next = {};
+        return d_result;
+    }
+
+private:
+    const dev::array<float> d_verdict, d_noise;
+    const std::unique_ptr<hit_list> d_list;
+    hit_origin d_next;
+    ranked_hits d_result;
+};
+
+} // namespace gr::gpudsp

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "detect/hit_list.h"
+#include "device/array.h"
+#include "device/cuda.cuh"
+#include <cub/device/device_radix_sort.cuh>
+
+namespace gr::gpudsp {
+namespace {
+
+constexpr int threads = 256;
+constexpr int power_bits = 31; // A detection is positive.
+
+using sort_key = unsigned long long;
+
+struct list_view {
+    unsigned* counts; //!< The total, and then each frame's.
+    detection* hits;
+    sort_key* keys;
+    unsigned* slots;
+    int cols;
+    int cell_bits;
+};
+
+/*
+ * A thread owns one cell, and appends it if it is a detection. The order of the list
+ * depends on timing; that of the keys does not: frame, then falling power, then position.
+ */
+__global__ void
+append_hits(const cfar_job job, int cells, const hit_origin origin, const list_view list)
+{
+    const int place = blockIdx.x * threads + threadIdx.x;
+    if (place >= cells || !(job.verdict[place] > 0))
+        return;
+    const detection hit = describe(job, place, origin);
+    const unsigned slot = atomicAdd(list.counts, 1);
+    atomicAdd(list.counts + 1 + hit.frame, 1);
+
+    const sort_key weakness = 0x7fffffff - __float_as_int(hit.power);
+    list.hits[slot] = hit;
+    list.slots[slot] = slot;
+    list.keys[slot] = (sort_key(hit.frame) << power_bits | weakness) << list.cell_bits |
+                      (hit.row * list.cols + hit.col);
+}
+
+// A thread owns one place in the ranking.
+__global__ void gather_hits(const detection* hits,
+                            const unsigned* slots,
+                            unsigned count,
+                            detection* ranked)
+{
+    const unsigned place = blockIdx.x * threads + threadIdx.x;
+    if (place < count)
+        ranked[place] = hits[slots[place]];
+}
+
+int bits_for(int count)
+{
+    int bits = 0;
+    while ((1 << bits) < count)
+        ++bits;
+    return bits;
+}
+
+class cuda_list final : public hit_list
+{
+public:
+    cuda_list(dev::device& card, int frames, int rows, int cols)
+        : d_cols(cols),
+          d_cell_bits(bits_for(rows * cols)),
+          d_key_bits(bits_for(frames) + power_bits + d_cell_bits),
+          d_stream(card.make_stream()),
+          d_counts(dev::array<unsigned>::zeros(card, frames + 1)),
+          d_hits(card, frames * rows * cols),
+          d_keys(card, 2 * d_hits.size()),
+          d_slots(card, 2 * d_hits.size()),
+          d_ranked(card, std::min<std::size_t>(d_hits.size(), 1 << 16))
+    {
+        std::size_t bytes = 0;
+        sort(nullptr, bytes, static_cast<int>(d_hits.size()));
+        d_sort_space = { card, bytes };
+    }
+
+    void collect(const cfar_job& job, hit_origin origin, dev::stream& stream) override
+    {
+        const auto cells = static_cast<int>(job.place(job.frames, 0, job.first_col));
+        const list_view list{ d_counts.data(), d_hits.data(), d_keys.data(),
+                              d_slots.data(),  d_cols,        d_cell_bits };
+        dev::launch(append_hits,
+                    { static_cast<unsigned>(divide_up(cells, threads)), threads },
+                    stream,
+                    job,
+                    cells,
+                    origin,
+                    list);
+    }
+
+    void rank(int frames, std::size_t most, ranked_hits& result) override
+    {
+        result.counts.resize(frames + 1);
+        result.hits.clear();
+        d_stream->download(
+            result.counts.data(), d_counts.data(), sizeof(unsigned) * (frames + 1));
+        d_stream->zero(d_counts.data(), d_counts.bytes());
+        d_stream->synchronize();
+        const unsigned total = result.counts.front();
+        result.counts.erase(result.counts.begin());
+        if (total == 0)
+            return;
+
+        std::size_t bytes = d_sort_space.size();
+        const unsigned* order = sort(d_sort_space.data(), bytes, static_cast<int>(total));
+
+        // Frames that are kept whole lie side by side, and are fetched together.
+        std::size_t first = 0, end = 0;
+        for (const unsigned count : result.counts) {
+            if (count > most) {
+                fetch(order + first, end + most - first, result.hits);
+                first = end + count;
+            }
+            end += count;
+        }
+        fetch(order + first, end - first, result.hits);
+        d_stream->synchronize();
+    }
+
+private:
+    //! Returns the slots in order. Without \p space it only says how many bytes that
+    //! takes.
+    const unsigned* sort(void* space, std::size_t& bytes, int count)
+    {
+        cub::DoubleBuffer<sort_key> keys(d_keys.data(), d_keys.data() + d_hits.size());
+        cub::DoubleBuffer<unsigned> slots(d_slots.data(), d_slots.data() + d_hits.size());
+        dev::check(
+            cub::DeviceRadixSort::SortPairs(
+                space, bytes, keys, slots, count, 0, d_key_bits, dev::native(*d_stream)),
+            "ranking detections");
+        return slots.Current();
+    }
+
+    void fetch(const unsigned* slots, std::size_t count, std::vector<detection>& hits)
+    {
+        for (std::size_t done = 0; done < count; done += d_ranked.size()) {
+            const auto part =
+                static_cast<unsigned>(std::min(count - done, d_ranked.size()));
+            dev::launch(gather_hits,
+                        { divide_up(part, threads), threads },
+                        *d_stream,
+                        d_hits.data(),
+                        slots + done,
+                        part,
+                        d_ranked.data());
+            hits.resize(hits.size() + part);
+            d_stream->download(
+                &hits[hits.size() - part], d_ranked.data(), part * sizeof(detection));
+            d_stream->synchronize();
+        }
+    }
+
+    const int d_cols, d_cell_bits, d_key_bits;
+    const std::unique_ptr<dev::stream> d_stream;
+    const dev::array<unsigned> d_counts;
+    const dev::array<detection> d_hits;
+    const dev::array<sort_key>
+        d_keys; // Two halves, between which the sort goes back and forth.
+    const dev::array<unsigned> d_slots;
+    const dev::array<detection> d_ranked;
+    dev::array<char> d_sort_space;
+};
+
+} // namespace
+
+std::unique_ptr<hit_list>
+make_hit_list_cuda(dev::device& card, int frames, int rows, int cols)
+{
+    return std::make_unique<cuda_list>(card, frames, rows, cols);
+}
+
+} // namespace gr::gpudsp

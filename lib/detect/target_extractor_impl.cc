@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "arguments.h"
+#include "runtime/dicts.h"
+#include "runtime/message_base.h"
+#include <gnuradio/gpudsp/target_extractor.h>
+#include <gnuradio/io_signature.h>
+#include <algorithm>
+#include <atomic>
+
+namespace gr::gpudsp {
+namespace {
+
+using namespace runtime;
+
+class target_extractor_impl final : public message_base<target_extractor>
+{
+public:
+    target_extractor_impl(double min_snr_db, std::vector<exclusion> exclude)
+        : block("gpudsp_target_extractor",
+                io_signature::make(0, 0, 0),
+                io_signature::make(0, 0, 0)),
+          message_base("detections"),
+          d_exclude(std::move(exclude))
+    {
+        set_min_snr_db(min_snr_db);
+        for (const exclusion& area : d_exclude)
+            require(area.row_lo <= area.row_hi && area.col_lo <= area.col_hi,
+                    "a rectangle of exclude",
+                    fmt::format("({}, {}, {}, {})",
+                                area.row_lo,
+                                area.row_hi,
+                                area.col_lo,
+                                area.col_hi),
+                    "have each low bound at or below its high one");
+        message_port_register_out(d_port);
+    }
+
+    void set_min_snr_db(double min_snr_db) final
+    {
+        require(!std::isnan(min_snr_db), "min_snr_db", min_snr_db, "be a number");
+        d_min_snr_db = min_snr_db;
+    }
+
+    double min_snr_db() const final { return d_min_snr_db; }
+
+private:
+    bool is_excluded(double row, double col) const
+    {
+        return std::any_of(
+            d_exclude.begin(), d_exclude.end(), [=](const exclusion& area) {
+                return row >= area.row_lo && row <= area.row_hi && col >= area.col_lo &&
+                       col <= area.col_hi;
+            });
+    }
+
+    void receive(const pmt::pmt_t& message) override
+    {
+        if (!pmt::is_u8vector(field(message, "peak")))
+            throw std::invalid_argument("it is not from cfar_2d's detections port");
+        const auto peak = pmt::u8vector_elements(field(message, "peak"));
+        const auto cells = [&](const char* key) {
+            return pmt::s32vector_elements(field(message, key));
+        };
+        const auto floats = [&](const char* key) {
+            return pmt::f32vector_elements(field(message, key));
+        };
+        const auto row = cells("row"), col = cells("col");
+        const auto power = floats("power"), noise = floats("noise"),
+                   row_frac = floats("row_frac"), col_frac = floats("col_frac");
+        const auto row_axis = axis::from(field(message, "row_axis")),
+                   col_axis = axis::from(field(message, "col_axis"));
+
+        std::vector<std::int32_t> rows, cols;
+        std::vector<float> snrs;
+        std::vector<double> row_values, col_values;
+        for (std::size_t i = 0; i < peak.size(); ++i) {
+            const float snr_db = 10 * std::log10(power.at(i) / noise.at(i));
+            const double along_rows =
+                row_axis.value_or(axis{}).at(row.at(i) + double{ row_frac.at(i) });
+            const double along_cols =
+                col_axis.value_or(axis{}).at(col.at(i) + double{ col_frac.at(i) });
+            if (peak[i] == 0 || snr_db < d_min_snr_db ||
+                is_excluded(along_rows, along_cols))
+                continue;
+            rows.push_back(row[i]);
+            cols.push_back(col[i]);
+            snrs.push_back(snr_db);
+            row_values.push_back(along_rows);
+            col_values.push_back(along_cols);
+        }
+
+        pmt::pmt_t targets = pmt::make_dict();
+        for (const char* key : { "frame", "rx_time" })
+            if (!pmt::is_null(field(message, key)))
+                set_field(targets, key, field(message, key));
+        set_field(targets, "row", pmt::init_s32vector(rows.size(), rows));
+        set_field(targets, "col", pmt::init_s32vector(rows.size(), cols));
+        set_field(targets, "snr_db", pmt::init_f32vector(rows.size(), snrs));
+        if (row_axis)
+            set_field(
+                targets, row_axis->name, pmt::init_f64vector(rows.size(), row_values));
+        if (col_axis)
+            set_field(
+                targets, col_axis->name, pmt::init_f64vector(rows.size(), col_values));
+        message_port_pub(d_port, targets);
+    }
+
+    const pmt::pmt_t d_port = pmt::intern("targets");
+    const std::vector<exclusion> d_exclude;
+    std::atomic<double> d_min_snr_db{ 0 };
+};
+
+} // namespace
+
+target_extractor::sptr target_extractor::make(double min_snr_db,
+                                              const std::vector<exclusion>& exclude)
+{
+    return gnuradio::make_block_sptr<target_extractor_impl>(min_snr_db, exclude);
+}
+
+} // namespace gr::gpudsp

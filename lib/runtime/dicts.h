@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+// Reading and writing the PMT dicts of tags and messages.
+
+#include <pmt/pmt.h>
+#include <cmath>
+#include <optional>
+#include <string>
+
+namespace gr::gpudsp::runtime {
+
+//! PMT's own test passes any pair, on which its other functions then throw.
+inline bool is_proper_dict(pmt::pmt_t value)
+{
+    for (; pmt::is_pair(value); value = pmt::cdr(value))
+        if (!pmt::is_pair(pmt::car(value)))
+            return false;
+    return pmt::is_null(value);
+}
+
+//! PMT_NIL if there is no such key, or no dict.
+inline pmt::pmt_t field(const pmt::pmt_t& dict, const std::string& key)
+{
+    const pmt::pmt_t found =
+        is_proper_dict(dict) ? pmt::assv(pmt::intern(key), dict) : pmt::PMT_F;
+    return pmt::is_pair(found) ? pmt::cdr(found) : pmt::PMT_NIL;
+}
+
+inline void set_field(pmt::pmt_t& dict, const std::string& key, const pmt::pmt_t& value)
+{
+    dict = pmt::dict_add(dict, pmt::intern(key), value);
+}
+
+//! Any finite real number.
+inline std::optional<double> number(const pmt::pmt_t& value)
+{
+    if (pmt::is_uint64(value))
+        return static_cast<double>(pmt::to_uint64(value));
+    if ((pmt::is_real(value) || pmt::is_integer(value)) &&
+        std::isfinite(pmt::to_double(value)))
+        return pmt::to_double(value);
+    return {};
+}
+
+//! What the positions along the rows or the columns of a frame stand for.
+struct axis {
+    std::string name, unit;
+    double start = 0, step = 1;
+
+    static std::optional<axis> from(const pmt::pmt_t& dict)
+    {
+        const pmt::pmt_t name = field(dict, "name"), unit = field(dict, "unit");
+        const auto start = number(field(dict, "start")),
+                   step = number(field(dict, "step"));
+        if (!pmt::is_symbol(name) || !start || !step)
+            return {};
+        return axis{ pmt::symbol_to_string(name),
+                     pmt::is_symbol(unit) ? pmt::symbol_to_string(unit) : "",
+                     *start,
+                     *step };
+    }
+
+    pmt::pmt_t to_pmt() const
+    {
+        pmt::pmt_t dict = pmt::make_dict();
+        set_field(dict, "name", pmt::intern(name));
+        set_field(dict, "unit", pmt::intern(unit));
+        set_field(dict, "start", pmt::from_double(start));
+        set_field(dict, "step", pmt::from_double(step));
+        return dict;
+    }
+
+    double at(double position) const { return start + position * step; }
+};
+
+} // namespace gr::gpudsp::runtime

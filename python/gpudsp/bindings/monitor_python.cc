@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+// The blocks around the CFAR detectors: spectra, bursts, trends, targets and logs.
+
+#include "bindings.h"
+#include <gnuradio/gpudsp/burst_detector.h>
+#include <gnuradio/gpudsp/detection_log.h>
+#include <gnuradio/gpudsp/power_spectrum.h>
+#include <gnuradio/gpudsp/target_extractor.h>
+#include <gnuradio/gpudsp/trend_check.h>
+
+namespace gr::gpudsp::bindings {
+namespace {
+
+using namespace py::literals;
+
+fft::window::win_type to_window(const py::handle& name)
+{
+    using fft::window;
+    return to_option<window::win_type>(
+        "window",
+        name,
+        { { "none", window::WIN_NONE },
+          { "rectangular", window::WIN_RECTANGULAR },
+          { "hann", window::WIN_HANN },
+          { "hamming", window::WIN_HAMMING },
+          { "blackman", window::WIN_BLACKMAN },
+          { "blackman_harris", window::WIN_BLACKMAN_HARRIS },
+          { "kaiser", window::WIN_KAISER },
+          { "bartlett", window::WIN_BARTLETT },
+          { "flattop", window::WIN_FLATTOP },
+          { "nuttall", window::WIN_NUTTALL } });
+}
+
+void bind_spectrum(py::module_& module)
+{
+    py::class_<power_spectrum, sync_decimator, device_block, power_spectrum::sptr> type(
+        module,
+        "power_spectrum",
+        "Turns a complex stream into rows of power, each the mean of `average` "
+        "spectra.\n\nThe stream's rx_rate and rx_freq tags override samp_rate and "
+        "center_freq.");
+    fix_ratio(type);
+    type.def(py::init([](const py::object& fft_size,
+                         const py::object& average,
+                         const py::object& window,
+                         double samp_rate,
+                         double center_freq,
+                         const std::string& device) {
+                 return make<power_spectrum>(to_int("fft_size", fft_size),
+                                             to_int("average", average),
+                                             to_window(window),
+                                             samp_rate,
+                                             center_freq,
+                                             device);
+             }),
+             "fft_size"_a,
+             "average"_a = 1,
+             "window"_a = "hann",
+             "samp_rate"_a = 1.0,
+             "center_freq"_a = 0.0,
+             py::kw_only(),
+             "device"_a = "auto")
+        .def("set_center_freq", &power_spectrum::set_center_freq, "center_freq"_a);
+}
+
+void bind_bursts(py::module_& module)
+{
+    py::class_<burst_detector, sync_block, device_block, burst_detector::sptr>(
+        module,
+        "burst_detector",
+        "Finds bursts in power_spectrum's rows, and sends one message on `bursts` for "
+        "each.")
+        .def(py::init([](const py::object& bins,
+                         const py::object& train,
+                         double pfa,
+                         const py::object& looks,
+                         const py::object& min_rows,
+                         const py::object& max_gap,
+                         const py::object& relearn_rows,
+                         const std::string& device) {
+                 return make<burst_detector>(
+                     burst_settings{ to_int("bins", bins),
+                                     to_int("train", train),
+                                     pfa,
+                                     to_int("looks", looks),
+                                     to_int("min_rows", min_rows),
+                                     to_int("max_gap", max_gap),
+                                     to_int("relearn_rows", relearn_rows) },
+                     device);
+             }),
+             "bins"_a,
+             "train"_a,
+             "pfa"_a = 1e-6,
+             "looks"_a = 0,
+             "min_rows"_a = 2,
+             "max_gap"_a = 1,
+             "relearn_rows"_a = 10000,
+             py::kw_only(),
+             "device"_a = "auto");
+}
+
+template <class Block>
+void bind_trend(py::module_& module, const char* name)
+{
+    py::class_<Block, sync_block, device_block, typename Block::sptr>(
+        module,
+        name,
+        "For each cell of a row: 1 if the last `duration` non-zero values never fall on "
+        "the way to it, -2 if they do, -1 for a zero, 0 if too early to tell.")
+        .def(py::init([](const py::object& vlen,
+                         const py::object& duration,
+                         const std::string& device) {
+                 return make<Block>(
+                     to_int("vlen", vlen), to_int("duration", duration), device);
+             }),
+             "vlen"_a,
+             "duration"_a,
+             py::kw_only(),
+             "device"_a = "auto");
+}
+
+void bind_targets(py::module_& module)
+{
+    py::class_<target_extractor, block, target_extractor::sptr>(
+        module,
+        "target_extractor",
+        py::multiple_inheritance(),
+        "Turns cfar_2d's detections into targets: the peaks, in the axes' "
+        "units.\n\nexclude lists rectangles (row_lo, row_hi, col_lo, col_hi), also in "
+        "those units.")
+        .def(py::init([](double min_snr_db, const py::iterable& exclude) {
+                 std::vector<exclusion> areas;
+                 for (const py::handle area : exclude) {
+                     const auto bounds =
+                         to_vector<double>("a rectangle of exclude", area);
+                     if (bounds.size() != 4)
+                         refuse("a rectangle of exclude",
+                                area,
+                                "be (row_lo, row_hi, col_lo, col_hi)");
+                     areas.push_back({ bounds[0], bounds[1], bounds[2], bounds[3] });
+                 }
+                 return target_extractor::make(min_snr_db, areas);
+             }),
+             "min_snr_db"_a = 0.0,
+             "exclude"_a = py::list())
+        .def("min_snr_db", &target_extractor::min_snr_db)
+        .def("set_min_snr_db", &target_extractor::set_min_snr_db, "min_snr_db"_a);
+}
+
+void bind_log(py::module_& module)
+{
+    py::class_<detection_log, block, detection_log::sptr>(
+        module,
+        "detection_log",
+        py::multiple_inheritance(),
+        "Writes one detector's messages to a .csv, .jsonl or .sigmf-meta file.\n\nmode "
+        "is 'new', which refuses an existing file, 'append' or 'overwrite'.")
+        .def(py::init([](const py::object& path, const py::object& mode) {
+                 return make<detection_log>(
+                     py::module_::import("os").attr("fsencode")(path).cast<std::string>(),
+                     to_option<log_mode>("mode",
+                                         mode,
+                                         { { "new", log_mode::create },
+                                           { "append", log_mode::append },
+                                           { "overwrite", log_mode::overwrite } }));
+             }),
+             "path"_a,
+             "mode"_a = "new")
+        .def("error", &detection_log::error, "'', or why writing failed.")
+        .def("dropped", &detection_log::dropped, "Records that did not reach the file.");
+}
+
+} // namespace
+
+void bind_monitoring(py::module_& module)
+{
+    bind_spectrum(module);
+    bind_bursts(module);
+    bind_trend<trend_check_ii>(module, "trend_check_ii");
+    bind_trend<trend_check_ff>(module, "trend_check_ff");
+    bind_targets(module);
+    bind_log(module);
+}
+
+} // namespace gr::gpudsp::bindings

@@ -1,0 +1,153 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""power_spectrum and burst_detector."""
+
+import numpy as np
+import qa_support as qa
+from gnuradio import gpudsp
+
+BINS, AVERAGE, RATE = 64, 4, 2e6
+ROW = BINS * AVERAGE
+
+
+class PowerSpectrum(qa.Case):
+    def test_rows_match_float64(self):
+        for size, average, count in (64, 1, 9000), (125, 7, 700_000), (8, 50_000, 900_000):
+            with self.subTest(size=size, average=average):
+                x, window = self.white("c", count), np.hanning(size)
+                whole = x[: count - count % (size * average)].reshape(-1, average, size)
+                power = abs(np.fft.fftshift(np.fft.fft(whole * window), -1) / window.sum()) ** 2
+                got = qa.run(x, gpudsp.power_spectrum(size, average), dtype=np.float32).items
+                self.assert_near(got, power.mean(1))
+
+    def test_a_unit_tone_reads_one_in_any_window(self):
+        tone = np.exp(-2j * np.pi * 5 / 64 * np.arange(256)).astype(np.complex64)
+        for window in "none", "hann", "blackman_harris", "kaiser", "flattop":
+            row = qa.run(tone, gpudsp.power_spectrum(64, 4, window), dtype=np.float32).items[0]
+            self.assertAlmostEqual(row[32 - 5], 1, places=5)
+
+    def test_tags_override_the_arguments(self):
+        block = gpudsp.power_spectrum(BINS, AVERAGE, samp_rate=640, center_freq=1000)
+        tags = qa.radio_tags(2 * ROW + 64, 9.5, rx_rate=6400, rx_freq=1e5)
+        sink = qa.run(self.white("c", 5 * ROW), block, tags=tags, dtype=np.float32)
+        frames = {
+            t.offset: qa.pmt.to_python(t.value) for t in sink.block.tags() if str(t.key) == "frame"
+        }
+        axes = [
+            (at, f["col_axis"]["start"], f["col_axis"]["step"], f["average"])
+            for at, f in frames.items()
+        ]
+        self.assertEqual(sorted(axes), [(0, 680, 10, 4), (2, 96_800, 100, 4)])
+        self.assertNotIn("rx_time", frames[0])
+        self.assertAlmostEqual(qa.seconds_of(frames[2]["rx_time"]), 9.49, places=9)
+
+    def test_bad_arguments(self):
+        self.assert_refused("fft_size is 0", gpudsp.power_spectrum, 0)
+        self.assert_refused("average is 0", gpudsp.power_spectrum, 64, 0)
+        self.assert_refused("window is 'hanning'", gpudsp.power_spectrum, 64, 1, "hanning")
+        self.assert_refused("samp_rate is -1", gpudsp.power_spectrum, 64, samp_rate=-1)
+        self.assert_refused("center_freq is inf", gpudsp.power_spectrum, 64, center_freq=np.inf)
+
+
+class BurstDetector(qa.Case):
+    def setUp(self):
+        super().setUp()
+        self.x = self.white("c", 6000 * ROW)
+
+    def add_tone(self, first, end, offset):
+        n = np.arange(first * ROW, end * ROW)
+        self.x[n] += 4 * np.exp(2j * np.pi * offset / BINS * n)
+
+    def bursts(self, tags=(), call_size=10_000_000, **settings):
+        spectrum = gpudsp.power_spectrum(BINS, AVERAGE, samp_rate=RATE, center_freq=433e6)
+        detector = gpudsp.burst_detector(BINS, 40, **{"pfa": 1e-8, **settings})
+        found = qa.messages(
+            self.x, spectrum, detector, port="bursts", tags=tags, call_size=call_size
+        )
+        self.assertEqual(detector.error(), "")
+        return sorted(found, key=lambda burst: burst["sample_start"])
+
+    def assert_rows(self, found, *spans):
+        got = [
+            (b["sample_start"] / ROW, (b["sample_start"] + b["sample_count"]) / ROW) for b in found
+        ]
+        self.assertEqual(got, list(spans))
+
+    def test_narrow_wide_and_long_bursts_are_found_once(self):
+        self.add_tone(100, 103, -20)
+        self.x[300 * ROW : 420 * ROW] *= 12
+        self.add_tone(1000, 5000, 10)
+        self.add_tone(2000, 2050, 20)
+        for call_size in 7, 10_000_000:
+            found = self.bursts(qa.radio_tags(0, 3.25), call_size)
+            self.assert_rows(found, (100, 103), (300, 420), (1000, 5000), (2000, 2050))
+        narrow, wide = found[:2]
+        edges = [
+            (b[k] - 433e6) / (RATE / BINS) for b in found[:2] for k in ("freq_lower", "freq_upper")
+        ]
+        self.assertEqual(edges, [-21.5, -18.5, -32.5, 31.5])
+        self.assertAlmostEqual(narrow["snr_db"], 10 * np.log10(16 / 2 * BINS / 1.5), delta=1.5)
+        self.assertAlmostEqual(qa.seconds_of(wide["rx_time"]), 3.25 + 300 * ROW / RATE, places=9)
+        self.assertAlmostEqual(wide["duration"], 120 * ROW / RATE)
+
+    def test_a_burst_that_the_stream_cuts_off_is_reported(self):
+        self.add_tone(5900, 6000, 0)
+        self.assert_rows(self.bursts(), (5900, 6000))
+
+    def test_gaps_and_short_bursts(self):
+        for first, end in (100, 110), (113, 120), (300, 302):
+            self.add_tone(first, end, 5)
+        self.assert_rows(self.bursts(max_gap=2), (100, 110), (113, 120), (300, 302))
+        self.assert_rows(self.bursts(max_gap=3, min_rows=3), (100, 120))
+
+    def test_a_lasting_rise_becomes_the_floor(self):
+        self.x[1000 * ROW :] *= 12
+        self.x[3000 * ROW : 3010 * ROW] *= 12
+        rise, later = self.bursts(relearn_rows=500)
+        self.assertAlmostEqual(rise["sample_count"] / ROW, 500, delta=8)
+        self.assert_rows([later], (3000, 3010))
+
+    def test_a_retune_or_a_gap_retrains_but_a_repeated_tag_does_not(self):
+        self.add_tone(900, 1100, 5)
+        start, then = qa.radio_tags(0, 1), 1 + 1000 * ROW / RATE
+        for tags, end in (
+            (qa.radio_tags(1000 * ROW, then, rx_freq=433e6), 1100),
+            (qa.radio_tags(1000 * ROW, then, rx_freq=868e6), 1000),
+            (qa.radio_tags(1000 * ROW, then + 1e-3), 1000),
+        ):
+            self.assert_rows(self.bursts(start + tags), (900, end))
+
+    def test_noise_fires_at_the_asked_rate(self):
+        rows = self.rng.gamma(3, 1, (20_000, 256)).astype(np.float32)
+        detector = gpudsp.burst_detector(256, 16, pfa=1e-4, looks=3, min_rows=1)
+        count = len(qa.messages(rows, detector, port="bursts"))
+        self.assertAlmostEqual(count, rows.size * 1e-4, delta=5 * (rows.size * 1e-4) ** 0.5)
+
+    def test_real_bursts(self):
+        # In the second, the DC offset stays some 20 dB up for a while after each burst. The
+        # table's threshold lies above that tail, and so must ours.
+        for name, dtype, average, gap, rule in (
+            ("enocean.cf32", np.float32, 8, 1000, {"pfa": 1e-9}),
+            ("homematic.ci16", np.int16, 32, 1000, {"pfa": 1e-20, "looks": 1}),
+            ("ook_overshoot.ci8", np.int8, 64, 5000, {"pfa": 1e-9}),
+        ):
+            with self.subTest(name):
+                x = self.recording(f"iq/{name}", dtype).astype(np.float32).view(np.complex64)
+                table = map(str.split, (qa.RECORDINGS / "iq/bursts.tsv").read_text().splitlines())
+                want = [(int(row[3]), int(row[4])) for row in table if row[0] == name]
+                row = 8 * average
+                detector = gpudsp.burst_detector(8, 24, max_gap=gap // row, **rule)
+                found = qa.messages(x, gpudsp.power_spectrum(8, average), detector, port="bursts")
+                got = [(b["sample_start"], b["sample_start"] + b["sample_count"]) for b in found]
+                np.testing.assert_allclose(sorted(got), want, atol=2 * row)
+
+    def test_bad_arguments(self):
+        for name in "bins", "train", "pfa", "min_rows", "relearn_rows":
+            self.assert_refused(
+                f"{name} is 0", gpudsp.burst_detector, **{"bins": 8, "train": 8, name: 0}
+            )
+        for name in "looks", "max_gap":
+            self.assert_refused(f"{name} is -1", gpudsp.burst_detector, 8, 8, **{name: -1})
+
+
+if __name__ == "__main__":
+    qa.main()

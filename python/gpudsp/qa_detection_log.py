@@ -1,0 +1,169 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+import csv
+import json
+import os
+import tempfile
+import threading
+from pathlib import Path
+
+import numpy as np
+import pmt
+import qa_support as qa
+from gnuradio import blocks, gpudsp, gr
+
+try:
+    import sigmf
+except ImportError:
+    sigmf = None
+
+
+def spikes(count):
+    x = np.ones(100 * count + 50, np.float32)
+    x[20:-50:100] = 50.1
+    return x
+
+
+def feed(log, x, *chain, port="detections", tags=()):
+    top, chain = gr.top_block(), chain or [gpudsp.cfar_1d(4, 1, factor=10)]
+    top.connect(qa.source_of(x, tags), *chain)
+    top.msg_connect(chain[-1], port, log, "in")
+    top.run()
+    return log
+
+
+class DetectionLog(qa.Case):
+    def setUp(self):
+        super().setUp()
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def lines(self, name):
+        return (self.folder / name).read_text().splitlines()
+
+    def test_text_formats_have_a_record_a_detection(self):
+        tags = qa.radio_tags(0, 0.5, rx_rate=1000)
+        for name in "a.csv", "a.JSONL":
+            feed(gpudsp.detection_log(self.folder / name), spikes(3000), tags=tags)
+        rows = list(csv.DictReader(self.lines("a.csv")))
+        last = {
+            "offset": "299920",
+            "power": "50.1",
+            "noise": "1",
+            "rx_time": "1900000300.420000000",
+        }
+        self.assertEqual((len(rows), rows[-1]), (3000, last))
+        records = [json.loads(line) for line in self.lines("a.JSONL")]
+        self.assertEqual([r["offset"] for r in records], list(range(20, 300_000, 100)))
+        self.assertAlmostEqual(qa.seconds_of(records[-1]["rx_time"]), 300.42, places=9)
+
+    def test_modes(self):
+        for name in "a.csv", "a.jsonl", "a.sigmf-meta":
+            path, counts = self.folder / name, []
+            for mode in "new", "append", "overwrite":
+                feed(gpudsp.detection_log(path, mode), spikes(2))
+                self.assert_refused(f"{name}.*exists", gpudsp.detection_log, path)
+                counts.append(path.read_text().count("50.1"))
+            self.assertEqual(counts, [2, 4, 2])
+
+    def test_appending_to_another_kind_of_table_spoils_nothing(self):
+        path = self.folder / "a.csv"
+        path.write_text("frame,row\n1,2\n")
+        log = feed(gpudsp.detection_log(path, "append"), spikes(2))
+        self.assertEqual((path.read_text(), log.dropped()), ("frame,row\n1,2\n", 2))
+        self.assertIn('no column "offset"', log.error())
+
+    def test_stop_loses_nothing(self):
+        top, detector = gr.top_block(), gpudsp.cfar_2d(1, 150, 4, 1, factor=10)
+        top.connect(qa.source_of(spikes(1)[None], repeat=True), blocks.throttle(600, 2e4), detector)
+        top.msg_connect(detector, "detections", gpudsp.detection_log(self.folder / "a.jsonl"), "in")
+        top.start()
+        self.seconds_until(lambda: len(self.lines("a.jsonl")) > 5000)
+        top.stop()
+        top.wait()
+        frames = [json.loads(line)["frame"] for line in self.lines("a.jsonl")]
+        self.assertEqual(frames, list(range(detector.nitems_read(0))))
+
+    def test_a_full_disk_is_reported(self):
+        (self.folder / "a.jsonl").symlink_to("/dev/full")
+        with qa.captured_log() as printed:
+            log = feed(gpudsp.detection_log(self.folder / "a.jsonl", "append"), spikes(7))
+            self.assertIn("a.jsonl: No space left", printed())
+        self.assertEqual((log.dropped(), "No space left" in log.error()), (7, True))
+
+    def test_a_stalled_disk_drops_and_counts_but_lets_the_stream_run(self):
+        os.mkfifo(pipe := self.folder / "a.jsonl")
+        top, detector = gr.top_block(), gpudsp.cfar_2d(1, 8, 3, 0, factor=10)
+        log, rows = gpudsp.detection_log(pipe, "append"), np.ones((80_000, 8), np.float32)
+        rows[:, 3] = 50
+        top.connect(qa.source_of(rows), detector)
+        top.msg_connect(detector, "detections", log, "in")
+        top.start()
+        self.seconds_until(lambda: detector.nitems_read(0) == len(rows), 60)
+        self.assertGreater(log.dropped(), 0)
+        with pipe.open() as reader:
+            waiting = threading.Thread(target=top.wait)
+            waiting.start()
+            records = [json.loads(reader.readline()) for _ in range(len(rows) - log.dropped())]
+            waiting.join()
+        self.assertEqual(records[0]["frame"], 0)
+
+    def sigmf_of_bursts(self):
+        x, path = self.white("c", 64_000), self.folder / "scan.sigmf-meta"
+        for first, end, turns in (12_800, 51_200, 0.25), (19_200, 25_600, -0.25):
+            x[first:end] += 9 * np.exp(2j * np.pi * turns * np.arange(end - first))
+        x.tofile(path.with_suffix(".sigmf-data"))
+        chain = gpudsp.power_spectrum(64, 1, "none", 1e6, 1e8), gpudsp.burst_detector(64, 32, 1e-9)
+        feed(gpudsp.detection_log(path), x, *chain, port="bursts")
+        return path
+
+    def test_sigmf_annotations_are_in_order(self):
+        first, second = json.loads(self.sigmf_of_bursts().read_text())["annotations"]
+        self.assertEqual((first["core:sample_start"], first["core:sample_count"]), (12_800, 38_400))
+        self.assertLess(second["core:freq_lower_edge"], 99.75e6)
+        self.assertGreater(second["core:freq_upper_edge"], 99.75e6)
+
+    def test_the_sigmf_package_accepts_them(self):
+        if sigmf is None:
+            self.skipTest("the sigmf package is absent")
+        feed(gpudsp.detection_log(self.folder / "a.sigmf-meta"), spikes(2))
+        feed(
+            gpudsp.detection_log(self.folder / "b.sigmf-meta"),
+            np.tile(spikes(1), (2, 1)),
+            gpudsp.cfar_2d(2, 150, 4, 1, factor=10),
+        )
+        for path in self.sigmf_of_bursts(), *self.folder.glob("?.sigmf-meta"):
+            recording = sigmf.sigmffile.fromfile(str(path))
+            recording.validate()
+            self.assertEqual(len(recording.get_annotations()), 2)
+
+    def test_appending_keeps_a_recordings_metadata(self):
+        path = self.folder / "a.sigmf-meta"
+        old = {"global": {"core:datatype": "ci8"}, "captures": [{"core:sample_start": 0}]}
+        path.write_text(json.dumps({**old, "annotations": [{"core:sample_start": 70}]}))
+        feed(gpudsp.detection_log(path, "append"), spikes(2))
+        new = json.loads(path.read_text())
+        self.assertEqual(
+            (new["global"]["core:datatype"], new["captures"]), ("ci8", old["captures"])
+        )
+        self.assertEqual([a["core:sample_start"] for a in new["annotations"]], [20, 70, 120])
+
+    def test_bad_arguments_and_messages(self):
+        self.assert_refused("end in .csv", gpudsp.detection_log, self.folder / "a.txt")
+        self.assert_refused("mode is 'w'", gpudsp.detection_log, self.folder / "a.csv", "w")
+        (self.folder / "a.sigmf-meta").write_text("[1,")
+        self.assert_refused(
+            "hold SigMF", gpudsp.detection_log, self.folder / "a.sigmf-meta", "append"
+        )
+        with self.assertRaisesRegex(RuntimeError, "absent/a.csv: No such file"):
+            gpudsp.detection_log(self.folder / "absent" / "a.csv")
+
+        log = gpudsp.detection_log(self.folder / "a.jsonl")
+        for message in pmt.from_long(3), pmt.cons(pmt.PMT_T, pmt.PMT_T), pmt.to_pmt({"a": 1}):
+            log._post(pmt.intern("in"), message)
+        feed(log, spikes(0))
+        self.assertEqual(self.lines("a.jsonl"), ['{"a":1}'])
+
+
+if __name__ == "__main__":
+    qa.main()

@@ -1,0 +1,143 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Detections as messages and arrays, and the targets made of them."""
+
+import itertools
+
+import numpy as np
+import pmt
+import qa_cfar_model as model
+import qa_support as qa
+from gnuradio import gpudsp
+
+AXES = {
+    "row_axis": {"name": "velocity", "unit": "m/s", "start": 8.0, "step": -0.5},
+    "col_axis": {"name": "range", "unit": "m", "start": 100.0, "step": 3.0},
+}
+
+
+def scene(*humps):
+    """A frame of ones with Gaussian humps, for which a parabola through the logs is exact."""
+    rows, cols = np.ogrid[:32, :96]
+    shapes = [p * np.exp(-((rows - r) ** 2) - (cols - c) ** 2) for r, c, p in humps]
+    return np.max([np.ones((32, 96)), *shapes], 0).astype(np.float32)
+
+
+def detector(**settings):
+    return gpudsp.cfar_2d(32, 96, 4, 3, factor=20, **settings)
+
+
+class Detections(qa.Case):
+    def test_find_lists_the_map_with_its_noise(self):
+        frames = self.powers(3, 45, 170)
+        for method, window in itertools.product(("ca", "go", "so", "os"), ("box", "cross")):
+            with self.subTest(method, window=window):
+                kernel = gpudsp.kernel.cfar_2d(45, 170, 3, 1, window, method, pfa=0.01)
+                hits = kernel.find(frames)
+                places = hits["frame"], hits["row"], hits["col"]
+                listed = np.zeros_like(frames)
+                listed[places] = hits["power"]
+                np.testing.assert_array_equal(listed, kernel.detect(frames))
+                self.assertEqual(len(hits), np.count_nonzero(listed))
+                self.assertTrue(len(hits) > 100 and (np.diff(hits["power"]) <= 0).all())
+                noise = np.stack([model.noise(f, (3, 3), (1, 1), window, method) for f in frames])
+                np.testing.assert_allclose(hits["noise"], noise[places], rtol=5e-6)
+
+    def test_messages_of_many_batches_agree_with_find(self):
+        frames, settings = self.powers(150, 20, 1000), (20, 1000, 2, 1, "cross", "go", 1e-3)
+        block, hits = gpudsp.cfar_2d(*settings), gpudsp.kernel.cfar_2d(*settings).find(frames)
+        block.set_max_detections(20)  # About what a frame has, so that some are cut.
+        got = qa.messages(frames.reshape(-1, 1000), block)
+        self.assertEqual([m["frame"] for m in got], list(range(150)))
+        for message in got:
+            own = hits[hits["frame"] == message["frame"]]
+            self.assertEqual(message["count"], len(own))
+            for key in "row", "col", "power", "noise":
+                np.testing.assert_array_equal(message[key], own[key][:20])
+        self.assertEqual(block.stats()["bytes_downloaded"], 0)
+
+    def test_a_frame_in_which_every_cell_fires(self):
+        frame = 1 + self.powers(512, 4096)
+        (message,) = qa.messages(frame, gpudsp.cfar_2d(512, 4096, 4, 1, factor=1e-3))
+        self.assertEqual(message["count"], frame.size)
+        np.testing.assert_array_equal(message["power"], np.sort(frame, None)[:-4097:-1])
+
+    def test_peaks_and_their_offsets(self):
+        frame = scene((10.3, 20.8, 9e3), (0, 95, 5e3), (24, 60.5, 2e3))
+        (message,) = qa.messages(frame, detector())
+        peaks = message["peak"] == 1
+        self.assertGreater(message["count"], 15)
+        np.testing.assert_allclose(
+            (message["row"] + message["row_frac"])[peaks], [10.3, 0, 24], atol=1e-4
+        )
+        np.testing.assert_allclose(
+            (message["col"] + message["col_frac"])[peaks], [20.8, 95, 60.5], atol=1e-4
+        )
+        self.assertEqual(len(gpudsp.kernel.cfar_2d(32, 96, 4, 3, factor=20).find(frame, True)), 3)
+
+    def test_a_peak_across_a_wrapped_edge_is_one(self):
+        frame = np.roll(scene((15.6, 40, 9e3)), 16, 0)
+        (message,) = qa.messages(frame, detector(edge="wrap"))
+        self.assertEqual(message["row"][message["peak"] == 1].tolist(), [0])
+        self.assertAlmostEqual(message["row_frac"][0], -0.4, places=4)
+
+    def test_a_message_carries_its_frames_tag(self):
+        tags = [qa.make_tag(32, "frame", pmt.to_pmt({"frame": 70, "site": "roof"}))]
+        got = qa.messages(np.tile(scene(), (3, 1)), detector(), tags=tags)
+        self.assertEqual(
+            [(m["frame"], m.get("site")) for m in got], [(0, None), (70, "roof"), (71, None)]
+        )
+        self.assertEqual([(m["count"], len(m["row"])) for m in got], [(0, 0)] * 3)
+
+    def test_single_rows_send_no_empty_messages(self):
+        got = qa.messages(scene((7, 30, 50)), gpudsp.cfar_2d(1, 96, 4, 2, factor=20))
+        self.assertEqual([(m["frame"], m["col"].tolist()) for m in got], [(7, [30])])
+
+    def test_a_streams_detections_have_positions_and_times(self):
+        x, places = np.ones(2_500_000, np.float32), [0, 3000, 3050, 1_200_000, 2_400_000]
+        x[places] = 100, 200, 300, 400, 500
+        tags = qa.radio_tags(0, 0.75, rx_rate=1e6) + qa.radio_tags(3020, 5)
+        got = qa.messages(x, gpudsp.cfar_1d(8, 2, factor=10), tags=tags)
+        self.assertEqual([at for m in got for at in m["offset"]], places)
+        self.assertEqual([p for m in got for p in m["power"] / m["noise"]], x[places].tolist())
+        times = [qa.seconds_of(m["rx_time"]) + t for m in got for t in m["time_offset"]]
+        np.testing.assert_allclose(times, [0.75, 0.753, 5.00003, 6.19698, 7.39698], atol=1e-9)
+
+
+class Targets(qa.Case):
+    def targets(self, tag, **settings):
+        frame = scene((10.3, 20.8, 9e3), (24, 60, 300), (16, 80, 5e3))
+        then = [(gpudsp.target_extractor(**settings), "detections", "targets")]
+        tags = [qa.make_tag(0, "frame", pmt.to_pmt(tag))]
+        (message,) = qa.messages(frame, detector(), tags=tags, then=then)
+        return message
+
+    def test_peaks_come_in_the_axes_units(self):
+        got = self.targets({"frame": 4, "rx_time": (5, 0.25), **AXES})
+        self.assertEqual((got["frame"], got["rx_time"]), (4, (5, 0.25)))
+        self.assertEqual((got["row"].tolist(), got["col"].tolist()), ([10, 16, 24], [21, 80, 60]))
+        np.testing.assert_allclose(got["range"], [162.4, 340, 280], atol=1e-3)
+        np.testing.assert_allclose(got["velocity"], [2.85, 0, -4], atol=1e-3)
+        self.assertAlmostEqual(got["snr_db"][2], 10 * np.log10(300), places=3)
+
+    def test_weak_and_excluded_peaks_are_left_out(self):
+        clutter = (-0.1, 0.1, 0, np.inf)
+        self.assertEqual(self.targets(AXES, min_snr_db=30, exclude=[clutter])["row"].tolist(), [10])
+        self.assertEqual(self.targets({"a": 1}, exclude=[(9, 17, 0, 96)])["row"].tolist(), [24])
+
+    def test_another_detectors_messages_get_a_warning(self):
+        then = [(gpudsp.target_extractor(), "detections", "targets")]
+        with qa.captured_log() as log:
+            self.assertEqual(
+                qa.messages(self.powers(99), gpudsp.cfar_1d(4, 0, factor=1), then=then), []
+            )
+            self.assertIn("not from cfar_2d", log())
+
+    def test_bad_arguments(self):
+        self.assert_refused("min_snr_db is nan", gpudsp.target_extractor, np.nan)
+        self.assert_refused("exclude is .* low bound", gpudsp.target_extractor, 0, [(2, 1, 0, 0)])
+        self.assert_refused("exclude is .*row_lo", gpudsp.target_extractor, 0, [(2, 1)])
+        self.assert_refused("max_detections is -1", detector().set_max_detections, -1)
+
+
+if __name__ == "__main__":
+    qa.main()
