@@ -47,6 +47,7 @@ public:
     {
         require(std::isfinite(center_freq), "center_freq", center_freq, "be finite");
         d_center_freq = center_freq;
+        d_is_retuned = true;
     }
 
 private:
@@ -56,15 +57,15 @@ private:
         d_end = 0;
         d_clock.time.reset();
         if (!resumes)
-            d_clock = { d_samp_rate, d_center_in_use = d_center_freq, {}, 0 };
+            d_clock = { d_samp_rate, d_center_freq, {}, 0 };
     }
 
     std::size_t begin_call(std::size_t items) override
     {
         const std::uint64_t first = nitems_read(0), step = format().step;
         std::optional<std::uint64_t> changed_row;
-        if (const double center = d_center_freq; center != d_center_in_use) {
-            d_clock.center_freq = d_center_in_use = center;
+        if (d_is_retuned.exchange(false)) {
+            d_clock.center_freq = d_center_freq;
             changed_row = first / step;
         }
         if (first == 0)
@@ -118,7 +119,7 @@ private:
     const int d_size, d_average;
     const double d_samp_rate;
     std::atomic<double> d_center_freq{ 0 };
-    double d_center_in_use = 0;
+    std::atomic<bool> d_is_retuned{ false };
     runtime::stream_clock d_clock;
     std::uint64_t d_earlier_samples = 0; //!< Those before unlock() zeroed the counters.
     std::uint64_t d_end = 0;             //!< Of the latest call.

@@ -19,3 +19,5 @@ gpudsp_sources(
     trend_check_impl.cc
     trend_cuda.cu
     window_sums.cc)
+
+gpudsp_suite(qa_gamma_distribution cpu)

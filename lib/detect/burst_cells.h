@@ -21,7 +21,7 @@ struct bin_state {
     int slot;         //!< Where the next quiet cell goes.
     int rows_trained; //!< Up to `train`.
     int rows_to_wait; //!< Until the oldest waiting cell is quiet again.
-    int rows_blocked; //!< Since a cell was last quiet.
+    int rows_blocked; //!< Detections less other rows, since a cell was last quiet.
 };
 
 struct burst_job {
@@ -71,8 +71,11 @@ struct burst_job {
             state.rows_to_wait =
                 quiet_rows + 1; // What waits now has been admitted already.
         } else if (state.rows_to_wait == 0) {
-            admit(state, bin, oldest);
-        } else if (++state.rows_blocked >= relearn_rows && verdicts[bin] > 0) {
+            if (oldest > 0) // A muted stream says nothing about the noise.
+                admit(state, bin, oldest);
+        } else if (verdicts[bin] == 0) {
+            state.rows_blocked -= state.rows_blocked > 0 ? 1 : 0; // Pulses are no rise.
+        } else if (++state.rows_blocked >= relearn_rows) {
             state.rows_trained = 0;
         }
         state.rows_to_wait -= state.rows_to_wait > 0 ? 1 : 0;

@@ -3,6 +3,7 @@
 #include "arguments.h"
 #include "detect/cfar_base.h"
 #include "detect/detection_message.h"
+#include "detect/spectrum_scale.h"
 #include "runtime/frame_cutter.h"
 #include <gnuradio/gpudsp/cfar_2d.h>
 #include <gnuradio/io_signature.h>
@@ -34,6 +35,7 @@ private:
     {
         d_cutter.restart(resumes);
         d_short_frames = 0;
+        d_last_tag = pmt::make_dict();
         d_frame = resumes ? d_frame : 0;
     }
 
@@ -66,20 +68,49 @@ private:
         std::uint64_t first_row = nitems_read(0);
         const detection* hits = found.hits.data();
         for (const unsigned count : found.counts) {
-            pmt::pmt_t message = pmt::make_dict();
-            for (; tag != d_tags.end() && tag->offset == first_row; ++tag)
-                if (runtime::is_proper_dict(tag->value))
-                    message = tag->value;
-            if (const auto number = runtime::number(runtime::field(message, "frame")))
-                d_frame = static_cast<long>(*number);
+            for (; tag != d_tags.end() && tag->offset == first_row; ++tag) {
+                d_last_tag =
+                    runtime::is_proper_dict(tag->value) ? tag->value : pmt::make_dict();
+                d_last_tag_row = first_row;
+                if (const auto number =
+                        runtime::number(runtime::field(d_last_tag, "frame")))
+                    d_frame = static_cast<long>(*number);
+            }
 
             const std::size_t kept = std::min<std::size_t>(count, d_most_in_call);
             if (count > 0 || format().step > 1)
-                publish(filled(message, count, hits, kept));
+                publish(filled(tag_of(first_row), count, hits, kept));
             hits += kept;
             first_row += format().step;
             ++d_frame;
         }
+    }
+
+    // A frame without a tag keeps the last one's axes, and a spectrum's rows tell the
+    // time.
+    pmt::pmt_t tag_of(std::uint64_t first_row) const
+    {
+        using namespace runtime;
+        if (first_row == d_last_tag_row || pmt::is_null(d_last_tag))
+            return d_last_tag;
+        pmt::pmt_t carried = pmt::make_dict();
+        for (const char* key : { "average", "row_axis", "col_axis" })
+            if (!pmt::is_null(field(d_last_tag, key)))
+                set_field(carried, key, field(d_last_tag, key));
+
+        const spectrum_scale scale(d_last_tag,
+                                   static_cast<int>(format().inputs[0] / sizeof(float)));
+        const std::uint64_t rows = first_row - d_last_tag_row;
+        if (scale.average)
+            set_field(carried,
+                      "sample_start",
+                      pmt::from_uint64(scale.sample_start + rows * scale.row_samples));
+        if (scale.average && scale.time)
+            set_field(
+                carried,
+                "rx_time",
+                (*scale.time + static_cast<double>(rows) * scale.row_seconds).to_pmt());
+        return carried;
     }
 
     pmt::pmt_t filled(pmt::pmt_t message,
@@ -111,6 +142,8 @@ private:
 
     runtime::frame_cutter d_cutter;
     std::vector<tag_t> d_tags;
+    pmt::pmt_t d_last_tag;
+    std::uint64_t d_last_tag_row = 0;
     std::uint64_t d_short_frames = 0;
     long d_frame = 0; //!< The next one's number, unless its tag has one.
     std::atomic<int> d_most{ 4096 };

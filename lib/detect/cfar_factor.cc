@@ -7,8 +7,8 @@
 
 #include "detect/cfar_factor.h"
 #include "arguments.h"
+#include "detect/gamma_distribution.h"
 #include <boost/math/special_functions/beta.hpp>
-#include <boost/math/special_functions/gamma.hpp>
 #include <boost/math/tools/toms748_solve.hpp>
 #include <algorithm>
 #include <array>
@@ -18,9 +18,6 @@ namespace gr::gpudsp {
 namespace {
 
 namespace math = boost::math;
-
-// Long double would be five times slower, and digits past the eighth are not needed.
-using policy = math::policies::policy<math::policies::promote_double<false>>;
 
 //! The sizes of the groups, largest first; empty ones are 0.
 using group_sizes = std::array<int, 4>;
@@ -38,7 +35,7 @@ double mean_factor(double cells, double looks, double pfa)
         return cells * std::expm1(-std::log(pfa) / cells);
     double cell_share = 0;
     const double noise_share =
-        math::ibeta_inv(cells * looks, looks, pfa, &cell_share, policy());
+        math::ibeta_inv(cells * looks, looks, pfa, &cell_share, plain_double());
     return cells * cell_share / noise_share;
 }
 
@@ -49,9 +46,9 @@ double extreme_density(bool greatest, const group_sizes& sizes, double looks, do
     for (std::size_t g = 0; g < sizes.size() && sizes[g] > 0; ++g) {
         const double n = sizes[g];
         if (g == 0 || sizes[g] != sizes[g - 1]) {
-            own = n * math::gamma_p_derivative(n * looks, n * z, policy());
-            passes = greatest ? math::gamma_p(n * looks, n * z, policy())
-                              : math::gamma_q(n * looks, n * z, policy());
+            const gamma_distribution sum(n * looks);
+            own = n * sum.density(n * z);
+            passes = greatest ? sum.below(n * z) : sum.above(n * z);
         }
         density = density * passes + own * others_pass;
         others_pass *= passes;
@@ -63,13 +60,13 @@ double rank_density(double cells, double rank, double looks, double z)
 {
     // From the nearer end, where the share of cells beyond z keeps its digits.
     const bool from_below = z < looks;
-    const double share = from_below ? math::gamma_p(looks, z, policy())
-                                    : math::gamma_q(looks, z, policy());
+    const gamma_distribution cell(looks);
+    const double share = from_below ? cell.below(z) : cell.above(z);
     const double place = from_below ? rank : cells + 1 - rank;
     if (share <= 0)
         return 0;
-    return math::ibeta_derivative(place, cells + 1 - place, share, policy()) *
-           math::gamma_p_derivative(looks, z, policy());
+    return math::ibeta_derivative(place, cells + 1 - place, share, plain_double()) *
+           cell.density(z);
 }
 
 struct point {
@@ -102,18 +99,17 @@ double solve(const std::vector<point>& points, double looks, double pfa, double 
 {
     // Near 1 the complement is solved for, which keeps its digits.
     const bool is_rare = pfa < 0.5;
+    const gamma_distribution cell(looks);
     const auto excess = [&](double factor) {
         double sum = 0;
         for (const auto& [z, weight] : points)
-            sum += weight * (!is_rare     ? math::gamma_p(looks, factor * z, policy())
-                             : looks == 1 ? std::exp(-factor * z)
-                                          : math::gamma_q(looks, factor * z, policy()));
+            sum += weight * (is_rare ? cell.above(factor * z) : cell.below(factor * z));
         const double logarithm = std::log(std::max(sum, 1e-300));
         return is_rare ? logarithm - std::log(pfa) : std::log1p(-pfa) - logarithm;
     };
     boost::uintmax_t iterations = 1000;
     const auto [low, high] = math::tools::bracket_and_solve_root(
-        excess, guess, 1.3, false, math::tools::eps_tolerance<double>(30), iterations);
+        excess, guess, 1.1, false, math::tools::eps_tolerance<double>(26), iterations);
     return (low + high) / 2;
 }
 
@@ -132,9 +128,10 @@ double solve_factor(
         return mean_factor(cells, shape, pfa);
 
     // What an exactly known noise level of 1 would need.
-    const double ideal = math::gamma_q_inv(shape, pfa, policy());
+    const double ideal = math::gamma_q_inv(shape, pfa, plain_double());
     if (method == cfar_method::os) {
-        const double typical = math::gamma_p_inv(shape, rank / (cells + 1), policy());
+        const double typical =
+            math::gamma_p_inv(shape, rank / (cells + 1), plain_double());
         const auto density = [&](double z) {
             return rank_density(cells, rank, shape, z);
         };

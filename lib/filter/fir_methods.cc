@@ -66,7 +66,7 @@ void add_spectral(std::vector<fir_method>& methods,
                       points_a_cycle(shape, size, shape.polyphase_length() - 1) });
 }
 
-// Costs are in nanoseconds, fitted on one core of an AMD EPYC of the Zen 3 family.
+// Costs are in nanoseconds, roughly, on one core with AVX2.
 std::vector<fir_method> cpu_methods(const fir_shape& shape)
 {
     const double branches = shape.branches, decimation = shape.decimation;
@@ -79,7 +79,10 @@ std::vector<fir_method> cpu_methods(const fir_shape& shape)
                             0.7 * sub_filters(shape) + 0.035 * multiply_adds(shape) });
     add_spectral(methods, shape, [&](int size) {
         const double bits = std::log2(size);
-        const double transform = 0.5 + 0.1 * bits + 0.5 * std::max(bits - 12, 0.0);
+        // Past the first-level cache, and past the second with all sub-streams together.
+        const double spill = 0.5 * std::max(bits - 12, 0.0) +
+                             0.8 * std::max(bits + std::log2(decimation) - 16, 0.0);
+        const double transform = 0.5 + 0.1 * bits + spill;
         return (decimation + branches) * transform + 0.5 * decimation * branches;
     });
     return methods;
@@ -124,9 +127,11 @@ std::vector<fir_method> cuda_methods(dev::device& card, const fir_shape& shape)
         const double transform = size > 8192 ? 24 : size > 4096 ? 22 : 20;
         // Large responses fall out of the cache.
         const double product = size * decimation * branches > 3e6 ? 2.0 : 1.2;
-        // A thread sums over all sub-streams, so with many of them few threads are at work.
+        // A thread sums over all sub-streams, so with many of them few threads are at
+        // work.
         const double idle = 0.2 * decimation * decimation / branches;
-        return (decimation + branches) * transform + product * decimation * branches + idle;
+        return (decimation + branches) * transform + product * decimation * branches +
+               idle;
     });
     return methods;
 }

@@ -5,6 +5,7 @@
 #include <gnuradio/io_signature.h>
 #include <condition_variable>
 #include <deque>
+#include <map>
 #include <thread>
 
 namespace gr::gpudsp {
@@ -84,9 +85,31 @@ private:
         d_backlog.push_back(message);
         d_backlog_records += records;
         d_changed.notify_all();
-        if (!d_is_running) // A feeder that stops after us waits, so that wait() means
-                           // written.
-            drain(lock);
+        if (!d_is_running)
+            drain_when_this_thread_ends();
+    }
+
+    // A feeder may stop after us. The flowgraph's wait() joins its thread, and so still
+    // returns only when everything is written.
+    void drain_when_this_thread_ends()
+    {
+        struct late_sender {
+            std::map<const void*, std::weak_ptr<detection_log_impl>> logs;
+
+            ~late_sender()
+            {
+                for (const auto& entry : logs) {
+                    if (const auto log = entry.second.lock()) {
+                        std::unique_lock lock(log->d_mutex);
+                        log->drain(lock);
+                    }
+                }
+            }
+        };
+        thread_local late_sender sender;
+        if (sender.logs[this].expired())
+            sender.logs[this] =
+                std::dynamic_pointer_cast<detection_log_impl>(to_basic_block());
     }
 
     void drain(std::unique_lock<std::mutex>& lock)

@@ -48,15 +48,25 @@ public:
         if (d_columns.empty())
             write_header(entry);
         std::vector<std::string> cells(d_columns.size());
+        std::vector<std::string> unknown;
         for (const auto& [key, value] : entry.items()) {
             const auto column =
                 std::find(d_columns.begin(), d_columns.end(), quoted(key));
             if (column == d_columns.end())
-                throw std::runtime_error(fmt::format(
-                    "{} has no column \"{}\"; a log is for one kind of message",
-                    d_file.path(),
-                    key));
-            cells[column - d_columns.begin()] = text_of(value);
+                unknown.push_back(key);
+            else
+                cells[column - d_columns.begin()] = text_of(value);
+        }
+
+        // Frame tags can add keys. A record that fills few columns is of another kind.
+        if (!unknown.empty()) {
+            const auto problem =
+                fmt::format("{} has no column \"{}\"", d_file.path(), unknown.front());
+            if (2 * (entry.size() - unknown.size()) <= d_columns.size())
+                throw std::runtime_error(problem + "; a log is for one kind of message");
+            if (!std::exchange(d_has_warned, true))
+                gr::logger("gpudsp_detection_log")
+                    .warn("{}, so that value is left out; .jsonl would keep it", problem);
         }
         write_line(cells);
     }
@@ -111,6 +121,7 @@ private:
 
     output_file d_file;
     std::vector<std::string> d_columns;
+    bool d_has_warned = false;
 };
 
 } // namespace

@@ -15,6 +15,13 @@ double widen(float value)
                                 : value;
 }
 
+bool is_detection_vector(const std::string& key)
+{
+    constexpr std::array keys{ "row",  "col",      "power",   "noise",
+                               "peak", "row_frac", "col_frac" };
+    return std::find(keys.begin(), keys.end(), key) != keys.end();
+}
+
 record value_of(const pmt::pmt_t& value, std::size_t index)
 {
     if (pmt::is_f32vector(value))
@@ -44,26 +51,31 @@ std::size_t count_records(const pmt::pmt_t& message)
 {
     if (pmt::is_null(message) || !runtime::is_proper_dict(message))
         throw std::invalid_argument("it is not a dict");
-    std::optional<std::size_t> count;
-    for (pmt::pmt_t rest = message; pmt::is_pair(rest); rest = pmt::cdr(rest)) {
-        const pmt::pmt_t value = pmt::cdar(rest);
-        if (pmt::is_uniform_vector(value) &&
-            std::exchange(count, pmt::length(value)).value_or(pmt::length(value)) !=
-                pmt::length(value))
-            throw std::invalid_argument("its vectors differ in length");
-    }
-    return count.value_or(1);
+    for (const char* key : { "row", "offset" })
+        if (const pmt::pmt_t value = runtime::field(message, key);
+            pmt::is_uniform_vector(value))
+            return pmt::length(value);
+    return 1;
 }
 
 record record_of(const pmt::pmt_t& message, std::size_t index)
 {
+    const std::size_t count = count_records(message);
+    const bool holds_a_tag =
+        !pmt::is_null(runtime::field(message, "peak")); // cfar_2d's do.
     record result = record::object();
     // A dict has its latest key first.
     for (pmt::pmt_t rest = pmt::reverse(message); pmt::is_pair(rest);
          rest = pmt::cdr(rest)) {
-        const record value = value_of(pmt::cdar(rest), index);
-        if (pmt::is_symbol(pmt::caar(rest)) && !value.is_null())
-            result[pmt::symbol_to_string(pmt::caar(rest))] = value;
+        const pmt::pmt_t value = pmt::cdar(rest);
+        if (!pmt::is_symbol(pmt::caar(rest)))
+            continue;
+        const std::string key = pmt::symbol_to_string(pmt::caar(rest));
+        if (pmt::is_uniform_vector(value) &&
+            (pmt::length(value) != count || (holds_a_tag && !is_detection_vector(key))))
+            continue;
+        if (record element = value_of(value, index); !element.is_null())
+            result[key] = std::move(element);
     }
 
     const record delay = result.value("time_offset", record(0));

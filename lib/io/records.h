@@ -9,13 +9,12 @@ namespace gr::gpudsp {
 
 using record = nlohmann::ordered_json;
 
-//! As many as the message's vectors are long, or 1 if it has none. Throws if it is no
-//! dict.
+//! As many as its vector `row` or `offset` is long, or else 1. Throws if it is no dict.
 std::size_t count_records(const pmt::pmt_t& message);
 
 /*!
  * One element of each vector, with the message's plain values. `rx_time` is the record's
- * own, as whole seconds and a fraction. Nested dicts are left out.
+ * own, as whole seconds and a fraction. A frame tag's dicts and vectors are left out.
  */
 record record_of(const pmt::pmt_t& message, std::size_t index);
 

@@ -106,6 +106,13 @@ class BurstDetector(qa.Case):
         self.assertAlmostEqual(rise["sample_count"] / ROW, 500, delta=8)
         self.assert_rows([later], (3000, 3010))
 
+    def test_neither_silence_nor_a_long_train_of_pulses_blinds_it(self):
+        self.x[100 * ROW : 300 * ROW] = 0
+        pulses = [(first, first + 3) for first in range(400, 5900, 12)]
+        for first, end in pulses:
+            self.add_tone(first, end, 5)
+        self.assert_rows(self.bursts(relearn_rows=500), *pulses)
+
     def test_a_retune_or_a_gap_retrains_but_a_repeated_tag_does_not(self):
         self.add_tone(900, 1100, 5)
         start, then = qa.radio_tags(0, 1), 1 + 1000 * ROW / RATE

@@ -40,6 +40,12 @@ class CfarFactor(qa.Case):
                 by_group = factor(1, method, pfa=pfa, looks=looks)
                 self.assertAlmostEqual(by_group / by_rank, 1, delta=1e-6)
 
+    def test_large_windows_and_many_looks_near_a_known_noise(self):
+        for method, looks in itertools.product(METHODS[:3], (1, 150, 60_000)):
+            known = factor(60_000, "ca", looks=looks)
+            block = gpudsp.cfar_2d(512, 4096, 40, 0, method=method, looks=looks)
+            self.assertAlmostEqual(block.factor() / known, 1, delta=0.02)
+
     def test_noise_is_detected_at_the_asked_rate_in_every_cell(self):
         frames, pfa = 40_000, 0.05
         spread = math.sqrt(pfa * (1 - pfa) / frames)

@@ -73,6 +73,30 @@ class DetectionLog(qa.Case):
         self.assertEqual((path.read_text(), log.dropped()), ("frame,row\n1,2\n", 2))
         self.assertIn('no column "offset"', log.error())
 
+    def test_a_frame_tags_own_keys_and_vectors_cost_no_record(self):
+        tag = pmt.to_pmt({"site": "roof", "position": np.zeros(3), "pair": np.zeros(2)})
+        for name in "a.csv", "a.jsonl":
+            log, detector = gpudsp.detection_log(self.folder / name), gpudsp.cfar_2d(1, 250, 4, 1)
+            feed(
+                log, np.tile(spikes(2) ** 2, (2, 1)), detector, tags=[qa.make_tag(1, "frame", tag)]
+            )
+            self.assertEqual((log.dropped(), log.error()), (0, ""))
+        self.assertEqual(
+            [row["col"] for row in csv.DictReader(self.lines("a.csv"))], ["20", "120"] * 2
+        )
+        last = json.loads(self.lines("a.jsonl")[-1])
+        self.assertEqual((last["site"], last["col"], "pair" in last), ("roof", 120, False))
+
+    def test_a_feeder_that_outlasts_the_log_is_written_by_the_end_of_wait(self):
+        top, path = gr.top_block(), self.folder / "a.sigmf-meta"
+        log = gpudsp.detection_log(path)
+        for rows in 1, 10_000:
+            detector = gpudsp.cfar_2d(1, 150, 4, 1, factor=10)
+            top.connect(qa.source_of(np.tile(spikes(1), (rows, 1))), detector)
+            top.msg_connect(detector, "detections", log, "in")
+        top.run()
+        self.assertEqual(len(json.loads(path.read_text())["annotations"]), 10_001)
+
     def test_stop_loses_nothing(self):
         top, detector = gr.top_block(), gpudsp.cfar_2d(1, 150, 4, 1, factor=10)
         top.connect(qa.source_of(spikes(1)[None], repeat=True), blocks.throttle(600, 2e4), detector)

@@ -119,6 +119,14 @@ class Targets(qa.Case):
         np.testing.assert_allclose(got["velocity"], [2.85, 0, -4], atol=1e-3)
         self.assertAlmostEqual(got["snr_db"][2], 10 * np.log10(300), places=3)
 
+    def test_every_row_of_a_spectrum_has_its_frequency_and_time(self):
+        x = self.white("c", 640) + np.exp(2j * np.pi * np.arange(640) / 4).astype(np.complex64) * 30
+        chain = gpudsp.power_spectrum(64, 2), gpudsp.cfar_2d(1, 64, 8, 2, factor=100)
+        then = [(gpudsp.target_extractor(), "detections", "targets")]
+        got = qa.messages(x, *chain, tags=qa.radio_tags(0, 7, rx_rate=128, rx_freq=1e3), then=then)
+        np.testing.assert_allclose([m["frequency"] for m in got], [[1032]] * 5, atol=0.1)
+        self.assertEqual([qa.seconds_of(m["rx_time"]) for m in got], [7, 8, 9, 10, 11])
+
     def test_weak_and_excluded_peaks_are_left_out(self):
         clutter = (-0.1, 0.1, 0, np.inf)
         self.assertEqual(self.targets(AXES, min_snr_db=30, exclude=[clutter])["row"].tolist(), [10])

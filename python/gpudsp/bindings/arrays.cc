@@ -45,11 +45,12 @@ array_view on_card(const char* name,
     const auto [address, is_read_only] =
         get("data").cast<std::pair<std::uintptr_t, bool>>();
     const py::object stream = get("stream");
-    const array_view view{ array,
-                           reinterpret_cast<void*>(
-                               address), // NOLINT(performance-no-int-to-ptr)
-                           get("shape").cast<std::vector<py::ssize_t>>(),
-                           stream.is_none() ? 0 : stream.cast<std::uintptr_t>() };
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the interface gives an integer.
+    void* data = reinterpret_cast<void*>(address);
+    array_view view{ array,
+                     data,
+                     get("shape").cast<std::vector<py::ssize_t>>(),
+                     stream.is_none() ? 0 : stream.cast<std::uintptr_t>() };
 
     require_type(name, py::dtype::from_args(get("typestr")), type);
     if (view.size() > 0 && !is_contiguous(view.shape, get("strides"), type.itemsize()))

@@ -156,7 +156,7 @@ public:
     {
         const array_view from = view_of(frames);
 
-        const py::object target = out.is_none() ? py::array_t<float>(from.shape) : out;
+        py::object target = out.is_none() ? py::array_t<float>(from.shape) : out;
         const array_view to = writable("out", target, py::dtype::of<float>(), device());
         if (to.shape != from.shape)
             refuse("the shape of out",
