@@ -9,6 +9,7 @@ from functools import partial
 
 import cupy
 from cupyx.scipy import signal
+from cupyx.signal import ca_cfar
 
 SAMPLES = 1 << 24
 
@@ -39,7 +40,7 @@ def main(device: str) -> None:
     print(f"fir complex 2048 taps, 1/56\t{len(x) / elapsed}")
 
     frame = cupy.random.standard_exponential((512, 4096), cupy.float32)
-    elapsed = seconds(partial(signal.ca_cfar, frame, (8, 8), (16, 16), 1e-6))
+    elapsed = seconds(partial(ca_cfar, frame, (8, 8), (16, 16), 1e-6))
     print(f"cfar box ca\t{frame.size / elapsed}")
 
 

@@ -63,6 +63,22 @@ class Latency(qa.Case):
             self.assertGreater(delay, 0.7 * latency)
             self.assertLess(delay, latency + 0.04)
 
+    def test_a_paced_stream_lags_by_no_more_than_the_latency(self):
+        for rate in 48e3, 56e6:
+            top, block, sink = gr.top_block(), passing(rate), blocks.null_sink(4)
+            radio = blocks.throttle(4, rate)
+            radio.set_max_noutput_items(int(rate / 1000))
+            block.set_max_latency(0.02)
+            top.connect(blocks.null_source(4), radio, block, sink)
+            self.start(top)
+            lags = []
+            for _ in range(200):
+                time.sleep(0.003)
+                lags.append((radio.nitems_written(0) - sink.nitems_read(0)) / rate)
+            top.stop()
+            self.assertGreater(sink.nitems_read(0), rate / 10)
+            self.assertLess(np.median(lags), 0.02)
+
     def test_a_chain_of_eight_waits_once(self):
         top, chain = gr.top_block(), [passing() for _ in range(8)]
         for block in chain:
