@@ -28,10 +28,10 @@ fftwf_plan plan_for(int size)
     if (plan)
         return plan;
 
-    // gr::fft measures the size, or reads the result from GNU Radio's wisdom file. FFTW
-    // then has that result at hand for the plan below.
-    if (size <= most_measured)
-        const fft::fft<gr_complex, Forward> measured(size);
+    // gr::fft measures the size, or reads the result from GNU Radio's wisdom file, and
+    // FFTW then has that at hand for the plan below. It must come first for any size: it
+    // sets FFTW up for threads, and a planner made without rejects that file.
+    const fft::fft<gr_complex, Forward> measured(size <= most_measured ? size : 2);
 
     const array<gr_complex> in(cpu_device(), size), out(cpu_device(), size);
     const std::lock_guard planning(fft::planner::mutex());

@@ -4,6 +4,8 @@
 import os
 import subprocess
 import sys
+import tempfile
+from unittest import mock
 
 import numpy as np
 import qa_support as qa
@@ -26,6 +28,14 @@ class DeviceBlock(qa.Case):
         self.assertEqual(done.returncode, 0)
         if qa.device() != "cpu":
             self.assertEqual(chosen, "cuda:0")
+
+    def test_a_long_filter_leaves_gnu_radios_fftw_wisdom_readable(self):
+        stock = "from gnuradio import filter; filter.fft_filter_fff(1, [1] * 20)"
+        with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, HOME=home):
+            for code in stock, f"make(1, [1] * 50_000); {stock}", stock:
+                done = in_new_process(code, device="cpu")
+                self.assertEqual(done.returncode, 0)
+                self.assertNotIn("wisdom", done.stdout + done.stderr)
 
     def test_preferences(self):
         code = "block = make(1, [1]); print('got', block.device(), block.max_latency())"

@@ -1,6 +1,4 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-import threading
-
 import numpy as np
 import pmt
 import qa_support as qa
@@ -95,19 +93,19 @@ class FirFilter(qa.Case):
 
     def test_a_slider_causes_no_gap_or_slip(self):
         # Every set of taps is the same delay, so the output is that whatever the length.
-        x = self.white("f", 1_000_000)
+        x = self.white("f", 100_003)
         top, block = gr.top_block(), make("fff", 2, [0, 0, 0, 1])
-        top.connect(qa.source_of(x), blocks.throttle(4, 1e6), block)
+        top.connect(qa.source_of(x, repeat=True), blocks.throttle(4, 5e5), block)
         sink = qa.Sink(top, block)
-        running = threading.Thread(target=top.run)
-        running.start()
-        changes = 0
-        while running.is_alive():
+        self.start(top)
+        for _ in range(60):
+            written = block.nitems_written(0)
+            self.seconds_until(lambda before=written: block.nitems_written(0) > before)
             block.set_taps(np.eye(1, 3 + self.size_up_to(9000), 3)[0])
-            changes += 1
-            running.join(0.01)
-        self.assertGreater(changes, 10)
-        self.assert_near(sink.items, qa.filtered([0, 0, 0, 1], x, 2))
+        top.stop()
+        top.wait()
+        got = sink.items
+        self.assert_near(got, qa.filtered([0, 0, 0, 1], np.resize(x, 2 * len(got)), 2))
 
     def test_new_taps_are_exact_within_their_length(self):
         x, old, new = self.white("c", 400_000), self.white("f", 100), self.white("f", 6000)
