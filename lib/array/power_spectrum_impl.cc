@@ -45,8 +45,7 @@ public:
 
     void set_center_freq(double center_freq) final
     {
-        require(std::isfinite(center_freq), "center_freq", center_freq, "be finite");
-        d_center_freq = center_freq;
+        d_center_freq = require_finite("center_freq", center_freq);
         d_is_retuned = true;
     }
 
@@ -137,10 +136,7 @@ power_spectrum::sptr power_spectrum::make(int fft_size,
 {
     require_range("fft_size", fft_size, 4, 1 << 22);
     require_range("average", average, 1, std::min(1 << 16, (1 << 26) / fft_size));
-    require(std::isfinite(samp_rate) && samp_rate > 0,
-            "samp_rate",
-            samp_rate,
-            "be positive and finite");
+    require_positive("samp_rate", samp_rate);
 
     spectrum_design design{ window == fft::window::WIN_NONE
                                 ? fft::window::rectangular(fft_size)

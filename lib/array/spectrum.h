@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "device/device.h"
+#include "device/backend.h"
 #include "runtime/operation.h"
 
 namespace gr::gpudsp {
@@ -17,14 +17,11 @@ std::unique_ptr<runtime::operation> make_spectrum_cpu(const spectrum_design& des
 std::unique_ptr<runtime::operation> make_spectrum_cuda(dev::device& card,
                                                        const spectrum_design& design);
 
-inline std::unique_ptr<runtime::operation>
-make_spectrum([[maybe_unused]] dev::device& device, const spectrum_design& design)
+inline std::unique_ptr<runtime::operation> make_spectrum(dev::device& device,
+                                                         const spectrum_design& design)
 {
-#ifdef GPUDSP_HAVE_CUDA
-    if (device.code() == dev::backend::cuda)
-        return make_spectrum_cuda(device, design);
-#endif
-    return make_spectrum_cpu(design);
+    return GPUDSP_BACKEND(
+        device, make_spectrum_cpu(design), make_spectrum_cuda(device, design));
 }
 
 } // namespace gr::gpudsp

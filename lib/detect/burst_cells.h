@@ -5,7 +5,7 @@
 // CFAR along time: which cells of a spectrum's rows stand out from their bin's quiet
 // past.
 
-#include "device/device.h"
+#include "device/backend.h"
 #include "integers.h"
 #include <cfloat>
 
@@ -105,15 +105,10 @@ private:
 void judge_rows_cpu(const burst_job& job, dev::stream& stream);
 void judge_rows_cuda(const burst_job& job, dev::stream& stream);
 
-inline void judge_rows([[maybe_unused]] const dev::device& device,
-                       const burst_job& job,
-                       dev::stream& stream)
+inline void
+judge_rows(const dev::device& device, const burst_job& job, dev::stream& stream)
 {
-#ifdef GPUDSP_HAVE_CUDA
-    if (device.code() == dev::backend::cuda)
-        return judge_rows_cuda(job, stream);
-#endif
-    judge_rows_cpu(job, stream);
+    GPUDSP_BACKEND(device, judge_rows_cpu, judge_rows_cuda)(job, stream);
 }
 
 } // namespace gr::gpudsp

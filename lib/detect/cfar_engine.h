@@ -5,7 +5,7 @@
 // The stateless core of the CFAR detectors.
 
 #include "detect/cfar_geometry.h"
-#include "device/device.h"
+#include "device/backend.h"
 
 namespace gr::gpudsp {
 
@@ -77,19 +77,20 @@ std::unique_ptr<cfar_engine> make_cfar_sums_cuda(dev::device& card,
 std::unique_ptr<cfar_engine> make_cfar_cells_cuda(dev::device& card,
                                                   const cfar_geometry& geometry);
 
-inline std::unique_ptr<cfar_engine> make_cfar_engine([[maybe_unused]] dev::device& device,
-                                                     const cfar_geometry& geometry,
-                                                     int widest)
+inline std::unique_ptr<cfar_engine> make_cfar_cuda(dev::device& card,
+                                                   const cfar_geometry& geometry)
 {
-#ifdef GPUDSP_HAVE_CUDA
-    if (device.code() == dev::backend::cuda) {
-        auto engine = geometry.method == cfar_method::os
-                          ? nullptr
-                          : make_cfar_sums_cuda(device, geometry);
-        return engine ? std::move(engine) : make_cfar_cells_cuda(device, geometry);
-    }
-#endif
-    return make_cfar_cpu(geometry, widest);
+    auto engine = geometry.method == cfar_method::os
+                      ? nullptr
+                      : make_cfar_sums_cuda(card, geometry);
+    return engine ? std::move(engine) : make_cfar_cells_cuda(card, geometry);
+}
+
+inline std::unique_ptr<cfar_engine>
+make_cfar_engine(dev::device& device, const cfar_geometry& geometry, int widest)
+{
+    return GPUDSP_BACKEND(
+        device, make_cfar_cpu(geometry, widest), make_cfar_cuda(device, geometry));
 }
 
 } // namespace gr::gpudsp

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "detect/cfar_engine.h"
+#include "device/backend.h"
 #include <gnuradio/gpudsp/detection.h>
 #include <vector>
 
@@ -37,16 +38,11 @@ std::unique_ptr<hit_list> make_hit_list_cpu();
 std::unique_ptr<hit_list>
 make_hit_list_cuda(dev::device& card, int frames, int rows, int cols);
 
-inline std::unique_ptr<hit_list> make_hit_list([[maybe_unused]] dev::device& device,
-                                               [[maybe_unused]] int frames,
-                                               [[maybe_unused]] int rows,
-                                               [[maybe_unused]] int cols)
+inline std::unique_ptr<hit_list>
+make_hit_list(dev::device& device, int frames, int rows, int cols)
 {
-#ifdef GPUDSP_HAVE_CUDA
-    if (device.code() == dev::backend::cuda)
-        return make_hit_list_cuda(device, frames, rows, cols);
-#endif
-    return make_hit_list_cpu();
+    return GPUDSP_BACKEND(
+        device, make_hit_list_cpu(), make_hit_list_cuda(device, frames, rows, cols));
 }
 
 //! Where a parabola through three log powers peaks; 0 if there is no such parabola.

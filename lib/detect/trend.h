@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "device/device.h"
+#include "device/backend.h"
 #include "runtime/operation.h"
 
 namespace gr::gpudsp {
@@ -74,13 +74,10 @@ public:
                                 static_cast<std::int64_t>(piece.items),
                                 d_cols,
                                 d_duration };
-        if (!job.out)
-            return;
-#ifdef GPUDSP_HAVE_CUDA
-        if (d_device.code() == dev::backend::cuda)
-            return check_trend_cuda(job, piece.stream);
-#endif
-        piece.stream.call([job] { check_trend_cpu(job); });
+        const auto on_cpu = [job] { check_trend_cpu(job); };
+        if (job.out)
+            GPUDSP_BACKEND(
+                d_device, piece.stream.call(on_cpu), check_trend_cuda(job, piece.stream));
     }
 
 private:

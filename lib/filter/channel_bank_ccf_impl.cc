@@ -53,10 +53,7 @@ public:
 private:
     int channel_in(const pmt::pmt_t& message) const override
     {
-        const pmt::pmt_t index =
-            pmt::is_dict(message)
-                ? pmt::dict_ref(message, pmt::intern("index"), pmt::PMT_NIL)
-                : pmt::PMT_NIL;
+        const pmt::pmt_t index = runtime::field(message, "index");
         require(pmt::is_integer(index),
                 "the message",
                 pmt::write_string(message),

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "device/backend.h"
 #include "filter/fir_engine.h"
 
 namespace gr::gpudsp {
@@ -31,13 +32,9 @@ void mix_channels_cuda(const mixer_job& job,
                        const std::vector<channel_outlet>& outlets,
                        dev::stream& stream);
 
-inline channel_mixer mixer_for([[maybe_unused]] const dev::device& device)
+inline channel_mixer mixer_for(const dev::device& device)
 {
-#ifdef GPUDSP_HAVE_CUDA
-    if (device.code() == dev::backend::cuda)
-        return mix_channels_cuda;
-#endif
-    return mix_channels_cpu;
+    return GPUDSP_BACKEND(device, mix_channels_cpu, mix_channels_cuda);
 }
 
 } // namespace gr::gpudsp

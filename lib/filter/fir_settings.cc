@@ -47,19 +47,13 @@ void fir_settings::validate() const
     for (std::size_t k = 0; k < taps.size(); ++k)
         for (const float part : { taps[k].real(), taps[k].imag() })
             if (!std::isfinite(part))
-                require(
-                    false, fmt::format("taps[{}]", k), part, "be finite as a float32");
+                refuse(fmt::format("taps[{}]", k), part, "be finite as a float32");
 
-    require(std::isfinite(sampling_freq) && sampling_freq > 0,
-            "sampling_freq",
-            sampling_freq,
-            "be positive and finite");
+    require_positive("sampling_freq", sampling_freq);
     for (std::size_t c = 0; c < center_freqs.size(); ++c)
-        require(std::isfinite(center_freqs[c]),
-                center_freqs.size() > 1 ? fmt::format("center_freqs[{}]", c)
-                                        : "center_freq",
-                center_freqs[c],
-                "be finite");
+        require_finite(center_freqs.size() > 1 ? fmt::format("center_freqs[{}]", c)
+                                               : "center_freq",
+                       center_freqs[c]);
     require(channels() * taps.size() <= most_bank_taps,
             "the number of taps times that of center_freqs",
             channels() * taps.size(),

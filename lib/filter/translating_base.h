@@ -4,6 +4,7 @@
 
 #include "arguments.h"
 #include "filter/filter_base.h"
+#include "runtime/dicts.h"
 #include <gnuradio/sync_decimator.h>
 #include <cmath>
 #include <future>
@@ -51,17 +52,15 @@ private:
     {
         try {
             // Stock's forms: a dict with the key "freq", or any pair. Also a bare number.
-            pmt::pmt_t value = message;
-            if (pmt::is_dict(message) && pmt::dict_has_key(message, freq_key()))
-                value = pmt::dict_ref(message, freq_key(), pmt::PMT_NIL);
-            else if (pmt::is_pair(message))
-                value = pmt::cdr(message);
-            require(pmt::is_real(value) || pmt::is_integer(value),
+            const auto value = runtime::number(runtime::is_proper_dict(message)
+                                                   ? runtime::field(message, "freq")
+                                               : pmt::is_pair(message) ? pmt::cdr(message)
+                                                                       : message);
+            require(value.has_value(),
                     "the message",
                     pmt::write_string(message),
                     "hold a frequency");
-            const double center = pmt::to_double(value);
-            require(std::isfinite(center), "its frequency", center, "be finite");
+            const double center = *value;
             const int channel = channel_in(message);
 
             const fir_settings& now = this->in_effect();

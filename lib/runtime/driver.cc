@@ -2,6 +2,7 @@
 
 #include "runtime/driver.h"
 #include "arguments.h"
+#include "runtime/dicts.h"
 #include <gnuradio/prefs.h>
 #include <cmath>
 #include <locale>
@@ -47,8 +48,8 @@ void rescale_rate(gr::tag_t& tag, const stream_format& format)
 {
     static const pmt::pmt_t rx_rate = pmt::intern("rx_rate");
     if (format.interpolation != format.decimation && pmt::eq(tag.key, rx_rate) &&
-        (pmt::is_real(tag.value) || pmt::is_integer(tag.value)))
-        tag.value = pmt::from_double(pmt::to_double(tag.value) *
+        number(tag.value))
+        tag.value = pmt::from_double(*number(tag.value) *
                                      static_cast<double>(format.interpolation) /
                                      static_cast<double>(format.decimation));
 }

@@ -82,7 +82,7 @@ class FirFilter(qa.Case):
                 self.assert_near(qa.run(x, make(kind, decimation, taps)).items[far], want[far])
 
     def test_the_rate_tag_is_rescaled(self):
-        tags = [qa.make_tag(0, "rx_rate", pmt.from_double(56e6))]
+        tags = [qa.make_tag(0, "rx_rate", pmt.from_uint64(56_000_000))]
         sink = qa.run(self.white("c", 100), make("ccf", 7, [1]), tags=tags)
         self.assertEqual(sink.tags, [(0, "rx_rate", 8e6)])
 
