@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "io/tap_text.h"
+#include "arguments.h"
+#include "io/text_heading.h"
+#include "io/text_number.h"
+#include "io/text_table.h"
+#include <algorithm>
+
+namespace gr::gpudsp::io {
+namespace {
+
+using words = std::initializer_list<std::string_view>;
+
+constexpr std::size_t most_bytes = 96 * most_file_taps;
+constexpr std::size_t most_columns = 3; // An index, a real and an imaginary part.
+
+text_table read_numbers(text_lines& lines, const warning_sink& warn)
+{
+    return read_table(
+        lines,
+        { most_file_taps, most_columns * most_file_taps, "2^22 taps", true },
+        warn);
+}
+
+//! The only column whose name's first word is among \p choices.
+std::optional<std::size_t> column_named(const text_table& table, words choices)
+{
+    const auto matches = [&](const std::string& name) {
+        const std::string word(name.begin(),
+                               std::find_if_not(name.begin(), name.end(), is_letter));
+        return std::count(choices.begin(), choices.end(), word) > 0;
+    };
+    const auto& names = table.names;
+    if (std::count_if(names.begin(), names.end(), matches) != 1)
+        return {};
+    return std::find_if(names.begin(), names.end(), matches) - names.begin();
+}
+
+tap_list columns_as_taps(const text_table& table,
+                         std::size_t real,
+                         std::optional<std::size_t> imag)
+{
+    tap_list list{ {}, table.is_complex || imag.has_value() };
+    for (std::size_t at = 0; at < table.values.size(); at += table.columns()) {
+        list.taps.push_back(table.values[at + real]);
+        if (imag)
+            list.taps.back().imag(table.values[at + *imag].real());
+    }
+    return list;
+}
+
+std::optional<tap_list> real_and_imaginary_columns(const text_table& table)
+{
+    auto real = column_named(table, { "re", "real" });
+    auto imag = column_named(table, { "im", "imag", "imaginary" });
+    if (!real || !imag) {
+        real = column_named(table, { "i" });
+        imag = column_named(table, { "q" });
+    }
+    if (!real || !imag || table.is_complex)
+        return {};
+    return columns_as_taps(table, *real, imag);
+}
+
+//! Whether the rows are one list, broken to fit a page.
+bool is_wrapped_list(const text_table& table)
+{
+    const auto last = table.rows.end() - 1;
+    const bool is_short = last->size < table.columns();
+    const auto has_comma = [](const auto& row) { return row.ends_with_comma; };
+    const auto is_full = [&](const auto& row) { return row.size == table.columns(); };
+    const bool is_wide = table.columns() > most_columns;
+    if (std::all_of(table.rows.begin(), last, has_comma))
+        return is_wide || !last->ends_with_comma;
+    return is_wide && is_short && std::all_of(table.rows.begin(), last, is_full);
+}
+
+tap_list taps_of(text_table table, const text_lines& lines, const warning_sink& warn)
+{
+    const std::size_t first_line = table.rows.front().line;
+    if (table.rows.size() > 1 && table.columns() > 1 && table.names.empty() &&
+        is_wrapped_list(table)) {
+        warn(lines.remark(first_line, "the rows are read as one list of taps"));
+        return { std::move(table.values), table.is_complex };
+    }
+
+    table.require_rectangle(lines);
+    if (auto list = real_and_imaginary_columns(table))
+        return std::move(*list);
+    if (table.rows.size() == 1 || table.columns() == 1)
+        return { std::move(table.values), table.is_complex };
+
+    if (table.first_column_counts()) {
+        if (table.names.empty() && table.columns() == 2)
+            warn(lines.remark(first_line,
+                              "the first column counts the rows, so it is skipped"));
+        table.drop_first_column();
+    }
+    if (table.columns() == 1)
+        return { std::move(table.values), table.is_complex };
+    if (const auto column = column_named(table,
+                                         { "h",
+                                           "tap",
+                                           "taps",
+                                           "coef",
+                                           "coeff",
+                                           "coeffs",
+                                           "coefficient",
+                                           "coefficients" }))
+        return columns_as_taps(table, *column, {});
+    lines.fail(first_line,
+               fmt::format("{} columns may each be the taps; keep one, or name one "
+                           "\"taps\" or two \"re\" and \"im\" in a line above them",
+                           table.columns()));
+}
+
+bool has_key(const text_lines& lines, std::string_view key)
+{
+    const std::string_view line = trimmed(lines.line(), "\"");
+    return line.substr(0, line.find_first_of(",;\t\"")) == key;
+}
+
+std::string last_cell(const text_lines& lines)
+{
+    const std::vector<std::string> cells = column_names(lines.line());
+    return cells.empty() ? "" : cells.back();
+}
+
+//! Rows of a name and a value, and last a row of "taps" and their values.
+tap_list read_design(text_lines& lines, const warning_sink& warn)
+{
+    const std::string kind = last_cell(lines);
+    if (kind != "fir")
+        lines.fail(lines.number(),
+                   "the design is " + excerpt(kind) +
+                       ", and only an FIR filter has taps");
+
+    double rate = 0, count = 0;
+    for (; !has_key(lines, "taps"); lines.advance()) {
+        if (lines.is_at_end())
+            lines.fail(0, "the design has no row of \"taps\"");
+        const auto value = leading_number(last_cell(lines));
+        if (value && has_key(lines, "fs"))
+            rate = value->value.real();
+        if (value && has_key(lines, "ntaps"))
+            count = value->value.real();
+    }
+
+    const std::size_t line = lines.number();
+    lines.skip(lines.line().find_first_of(",;\t"));
+    text_table table = read_numbers(lines, warn);
+    if (table.rows.size() > 1)
+        lines.fail(table.rows[1].line, "numbers follow the design's row of taps");
+
+    // A root raised cosine gets an odd length, whatever was asked for.
+    const auto found = static_cast<double>(table.values.size());
+    if (count > 0 && found != count && found != 2 * std::floor(count / 2) + 1)
+        warn(lines.remark(line, fmt::format("ntaps is {}, but {} follow", count, found)));
+    return { std::move(table.values),
+             table.is_complex,
+             std::isfinite(rate) && rate > 0 ? rate : 0 };
+}
+
+} // namespace
+
+tap_list read_text_taps(const std::string& path, const warning_sink& warn)
+{
+    text_lines lines(path, most_bytes);
+    if (has_key(lines, "restype"))
+        return read_design(lines, warn);
+    return taps_of(read_numbers(lines, warn), lines, warn);
+}
+
+} // namespace gr::gpudsp::io

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "io/text_lines.h"
+#include "arguments.h"
+#include "io/input_file.h"
+#include "io/text_number.h"
+#include <algorithm>
+#include <array>
+
+namespace gr::gpudsp::io {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+std::string read_text(input_file& file, std::size_t most_bytes)
+{
+    std::string text, piece(1 << 16, '\0');
+    while (const std::size_t got = file.read(piece.data(), piece.size())) {
+        if (piece.find('\0') < got)
+            file.fail("it is not UTF-8 text; save it as that, or if it holds raw "
+                      "floats, end its name with .f32 or .cf32");
+        text.append(piece, 0, got);
+        if (file.size().value_or(text.size()) > most_bytes)
+            file.fail(fmt::format("it is longer than the limit of {} bytes", most_bytes));
+    }
+    return text;
+}
+
+//! Blanks C's comments, and leaves their line ends so that lines keep their numbers.
+void blank_block_comments(std::string& text)
+{
+    for (std::size_t begin = 0; (begin = text.find("/*", begin)) != npos; begin += 2) {
+        if (begin > 0 && std::string_view(" \t\r\n,;{").find(text[begin - 1]) == npos)
+            continue;
+        const std::size_t end = text.find("*/", begin + 2);
+        if (end == npos)
+            return;
+        std::replace_if(
+            &text[begin],
+            &text[end + 2],
+            [](char c) { return c != '\n' && c != '\r'; },
+            ' ');
+    }
+}
+
+bool is_spreadsheet_error(std::string_view text)
+{
+    static constexpr std::array errors{
+        "#N/A",  "#DIV/0!", "#VALUE!", "#REF!",  "#NAME?",
+        "#NUM!", "#NULL!",  "#NV",     "#WERT!", "#ZAHL!"
+    };
+    return std::any_of(errors.begin(), errors.end(), [&](std::string_view error) {
+        return text.substr(0, error.size()) == error;
+    });
+}
+
+bool is_comment(std::string_view text, bool is_whole_line)
+{
+    switch (text[0]) {
+    case '#':
+        return !is_spreadsheet_error(text);
+    case '%': // After a number and without words, it is a percent sign.
+        return is_whole_line || std::any_of(text.begin(), text.end(), is_letter);
+    case '/':
+        return text.substr(0, 2) == "//";
+    case '`':
+        return text.substr(0, 3) == "```";
+    default:
+        return false;
+    }
+}
+
+} // namespace
+
+text_lines::text_lines(const std::string& path, std::size_t most_bytes)
+{
+    input_file file(path);
+    d_name = file.name();
+    d_text = read_text(file, most_bytes);
+    if (d_text.compare(0, 3, "\xef\xbb\xbf") == 0)
+        d_text.erase(0, 3);
+    blank_block_comments(d_text);
+    d_rest = d_text;
+    advance();
+}
+
+void text_lines::advance()
+{
+    d_line = {};
+    d_follows_blank = false;
+    while (d_line.empty() && !d_rest.empty()) {
+        const auto is_line_end = [](char c) { return c == '\n' || c == '\r'; };
+        const std::size_t length =
+            std::find_if(d_rest.begin(), d_rest.end(), is_line_end) - d_rest.begin();
+        const std::string_view whole = trimmed(d_rest.substr(0, length));
+        d_rest.remove_prefix(length);
+        d_rest.remove_prefix(d_rest.substr(0, 2) == "\r\n" ? 2 : !d_rest.empty());
+        ++d_number;
+
+        if (trimmed(whole, ",;\" \t").empty() && whole != R"("")") // That is a cell.
+            d_follows_blank = true;
+        else
+            d_line = without_comment(whole);
+    }
+}
+
+std::string_view text_lines::without_comment(std::string_view line)
+{
+    for (std::size_t at = 0; at < line.size(); ++at) {
+        if (is_comment(line.substr(at), at == 0)) {
+            if (at == 0)
+                d_comment = trimmed(line, "#%/` \t");
+            return trimmed(line.substr(0, at));
+        }
+        if (line[at] == '%')
+            break;
+    }
+    return line;
+}
+
+void text_lines::skip(std::size_t characters)
+{
+    d_line = trimmed(d_line.substr(std::min(characters, d_line.size())));
+    if (d_line.empty())
+        advance();
+}
+
+std::string text_lines::remark(std::size_t number, const std::string& cause) const
+{
+    return number == 0 ? d_name + ": " + cause
+                       : fmt::format("{}, line {}: {}", d_name, number, cause);
+}
+
+void text_lines::fail(std::size_t number, const std::string& cause) const
+{
+    throw std::runtime_error(remark(number, cause));
+}
+
+std::string_view trimmed(std::string_view text, std::string_view characters)
+{
+    text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
+    return text.substr(0, text.find_last_not_of(characters) + 1);
+}
+
+std::string excerpt(std::string_view text)
+{
+    constexpr std::size_t longest = 40;
+    std::size_t length = std::min(text.size(), longest);
+    while (length > 0 && length < text.size() && (text[length] & 0xc0) == 0x80)
+        --length; // Not within a UTF-8 character.
+    std::string shown(text.substr(0, length));
+    std::replace_if(
+        shown.begin(), shown.end(), [](unsigned char c) { return c < ' '; }, ' ');
+    return '"' + shown + (length < text.size() ? "...\"" : "\"");
+}
+
+} // namespace gr::gpudsp::io

@@ -1,0 +1,202 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""gpudsp_cfar, as a shell runs it."""
+
+import os
+import select
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import qa_support as qa
+from gnuradio import gpudsp
+
+WINDOW = "--train 4 --guard 1"
+HEADER = "frame,row,col,power,noise,snr_db"
+
+
+class CfarCommand(qa.Case):
+    def setUp(self):
+        super().setUp()
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def launch(self, words, **options):
+        command = [Path(os.environ["GPUDSP_BIN"], "gpudsp_cfar"), *words.split()]
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        return subprocess.Popen(command, cwd=self.folder, **(pipes | options))
+
+    def call(self, words, stdin=b"", **options):
+        with self.launch(words, **options) as process:
+            out, errors = process.communicate(stdin)
+        return process.returncode, (out or b"").decode(), errors.decode()
+
+    def scene(self, *shape):
+        cells = self.powers(*shape)
+        cells.flat[self.rng.choice(cells.size, 12, replace=False)] = 100 * np.arange(3, 15)
+        return cells
+
+    def found(self, frames, peaks=False, **settings):
+        settings = {"train": 4, "guard": 1} | settings
+        hits = gpudsp.kernel.cfar_2d(*frames.shape[-2:], **settings).find(frames, peaks=peaks)
+        return hits[np.argsort(hits["frame"], kind="stable")]
+
+    def assert_lists(self, words, want, warning="^$", stdin=b""):
+        with self.subTest(words):
+            status, out, errors = self.call(words, stdin)
+            self.assertRegex(errors, warning)
+            self.assertEqual((status, out.splitlines()[0]), (0, HEADER))
+            self.assertGreater(len(want), 0)
+            got = np.genfromtxt(out.splitlines(), delimiter=",", names=True, ndmin=1)
+            for name in "frame", "row", "col":
+                self.assertEqual(got[name].tolist(), want[name].tolist())
+            self.assert_near(got["power"], want["power"])
+            self.assert_near(got["noise"], want["noise"])
+            snr = 10 * np.log10(want["power"] / want["noise"])
+            self.assertLess(abs(got["snr_db"] - snr).max(), 1e-3)
+
+    def assert_fails(self, words, status, cause, stdin=b""):
+        with self.subTest(words):
+            done = self.call(words, stdin)
+            self.assertEqual(done[:2], (status, ""))
+            self.assertRegex(done[2], cause)
+
+    def test_one_target_in_a_flat_map(self):
+        (self.folder / "a.csv").write_text("2,2,2,2\n2,2,200,2\n2,2,2,2\n")
+        done = self.call("a.csv --train 1 --guard 0 --factor 5")
+        self.assertEqual(done, (0, f"{HEADER}\n0,1,2,200,2,20.000\n", ""))
+
+    def test_each_option_reaches_the_detector(self):
+        np.save(self.folder / "a.npy", cells := self.scene(40, 60))
+        for settings in (
+            {"train": (2, 6), "guard": (0, 3), "edge": ("wrap", "clamp"), "pfa": 0.02},
+            {"window": "cross", "method": "go", "factor": 2.5},
+            {"method": "so", "looks": 4},
+            {"method": "os", "rank": 30, "pfa": 0.02},
+        ):
+            words = " ".join(
+                f"--{name} {','.join(map(str, np.ravel(value)))}"
+                for name, value in ({"train": 4, "guard": 1} | settings).items()
+            )
+            self.assert_lists(f"a.npy {words}", self.found(cells, **settings))
+        self.assert_lists(f"a.npy {WINDOW} --pfa 0.2 --peaks", self.found(cells, True, pfa=0.2))
+
+    def test_arrays_of_every_layout(self):
+        cells = self.scene(3, 20, 30)
+        voltages = np.sqrt(cells.astype(float)) * np.exp(2j * np.pi * self.rng.random(cells.shape))
+        counts = (10 * cells).astype(">u2")
+        for stored, power in (
+            (cells.astype(">f8"), cells),
+            (np.asfortranarray(cells), cells),
+            (np.asfortranarray(voltages.reshape(60, 30)), cells.reshape(60, 30)),
+            (counts, counts.astype(np.float32)),
+        ):
+            np.save(self.folder / "a.npy", stored)
+            self.assert_lists(f"a.npy {WINDOW}", self.found(power))
+
+    def test_frames_keep_their_numbers_across_batches(self):
+        cells = self.scene(70, 256, 256)
+        cells[-1, 5, 5] = 999
+        cells.tofile(self.folder / "a.bin")
+        want = self.found(cells)
+        self.assert_lists(f"a.bin --shape 256x256 {WINDOW}", want)
+        self.assert_lists(f"- --shape 256x256 {WINDOW}", want, stdin=cells.tobytes())
+
+    def test_a_single_row_or_column_is_searched_along_itself(self):
+        row = self.scene(1, 500)
+        np.save(self.folder / "a.npy", row[0])
+        np.savetxt(self.folder / "column.csv", row[0])
+        row.tofile(self.folder / "a.f32")
+        for edge in "shrink", "wrap", "clamp":
+            want = self.found(row, train=(0, 4), guard=(0, 1), edge=("shrink", edge))
+            self.assert_lists(f"a.npy {WINDOW} --edge {edge}", want)
+        want = self.found(row, train=(0, 4), guard=(0, 1))
+        self.assert_lists(f"a.f32 {WINDOW}", want, "one row, 1x500")
+        self.assert_lists(f"column.csv {WINDOW}", self.found(row.T, train=(4, 0), guard=(1, 0)))
+        self.assert_lists(f"a.npy {WINDOW} --shape 10x25", self.found(row.reshape(2, 10, 25)))
+
+    def test_text_matrices(self):
+        cells = (self.scene(12, 40) * 16).round() / 16
+        rows = [",".join(map(str, row)) for row in cells]
+        plain, numbers = "\n".join(rows), ",".join(map(str, range(40)))
+        numbered = "\n".join(f"{index},{row}" for index, row in enumerate(rows))
+        for text, warning in (
+            ("\ufeffPower map\r\n" + plain.replace("\n", ",\r\n"), "^$"),
+            (plain.replace(",", ";").replace(".", ","), "^$"),
+            (np.array2string(cells, threshold=1000), "^$"),
+            ("A = [" + plain.replace("\n", ";\n") + "];", "^$"),
+            (f",{numbers}\n{numbered}", "^$"),
+            (f"{numbers}\n{plain}", "line 1: this row counts the columns"),
+            (numbered, "line 1: the first column counts the rows"),
+        ):
+            (self.folder / "a.CSV").write_bytes(text.encode())
+            self.assert_lists(f"a.CSV {WINDOW}", self.found(cells), warning)
+
+    def test_decibels(self):
+        cells = self.scene(30, 30)
+        np.save(self.folder / "a.npy", 10 * np.log10(cells.astype(float)))
+        self.assert_lists(f"a.npy {WINDOW} --db", self.found(cells))
+        self.assertRegex(self.call(f"a.npy {WINDOW}")[2], r"\A.*negative.*--db\n\Z")
+
+    def test_unusable_cells_and_bytes_are_told(self):
+        cells = self.scene(30, 30)
+        (self.folder / "a.f32").write_bytes(cells.tobytes() + bytes(7))
+        want = self.found(cells)
+        self.assert_lists(f"a.f32 --shape 30x30 {WINDOW}", want, "last 7 bytes")
+        self.assert_lists(f"- --shape 30x30 {WINDOW}", want, "last 7", cells.tobytes() + bytes(7))
+        cells[0, 0] = np.nan
+        self.assert_lists(f"- --shape 30x30 {WINDOW}", self.found(cells), "NaN", cells.tobytes())
+
+    def test_a_pipe_is_answered_frame_by_frame_until_its_reader_leaves(self):
+        frame = np.array([1, 1, 100, 1, 1], np.float32).tobytes()
+        with self.launch("- --shape 1x5 --train 2 --guard 0 --factor 9", bufsize=0) as process:
+            process.stdin.write(frame[:7])
+            process.stdin.write(frame[7:])
+            for want in HEADER, "0,0,2,100,1,20.000":
+                self.assertTrue(select.select([process.stdout], [], [], 20)[0])
+                self.assertEqual(process.stdout.readline().decode(), want + "\n")
+            process.stdout.close()
+            process.stdin.write(frame)
+            self.assertEqual((process.wait(20), process.stderr.read()), (0, b""))
+
+    def test_wrong_calls(self):
+        np.save(self.folder / "a.npy", np.ones((8, 8), complex))
+        for words, cause in (
+            ("--guard 1", "--train is missing"),
+            ("--train 1,2,3 --guard 1", "--train"),
+            (f"{WINDOW} --method mean", "ca, go, so, os"),
+            (f"{WINDOW} --pfa 2", "pfa"),
+            (f"{WINDOW} --edge wrap", "wrap"),
+            (f"{WINDOW} --shape 8", "ROWSxCOLS"),
+            (f"{WINDOW} --shape 4x16", "which is 8x8"),
+            (f"{WINDOW} --db", "complex"),
+            (f"{WINDOW} --device gpu", "device"),
+        ):
+            self.assert_fails(f"a.npy {words}", 2, cause)
+
+    def test_failed_jobs(self):
+        np.save(self.folder / "four.npy", np.ones((2, 2, 2, 2)))
+        np.save(self.folder / "good.npy", np.ones((9, 9)))
+        (self.folder / "ragged.csv").write_text("1,2,3\n4,5,6\n7,8\n")
+        (self.folder / "short.f32").write_bytes(bytes(40))
+        for words, cause in (
+            ("absent.npy", "absent.npy: No such file"),
+            ("four.npy", "1 to 3"),
+            ("ragged.csv", "ragged.csv, line 3"),
+            ("short.f32 --shape 4x4", "one frame needs 64"),
+            ("- --shape 4x4", "first whole frame"),
+            ("good.npy --device cuda:99", "cuda:99"),
+        ):
+            self.assert_fails(f"{words} {WINDOW}", 1, cause)
+        self.assert_fails(f"- --shape 2x2 {WINDOW}", 1, "looks like text", b"1.5,2.5\n" * 9)
+
+        with open("/dev/full", "wb") as full:
+            status, _, errors = self.call(f"good.npy {WINDOW}", stdout=full)
+        self.assertEqual((status, "No space" in errors), (1, True))
+        preference = os.environ | {"GR_CONF_GPUDSP_DEVICE": "cuda:99"}
+        self.assertIn("preference", self.call(f"good.npy {WINDOW}", env=preference)[2])
+
+
+if __name__ == "__main__":
+    qa.main()

@@ -1,0 +1,191 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Tap files as programs and people save them, seen in gpudsp_fir's impulse response."""
+
+import io
+import os
+import subprocess
+import tempfile
+import wave
+from pathlib import Path
+
+import numpy as np
+import qa_support as qa
+
+REAL = [0.25, -0.5, 0.125]
+COMPLEX = [1 + 2j, 3.5 - 1j, -0.5 + 0.25j]
+DESIGN = "restype,fir\r\nfs,32000.0\r\nfilttype,lpf\r\nntaps,3\r\ntaps,"
+
+
+def written_by(save, values, **options):
+    file = io.BytesIO()
+    save(file, values, **options)
+    return file.getvalue()
+
+
+def wav_of(samples, channels=1):
+    with wave.open(file := io.BytesIO(), "wb") as sound:
+        sound.setparams((channels, 2, 48_000, 0, "NONE", ""))
+        sound.writeframes((np.array(samples) * 32768).astype("<i2").tobytes())
+    return file.getvalue()
+
+
+class TapFiles(qa.Case):
+    def setUp(self):
+        super().setUp()
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def response(self, content, name):
+        (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        command = Path(os.environ["GPUDSP_BIN"], "gpudsp_fir")
+        return subprocess.run(
+            [command, "-", "-", "--format", "cf32", "--length", "full", "--taps", name],
+            input=np.complex64(1).tobytes(),
+            capture_output=True,
+            cwd=self.folder,
+            check=False,
+        )
+
+    def assert_read(self, content, want, warning="^$", name="h.csv"):
+        with self.subTest(content[:80]):
+            done = self.response(content, name)
+            self.assertRegex(done.stderr.decode(), warning)
+            self.assertEqual(done.returncode, 0)
+            self.assert_near(np.frombuffer(done.stdout, np.complex64), np.array(want))
+
+    def assert_not_read(self, content, cause, name="h.csv"):
+        with self.subTest(content[:80]):
+            done = self.response(content, name)
+            self.assertEqual((done.returncode, done.stdout), (1, b""))
+            self.assertRegex(done.stderr.decode(), f"{name}.*{cause}")
+
+    def test_lists_and_tables(self):
+        for text in (
+            "0.25\r-.5\r+1.25E-1",
+            "\ufeff0.25, \u22120.5, 0.125,\r\n\r\n",
+            "0.25\t-0.5\t0.125 # three",
+            "0.25,\n-0.5,\n0.125,\n",
+            "```\n(0.25, -0.5,\n 0.125)\n```\n",
+            "% low-pass\nh = [0.25; -0.5; 0.125]; % odd\n",
+            "h = [0.25 -0.5 ...\n 0.125];",
+            "/* 3 taps,\n 2 lines */\nconst float h[3] = {\n 0.25f, -0.5f, // 7\n 0.125f };",
+            "[np.float64(0.25), np.float64(-0.5), np.float64(0.125)]",
+            "Low-pass\n\ntaps\n0.25\n-0.5\n0.125\n",
+            "sep=;\n0,25;-0,5;0,125\n;;\n",
+            "0,25;\n-0,5;\n0,125;\n",
+            "0,25\t-0,5\t0,125",
+            '"0,25"\n"-0,5"\n"0,125"\n',
+            ",0.25\n,-0.5\n,0.125\n",
+            ",0\n0,0.25\n1,-0.5\n2,0.125\n",
+            '"","x"\n"1",0.25\n"2",-0.5\n"3",0.125\n',
+            "n;h\n-1;0,25\n0;-0,5\n1;0,125\n",
+            "Time,Taps\n0.0,0.25\n0.1,-0.5\n0.2,0.125\n",
+            DESIGN + "0.25,-0.5,0.125\r\n",
+        ):
+            self.assert_read(text, REAL)
+        self.assert_read("1,2,1", [1, 2, 1])
+        self.assert_read("1,-1", [1, -1])
+
+    def test_complex_values(self):
+        for text in (
+            "h = [1 + 2i, 3.5 - 1i, -0.5 + 0.25i];",
+            "   1.0000 + 2.0000i   3.5000 - 1.0000i  -0.5000 + 0.2500i",
+            "(1+2j) (3.5+-1j) (-0.5+0.25j)",
+            "1+2i;3,5-1i;-0,5+0,25i",
+            "n,Q,I\n0,2,1\n1,-1,3.5\n2,0.25,-0.5\n",
+            "# real imag\n1 2\n3.5 -1\n-0.5 0.25\n",
+            DESIGN + "(1+2j),(3.5-1j),(-0.5+0.25j)\r\n",
+        ):
+            self.assert_read(text, COMPLEX)
+
+    def test_what_numpy_prints_and_saves(self):
+        for letter in "fc":
+            taps = (self.white(letter, 23) * 8).round() / 8
+            for text in str(taps), repr(taps), str(taps.tolist()), written_by(np.savetxt, taps):
+                self.assert_read(text, taps)
+            self.assert_read(taps.tobytes(), taps, name={"f": "h.F32", "c": "h.cf32"}[letter])
+        for dtype in "<f4", ">f8", ">c8", "<c16", "i1", ">u2", "<i4", ">i8":
+            column = np.array([[1], [100], [3]], dtype)
+            self.assert_read(written_by(np.save, column), [1, 100, 3], name="h.npy")
+        for version in (2, 0), (3, 0):
+            content = written_by(np.lib.format.write_array, np.array(REAL), version=version)
+            self.assert_read(content, REAL, name="h.npy")
+
+    def test_a_sound_file(self):
+        self.assert_read(wav_of(REAL), REAL, name="room.wav")
+        self.assert_not_read(wav_of(REAL * 2, channels=2), "2 channels", "room.wav")
+
+    def test_a_likely_reading_is_told(self):
+        self.assert_read("0 0.25\n1 -0.5\n2 0.125\n", REAL, "line 1: the first column counts")
+        self.assert_read("fs = 48000\n0.25\n-0.5\n0.125\n", REAL, "line 1: .* skipped as a title")
+        self.assert_read("0.25\n\n-0.5\n0.125\n", REAL, "line 3: the empty line")
+        self.assert_read("n,h\n0,\n1,\n", [0, 1], "line 2: .* a name but no values")
+        self.assert_read("1 2 3 4\n5 6\n", range(1, 7), "one list")
+        self.assert_read("[1 2\n3 4]\n", range(1, 5), "one row")
+        self.assert_read(DESIGN + "0.25,-0.5\n", REAL[:2], "ntaps is 3, but 2 follow")
+
+    def test_what_is_ambiguous_or_wrong_is_refused_by_line(self):
+        for text, cause in (
+            ("0,25\n1,5\n2,125\n", 'line 1: "0,25" may be one number'),
+            ("0,25, -0,5, 0,125", "line 1: .* may be one number"),
+            ("0,25 0,5 0,125", "line 1: both spaces and commas"),
+            ("1 234,5;2\n", "line 1: both spaces and commas"),
+            ("0,25;0.5\n", "line 1: .* one decimal mark"),
+            ('"1,234"\n"5,678"\n', "line 1: .* decimals or thousands"),
+            ("2.5\n1,000.5\n", "line 2: .* decimals or thousands"),
+            ("0.5 0.1\n0.25 0.2\n", "line 1: 2 columns"),
+            ("0.5\n0.25 0.2\n", "line 2: the row's length is 2"),
+            ("O.25\n0.5\n", 'line 1: "O.25" is not a number'),
+            ("0.2S\n0.5\n", 'line 1: "0.2S" is not a number'),
+            ("#N/A\n0.5\n", 'line 1: "#N/A" is not a number'),
+            ("0.5\r\n#DIV/0!\r\n", 'line 2: "#DIV/0!" is not a number'),
+            ("25%\n50%\n", 'line 1: "25%" is not a number'),
+            ("1.0e-03 *\n0.5 0.25\n", "line 1: .* is not a number"),
+            ("[1 2 1]/4", 'line 1: "/4" is not a number'),
+            ("0.5,,0.25", "line 1: the cell before .* is empty"),
+            ("[1 -2i]", "line 1: .* one number or two"),
+            ("0.5\nnan\n", "line 2: .* not finite"),
+            ("0.5\n1e39\n", "line 2: .* too large"),
+            ("[0.5, 0.25,\n0.1", "line 2: the file ends within brackets"),
+            ("b = [1 2]\na = [1 0.5]\n", "line 2: a second array"),
+            (str(np.ones(2000)), "line 1: .* NumPy did not print"),
+            ("[1. 1. 1. ...\n 1. 1. 1.]", "line 1: .* NumPy did not print"),
+            ("restype,iir\nb,1.0,2.0\na,1.0,0.5\n", "line 1: .* only an FIR filter"),
+            ("restype,fir\n,, # nothing\n", "no row of"),
+            ("taps\n", "no numbers"),
+            ("0.25\n(0.5)\n", "line 2: .* negative"),
+            ("h\n\uff10.\uff15\n0.5\n", "line 2: .* is not a number"),
+            ('h\n""\n0.5\n', "line 2: the cell is empty"),
+            ("first,0.5\nsecond,0.25\n", 'line 1: "first" is not a number'),
+            ('0,0.5\n1,"1,200.5"\n', "line 2: .* thousands"),
+            ("0.5\n".encode("utf-16"), "not UTF-8"),
+        ):
+            self.assert_not_read(text, cause)
+
+    def test_arrays_that_are_not_taps(self):
+        for values, cause in (
+            (np.ones(3, np.float16), "float16"),
+            (np.array([None]), "Python objects"),
+            (np.ones(3, "f4,f4"), "structured"),
+            (np.ones((2, 3)), r"shape is \(2, 3\)"),
+            (np.ones(0), "no taps"),
+            (np.array([1, 1e300]), "tap 1"),
+        ):
+            self.assert_not_read(written_by(np.save, values), cause, "h.npy")
+        whole = written_by(np.save, np.ones(3))
+        self.assert_not_read(whole[:-1], "truncated", "h.npy")
+        self.assert_not_read(whole[:40], "truncated", "h.npy")
+        huge = whole.replace(b"(3,), }" + b" " * 20, b"(4294967296,4294967296), } ")
+        self.assert_not_read(huge, "larger than any file", "h.npy")
+        self.assert_not_read(written_by(np.savez, np.ones(3)), "archive", "h.npz")
+
+    def test_the_limit(self):
+        many = 2**22 + 1
+        self.assert_not_read("1\n" * many, r"2\^22")
+        self.assert_not_read(bytes(4 * many), r"2\^22", "h.f32")
+        self.assert_not_read(written_by(np.save, np.ones(many, "i1")), r"2\^22", "h.npy")
+
+
+if __name__ == "__main__":
+    qa.main()
