@@ -23,6 +23,7 @@ find_package(Gnuradio 3.10 REQUIRED COMPONENTS blocks fft filter)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(fftw3f REQUIRED IMPORTED_TARGET fftw3f)
+pkg_check_modules(sndfile REQUIRED IMPORTED_TARGET sndfile>=1.0.29)
 include(GpudspCuda)
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")

@@ -2,14 +2,12 @@
 
 // Says how the module was built, which cards it sees, and which device "auto" takes.
 
+#include "command.h"
 #include <gnuradio/constants.h>
 #include <gnuradio/gpudsp/system_info.h>
-#include <boost/program_options.hpp>
 #include <iostream>
 
 namespace {
-
-namespace po = boost::program_options;
 
 void print_report()
 {
@@ -38,28 +36,9 @@ void print_report()
 
 int main(int argc, char** argv)
 {
-    try {
-        po::options_description options(
-            "Usage: gpudsp_info\n\nShows how gr-gpudsp was built, and the devices that "
-            "it can use.\n\nOptions");
-        options.add_options()("help,h", "show this help")("version", "show the version");
-        po::variables_map given;
-        po::store(
-            po::command_line_parser(argc, argv).options(options).positional({}).run(),
-            given);
-
-        if (given.count("help") > 0)
-            std::cout << options;
-        else if (given.count("version") > 0)
-            std::cout << "gr-gpudsp " << gr::gpudsp::version() << '\n';
-        else
-            print_report();
-        return 0;
-    } catch (const po::error& mistake) {
-        std::cerr << "gpudsp_info: " << mistake.what() << "; see --help\n";
-        return 2;
-    } catch (const std::exception& problem) {
-        std::cerr << "gpudsp_info: " << problem.what() << '\n';
-        return 1;
-    }
+    return gr::gpudsp::apps::command(
+               "gpudsp_info",
+               "",
+               "Shows how gr-gpudsp was built, and the devices that it can use.")
+        .run(argc, argv, print_report);
 }

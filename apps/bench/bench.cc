@@ -23,9 +23,12 @@ void report(context& run,
     ++run.reported;
 }
 
-double seconds_of(const std::function<void()>& action, int repeats)
+double seconds_of(const std::function<void()>& action,
+                  int repeats,
+                  const std::function<void()>& tidy)
 {
     action();
+    tidy();
     std::vector<double> times;
     for (int i = 0; i < repeats; ++i) {
         const auto start = std::chrono::steady_clock::now();
@@ -33,6 +36,7 @@ double seconds_of(const std::function<void()>& action, int repeats)
         times.push_back(
             std::chrono::duration<double>(std::chrono::steady_clock::now() - start)
                 .count());
+        tidy();
     }
     std::sort(times.begin(), times.end());
     return times[times.size() / 2];

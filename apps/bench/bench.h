@@ -13,7 +13,8 @@ namespace gr::gpudsp::bench {
 
 struct context {
     dev::device& device;
-    std::string word; //!< Only figures with this in their name are taken.
+    std::string word;  //!< Only figures with this in their name are taken.
+    std::string scipy; //!< The Python that has SciPy.
     std::map<std::string, double> cupy; //!< CuPy's items a second, by figure.
     int reported = 0;
 
@@ -35,8 +36,11 @@ void report(context& run,
             double rate,
             std::vector<reference> references);
 
-//! The median of several runs, after one to warm up.
-double seconds_of(const std::function<void()>& action, int repeats = 7);
+//! The median of several runs, after one to warm up. \p tidy follows each, untimed.
+double seconds_of(
+    const std::function<void()>& action,
+    int repeats = 7,
+    const std::function<void()>& tidy = [] {});
 
 //! Normal noise; its absolute value if \p positive.
 std::vector<float> noise(std::size_t count, bool positive = false);
@@ -63,5 +67,6 @@ void filters_on_card(context& run);
 void filter_methods(context& run);
 void flowgraphs(context& run);
 void detectors(context& run);
+void files(context& run);
 
 } // namespace gr::gpudsp::bench

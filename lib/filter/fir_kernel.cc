@@ -71,9 +71,15 @@ std::vector<OUT_T> fir<IN_T, OUT_T, TAP_T>::flush()
     const std::size_t zeros =
         d_impl->has_begun ? d_impl->filter.settings().taps.size() - 1 : 0;
     std::vector<OUT_T> tail = push(std::vector<IN_T>(zeros));
+    reset();
+    return tail;
+}
+
+template <class IN_T, class OUT_T, class TAP_T>
+void fir<IN_T, OUT_T, TAP_T>::reset()
+{
     d_impl->filter.reset();
     d_impl->has_begun = false;
-    return tail;
 }
 
 template class fir<gr_complex, gr_complex, gr_complex>;

@@ -4,3 +4,27 @@ gpudsp_sources(
     output_file.cc
     records.cc
     sigmf_log.cc)
+
+# Sample, tap and matrix files. Only the commands link these, so blocks need no libsndfile.
+add_library(gpudsp_files STATIC
+    input_file.cc
+    npy_recording.cc
+    raw_recording.cc
+    recorder.cc
+    recording.cc
+    sample_format.cc
+    sigmf_recorder.cc
+    sigmf_recording.cc
+    sound_recorder.cc
+    sound_recording.cc
+    staged_file.cc
+    wav_extent.cc)
+target_include_directories(gpudsp_files PUBLIC ..)
+target_link_libraries(gpudsp_files
+    PUBLIC spdlog::spdlog Boost::boost
+    PRIVATE nlohmann_json::nlohmann_json PkgConfig::sndfile)
+if(ENABLE_TESTING)
+    target_link_libraries(gpudsp_tests PRIVATE gpudsp_files)
+endif()
+gpudsp_suite(qa_recordings_fuzz cpu)
+include(tables.cmake)

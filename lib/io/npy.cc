@@ -148,25 +148,29 @@ npy_header read_npy_header(input_file& file)
     return header;
 }
 
-std::string make_npy_header(const sample_format& format,
-                            const std::vector<std::uint64_t>& shape)
+std::string make_npy_header(const npy_header& header)
 {
+    const sample_format& format = header.format;
+    const std::vector<std::uint64_t>& shape = header.shape;
     const char kind = format.is_complex                            ? 'c'
                       : format.kind == number_kind::floating       ? 'f'
                       : format.kind == number_kind::signed_integer ? 'i'
                                                                    : 'u';
     std::string dictionary =
-        fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+        fmt::format("{{'descr': '{}{}{}', 'fortran_order': {}, 'shape': ({}{}), }}",
                     format.is_big_endian ? '>' : '<',
                     kind,
                     format.bytes(),
+                    header.is_fortran_order ? "True" : "False",
                     fmt::join(shape, ", "),
                     shape.size() == 1 ? "," : "");
 
-    // Room for the longest shape[0], so that a writer can fill it in when it has
-    // finished.
     constexpr std::size_t most_digits = 20, preamble = magic.size() + 4, alignment = 64;
-    const std::size_t digits = shape.empty() ? 0 : std::to_string(shape[0]).size();
+    const std::size_t digits =
+        shape.empty()
+            ? 0
+            : std::to_string(header.is_fortran_order ? shape.back() : shape.front())
+                  .size();
     const std::size_t used = preamble + dictionary.size() - digits + most_digits;
     dictionary.resize((used / alignment + 1) * alignment - preamble, ' ');
     dictionary.back() = '\n';

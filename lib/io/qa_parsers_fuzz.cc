@@ -40,7 +40,7 @@ std::vector<std::string> text_seeds()
 std::vector<std::string> npy_seeds()
 {
     const auto array = [](const char* type, const std::vector<std::uint64_t>& shape) {
-        return io::make_npy_header(*io::sample_format::named(type), shape) +
+        return io::make_npy_header({ *io::sample_format::named(type), shape }) +
                std::string(96, '\x3f');
     };
     std::string fortran = array("f32", { 2, 3, 4 });

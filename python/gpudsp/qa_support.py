@@ -3,6 +3,7 @@
 
 import contextlib
 import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -176,3 +177,30 @@ class Case(gr_unittest.TestCase):
     def assert_refused(self, pattern, make, *arguments, **keywords):
         with self.subTest(pattern), self.assertRaisesRegex(ValueError, pattern):
             make(*arguments, **keywords)
+
+
+def program(name):
+    return Path(os.environ["GPUDSP_BIN"], name)
+
+
+class CommandCase(Case):
+    """Runs commands in a folder of its own."""
+
+    def setUp(self):
+        super().setUp()
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def call(self, *command, status=0):
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return done
+
+    def fir(self, words, *input_path, status=0):
+        """Returns what gpudsp_fir says."""
+        return self.call(program("gpudsp_fir"), *input_path, *words.split(), status=status).stderr
+
+    def read(self, name, dtype=np.float32):
+        return np.fromfile(self.folder / name, dtype)
+
+    def names(self):
+        return sorted(path.name for path in self.folder.iterdir())

@@ -39,6 +39,8 @@ public:
 
     //! The tail of the convolution. The next push starts a new stream.
     std::vector<OUT_T> flush();
+    //! Starts a new stream without computing the tail.
+    void reset();
 
 private:
     struct impl;

@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+add_executable(gpudsp_bench
+    ../command.cc
+    bench.cc
+    detectors.cc
+    files.cc
+    filters.cc
+    flowgraphs.cc
+    main.cc
+    process.cc)
+target_include_directories(gpudsp_bench PRIVATE ..)
+target_link_libraries(gpudsp_bench PRIVATE gpudsp_objects gnuradio::gnuradio-blocks Boost::program_options)
+install(TARGETS gpudsp_bench)
+
+set(peers ${CMAKE_INSTALL_DATADIR}/gnuradio/gpudsp)
+target_compile_definitions(gpudsp_bench PRIVATE GPUDSP_PEERS="${peers}")
+foreach(script cupy_peer.py scipy_peer.py)
+    configure_file(${script} ${PROJECT_BINARY_DIR}/${peers}/${script} COPYONLY)
+    install(FILES ${script} DESTINATION ${peers})
+endforeach()

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "crew.h"
+
+#include <sched.h>
+#include <chrono>
+#include <condition_variable>
+#include <thread>
+
+namespace gr::gpudsp::apps {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t stages = 3; // Reading, computing and writing.
+constexpr std::size_t most_cpu_filters = 8;
+constexpr std::size_t crew_bytes = std::size_t{ 256 } << 20;
+
+constexpr double card_start_seconds = 0.5;
+constexpr double file_bytes_a_second = 2e9;
+constexpr double pipe_bytes_a_second = 5e8;
+// The CPU takes longer to transform more taps than these than a card takes to start.
+constexpr std::size_t most_cpu_taps = 1 << 19;
+
+std::size_t window_bytes(const fir_job& job)
+{
+    return job.window_frames() * job.input.frame_floats() * sizeof(float);
+}
+
+//! As many as memory allows, with a window's several copies and a filter's transforms.
+std::size_t affordable_threads(const fir_job& job)
+{
+    return std::max<std::size_t>(crew_bytes / (4 * window_bytes(job)), 1);
+}
+
+std::size_t needed_threads(const fir_job& job, std::size_t wanted)
+{
+    if (job.input.frames)
+        wanted = std::min<std::uint64_t>(
+            wanted, 1 + *job.input.frames / (job.window_frames() - job.overlap()));
+    return std::min(wanted, affordable_threads(job));
+}
+
+std::size_t cpu_filters(const fir_job& job)
+{
+    cpu_set_t allowed;
+    const bool is_known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+    const std::size_t cores = is_known ? CPU_COUNT(&allowed) : most_cpu_filters;
+    return needed_threads(job, std::min(cores, most_cpu_filters));
+}
+
+//! What the threads share. One that is blocked on a pipe may outlive run_crew().
+class relay
+{
+public:
+    relay(window_reader input, io::recorder& output, std::size_t threads)
+        : d_input(std::move(input)), d_output(output), d_working(threads)
+    {
+    }
+
+    void work(window_filter& filter)
+    {
+        std::exception_ptr failure;
+        try {
+            while (pass_one(filter)) {
+            }
+        } catch (const std::exception&) {
+            failure = std::current_exception();
+        }
+        const std::lock_guard lock(d_mutex);
+        if (!d_failure)
+            d_failure = failure;
+        --d_working;
+        d_changed.notify_all();
+    }
+
+    std::uint64_t await(const std::function<void(std::uint64_t)>& report)
+    {
+        std::unique_lock lock(d_mutex);
+        const auto has_ended = [this] {
+            return d_working == 0 || (d_failure && !d_is_writing);
+        };
+        while (!d_changed.wait_for(lock, 100ms, has_ended))
+            report(d_frames);
+        if (d_failure)
+            std::rethrow_exception(d_failure);
+        return d_frames;
+    }
+
+private:
+    bool pass_one(window_filter& filter)
+    {
+        std::unique_lock reading(d_input_mutex);
+        const window cut = d_input.next(filter.input());
+        const std::uint64_t turn = d_windows_read++;
+        reading.unlock();
+        if (cut.outputs == 0)
+            return false;
+
+        const float* frames = filter.run(cut);
+
+        std::unique_lock lock(d_mutex);
+        d_changed.wait(lock, [&] { return d_failure || d_windows_written == turn; });
+        if (d_failure)
+            return false;
+        d_is_writing = true;
+        lock.unlock();
+        try {
+            d_output.write(frames, cut.outputs);
+        } catch (const std::exception&) {
+            lock.lock();
+            d_is_writing = false;
+            throw;
+        }
+        lock.lock();
+        d_is_writing = false;
+        d_frames += cut.outputs;
+        ++d_windows_written;
+        d_changed.notify_all();
+        return true;
+    }
+
+    std::mutex d_input_mutex;
+    window_reader d_input;
+    std::uint64_t d_windows_read = 0;
+
+    std::mutex d_mutex;
+    std::condition_variable d_changed;
+    io::recorder& d_output; //!< Not touched after a failure.
+    bool d_is_writing = false;
+    std::uint64_t d_windows_written = 0;
+    std::uint64_t d_frames = 0;
+    std::size_t d_working;
+    std::exception_ptr d_failure;
+};
+
+} // namespace
+
+std::vector<window_filter> hire_crew(const fir_job& job, const std::string& device)
+{
+    std::vector filters{ channel_filter::make(job, device) };
+    while (filters.front()->device() == "cpu" && filters.size() < cpu_filters(job))
+        filters.push_back(channel_filter::make(job, "cpu"));
+
+    std::vector<window_filter> crew;
+    while (crew.size() < needed_threads(job, std::max(filters.size(), stages)))
+        crew.emplace_back(job, filters[crew.size() % filters.size()]);
+    return crew;
+}
+
+std::string fastest_device(const fir_job& job)
+{
+    if (job.filter.taps.size() > most_cpu_taps)
+        return "auto";
+    const double fresh = job.window_frames() - job.overlap();
+    const auto& frames = job.input.frames;
+    if (frames && *frames < 2 * fresh)
+        return "cpu";
+
+    window_filter trial(job, channel_filter::make(job, "cpu"));
+    std::fill_n(trial.input(), window_bytes(job) / sizeof(float), 1);
+    const auto began = std::chrono::steady_clock::now();
+    trial.run({ 0, job.window_frames(), 0 });
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
+
+    // For each window. Reading and writing go on while either device computes.
+    const double computing = taken.count() / cpu_filters(job);
+    const double moving =
+        window_bytes(job) / (frames ? file_bytes_a_second : pipe_bytes_a_second);
+    const double card_start = frames ? card_start_seconds * fresh / *frames : 0;
+    return computing > moving + card_start ? "auto" : "cpu";
+}
+
+std::uint64_t run_crew(std::vector<window_filter> crew,
+                       window_reader input,
+                       io::recorder& output,
+                       const std::function<void(std::uint64_t)>& report)
+{
+    const auto shared = std::make_shared<relay>(std::move(input), output, crew.size());
+    for (window_filter& member : crew)
+        std::thread([shared, filter = std::move(member)]() mutable {
+            shared->work(filter);
+        }).detach();
+    return shared->await(report);
+}
+
+} // namespace gr::gpudsp::apps

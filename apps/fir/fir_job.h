@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "integers.h"
+#include "io/tap_file.h"
+#include <algorithm>
+
+namespace gr::gpudsp::apps {
+
+//! Which part of the full convolution is kept.
+enum class fir_length { same, full, causal };
+
+//! What gpudsp_fir is to compute, and the sizes that follow from it.
+struct fir_job {
+    io::stream_layout input;
+    io::tap_list filter;
+    int decimation = 1;
+    double shift = 0; //!< The frequency that is brought to zero, in cycles a sample.
+    fir_length length = fir_length::same;
+
+    //! Whether the samples are complex when they reach the taps.
+    bool filters_complex() const { return input.is_complex || shift != 0; }
+
+    std::size_t past() const { return filter.taps.size() - 1; }
+    //! The first sample of the full convolution that is kept.
+    std::size_t start() const { return length == fir_length::same ? past() / 2 : 0; }
+    //! The zeros that follow the input.
+    std::size_t tail() const { return length == fir_length::full ? past() : start(); }
+
+    //! The frames that a window has before its first output: whole steps of the
+    //! decimation.
+    std::size_t overlap() const
+    {
+        return round_up(std::max<std::size_t>(past(), decimation - 1), decimation);
+    }
+
+    //! The most frames in a window: few for the cache's sake, many beside the overlap.
+    std::size_t window_frames() const
+    {
+        const std::size_t frame_bytes = input.frame_floats() * sizeof(float);
+        const std::size_t usual = (std::size_t{ 2 } << 20) / frame_bytes;
+        const std::size_t large = (std::size_t{ 32 } << 20) / frame_bytes;
+        std::uint64_t fresh = std::max(usual, std::min(7 * overlap(), large));
+        if (input.frames)
+            fresh = std::min(fresh, *input.frames + tail() + 1);
+        return overlap() + fresh;
+    }
+
+    io::stream_layout output() const
+    {
+        io::stream_layout layout{ input.channels,
+                                  filters_complex() || filter.is_complex,
+                                  input.rate / decimation,
+                                  input.frames };
+        if (input.frames && *input.frames > 0)
+            layout.frames = divide_up(*input.frames + tail() - start(), decimation);
+        return layout;
+    }
+};
+
+} // namespace gr::gpudsp::apps

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "arguments.h"
+#include "crew.h"
+#include "io/staged_file.h"
+#include "progress.h"
+#include "tap_flags.h"
+#include <unistd.h>
+#include <future>
+
+namespace gr::gpudsp::apps {
+namespace {
+
+constexpr int most_decimation = 1 << 20;
+
+std::optional<io::sample_format> format_from(const command& call, const std::string& name)
+{
+    if (!call.has(name))
+        return {};
+    const auto format = io::sample_format::named(call.text(name));
+    require(format.has_value(),
+            "--" + name,
+            '"' + call.text(name) + '"',
+            "be f32, f64, i8, i16, i32, u8, u16 or u32, after a c if complex");
+    return format;
+}
+
+std::unique_ptr<io::recording> open_input(const command& call,
+                                          const io::warning_sink& warn)
+{
+    const std::string path = call.text("IN");
+    io::recording_hints hints{ format_from(call, "format") };
+    if (call.has("channels"))
+        hints.channels =
+            to_count("--channels", call.text("channels"), 1, io::most_file_channels);
+    const auto format = hints.format ? hints.format : io::sample_format::of_path(path);
+    if (call.has("iq") && !call.has("channels") && format && !format->is_complex)
+        hints.channels = 2;
+    return io::open_recording(path, hints, warn);
+}
+
+io::stream_layout layout_from(const command& call, io::stream_layout layout)
+{
+    if (call.has("rate"))
+        layout.rate = require_positive("--rate", to_hertz("--rate", call.text("rate")));
+    if (call.has("iq") && !layout.is_complex) {
+        if (layout.channels != 2)
+            throw std::invalid_argument(fmt::format(
+                "--iq needs two channels, but the input has {}", layout.channels));
+        layout.channels = 1;
+        layout.is_complex = true;
+    }
+    return layout;
+}
+
+fir_job job_from(const command& call, const io::stream_layout& input, double shift_hertz)
+{
+    fir_job job;
+    job.input = input;
+    job.decimation =
+        to_count("--decimate", call.text("decimate", "1"), 1, most_decimation);
+    job.length = static_cast<fir_length>(
+        to_choice("--length", call.text("length", "same"), { "same", "full", "causal" }));
+    if (shift_hertz != 0) {
+        if (input.rate == 0)
+            throw std::invalid_argument("--shift needs the sample rate, which the input "
+                                        "does not state; give --rate");
+        require(
+            std::abs(shift_hertz) <= input.rate / 2,
+            "--shift",
+            shift_hertz,
+            fmt::format("be an offset from the centre, of at most {}", input.rate / 2));
+        job.shift = shift_hertz / input.rate;
+    }
+    job.filter = taps_from(call, input.rate, job.filters_complex());
+    return job;
+}
+
+void filter(const command& call)
+{
+    check_tap_flags(call);
+    if (call.text("OUT") == "-" && isatty(STDOUT_FILENO))
+        throw std::invalid_argument(
+            "standard output is a terminal; name a file or a pipe");
+    const io::warning_sink warn = [&call](const std::string& message) {
+        progress::erase();
+        call.warn(message);
+    };
+
+    auto input = open_input(call, warn);
+    const double shift = to_hertz("--shift", call.text("shift", "0"));
+    const fir_job job = job_from(call, layout_from(call, input->layout), shift);
+    io::derivation history{
+        input->origin, job.decimation, shift, job.past() / 2 - job.start()
+    };
+    if (call.has("taps"))
+        history.origin.paths.push_back(call.text("taps"));
+    const auto output = io::make_recorder({ call.text("OUT"),
+                                            job.output(),
+                                            format_from(call, "out-format"),
+                                            call.has("force"),
+                                            history },
+                                          warn);
+
+    // Claiming the space is a good part of writing, and fits in the time that a card
+    // takes to start.
+    const progress bar(job.output().frames);
+    auto reserved = std::async(std::launch::async, [&] { output->reserve(); });
+    auto crew = hire_crew(job,
+                          leaves_device_open(call) ? fastest_device(job)
+                                                   : call.text("device", "auto"));
+    const std::string device = crew.front().device();
+    reserved.get();
+
+    const std::uint64_t frames = run_crew(std::move(crew),
+                                          window_reader(std::move(input), job),
+                                          *output,
+                                          [&](std::uint64_t done) { bar.show(done); });
+    output->finish();
+    if (output->clipped > 0)
+        warn(fmt::format("{}: {} values were clipped; --out-format {} would keep them",
+                         call.text("OUT"),
+                         output->clipped,
+                         job.output().is_complex ? "cf32" : "f32"));
+    bar.finish(fmt::format(
+        "{}: {} samples{} through {} taps on {}",
+        call.text("OUT"),
+        frames,
+        job.input.channels > 1 ? fmt::format(" of {} channels", job.input.channels) : "",
+        job.filter.taps.size(),
+        device));
+}
+
+} // namespace
+} // namespace gr::gpudsp::apps
+
+int main(int argc, char** argv)
+{
+    using namespace gr::gpudsp;
+    apps::command call(
+        "gpudsp_fir",
+        "IN OUT FILTER [options]",
+        "Filters a recording: WAV or another sound file, SigMF, .npy or raw samples.\n"
+        "The extension tells which, and - is a pipe of raw samples. FILTER is one of\n"
+        "the first six options. Frequencies take k, M and G.");
+    apps::add_tap_flags(call);
+    call.operand("IN")
+        .operand("OUT")
+        .option("decimate", "D", "keep samples 0, D, 2D, ...")
+        .option("shift", "HZ", "bring this frequency to zero first")
+        .option("length",
+                "MODE",
+                "same (as many samples, not delayed; the default), full (the whole "
+                "convolution) or causal (as a block would give)")
+        .option("format", "TYPE", "of raw input: f32, cf32, i16, ci16, ci8, cu8, ...")
+        .option("out-format", "TYPE", "of the output, likewise")
+        .option("channels", "N", "interleaved in raw input")
+        .flag("iq", "read two channels as I and Q")
+        .option("rate", "HZ", "the input's sample rate")
+        .flag("force", "replace an existing output")
+        .option("device", "NAME", "cpu, cuda, cuda:N, or auto: whichever finishes first");
+
+    const int status = call.run(argc, argv, [&call] {
+        try {
+            apps::filter(call);
+        } catch (const io::reader_left&) {
+            return; // It has all that it wanted.
+        }
+    });
+    // A thread may still wait on a pipe, and shutting CUDA down in order takes long.
+    std::_Exit(status);
+}

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace gr::gpudsp::io {
+
+//! A file or a pipe to read. Failures throw std::runtime_error, naming it and the cause.
+class input_file
+{
+public:
+    //! "-" is standard input.
+    explicit input_file(const std::string& path);
+    ~input_file();
+
+    input_file(const input_file&) = delete;
+    input_file& operator=(const input_file&) = delete;
+
+    //! For messages.
+    const std::string& name() const { return d_name; }
+    int descriptor() const { return d_descriptor; }
+    //! The bytes from where it was opened to the end; nothing for a pipe.
+    std::optional<std::uint64_t> size() const { return d_size; }
+
+    //! What has arrived, once something has; 0 at the end.
+    std::size_t read_some(void* to, std::size_t most);
+    //! Fewer than \p bytes only at the end.
+    std::size_t read(void* to, std::size_t bytes);
+    //! Not for pipes.
+    void seek(std::uint64_t position);
+
+    [[noreturn]] void fail(const std::string& cause) const;
+
+private:
+    const std::string d_name;
+    const int d_descriptor;
+    std::optional<std::uint64_t> d_size;
+};
+
+} // namespace gr::gpudsp::io

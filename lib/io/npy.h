@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+// The header of NumPy's .npy files.
+
+#include "io/sample_format.h"
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace gr::gpudsp::io {
+
+class input_file;
+
+struct npy_header {
+    sample_format format;
+    std::vector<std::uint64_t> shape;
+    bool is_fortran_order = false; //!< The first index runs fastest.
+    std::size_t bytes = 0;         //!< Where the data begins.
+
+    //! The product of the shape. Its size in bytes fits 63 bits.
+    std::uint64_t samples() const;
+};
+
+//! Leaves \p file at the data. Refuses what is not an array of numbers.
+npy_header read_npy_header(input_file& file);
+
+//! Its length does not depend on the slowest axis, which a writer can so fill in last.
+std::string make_npy_header(const npy_header& header);
+
+} // namespace gr::gpudsp::io

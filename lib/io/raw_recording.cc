@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "io/raw_recording.h"
+#include "arguments.h"
+#include <algorithm>
+
+namespace gr::gpudsp::io {
+
+raw_recording::raw_recording(std::unique_ptr<input_file> file,
+                             const sample_format& format,
+                             int channels,
+                             std::deque<stretch> stretches,
+                             warning_sink warn)
+    : d_file(std::move(file)),
+      d_format(format),
+      d_frame_bytes(channels * format.bytes()),
+      d_reads_all(stretches.empty()),
+      d_stretches(std::move(stretches)),
+      d_warn(std::move(warn))
+{
+    layout.channels = channels;
+    layout.is_complex = format.is_complex;
+    std::optional<std::uint64_t> bytes = d_reads_all ? d_file->size() : 0;
+    for (const stretch& each : d_stretches)
+        bytes = bytes.value_or(0) + each.bytes;
+    if (bytes)
+        layout.frames = *bytes / d_frame_bytes;
+}
+
+std::size_t raw_recording::read_bytes(char* to, std::size_t most)
+{
+    if (d_reads_all)
+        return d_file->read_some(to, most);
+    while (!d_stretches.empty() && d_stretches.front().bytes == 0)
+        d_stretches.pop_front();
+    if (d_stretches.empty())
+        return 0;
+
+    stretch& next = d_stretches.front();
+    d_file->seek(next.first_byte);
+    const std::size_t got =
+        d_file->read_some(to, std::min<std::uint64_t>(most, next.bytes));
+    if (got == 0)
+        d_file->fail("it became shorter while it was read");
+    next.first_byte += got;
+    next.bytes -= got;
+    return got;
+}
+
+std::size_t raw_recording::read(float* frames, std::size_t most)
+{
+    const std::size_t room = most * d_frame_bytes;
+    if (!d_format.is_native() && d_bytes.size() < room)
+        d_bytes.resize(room);
+    char* bytes = d_format.is_native() ? reinterpret_cast<char*>(frames) : d_bytes.data();
+
+    std::size_t filled = std::copy(d_split.begin(), d_split.end(), bytes) - bytes;
+    while (filled < d_frame_bytes) {
+        const std::size_t got = read_bytes(bytes + filled, room - filled);
+        if (got == 0) {
+            if (filled > 0)
+                d_warn(fmt::format("{}: the last {} make no whole sample of {} bytes, "
+                                   "and are left out",
+                                   d_file->name(),
+                                   filled == 1 ? "byte" : fmt::format("{} bytes", filled),
+                                   d_frame_bytes));
+            d_split.clear();
+            return 0;
+        }
+        filled += got;
+    }
+
+    const std::size_t count = filled / d_frame_bytes;
+    d_split.assign(bytes + count * d_frame_bytes, bytes + filled);
+    if (!d_format.is_native())
+        decode(d_format, bytes, count * layout.frame_floats(), frames);
+    return count;
+}
+
+} // namespace gr::gpudsp::io

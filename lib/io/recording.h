@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+// Sample files of every kind, read as a stream of floats.
+
+#include "io/sample_format.h"
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+namespace gr::gpudsp::io {
+
+//! Takes what a user should know, though the job goes on.
+using warning_sink = std::function<void(const std::string&)>;
+
+//! A frame is one sample of each channel.
+struct stream_layout {
+    int channels = 1;
+    bool is_complex = false;
+    double rate = 0;                     //!< Frames a second; 0 if unknown.
+    std::optional<std::uint64_t> frames; //!< Nothing for a pipe.
+
+    std::size_t frame_floats() const
+    {
+        return static_cast<std::size_t>(channels) * (is_complex ? 2 : 1);
+    }
+};
+
+constexpr int most_file_channels = 1024;
+
+//! Which of an array's axes counts the channels.
+enum class channel_axis { none, first, last };
+
+//! What a recording holds beside its samples, for a copy to keep.
+struct provenance {
+    std::vector<std::string> paths; //!< Every file that it is read from.
+    int sound_format = 0;           //!< libsndfile's code, if that read it.
+    std::vector<std::pair<int, std::string>> sound_texts; //!< Title, artist and so on.
+    std::string sigmf_metadata;                           //!< JSON, if it is SigMF.
+    channel_axis channels = channel_axis::none;
+};
+
+//! Failures throw std::runtime_error, naming the file and the cause.
+class recording
+{
+public:
+    virtual ~recording() = default;
+
+    /*!
+     * Reads up to \p most frames, interleaved, with integers scaled to ±1. A pipe gives
+     * those that have arrived. Returns 0 only at the end.
+     */
+    virtual std::size_t read(float* frames, std::size_t most) = 0;
+
+    stream_layout layout;
+    provenance origin;
+};
+
+//! What the user says of a file that does not say it itself.
+struct recording_hints {
+    std::optional<sample_format> format;
+    int channels = 0; //!< 0 if not given.
+};
+
+enum class container { raw, npy, sigmf, sound };
+
+//! By the extension; "-" is raw.
+container container_of(const std::string& path);
+
+//! Throws std::invalid_argument if a hint is missing, or contradicts the file.
+std::unique_ptr<recording> open_recording(const std::string& path,
+                                          const recording_hints& hints,
+                                          const warning_sink& warn);
+
+} // namespace gr::gpudsp::io

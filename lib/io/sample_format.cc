@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "io/sample_format.h"
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/endian/conversion.hpp>
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <filesystem>
+#include <limits>
+#include <map>
+#include <type_traits>
+
+namespace gr::gpudsp::io {
+namespace {
+
+using boost::endian::order;
+
+//! Calls \p action with a value of the C++ type that \p format stores.
+template <class Action>
+auto with_type(const sample_format& format, Action action)
+{
+    const bool is_signed = format.kind == number_kind::signed_integer;
+    if (format.kind == number_kind::floating)
+        return format.width == 4 ? action(float{}) : action(double{});
+    if (format.width == 1)
+        return is_signed ? action(std::int8_t{}) : action(std::uint8_t{});
+    if (format.width == 2)
+        return is_signed ? action(std::int16_t{}) : action(std::uint16_t{});
+    if (format.width == 4)
+        return is_signed ? action(std::int32_t{}) : action(std::uint32_t{});
+    return is_signed ? action(std::int64_t{}) : action(std::uint64_t{});
+}
+
+template <class T>
+constexpr double full_scale = std::is_integral_v<T>
+                                  ? static_cast<double>(std::uint64_t{ 1 }
+                                                        << (8 * sizeof(T) - 1))
+                                  : 1;
+
+template <class T>
+constexpr double middle = std::is_unsigned_v<T> ? full_scale<T> : 0;
+
+template <class T, order Order>
+void decode_as(const unsigned char* bytes, std::size_t count, float* values, bool scales)
+{
+    using exact = std::conditional_t<(sizeof(T) <= 2), float, double>;
+    const exact zero = scales ? middle<T> : 0, gain = scales ? 1 / full_scale<T> : 1;
+    for (std::size_t i = 0; i < count; ++i) {
+        const T stored =
+            boost::endian::endian_load<T, sizeof(T), Order>(bytes + i * sizeof(T));
+        values[i] = static_cast<float>((static_cast<exact>(stored) - zero) * gain);
+    }
+}
+
+template <class T>
+std::size_t encode_as(const float* values, std::size_t count, unsigned char* bytes)
+{
+    std::size_t clipped = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        double value = values[i];
+        if constexpr (std::is_integral_v<T>) {
+            constexpr double scale = full_scale<T>;
+            constexpr double most = std::min(scale - 1, scale * (1 - 0x1p-52));
+            const double wanted = std::rint(value * scale);
+            value = std::isnan(wanted) ? 0 : std::clamp(wanted, -scale, most);
+            clipped += value != wanted;
+            value += middle<T>;
+        }
+        boost::endian::endian_store<T, sizeof(T), order::little>(bytes + i * sizeof(T),
+                                                                 static_cast<T>(value));
+    }
+    return clipped;
+}
+
+} // namespace
+
+std::optional<sample_format> sample_format::named(const std::string& name)
+{
+    static const std::map<std::string, std::pair<number_kind, int>> types{
+        { "f32", { number_kind::floating, 4 } },
+        { "f64", { number_kind::floating, 8 } },
+        { "i8", { number_kind::signed_integer, 1 } },
+        { "i16", { number_kind::signed_integer, 2 } },
+        { "i32", { number_kind::signed_integer, 4 } },
+        { "u8", { number_kind::unsigned_integer, 1 } },
+        { "u16", { number_kind::unsigned_integer, 2 } },
+        { "u32", { number_kind::unsigned_integer, 4 } }
+    };
+    const std::size_t type_end = std::min(name.find('_'), name.size());
+    const std::string ending = name.substr(type_end);
+    const bool is_complex = name[0] == 'c';
+    const std::size_t type_begin = is_complex || name[0] == 'r';
+    const auto type = types.find(name.substr(type_begin, type_end - type_begin));
+    if (type == types.end() || !(ending.empty() || ending == "_le" || ending == "_be"))
+        return {};
+    return sample_format{
+        type->second.first, type->second.second, is_complex, ending == "_be"
+    };
+}
+
+std::optional<sample_format> sample_format::of_path(const std::string& path)
+{
+    // As GNU Radio, UHD, SoX, rtl_433 and Universal Radio Hacker name their files.
+    static const std::map<std::string, std::string> aliases{
+        { "cfile", "cf32" },     { "fc32", "cf32" },       { "complex", "cf32" },
+        { "fc64", "cf64" },      { "cs32", "ci32" },       { "cs16", "ci16" },
+        { "sc16", "ci16" },      { "complex32s", "ci16" }, { "complex32u", "cu16" },
+        { "cs8", "ci8" },        { "sc8", "ci8" },         { "complex16s", "ci8" },
+        { "complex16u", "cu8" }, { "s32", "i32" },         { "s16", "i16" },
+        { "s8", "i8" }
+    };
+    const std::string extension = extension_of(path).erase(0, 1);
+    const auto alias = aliases.find(extension);
+    return named(alias == aliases.end() ? extension : alias->second);
+}
+
+std::string sample_format::name() const
+{
+    const char letter = kind == number_kind::floating         ? 'f'
+                        : kind == number_kind::signed_integer ? 'i'
+                                                              : 'u';
+    return std::string(is_complex ? "c" : "") + letter + std::to_string(8 * width) +
+           (is_big_endian ? "_be" : "");
+}
+
+std::string sample_format::sigmf_name() const
+{
+    return (is_complex ? "" : "r") + name() + (width > 1 && !is_big_endian ? "_le" : "");
+}
+
+bool sample_format::is_native() const
+{
+    return kind == number_kind::floating && width == sizeof(float) &&
+           is_big_endian == (order::native == order::big);
+}
+
+std::string extension_of(const std::string& path)
+{
+    return boost::to_lower_copy(std::filesystem::path(path).extension().string(),
+                                std::locale::classic());
+}
+
+void decode(const sample_format& format,
+            const void* bytes,
+            std::size_t count,
+            float* values,
+            integers scale)
+{
+    with_type(format, [&](auto type) {
+        const auto convert = format.is_big_endian
+                                 ? decode_as<decltype(type), order::big>
+                                 : decode_as<decltype(type), order::little>;
+        convert(static_cast<const unsigned char*>(bytes),
+                count,
+                values,
+                scale == integers::scaled);
+    });
+}
+
+std::size_t
+encode(const sample_format& format, const float* values, std::size_t count, void* bytes)
+{
+    return with_type(format, [&](auto type) {
+        return encode_as<decltype(type)>(
+            values, count, static_cast<unsigned char*>(bytes));
+    });
+}
+
+} // namespace gr::gpudsp::io

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+namespace gr::gpudsp::io {
+
+enum class number_kind { floating, signed_integer, unsigned_integer };
+
+//! How a file stores one sample.
+struct sample_format {
+    number_kind kind = number_kind::floating;
+    int width = 4; //!< Bytes of one number: 1, 2, 4 or 8.
+    bool is_complex = false;
+    bool is_big_endian = false;
+
+    //! From "f32", "ci16", "cu8" and so on, or SigMF's "rf32_le" or "ci16_be".
+    static std::optional<sample_format> named(const std::string& name);
+    //! From an extension such as ".cf32", ".cfile" or ".cs16".
+    static std::optional<sample_format> of_path(const std::string& path);
+
+    //! As `--format` spells it.
+    std::string name() const;
+    std::string sigmf_name() const;
+
+    std::size_t numbers() const { return is_complex ? 2 : 1; }
+    std::size_t bytes() const { return numbers() * static_cast<std::size_t>(width); }
+    //! Whether the bytes are floats as they lie in memory.
+    bool is_native() const;
+};
+
+//! In lower case, with its dot; empty if there is none.
+std::string extension_of(const std::string& path);
+
+enum class integers {
+    scaled, //!< Full scale is 1, and an unsigned type's middle is 0.
+    as_stored
+};
+
+//! Converts \p count numbers, of which a complex sample has two.
+void decode(const sample_format& format,
+            const void* bytes,
+            std::size_t count,
+            float* values,
+            integers scale = integers::scaled);
+
+//! The reverse, for little-endian formats. Returns how many numbers were clipped.
+std::size_t
+encode(const sample_format& format, const float* values, std::size_t count, void* bytes);
+
+} // namespace gr::gpudsp::io

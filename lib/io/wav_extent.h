@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "io/input_file.h"
+
+namespace gr::gpudsp::io {
+
+/*!
+ * Where a WAV file's samples really lie.
+ *
+ * A recorder writes their length last, so one that was stopped leaves 0 or a guess. Past
+ * 4 GiB, a recorder that does not know RF64 leaves the length's lower 32 bits.
+ */
+struct wav_extent {
+    std::uint64_t first_byte;
+    std::uint64_t stated_bytes; //!< As the header has it.
+    std::uint64_t bytes;
+    std::uint64_t stray_bytes; //!< After the samples, and part of no chunk.
+    unsigned frame_bytes;
+    bool is_big_endian;
+
+    //! Nothing unless \p file is RIFF, RIFX or RF64 and has a data chunk.
+    static std::optional<wav_extent> of(input_file& file);
+};
+
+} // namespace gr::gpudsp::io
