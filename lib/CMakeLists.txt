@@ -9,6 +9,10 @@ target_compile_definitions(gpudsp_objects
 target_link_libraries(gpudsp_objects
     PUBLIC gnuradio::gnuradio-runtime gnuradio::gnuradio-fft gnuradio::gnuradio-filter PkgConfig::fftw3f
     PRIVATE nlohmann_json::nlohmann_json)
+# Parsing GNU Radio's headers is most of the time that a block takes to compile.
+foreach(header gnuradio/block_detail.h gnuradio/io_signature.h gnuradio/sync_block.h)
+    target_precompile_headers(gpudsp_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+endforeach()
 if(GPUDSP_HAVE_CUDA)
     string(REPLACE ";" " " architectures "${CMAKE_CUDA_ARCHITECTURES}")
     target_compile_definitions(gpudsp_objects PUBLIC GPUDSP_HAVE_CUDA PRIVATE

@@ -2,15 +2,17 @@
 
 add_executable(gpudsp_bench
     ../command.cc
+    arrays.cc
     bench.cc
     detectors.cc
     files.cc
     filters.cc
     flowgraphs.cc
     main.cc
-    process.cc)
+    process.cc
+    stock_arrays.cc)
 target_include_directories(gpudsp_bench PRIVATE ..)
-target_link_libraries(gpudsp_bench PRIVATE gpudsp_objects gnuradio::gnuradio-blocks Boost::program_options)
+target_link_libraries(gpudsp_bench PRIVATE gpudsp_objects gnuradio::gnuradio-analog gnuradio::gnuradio-blocks Boost::program_options)
 install(TARGETS gpudsp_bench)
 
 set(peers ${CMAKE_INSTALL_DATADIR}/gnuradio/gpudsp)

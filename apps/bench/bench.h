@@ -67,6 +67,8 @@ void filters_on_card(context& run);
 void filter_methods(context& run);
 void flowgraphs(context& run);
 void detectors(context& run);
+void arrays_on_card(context& run);
+void arrays_beside_stock(context& run);
 void files(context& run);
 
 } // namespace gr::gpudsp::bench

@@ -4,6 +4,7 @@
 
 #include "arguments.h"
 #include "bench.h"
+#include "flowgraph.h"
 #include <gnuradio/blocks/add_blk.h>
 #include <gnuradio/blocks/copy.h>
 #include <gnuradio/blocks/null_sink.h>
@@ -12,8 +13,6 @@
 #include <gnuradio/filter/fir_filter_blk.h>
 #include <gnuradio/gpudsp/channel_bank_ccf.h>
 #include <gnuradio/gpudsp/fir_filter_blk.h>
-#include <gnuradio/top_block.h>
-#include <thread>
 
 namespace gr::gpudsp::bench {
 namespace {
@@ -24,7 +23,6 @@ constexpr std::size_t item = sizeof(gr_complex);
 //! end.
 double rate_of(std::vector<block_sptr> chain, bool bypass = false, long source_buffer = 0)
 {
-    using namespace std::chrono_literals;
     const auto top = make_top_block("bench");
     const auto source = blocks::null_source::make(item);
     source->set_min_output_buffer(0, source_buffer);
@@ -39,22 +37,7 @@ double rate_of(std::vector<block_sptr> chain, bool bypass = false, long source_b
     for (int port = 0; port < last->output_signature()->min_streams(); ++port)
         top->connect(last, port, blocks::null_sink::make(item), 0);
 
-    top->start();
-    std::this_thread::sleep_for(300ms);
-    const auto start = std::chrono::steady_clock::now();
-    const std::uint64_t before = source->nitems_written(0);
-    std::this_thread::sleep_for(700ms);
-    const auto items = static_cast<double>(source->nitems_written(0) - before);
-    const std::chrono::duration<double> elapsed =
-        std::chrono::steady_clock::now() - start;
-    top->stop();
-    top->wait();
-
-    for (const block_sptr& block : chain)
-        if (const auto* ours = dynamic_cast<device_block*>(block.get());
-            ours && !ours->error().empty())
-            throw std::runtime_error(ours->error());
-    return items / elapsed.count();
+    return output_rate(*top, *source, chain);
 }
 
 block_sptr ours(int taps, const std::string& device)

@@ -50,6 +50,8 @@ void measure(const apps::command& call)
     bench::filters_on_card(run);
     bench::flowgraphs(run);
     bench::detectors(run);
+    bench::arrays_on_card(run);
+    bench::arrays_beside_stock(run);
     bench::files(run);
     if (run.reported == 0)
         throw std::invalid_argument("no figure on " + run.device.name() + " has \"" +

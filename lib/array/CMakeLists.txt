@@ -1,4 +1,26 @@
 gpudsp_sources(
+    elementwise_cpu.cc
+    elementwise_cuda.cu
+    elementwise_impl.cc
+    fft_vcc_impl.cc
+    fourier.cc
+    fourier_cpu.cc
+    fourier_cuda.cu
+    integrate_impl.cc
+    integration_cpu.cc
+    integration_cuda.cu
+    matrix_product_cpu.cc
+    matrix_product_cuda.cu
+    multiply_matrix_cc_impl.cc
+    noise_cpu.cc
+    noise_cuda.cu
+    noise_source_impl.cc
     power_spectrum_impl.cc
+    single_pole_cpu.cc
+    single_pole_cuda.cu
+    single_pole_iir_filter_impl.cc
     spectrum_cpu.cc
-    spectrum_cuda.cu)
+    spectrum_cuda.cu
+    transpose_impl.cc
+    transposition_cpu.cc
+    transposition_cuda.cu)

@@ -13,15 +13,6 @@
 namespace gr::gpudsp {
 namespace {
 
-runtime::stream_format format_of(std::size_t size, std::size_t average)
-{
-    runtime::stream_format format;
-    format.inputs = { sizeof(gr_complex) };
-    format.outputs = { size * sizeof(float) };
-    format.decimation = format.step = size * average;
-    return format;
-}
-
 class power_spectrum_impl final : public runtime::sync_base<power_spectrum>
 {
 public:
@@ -34,7 +25,9 @@ public:
                          io_signature::make(1, 1, sizeof(gr_complex)),
                          io_signature::make(1, 1, size * static_cast<int>(sizeof(float))),
                          size * design.average),
-          sync_base(dev::select(device), format_of(size, design.average)),
+          sync_base(dev::select(device),
+                    runtime::stream_format::decimating(
+                        sizeof(gr_complex), size * sizeof(float), size * design.average)),
           d_spectrum(make_spectrum(compute_device(), design)),
           d_size(size),
           d_average(design.average),

@@ -20,7 +20,7 @@ public:
                      io_signature::make(1, 1, row_bytes),
                      io_signature::make(0, 2, row_bytes)),
           cfar_base(settings, device),
-          d_cutter(settings.rows)
+          d_cutter(settings.rows, "comes out as zeros")
     {
     }
 
@@ -34,7 +34,6 @@ private:
     void begin_stream(bool resumes) override
     {
         d_cutter.restart(resumes);
-        d_short_frames = 0;
         d_last_tag = pmt::make_dict();
         d_frame = resumes ? d_frame : 0;
     }
@@ -42,22 +41,7 @@ private:
     std::size_t cut_call(std::size_t items) override
     {
         get_tags_in_window(d_tags, 0, 0, items, runtime::frame_cutter::key());
-        items = d_cutter.cut(nitems_read(0), items, d_tags);
-        if (items < format().step)
-            warn_of_short_frame(items);
-        return items;
-    }
-
-    // Ever more rarely, since a wrong `rows` cuts every frame short.
-    void warn_of_short_frame(std::size_t rows)
-    {
-        ++d_short_frames;
-        if (d_short_frames == next_power_of_two(d_short_frames))
-            d_logger->warn(
-                "a frame has only {} of {} rows, and comes out as zeros ({} so far)",
-                rows,
-                format().step,
-                d_short_frames);
+        return d_cutter.cut(nitems_read(0), items, d_tags, *d_logger);
     }
 
     std::size_t most_reported() override { return d_most_in_call = d_most; }
@@ -144,7 +128,6 @@ private:
     std::vector<tag_t> d_tags;
     pmt::pmt_t d_last_tag;
     std::uint64_t d_last_tag_row = 0;
-    std::uint64_t d_short_frames = 0;
     long d_frame = 0; //!< The next one's number, unless its tag has one.
     std::atomic<int> d_most{ 4096 };
     std::size_t d_most_in_call = 0;

@@ -5,6 +5,7 @@
 // What CUDA operations need from the device layer.
 
 #include "device/device.h"
+#include "integers.h"
 #include <cuda_runtime.h>
 #include <cstddef>
 
@@ -44,6 +45,12 @@ struct launch_shape {
     dim3 block;
     std::size_t shared_memory = 0;
 };
+
+//! Blocks of \p threads, enough for \p count items at \p each a block.
+inline launch_shape cover(std::size_t count, std::size_t each, unsigned threads)
+{
+    return { static_cast<unsigned>(divide_up(count, each)), threads };
+}
 
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...),

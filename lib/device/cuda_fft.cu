@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "device/complex.cuh"
 #include "device/cuda.cuh"
 #include "device/cuda_fft.h"
 #include <cufft.h>
@@ -34,6 +35,8 @@ struct cufft_library {
     decltype(cufftPlan1d)* const plan = find<decltype(cufftPlan1d)>("cufftPlan1d");
     decltype(cufftDestroy)* const destroy = find<decltype(cufftDestroy)>("cufftDestroy");
     decltype(cufftExecC2C)* const execute = find<decltype(cufftExecC2C)>("cufftExecC2C");
+    decltype(cufftGetSize)* const work_size =
+        find<decltype(cufftGetSize)>("cufftGetSize");
     decltype(cufftSetStream)* const set_stream =
         find<decltype(cufftSetStream)>("cufftSetStream");
 };
@@ -63,21 +66,25 @@ cuda_fft::cuda_fft(device& card, int size, int batch)
 
 cuda_fft::~cuda_fft() { cufft().destroy(d_handle); }
 
-void cuda_fft::forward(std::complex<float>* data, stream& stream) const
+std::size_t cuda_fft::work_bytes() const
 {
-    execute(data, stream, CUFFT_FORWARD);
+    std::size_t bytes = 0;
+    check_fft(cufft().work_size(d_handle, &bytes), "sizing a transform");
+    return bytes;
 }
 
-void cuda_fft::inverse(std::complex<float>* data, stream& stream) const
+void cuda_fft::transform(const std::complex<float>* in,
+                         std::complex<float>* out,
+                         bool forward,
+                         stream& stream) const
 {
-    execute(data, stream, CUFFT_INVERSE);
-}
-
-void cuda_fft::execute(std::complex<float>* data, stream& stream, int direction) const
-{
-    auto* points = reinterpret_cast<cufftComplex*>(data);
+    // A complex transform leaves its input as it was, whatever its signature says.
+    float2* from = const_cast<float2*>(as_float2(in));
     check_fft(cufft().set_stream(d_handle, native(stream)), "choosing a stream");
-    check_fft(cufft().execute(d_handle, points, points, direction), "transforming");
+    check_fft(
+        cufft().execute(
+            d_handle, from, as_float2(out), forward ? CUFFT_FORWARD : CUFFT_INVERSE),
+        "transforming");
 }
 
 } // namespace gr::gpudsp::dev

@@ -21,13 +21,26 @@ public:
     cuda_fft(const cuda_fft&) = delete;
     cuda_fft& operator=(const cuda_fft&) = delete;
 
-    // In place, and not scaled.
-    void forward(std::complex<float>* data, stream& stream) const;
-    void inverse(std::complex<float>* data, stream& stream) const;
+    //! Not scaled. \p out is \p in, or apart from it.
+    void transform(const std::complex<float>* in,
+                   std::complex<float>* out,
+                   bool forward,
+                   stream& stream) const;
+
+    // In place.
+    void forward(std::complex<float>* data, stream& stream) const
+    {
+        transform(data, data, true, stream);
+    }
+    void inverse(std::complex<float>* data, stream& stream) const
+    {
+        transform(data, data, false, stream);
+    }
+
+    //! The card's memory that the plan holds to work in.
+    std::size_t work_bytes() const;
 
 private:
-    void execute(std::complex<float>* data, stream& stream, int direction) const;
-
     int d_handle = 0;
 };
 

@@ -2,6 +2,9 @@ gpudsp_sources(
     channel_bank_ccf_impl.cc
     channel_mixer_cpu.cc
     channel_mixer_cuda.cu
+    convolution_2d_cpu.cc
+    convolution_2d_cuda.cu
+    filter_2d_impl.cc
     filter_base.cc
     fir_design.cc
     fir_direct_cpu.cc

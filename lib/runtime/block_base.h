@@ -27,9 +27,9 @@ public:
     dev::device& compute_device() const final { return d_driver.device(); }
     const stream_format& format() const final { return d_driver.format(); }
 
-    bool check_topology(int /*ninputs*/, int noutputs) final
+    bool check_topology(int ninputs, int noutputs) final
     {
-        d_driver.check_topology(noutputs);
+        d_driver.check_topology(ninputs, noutputs);
         return true;
     }
 
@@ -50,12 +50,12 @@ public:
         d_driver.forecast(noutput_items, required);
     }
 
-    int general_work(int /*noutput_items*/,
+    int general_work(int noutput_items,
                      gr_vector_int& /*ninput_items*/,
                      gr_vector_const_void_star& /*input_items*/,
                      gr_vector_void_star& /*output_items*/) final
     {
-        const auto [consumed, produced] = d_driver.work();
+        const auto [consumed, produced] = d_driver.work(noutput_items);
         this->consume_each(consumed);
         return produced;
     }

@@ -4,6 +4,7 @@
 #include "arguments.h"
 #include "runtime/dicts.h"
 #include <gnuradio/prefs.h>
+#include <boost/thread/thread.hpp>
 #include <cmath>
 #include <locale>
 #include <sstream>
@@ -127,8 +128,15 @@ void driver::fail(const std::string& cause)
     d_block.message_port_pub(error_port(), pmt::intern(cause));
 }
 
-void driver::check_topology(int outputs)
+void driver::check_topology(int inputs, int outputs)
 {
+    if (d_format.any_inputs &&
+        d_format.inputs.size() != static_cast<std::size_t>(inputs)) {
+        stream_format connected = d_format;
+        connected.inputs.resize(inputs, d_format.inputs.front());
+        d_pipeline.reshape(connected);
+        d_format = connected;
+    }
     d_batch =
         d_sizer.before_allocation(d_block,
                                   outputs,
@@ -144,6 +152,7 @@ void driver::start()
     }
     d_sizer.after_allocation(d_block);
     d_slow_watch.restart();
+    d_dropped = 0;
     guarded([this] {
         if (!d_block.detail())
             throw std::logic_error("start() is for the flowgraph to call");
@@ -170,7 +179,10 @@ void driver::release()
 
 void driver::forecast(int noutput_items, gr_vector_int& required)
 {
-    const auto meanwhile = [this] { d_operation.handle_messages(); };
+    const auto meanwhile = [this] {
+        d_operation.handle_messages();
+        return true;
+    };
     const std::size_t items =
         d_session
             ? d_session->await_call(noutput_items, seconds(d_max_latency), meanwhile)
@@ -179,8 +191,22 @@ void driver::forecast(int noutput_items, gr_vector_int& required)
         required[i] = items > 0 ? static_cast<int>(items + d_session->lead(i)) : 0;
 }
 
-driver::progress driver::work()
+// The scheduler asks no source for a forecast, so this wait is within work(), where an
+// interruption would leave the buffer marked as in use. It is put off until after.
+bool driver::await_room(int noutput_items)
 {
+    const boost::this_thread::disable_interruption put_off;
+    d_session->await_call(noutput_items, seconds::zero(), [this] {
+        d_operation.handle_messages();
+        return !boost::this_thread::interruption_requested();
+    });
+    return !boost::this_thread::interruption_requested();
+}
+
+driver::progress driver::work(int noutput_items)
+{
+    if (d_session && d_format.inputs.empty() && !await_room(noutput_items))
+        return { 0, 0 };
     progress result{ 0, gr::block::WORK_DONE };
     if (d_session && d_session->call_size() > 0)
         guarded([&] { result = compute(); });
@@ -194,6 +220,13 @@ driver::progress driver::compute()
             "the decimation and the interpolation are fixed when a block is made");
 
     const std::size_t items = d_operation.begin_call(d_session->call_size());
+    if (items == 0)
+        return { 0, gr::block::WORK_DONE };
+    if (d_operation.drops(items)) {
+        d_dropped += items;
+        return { static_cast<int>(items), 0 };
+    }
+
     const std::size_t produced =
         d_pipeline.run(d_operation, d_session->locate(), items, d_session->lead());
     d_session->publish(d_pipeline, produced);
@@ -228,9 +261,11 @@ void driver::forward_tags(std::size_t consumed)
         detail->get_tags_in_range(
             d_tags, in, first, first + consumed, d_block.unique_id());
         for (gr::tag_t& tag : d_tags) {
-            tag.offset = rescale(tag.offset, d_format);
+            tag.offset = rescale(tag.offset - d_dropped, d_format);
             rescale_rate(tag, d_format);
             for (int out = 0; out < detail->noutputs(); ++out) {
+                if (!d_operation.passes(tag, in, out))
+                    continue;
                 gr::tag_t copy = tag;
                 // A resampler's nearest output may have left with the call before.
                 copy.offset = std::max(copy.offset, detail->nitems_written(out));

@@ -18,8 +18,11 @@ public:
     //! gap.
     virtual void restart(bool /*resumes*/) {}
 
-    //! Before a call of \p items. May return fewer, though not 0, to shorten the call.
+    //! Before a call of \p items. May return fewer to shorten it, or 0 to end the stream.
     virtual std::size_t begin_call(std::size_t items) { return items; }
+
+    //! Whether the \p items that begin_call() returned, and their tags, are thrown away.
+    virtual bool drops(std::size_t /*items*/) const { return false; }
 
     //! After a call, when its results are complete.
     virtual void end_call() {}
@@ -30,6 +33,12 @@ public:
     //! Does the scheduler's part for queued messages, while the block waits for its
     //! readers.
     virtual void handle_messages() = 0;
+
+    //! Whether a tag is to go from one port to another.
+    virtual bool passes(const gr::tag_t& /*tag*/, int /*input*/, int /*output*/) const
+    {
+        return true;
+    }
 
     //! Adapts the value of a tag on its way to an output port.
     virtual void translate(gr::tag_t& /*tag*/, int /*port*/) {}
@@ -54,7 +63,7 @@ public:
     void set_expected_rate(double items_per_second);
     double expected_rate() const { return d_expected_rate; }
 
-    void check_topology(int outputs);
+    void check_topology(int inputs, int outputs);
     void start();
     void stop();
     void forecast(int noutput_items, gr_vector_int& required);
@@ -63,20 +72,21 @@ public:
         int consumed;
         int produced; //!< Or WORK_DONE.
     };
-    progress work();
+    progress work(int noutput_items);
 
 private:
     template <class Action>
     bool guarded(Action action);
     void release();
     void fail(const std::string& cause);
+    bool await_room(int noutput_items);
     progress compute();
     void forward_tags(std::size_t consumed);
 
     gr::block& d_block;
     block_operation& d_operation;
     dev::device& d_device;
-    const stream_format d_format;
+    stream_format d_format;
     double d_relative_rate = 1;
     gr::logger d_logger;
 
@@ -90,6 +100,7 @@ private:
     std::optional<session> d_session; //!< Empty while stopped, and after a fault.
     pipeline d_pipeline;
     std::vector<gr::tag_t> d_tags;
+    std::uint64_t d_dropped = 0; //!< Input items, in this run.
 
     mutable std::mutex d_report_mutex;
     std::string d_error;

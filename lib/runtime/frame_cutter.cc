@@ -14,7 +14,26 @@ const pmt::pmt_t& frame_cutter::key()
 
 std::size_t frame_cutter::cut(std::uint64_t first,
                               std::size_t items,
-                              const std::vector<gr::tag_t>& tags)
+                              const std::vector<gr::tag_t>& tags,
+                              gr::logger& log)
+{
+    items = align(first, items, tags);
+    if (items >= d_rows)
+        return items;
+    // Ever more rarely, since a wrong `rows` cuts every frame short.
+    ++d_short_frames;
+    if (d_short_frames == next_power_of_two(d_short_frames))
+        log.warn("a frame has only {} of {} rows, and {} ({} so far)",
+                 items,
+                 d_rows,
+                 d_fate,
+                 d_short_frames);
+    return items;
+}
+
+std::size_t frame_cutter::align(std::uint64_t first,
+                                std::size_t items,
+                                const std::vector<gr::tag_t>& tags)
 {
     d_has_tags = d_has_tags || !tags.empty();
     if (d_is_lost && d_rows > 1) {

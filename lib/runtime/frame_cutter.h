@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <gnuradio/logger.h>
 #include <gnuradio/tags.h>
 #include <vector>
 
@@ -12,7 +13,8 @@ namespace gr::gpudsp::runtime {
 class frame_cutter
 {
 public:
-    explicit frame_cutter(std::size_t rows) : d_rows(rows) {}
+    //! \p fate is what the warning says becomes of a frame that is cut short.
+    frame_cutter(std::size_t rows, const char* fate) : d_rows(rows), d_fate(fate) {}
 
     static const pmt::pmt_t& key();
 
@@ -22,6 +24,7 @@ public:
     {
         d_is_lost = resumes && d_has_tags;
         d_has_tags = d_is_lost;
+        d_short_frames = 0;
     }
 
     /*!
@@ -29,11 +32,18 @@ public:
      * items than a frame if those belong to no whole one. \p tags are the call's frame
      * tags.
      */
-    std::size_t
-    cut(std::uint64_t first, std::size_t items, const std::vector<gr::tag_t>& tags);
+    std::size_t cut(std::uint64_t first,
+                    std::size_t items,
+                    const std::vector<gr::tag_t>& tags,
+                    gr::logger& log);
 
 private:
+    std::size_t
+    align(std::uint64_t first, std::size_t items, const std::vector<gr::tag_t>& tags);
+
     const std::size_t d_rows;
+    const char* const d_fate;
+    std::uint64_t d_short_frames = 0;
     bool d_has_tags = false;
     bool d_is_lost = false;
 };

@@ -17,7 +17,7 @@ class peer
 {
 public:
     virtual ~peer() = default;
-    // Both are fixed at construction.
+    // Neither changes while a flowgraph runs.
     virtual dev::device& compute_device() const = 0;
     virtual const stream_format& format() const = 0;
 

@@ -6,6 +6,24 @@
 
 namespace gr::gpudsp::runtime {
 
+stream_format stream_format::decimating(std::size_t in_bytes,
+                                        std::size_t out_bytes,
+                                        std::size_t decimation)
+{
+    stream_format format{ { in_bytes }, { out_bytes } };
+    format.decimation = format.step = decimation;
+    return format;
+}
+
+stream_format
+stream_format::frames(std::size_t rows, std::size_t in_bytes, std::size_t out_bytes)
+{
+    stream_format format{ { in_bytes }, { out_bytes } };
+    format.step = rows;
+    format.takes_tail = true;
+    return format;
+}
+
 std::size_t stream_format::items_in(std::size_t bytes) const
 {
     const auto total = [](const std::vector<std::size_t>& sizes) {

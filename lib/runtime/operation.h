@@ -9,10 +9,15 @@
 
 namespace gr::gpudsp::runtime {
 
-//! The shape of an operation's streams. All inputs run at one rate, as do all outputs.
+/*!
+ * The shape of an operation's streams. All inputs run at one rate, as do all outputs.
+ * A source has no inputs, and counts its outputs as input items.
+ */
 struct stream_format {
     std::vector<std::size_t> inputs;  //!< Bytes an item, for each port.
     std::vector<std::size_t> outputs; //!< The same, optional ports included.
+    //! There may be any number of inputs like the first.
+    bool any_inputs = false;
     //! The outputs are optional, so batches are sized as if only the first were in use.
     bool optional_outputs = false;
 
@@ -33,6 +38,14 @@ struct stream_format {
     std::size_t memory = 0;
     //! Pieces of fewer input items than this waste much of the work.
     std::size_t efficient_items = 0;
+
+    // The usual shapes, of one input and one output.
+
+    static stream_format sync(std::size_t bytes) { return { { bytes }, { bytes } }; }
+    static stream_format
+    decimating(std::size_t in_bytes, std::size_t out_bytes, std::size_t decimation);
+    static stream_format
+    frames(std::size_t rows, std::size_t in_bytes, std::size_t out_bytes);
 
     //! The most output items that this many input items can give.
     std::size_t outputs_for(std::size_t input_items) const
@@ -58,6 +71,18 @@ struct piece {
     void* const* out;      //!< For each port; null where the output is not wanted.
     std::size_t items;     //!< New items on each input.
     std::size_t lead; //!< Earlier items just before `in`; the same all through a run.
+
+    template <class T>
+    const T* input(std::size_t port = 0) const
+    {
+        return static_cast<const T*>(in[port]);
+    }
+
+    template <class T>
+    T* output(std::size_t port = 0) const
+    {
+        return static_cast<T*>(out[port]);
+    }
 };
 
 //! A computation on streams that knows no scheduler and moves nothing to or from the

@@ -54,22 +54,28 @@ bool any_route(const Ports& list, Test test)
 
 } // namespace
 
-pipeline::pipeline(dev::device& device, stream_format format)
-    : d_device(device),
-      d_format(std::move(format)),
-      d_piece_items(piece_items(d_format)),
-      d_piece_in(d_format.inputs.size()),
-      d_piece_out(d_format.outputs.size())
+pipeline::pipeline(dev::device& device, stream_format format) : d_device(device)
 {
-    dev::require_memory(device, step_bytes(d_format), "the smallest batch");
+    reshape(std::move(format));
+}
+
+void pipeline::reshape(stream_format format)
+{
+    dev::require_memory(d_device, step_bytes(format), "the smallest batch");
     const bool overlaps =
-        !device.is_host() && d_piece_items <= d_format.items_in(huge_piece_bytes);
-    d_lanes.resize(overlaps ? lane_count : 1);
-    for (lane& each : d_lanes) {
-        each.stream = device.make_stream();
-        each.in.resize(d_format.inputs.size());
-        each.out.resize(d_format.outputs.size());
+        !d_device.is_host() && piece_items(format) <= format.items_in(huge_piece_bytes);
+    std::vector<lane> lanes(overlaps ? lane_count : 1);
+    for (lane& each : lanes) {
+        each.stream = d_device.make_stream();
+        each.in.resize(format.inputs.size());
+        each.out.resize(format.outputs.size());
     }
+    d_lanes = std::move(lanes);
+    d_last_lane = 0;
+    d_format = std::move(format);
+    d_piece_items = piece_items(d_format);
+    d_piece_in.resize(d_format.inputs.size());
+    d_piece_out.resize(d_format.outputs.size());
 }
 
 pipeline::~pipeline() { abandon(); }

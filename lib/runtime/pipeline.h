@@ -48,6 +48,9 @@ public:
     pipeline(const pipeline&) = delete;
     pipeline& operator=(const pipeline&) = delete;
 
+    //! Takes another format, while nothing is in flight.
+    void reshape(stream_format format);
+
     //! Allocates what these routes need, if that is not there yet. run() never does.
     void prepare(const ports& where);
 
@@ -95,8 +98,8 @@ private:
     static void drain(lane& lane);
 
     dev::device& d_device;
-    const stream_format d_format;
-    const std::size_t d_piece_items;
+    stream_format d_format;
+    std::size_t d_piece_items = 0;
     std::vector<lane> d_lanes;
     std::size_t d_last_lane = 0;
     std::vector<const void*> d_piece_in;

@@ -85,7 +85,7 @@ std::size_t session::batch() const
 {
     // A block of ours upstream has done the waiting already. A bypass has a small buffer,
     // which would stall the source long before a batch had gathered here.
-    if (d_surroundings.follows_peer || d_surroundings.has_bypass)
+    if (d_surroundings.follows_peer || d_surroundings.has_bypass || d_inputs.empty())
         return d_format.step;
     const std::size_t most =
         d_outputs.empty() ? unlimited : d_format.inputs_for(d_largest_offer);
@@ -94,7 +94,7 @@ std::size_t session::batch() const
 
 std::size_t session::await_call(int offered_outputs,
                                 seconds max_latency,
-                                const std::function<void()>& meanwhile)
+                                const std::function<bool()>& meanwhile)
 {
     // The offer is the free space, capped by the user's max_noutput_items. The space
     // changes while we wait below, so only the cap is of use: the largest offer seen.
@@ -132,7 +132,8 @@ std::size_t session::await_call(int offered_outputs,
             break;
         }
         await_readers();
-        meanwhile();
+        if (!meanwhile())
+            break;
     }
     d_takes_all = d_call_size == available;
     return 0; // We have counted for ourselves, so the scheduler need not.
@@ -199,7 +200,7 @@ void session::await_readers()
 
 std::size_t session::lead() const
 {
-    std::size_t common = unlimited;
+    std::size_t common = d_inputs.empty() ? 0 : unlimited;
     for (const input_edge& edge : d_inputs)
         common = std::min(common, edge.lead());
     return common;
@@ -224,6 +225,8 @@ void session::publish(pipeline& pipeline, std::size_t produced)
 
 bool session::proves_slow(slow_buffer_watch& watch)
 {
+    if (d_inputs.empty())
+        return false;
     const input_edge& first = d_inputs.front();
     return first.is_grown_for_stock_writer() &&
            watch.proves_slow(d_block.nitems_read(0), first.capacity(), clock::now());

@@ -24,11 +24,11 @@ public:
     /*!
      * Answers forecast(). Returns the new items that the next call should find on each
      * input; if they are there, first waits until the outputs have room. It calls
-     * \p meanwhile whenever it is woken in that wait.
+     * \p meanwhile whenever it is woken in that wait, and gives up if that is false.
      */
     std::size_t await_call(int offered_outputs,
                            seconds max_latency,
-                           const std::function<void()>& meanwhile);
+                           const std::function<bool()>& meanwhile);
 
     //! The input items for the call that await_call() let through; 0 if readers are done.
     std::size_t call_size() const { return d_call_size; }

@@ -6,6 +6,7 @@ find_package(pybind11 REQUIRED)
 set(package ${PROJECT_BINARY_DIR}/site/gnuradio/gpudsp)
 pybind11_add_module(gpudsp_python MODULE NO_EXTRAS
     bindings/arguments.cc
+    bindings/array_python.cc
     bindings/arrays.cc
     bindings/cfar_python.cc
     bindings/filter_python.cc
@@ -14,6 +15,8 @@ pybind11_add_module(gpudsp_python MODULE NO_EXTRAS
     bindings/python_bindings.cc)
 target_link_libraries(gpudsp_python PRIVATE gnuradio-gpudsp)
 target_compile_options(gpudsp_python PRIVATE -O1) # Glue, which is slow to optimise.
+target_precompile_headers(gpudsp_python PRIVATE
+    <gnuradio/sync_block.h> <pybind11/numpy.h> <pybind11/pybind11.h>)
 set_target_properties(gpudsp_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 configure_file(__init__.py ${package}/__init__.py COPYONLY)
 configure_file(${PROJECT_SOURCE_DIR}/cmake/python3.in ${PROJECT_BINARY_DIR}/python3/python3 @ONLY)
@@ -26,6 +29,7 @@ if(ENABLE_TESTING)
         gpudsp_add_test(${name} ${ARGN} COMMAND ${PYTHON_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py)
     endfunction()
 
+    gpudsp_python_test(qa_array_blocks DEVICES cpu test cuda)
     gpudsp_python_test(qa_bursts DEVICES cpu test cuda)
     gpudsp_python_test(qa_detection_log DEVICES cpu)
     gpudsp_python_test(qa_detections DEVICES cpu test cuda)
@@ -39,10 +43,12 @@ if(ENABLE_TESTING)
     gpudsp_python_test(qa_device_block DEVICES cpu cuda)
     gpudsp_python_test(qa_fir_command DEVICES cpu cuda)
     gpudsp_python_test(qa_fir_filter DEVICES cpu test cuda)
+    gpudsp_python_test(qa_frame_blocks DEVICES cpu test cuda)
     gpudsp_python_test(qa_grc DEVICES cpu)
     gpudsp_python_test(qa_kernel DEVICES cpu test cuda)
     gpudsp_python_test(qa_latency DEVICES cpu test cuda SERIAL)
     gpudsp_python_test(qa_manual DEVICES cpu cuda)
+    gpudsp_python_test(qa_noise_source DEVICES cpu test cuda)
     gpudsp_python_test(qa_random_graphs DEVICES cpu test cuda)
     gpudsp_python_test(qa_resamplers DEVICES cpu test cuda)
     gpudsp_python_test(qa_sample_files DEVICES cpu)

@@ -15,6 +15,22 @@ import yaml
 
 STOCK = Path(qa.gr.prefix(), "share", "gnuradio", "grc", "blocks")
 
+COMPLEX, FLOATS, COMPLEXES = ("complex", 1), ("float", 4), ("complex", 4)
+# Family, parameters, inputs, output.
+STANDALONE = [
+    ("interleaved_short_to_complex", {"scale_factor": "gain"}, [("short", 1)], COMPLEX),
+    ("complex_to_mag_squared", {"vlen": 4}, [COMPLEXES], FLOATS),
+    ("add", {"num_inputs": 3}, [COMPLEX] * 3, COMPLEX),
+    ("multiply_const", {"type": "float", "const": "gain", "vlen": 4}, [FLOATS], FLOATS),
+    ("integrate", {"type": "float", "vlen": 4}, [FLOATS], FLOATS),
+    ("multiply_matrix", {"A": "[[gain, 1j]]"}, [COMPLEX] * 2, COMPLEX),
+    ("single_pole_iir_filter", {"alpha": "gain / 4"}, [COMPLEX], COMPLEX),
+    ("fft", {"fft_size": 4, "window": "window.kaiser(4, gain)"}, [COMPLEXES], COMPLEXES),
+    ("noise_source", {"amp": "gain"}, [], COMPLEX),
+    ("filter_2d", {"cols": 4, "kernel": "[[gain]]"}, [FLOATS], FLOATS),
+    ("transpose", {"rows": 4, "cols": 1}, [COMPLEX], COMPLEXES),
+]
+
 
 def entry(path):
     return yaml.safe_load(path.read_text())
@@ -43,6 +59,13 @@ class Companion(qa.Case):
         self.assertEqual([line for line in complaints if "flow control" not in line], [])
         return done.stdout
 
+    def compile(self, nodes, wires):
+        settings = {"id": "every", "generate_options": "no_gui", "run_options": "run"}
+        options = {"parameters": settings, "states": nodes[0]["states"]}
+        graph = {"options": options, "blocks": nodes, "connections": wires}
+        (self.folder / "every.grc").write_text(yaml.dump({**graph, "metadata": {"file_format": 1}}))
+        self.call("grcc", "-o", ".", "every.grc")
+
     def test_the_example_finds_its_echoes(self):
         self.call("grcc", "-o", ".", qa.ROOT / "examples" / "matched_filter.grc")
         self.call(sys.executable, "matched_filter.py")
@@ -70,7 +93,8 @@ class Companion(qa.Case):
             "gpudsp_target_extractor": {"min_snr_db": "gain", "exclude": "[(0, 1, 0, 1)]"},
             "gpudsp_detection_log": {"path": "found.csv"},
         }
-        entries = {f"{kind}.block.yml" for kind in (*dict(cases), *others)}
+        kinds = *dict(cases), *others, *(f"gpudsp_{case[0]}" for case in STANDALONE)
+        entries = {f"{kind}.block.yml" for kind in kinds}
         self.assertEqual(entries, set(os.listdir(qa.ROOT / "grc")))
 
         nodes = [node("samp_rate", "variable", value=1e6), node("gain", "variable", value=1)]
@@ -100,11 +124,7 @@ class Companion(qa.Case):
         wires += [[a, "0", b, "0"] for a, b in pairs]
         wires += [[block, "detections", targets, "detections"], [targets, "targets", log, "in"]]
 
-        settings = {"id": "every", "generate_options": "no_gui", "run_options": "run"}
-        options = {"parameters": settings, "states": nodes[0]["states"]}
-        graph = {"options": options, "blocks": nodes, "connections": wires}
-        (self.folder / "every.grc").write_text(yaml.dump({**graph, "metadata": {"file_format": 1}}))
-        self.call("grcc", "-o", ".", "every.grc")
+        self.compile(nodes, wires)
         script = (
             "import every; top = every.every(); top.set_gain(2); top.set_samp_rate(2e6)\n"
             "top.run()\n"
@@ -113,6 +133,30 @@ class Companion(qa.Case):
             "print(top.b2.taps(), ours[0].device())"
         )
         self.assertIn(f"{count} True\n[(2+0j), (1+0j)]", self.call(sys.executable, "-c", script))
+
+    def test_the_entries_with_vectors_and_many_ports(self):
+        nodes = [node("samp_rate", "variable", value=1e6), node("gain", "variable", value=1)]
+        wires = []
+        for number, (family, parameters, inputs, (kind, vlen)) in enumerate(STANDALONE):
+            block, head, sink = (f"{role}{number}" for role in ("block", "head", "sink"))
+            nodes += [
+                node(block, f"gpudsp_{family}", **parameters),
+                node(head, "blocks_head", type=kind, vlen=vlen, num_items=64),
+                node(sink, "blocks_null_sink", type=kind, vlen=vlen),
+            ]
+            wires += [[block, "0", head, "0"], [head, "0", sink, "0"]]
+            for port, (taken, width) in enumerate(inputs):
+                source = f"source{number}_{port}"
+                nodes.append(node(source, "blocks_null_source", type=taken, vlen=width))
+                wires.append([source, "0", block, str(port)])
+        self.compile(nodes, wires)
+        script = (
+            "import every; top = every.every(); top.set_gain(2); top.set_samp_rate(2e6)\n"
+            "top.run()\n"
+            "heads = [b for name, b in vars(top).items() if name.startswith('head')]\n"
+            "print([b.nitems_written(0) for b in heads], top.block3.k())"
+        )
+        self.assertIn(f"{[64] * len(STANDALONE)} 2.0", self.call(sys.executable, "-c", script))
 
     def test_filters_have_the_stock_parameter_ids(self):
         for family in (

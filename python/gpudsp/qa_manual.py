@@ -19,6 +19,9 @@ class Manual(qa.Case):
     def test_the_readme_brings_its_tone_down(self):
         self.assertEqual(output_of("README.md")[1], [f"{qa.device()} 1.0"])
 
+    def test_the_spectrum_holds_its_tone(self):
+        self.assertEqual(output_of("docs/array-blocks.md")[1], ["0.25"])
+
     def test_the_array_examples_print_what_their_comments_say(self):
         code, lines = output_of("docs/arrays.md")
         self.assertEqual(lines, re.findall("  # (.*)", code))

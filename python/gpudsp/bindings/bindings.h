@@ -31,6 +31,17 @@ void fix_ratio(Type& type)
                      });
 }
 
+//! The Python class of a block that computes, below GNU Radio's \p Base.
+template <class Block, class Base>
+auto bind_block(py::module_& module, const std::string& name, const char* help)
+{
+    py::class_<Block, Base, device_block, std::shared_ptr<Block>> type(
+        module, name.c_str(), help);
+    fix_ratio(type);
+    return type;
+}
+
+void bind_array_blocks(py::module_& module);
 void bind_filters(py::module_& module);
 void bind_cfar(py::module_& module);
 void bind_monitoring(py::module_& module);

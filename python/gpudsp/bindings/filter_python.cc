@@ -26,8 +26,7 @@ auto taps_for(const py::object& taps)
 template <class Block, class Base>
 auto filter_class(py::module_& module, const char* name, const char* doc)
 {
-    py::class_<Block, Base, device_block, std::shared_ptr<Block>> type(module, name, doc);
-    fix_ratio(type);
+    auto type = bind_block<Block, Base>(module, name, doc);
     return type.def("taps", &Block::taps, releases_gil())
         .def(
             "set_taps",

@@ -34,14 +34,13 @@ fft::window::win_type to_window(const py::handle& name)
 
 void bind_spectrum(py::module_& module)
 {
-    py::class_<power_spectrum, sync_decimator, device_block, power_spectrum::sptr> type(
+    bind_block<power_spectrum, sync_decimator>(
         module,
         "power_spectrum",
         "Turns a complex stream into rows of power, each the mean of `average` "
         "spectra.\n\nThe stream's rx_rate and rx_freq tags override samp_rate and "
-        "center_freq.");
-    fix_ratio(type);
-    type.def(py::init([](const py::object& fft_size,
+        "center_freq.")
+        .def(py::init([](const py::object& fft_size,
                          const py::object& average,
                          const py::object& window,
                          double samp_rate,
@@ -66,7 +65,7 @@ void bind_spectrum(py::module_& module)
 
 void bind_bursts(py::module_& module)
 {
-    py::class_<burst_detector, sync_block, device_block, burst_detector::sptr>(
+    bind_block<burst_detector, sync_block>(
         module,
         "burst_detector",
         "Finds bursts in power_spectrum's rows, and sends one message on `bursts` for "
@@ -103,7 +102,7 @@ void bind_bursts(py::module_& module)
 template <class Block>
 void bind_trend(py::module_& module, const char* name)
 {
-    py::class_<Block, sync_block, device_block, typename Block::sptr>(
+    bind_block<Block, sync_block>(
         module,
         name,
         "For each cell of a row: 1 if the last `duration` non-zero values never fall on "

@@ -44,6 +44,7 @@ PYBIND11_MODULE(gpudsp_python, module)
 
     bind_device_block(module);
     bind_filters(module);
+    bind_array_blocks(module);
     bind_cfar(module);
     bind_monitoring(module);
     auto kernel = module.def_submodule("kernel", "The blocks' operations on arrays.");

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+// The array blocks: on the card beside a copy of as many bytes, and on the CPU beside
+// stock.
+
+#include "array/elementwise.h"
+#include "array/fourier.h"
+#include "array/integration.h"
+#include "array/matrix_product.h"
+#include "array/noise.h"
+#include "array/single_pole.h"
+#include "array/transposition.h"
+#include "bench.h"
+#include "device/cuda_fft.h"
+#include "filter/convolution_2d.h"
+#include <gnuradio/fft/window.h>
+#include <optional>
+
+namespace gr::gpudsp::bench {
+namespace {
+
+using complex = std::complex<float>;
+using runtime::stream_operation;
+
+class card_bench
+{
+public:
+    explicit card_bench(context& run) : d_run(run), d_stream(run.device.make_stream()) {}
+
+    //! The rate counts elements of \p T on one input.
+    template <class T, class Operation, class... Arguments>
+    void time(const std::string& name, const Arguments&... arguments)
+    {
+        if (d_run.wants("array " + name)) {
+            Operation op(d_run.device, arguments...);
+            measure("array " + name, op, op.format(), sizeof(T));
+        }
+    }
+
+    void time_sum(const std::string& name, std::size_t inputs)
+    {
+        if (!d_run.wants("array " + name))
+            return;
+        sum_operation op(d_run.device, sizeof(complex));
+        op.set_inputs(inputs);
+        runtime::stream_format format = op.format();
+        format.inputs.resize(inputs, sizeof(complex));
+        measure("array " + name, op, format, sizeof(complex));
+    }
+
+    void time_fft(int size, bool is_windowed)
+    {
+        const std::string name = fmt::format(
+            "array fft_vcc {}{}", size, is_windowed ? ", window and shift" : "");
+        if (!d_run.wants(name))
+            return;
+        fourier op(d_run.device,
+                   size,
+                   true,
+                   is_windowed ? fft::window::hann(size) : std::vector<float>(),
+                   is_windowed);
+        measure(name,
+                op,
+                op.format(),
+                sizeof(complex),
+                GPUDSP_BACKEND(d_run.device, 0.0, bare_cufft_rate(size)));
+    }
+
+private:
+    const workspace& arrays()
+    {
+        return d_arrays ? *d_arrays : d_arrays.emplace(d_run.device, 1 << 30, false);
+    }
+
+    double bare_cufft_rate(int size)
+    {
+        const int rows = static_cast<int>(arrays().bytes() / sizeof(complex) / size);
+        const dev::cuda_fft plan(d_run.device, size, rows);
+        return 1.0 * rows * size / seconds_of([&] {
+                   plan.transform(reinterpret_cast<complex*>(arrays().in()),
+                                  reinterpret_cast<complex*>(arrays().out()),
+                                  true,
+                                  *d_stream);
+                   d_stream->synchronize();
+               });
+    }
+
+    void measure(const std::string& name,
+                 stream_operation& op,
+                 const runtime::stream_format& format,
+                 std::size_t element_bytes,
+                 double cufft_rate = 0)
+    {
+        const std::size_t items =
+            round_down(format.items_in(arrays().bytes()), format.step);
+        std::size_t read = 0, written = 0;
+        std::vector<const void*> in;
+        std::vector<void*> out;
+        for (const std::size_t bytes : format.inputs)
+            in.push_back(arrays().in() +
+                         std::exchange(read, read + items * bytes) / sizeof(float));
+        for (const std::size_t bytes : format.outputs)
+            out.push_back(
+                arrays().out() +
+                std::exchange(written, written + op.output_size(items) * bytes) /
+                    sizeof(float));
+
+        const double seconds = seconds_of([&] {
+            op.enqueue({ *d_stream, in.data(), out.data(), items, 0 });
+            d_stream->synchronize();
+        });
+        const double elements =
+            1.0 * (in.empty() ? written : read / in.size()) / element_bytes;
+        std::vector<reference> references{
+            { "a copy", elements * 2 * arrays().copy_rate() / (read + written) }
+        };
+        if (cufft_rate > 0)
+            references.push_back({ "bare cuFFT", cufft_rate });
+        report(d_run, name, elements / seconds, references);
+    }
+
+    context& d_run;
+    const std::unique_ptr<dev::stream> d_stream;
+    std::optional<workspace> d_arrays;
+};
+
+template <class T>
+std::vector<std::vector<T>> filled(std::size_t rows, std::size_t cols)
+{
+    return std::vector(rows, std::vector<T>(cols, 0.1F));
+}
+
+} // namespace
+
+void arrays_on_card(context& run)
+{
+    if (!run.has_card())
+        return;
+    card_bench bench(run);
+    bench.time<std::int32_t, widen_operation>(
+        "interleaved_short_to_complex", true, false, 32768.0F);
+    bench.time<complex, power_operation>("complex_to_mag_squared", 1);
+    bench.time<float, scale_operation<float>>("multiply_const_ff", 2.0F, 1);
+    bench.time<complex, scale_operation<complex>>("multiply_const_cc", complex(1, 2), 1);
+    bench.time_sum("add_cc, 2 inputs", 2);
+    bench.time_sum("add_cc, 8 inputs", 8);
+    bench.time<complex, matrix_product>("multiply_matrix_cc 4 x 4",
+                                        filled<complex>(4, 4));
+    bench.time<complex, matrix_product>("multiply_matrix_cc 8 x 16",
+                                        filled<complex>(8, 16));
+    for (const auto& [decim, vlen] :
+         { std::pair(2, 1), { 10, 1 }, { 1000, 1 }, { 16, 1024 } })
+        bench.time<float, integration>(
+            fmt::format("integrate_ff {}, vlen {}", decim, vlen),
+            decim,
+            vlen * sizeof(float));
+    bench.time<float, single_pole>("single_pole_iir_filter_ff", 1e-3, sizeof(float));
+    bench.time<complex, single_pole>("single_pole_iir_filter_cc", 1e-3, sizeof(complex));
+    bench.time<float, single_pole>(
+        "single_pole_iir_filter_ff, vlen 1024", 1e-3, 1024 * sizeof(float));
+    bench.time<float, transposition<float>>("transpose_ff", 512, 4096);
+    bench.time<complex, transposition<complex>>("transpose_cc", 512, 4096);
+    for (const int side : { 3, 5, 15 })
+        bench.time<float, convolution_2d>(fmt::format("filter_2d {0} x {0}", side),
+                                          512,
+                                          4096,
+                                          filled<float>(side, side));
+    bench.time<complex, gpudsp::noise>("noise_source_c", sizeof(complex), 1);
+    for (const int size : { 1000, 1024, 4096, 65536 })
+        for (const bool is_windowed : { false, true })
+            bench.time_fft(size, is_windowed);
+}
+
+} // namespace gr::gpudsp::bench

@@ -1,0 +1,68 @@
+id: gpudsp_complex_to_mag_squared
+label: GPU Complex to Mag^2
+category: '[GPU DSP]'
+flags: [python]
+
+parameters:
+-   id: vlen
+    label: Vector Length
+    dtype: int
+    default: '1'
+    hide: ${ 'part' if vlen == 1 else 'none' }
+-   id: samp_rate
+    label: Sample Rate
+    dtype: real
+    default: samp_rate
+    hide: part
+-   id: device
+    label: Device
+    dtype: string
+    default: auto
+    options: [auto, cpu, cuda]
+    option_labels: [Automatic, CPU, CUDA]
+    hide: part
+-   id: max_latency
+    label: Max Latency (s)
+    dtype: real
+    default: '-1'
+    hide: part
+
+inputs:
+-   domain: stream
+    dtype: complex
+    vlen: ${ vlen }
+
+outputs:
+-   domain: stream
+    dtype: float
+    vlen: ${ vlen }
+-   domain: message
+    id: error
+    optional: true
+
+asserts:
+- ${ vlen >= 1 }
+
+templates:
+    imports: |-
+        from gnuradio import gpudsp
+    make: |-
+        gpudsp.complex_to_mag_squared(${vlen}, device=${device})
+        self.${id}.set_expected_rate((${samp_rate}) / (${vlen}))
+        % if str(max_latency) not in ('-1', '(-1)'):
+        if ${max_latency} >= 0:
+            self.${id}.set_max_latency(${max_latency})
+        % endif
+
+documentation: |-
+    The power of each sample.
+
+    Sample Rate: of the input. It sizes the buffers, and counts elements, not
+    vectors; 0 sizes them for top speed.
+
+    Device: auto, cpu, cuda or cuda:N.
+
+    Max Latency: the longest wait for a batch. A negative value leaves it to the
+    preference [gpudsp] max_latency, by default 0.01.
+
+file_format: 1

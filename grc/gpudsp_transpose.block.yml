@@ -1,0 +1,80 @@
+id: gpudsp_transpose
+label: GPU Transpose
+category: '[GPU DSP]'
+flags: [python]
+
+parameters:
+-   id: type
+    label: Type
+    dtype: enum
+    options: [complex, float]
+    option_labels: [Complex, Float]
+    option_attributes:
+        fcn: [cc, ff]
+    hide: part
+-   id: rows
+    label: Rows
+    dtype: int
+    default: '128'
+-   id: cols
+    label: Columns
+    dtype: int
+    default: '1024'
+-   id: samp_rate
+    label: Sample Rate
+    dtype: real
+    default: samp_rate
+    hide: part
+-   id: device
+    label: Device
+    dtype: string
+    default: auto
+    options: [auto, cpu, cuda]
+    option_labels: [Automatic, CPU, CUDA]
+    hide: part
+-   id: max_latency
+    label: Max Latency (s)
+    dtype: real
+    default: '-1'
+    hide: part
+
+inputs:
+-   domain: stream
+    dtype: ${ type }
+    vlen: ${ cols }
+
+outputs:
+-   domain: stream
+    dtype: ${ type }
+    vlen: ${ rows }
+-   domain: message
+    id: error
+    optional: true
+
+asserts:
+- ${ rows >= 1 }
+- ${ cols >= 1 }
+
+templates:
+    imports: |-
+        from gnuradio import gpudsp
+    make: |-
+        gpudsp.transpose_${type.fcn}(${rows}, ${cols}, device=${device})
+        self.${id}.set_expected_rate((${samp_rate}) / (${cols}))
+        % if str(max_latency) not in ('-1', '(-1)'):
+        if ${max_latency} >= 0:
+            self.${id}.set_max_latency(${max_latency})
+        % endif
+
+documentation: |-
+    Takes Rows items of Columns elements, and gives Columns items of Rows.
+
+    Sample Rate: of the input. It sizes the buffers, and counts elements, not
+    vectors; 0 sizes them for top speed.
+
+    Device: auto, cpu, cuda or cuda:N.
+
+    Max Latency: the longest wait for a batch. A negative value leaves it to the
+    preference [gpudsp] max_latency, by default 0.01.
+
+file_format: 1

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include <gnuradio/gpudsp/device_block.h>
+#include <gnuradio/sync_block.h>
+
+namespace gr::gpudsp {
+
+//! The power of each complex sample.
+class GPUDSP_API complex_to_mag_squared : virtual public gr::sync_block,
+                                          public device_block
+{
+public:
+    using sptr = std::shared_ptr<complex_to_mag_squared>;
+
+    static sptr make(int vlen = 1, const std::string& device = "auto");
+};
+
+} // namespace gr::gpudsp

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include <gnuradio/gpudsp/device_block.h>
+#include <gnuradio/sync_decimator.h>
+
+namespace gr::gpudsp {
+
+/*!
+ * \brief Turns pairs of 16-bit integers into complex samples, divided by a scale factor.
+ *
+ * At the head of a chain, a radio's sc16 samples cross to the card at half the size.
+ */
+class GPUDSP_API interleaved_short_to_complex : virtual public gr::sync_decimator,
+                                                public device_block
+{
+public:
+    using sptr = std::shared_ptr<interleaved_short_to_complex>;
+
+    //! With \p vector_input an item is a pair. With \p swap the second of a pair is I.
+    static sptr make(bool vector_input = false,
+                     bool swap = false,
+                     float scale_factor = 1,
+                     const std::string& device = "auto");
+
+    virtual void set_swap(bool swap) = 0;
+    virtual void set_scale_factor(float scale_factor) = 0;
+};
+
+} // namespace gr::gpudsp

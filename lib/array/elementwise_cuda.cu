@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "array/elementwise.h"
+#include "device/complex.cuh"
+#include "device/cuda.cuh"
+
+namespace gr::gpudsp {
+namespace {
+
+constexpr int threads = 256;
+constexpr int depth = 8;
+constexpr int tile = threads * depth;
+
+// A thread owns `depth` elements, a block's width apart, and has all their loads in
+// flight at once. Wider loads would need an alignment that a place in a ring does not
+// have.
+template <class Function, class Out>
+__global__ void map(Function function, Out* out, std::size_t count)
+{
+    const std::size_t first = std::size_t{ blockIdx.x } * tile + threadIdx.x;
+    if (first + tile - threads >= count) {
+        for (std::size_t i = first; i < count; i += threads)
+            out[i] = function(i);
+        return;
+    }
+    Out values[depth];
+#pragma unroll
+    for (int k = 0; k < depth; ++k)
+        values[k] = function(first + k * threads);
+#pragma unroll
+    for (int k = 0; k < depth; ++k)
+        out[first + k * threads] = values[k];
+}
+
+template <class Function, class Out>
+void launch_map(const Function& function,
+                Out* out,
+                std::size_t count,
+                dev::stream& stream)
+{
+    dev::launch(map<Function, Out>,
+                dev::cover(count, tile, threads),
+                stream,
+                function,
+                out,
+                count);
+}
+
+struct widen {
+    widen_job job;
+    __device__ float2 operator()(std::size_t i) const
+    {
+        const float first = job.in[2 * i] * job.gain,
+                    second = job.in[2 * i + 1] * job.gain;
+        return job.swaps ? make_float2(second, first) : make_float2(first, second);
+    }
+};
+
+struct power {
+    const float2* in;
+    __device__ float operator()(std::size_t i) const { return dev::norm(in[i]); }
+};
+
+struct scale {
+    const float* in;
+    float factor;
+    __device__ float operator()(std::size_t i) const { return in[i] * factor; }
+};
+
+struct rotate {
+    const float2* in;
+    float2 factor;
+    __device__ float2 operator()(std::size_t i) const
+    {
+        return dev::product(in[i], factor);
+    }
+};
+
+template <int Inputs>
+struct sum {
+    sum_job job;
+    __device__ float operator()(std::size_t i) const
+    {
+        float total = job.in[0][i];
+#pragma unroll
+        for (int port = 1; port < Inputs; ++port)
+            total += job.in[port][i];
+        return total;
+    }
+};
+
+template <int Inputs>
+void launch_sum(const sum_job& job, dev::stream& stream)
+{
+    if constexpr (Inputs < sum_job::most_inputs)
+        if (job.inputs > Inputs)
+            return launch_sum<Inputs + 1>(job, stream);
+    launch_map(sum<Inputs>{ job }, job.out, job.count, stream);
+}
+
+} // namespace
+
+void run_on_cuda(const widen_job& job, dev::stream& stream)
+{
+    launch_map(widen{ job }, dev::as_float2(job.out), job.count, stream);
+}
+
+void run_on_cuda(const power_job& job, dev::stream& stream)
+{
+    launch_map(power{ dev::as_float2(job.in) }, job.out, job.count, stream);
+}
+
+void run_on_cuda(const scale_job<float>& job, dev::stream& stream)
+{
+    launch_map(scale{ job.in, job.factor }, job.out, job.count, stream);
+}
+
+void run_on_cuda(const scale_job<std::complex<float>>& job, dev::stream& stream)
+{
+    launch_map(rotate{ dev::as_float2(job.in), { job.factor.real(), job.factor.imag() } },
+               dev::as_float2(job.out),
+               job.count,
+               stream);
+}
+
+void run_on_cuda(const sum_job& job, dev::stream& stream) { launch_sum<1>(job, stream); }
+
+} // namespace gr::gpudsp

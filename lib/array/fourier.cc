@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "array/fourier.h"
+
+namespace gr::gpudsp {
+
+static constexpr int most_points = 1 << 24;
+
+fourier::fourier(dev::device& device,
+                 int size,
+                 bool forward,
+                 const std::vector<float>& window,
+                 bool shift)
+    : stream_operation(
+          device,
+          runtime::stream_format::sync(sizeof(std::complex<float>) *
+                                       require_range("fft_size", size, 1, most_points))),
+      d_size(size),
+      d_shifts_output(shift && forward),
+      d_rotation(shift && !forward ? size / 2 : 0)
+{
+    require(fits(window),
+            "the length of window",
+            window.size(),
+            fmt::format("be 0 or {}", size));
+    set_window(window);
+    d_next.take(d_weights);
+    d_engine = GPUDSP_BACKEND(device,
+                              make_fourier_cpu(size, forward),
+                              make_fourier_cuda(device, size, forward));
+}
+
+bool fourier::fits(const std::vector<float>& window) const
+{
+    return window.empty() || window.size() == static_cast<std::size_t>(d_size);
+}
+
+void fourier::set_window(const std::vector<float>& window)
+{
+    for (std::size_t i = 0; i < window.size(); ++i)
+        if (!std::isfinite(window[i]))
+            refuse(fmt::format("window[{}]", i), window[i], "be finite as a float32");
+
+    const bool is_plain = window.empty() && !d_shifts_output && d_rotation == 0;
+    std::vector<std::complex<float>> factors(is_plain ? 0 : d_size, 1);
+    for (std::size_t i = 0; i < factors.size(); ++i) {
+        // Moving the spectrum up by half its bins is a turning phase in time.
+        const std::size_t steps = i * (d_size / 2) % d_size;
+        if (d_shifts_output && steps > 0)
+            factors[i] =
+                d_size % 2 == 0 ? -1 : std::polar(1.0, 2 * M_PI * steps / d_size);
+        if (!window.empty())
+            factors[i] *= window[(i + d_rotation) % d_size];
+    }
+    d_next.post(
+        std::make_unique<weights>(is_plain ? weights() : weights(device(), factors)));
+}
+
+void fourier::enqueue(const runtime::piece& piece)
+{
+    using complex = std::complex<float>;
+    d_engine->run({ piece.input<complex>(),
+                    piece.output<complex>(),
+                    piece.items,
+                    d_weights->data(),
+                    d_rotation },
+                  piece.stream);
+}
+
+} // namespace gr::gpudsp

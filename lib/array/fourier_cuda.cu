@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "array/fourier.h"
+#include "device/complex.cuh"
+#include "device/cuda.cuh"
+#include "device/cuda_fft.h"
+#include <deque>
+
+namespace gr::gpudsp {
+namespace {
+
+constexpr int threads = 256;
+constexpr int depth = 4;
+
+// A plan for more points is made only if cuFFT needs no memory for it.
+constexpr std::size_t usual_points = std::size_t{ 1 } << 22;
+constexpr std::size_t most_points = std::size_t{ 1 } << 26;
+// Weighted rows are transformed while they are still in the card's cache.
+constexpr std::size_t cached_points = std::size_t{ 1 } << 21;
+
+// A thread owns `depth` points, a block's width apart.
+__global__ void weigh(const float2* __restrict__ in,
+                      const float2* __restrict__ weights,
+                      unsigned size,
+                      unsigned rotation,
+                      unsigned count,
+                      float2* __restrict__ out)
+{
+    const unsigned first = blockIdx.x * threads * depth + threadIdx.x;
+    float2 points[depth];
+#pragma unroll
+    for (int k = 0; k < depth; ++k) {
+        const unsigned i = min(first + k * threads, count - 1), place = i % size;
+        const unsigned from = i + rotation - (place + rotation < size ? 0 : size);
+        points[k] = dev::product(in[from], weights[place]);
+    }
+#pragma unroll
+    for (int k = 0; k < depth; ++k)
+        if (first + k * threads < count)
+            out[first + k * threads] = points[k];
+}
+
+// A cuFFT plan is for a fixed number of rows, so there is one for each power of two.
+class cuda_fourier final : public fourier_engine
+{
+public:
+    cuda_fourier(dev::device& card, int size, bool forward)
+        : d_size(size), d_forward(forward)
+    {
+        for (std::size_t rows = 1; rows == 1 || rows * size <= most_points; rows *= 2) {
+            if (rows > 1 && rows * size > usual_points && d_plans.back().work_bytes() > 0)
+                break;
+            d_plans.emplace_back(card, size, static_cast<int>(rows));
+        }
+    }
+
+    void run(const fourier_job& job, dev::stream& stream) override
+    {
+        const std::size_t most =
+            job.weights ? std::max<std::size_t>(cached_points / d_size, 1) : job.rows;
+        std::size_t level = d_plans.size() - 1;
+        for (std::size_t done = 0; done < job.rows; done += std::size_t{ 1 } << level) {
+            while (std::size_t{ 1 } << level > std::min(job.rows - done, most))
+                --level;
+            const std::complex<float>* in = job.in + done * d_size;
+            std::complex<float>* out = job.out + done * d_size;
+            if (job.weights) {
+                const unsigned count = d_size << level;
+                dev::launch(weigh,
+                            dev::cover(count, threads * depth, threads),
+                            stream,
+                            dev::as_float2(in),
+                            dev::as_float2(job.weights),
+                            d_size,
+                            job.rotation,
+                            count,
+                            dev::as_float2(out));
+                in = out;
+            }
+            d_plans[level].transform(in, out, d_forward, stream);
+        }
+    }
+
+private:
+    const unsigned d_size;
+    const bool d_forward;
+    std::deque<dev::cuda_fft> d_plans;
+};
+
+} // namespace
+
+std::unique_ptr<fourier_engine>
+make_fourier_cuda(dev::device& card, int size, bool forward)
+{
+    return std::make_unique<cuda_fourier>(card, size, forward);
+}
+
+} // namespace gr::gpudsp

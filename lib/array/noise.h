@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "array/philox.h"
+#include "runtime/stream_operation.h"
+#include <atomic>
+
+namespace gr::gpudsp {
+
+//! The floats from position `first` of a seed's stream. They come in fours.
+struct noise_job {
+    float* out;
+    std::uint64_t first, count, seed;
+    float gain;
+    bool is_gaussian;
+
+    GPUDSP_SHARED std::array<float, 4> values(const random_words& words) const
+    {
+        if (!is_gaussian)
+            return { gain * to_uniform(words[0]),
+                     gain * to_uniform(words[1]),
+                     gain * to_uniform(words[2]),
+                     gain * to_uniform(words[3]) };
+        const auto early = to_normals(words[0], words[1]),
+                   late = to_normals(words[2], words[3]);
+        return { gain * early[0], gain * early[1], gain * late[0], gain * late[1] };
+    }
+
+    GPUDSP_SHARED std::uint64_t fours() const { return divide_up(first % 4 + count, 4); }
+};
+
+void run_on_cpu(const noise_job& job);
+void run_on_cuda(const noise_job& job, dev::stream& stream);
+
+class noise final : public runtime::stream_operation
+{
+public:
+    //! The parts of a complex item share its power.
+    noise(dev::device& device, std::size_t item_bytes, std::int64_t seed)
+        : stream_operation(device, { {}, { item_bytes } }),
+          d_parts(item_bytes / sizeof(float)),
+          d_seed(seed)
+    {
+    }
+
+    void enqueue(const runtime::piece& piece) override
+    {
+        const std::uint64_t count = piece.items * d_parts;
+        const auto gain = static_cast<float>(amplitude / std::sqrt(d_parts));
+        run(noise_job{ piece.output<float>(), d_next, count, d_seed, gain, is_gaussian },
+            piece.stream);
+        d_next += count;
+    }
+
+    std::atomic<float> amplitude{ 1 };
+    std::atomic<bool> is_gaussian{ true };
+
+private:
+    const std::uint64_t d_parts, d_seed;
+    std::uint64_t d_next = 0;
+};
+
+} // namespace gr::gpudsp

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+// Random numbers that are a function of their position, so that a stream of them is the
+// same however it is cut. The generator is Philox4x32-10 (Salmon and others, 2011), which
+// cuRAND has too, but only for a card.
+
+#include "integers.h"
+#include <array>
+#include <cmath>
+#include <cstdint>
+
+namespace gr::gpudsp {
+
+using random_words = std::array<std::uint32_t, 4>;
+
+GPUDSP_SHARED inline random_words philox(std::uint64_t position, std::uint64_t seed)
+{
+    const auto low = [](std::uint64_t x) { return static_cast<std::uint32_t>(x); };
+    const auto high = [](std::uint64_t x) { return static_cast<std::uint32_t>(x >> 32); };
+    std::uint32_t a = low(position), b = high(position), c = 0, d = 0;
+    std::uint32_t key_low = low(seed), key_high = high(seed);
+    for (int round = 0; round < 10; ++round) {
+        const std::uint64_t first = std::uint64_t{ 0xD2511F53 } * a;
+        const std::uint64_t second = std::uint64_t{ 0xCD9E8D57 } * c;
+        a = high(second) ^ b ^ key_low;
+        b = low(second);
+        c = high(first) ^ d ^ key_high;
+        d = low(first);
+        key_low += 0x9E3779B9;
+        key_high += 0xBB67AE85;
+    }
+    return { a, b, c, d };
+}
+
+//! From -1 to 1.
+GPUDSP_SHARED inline float to_uniform(std::uint32_t word)
+{
+    return (static_cast<float>(static_cast<std::int32_t>(word)) + 0.5F) * 0x1p-31F;
+}
+
+//! Two independent values of unit variance, by Box and Muller. The tails reach 6.7.
+GPUDSP_SHARED inline std::array<float, 2> to_normals(std::uint32_t first,
+                                                     std::uint32_t second)
+{
+    const float radius = sqrtf(-2 * logf((static_cast<float>(first) + 0.5F) * 0x1p-32F));
+    const float angle = 3.14159265F * to_uniform(second);
+#ifdef __CUDA_ARCH__
+    return { radius * __cosf(angle), radius * __sinf(angle) };
+#else
+    return { radius * cosf(angle), radius * sinf(angle) };
+#endif
+}
+
+} // namespace gr::gpudsp

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "runtime/stream_operation.h"
+
+namespace gr::gpudsp {
+
+//! \p Cell is an integer of the elements' size, so that every bit pattern passes.
+template <class Cell>
+struct transposition_job {
+    const Cell* in;
+    Cell* out;
+    std::size_t frames;
+    int rows, cols;
+};
+
+// Defined for 32 and 64 bits.
+template <class Cell>
+void run_on_cpu(const transposition_job<Cell>& job);
+template <class Cell>
+void run_on_cuda(const transposition_job<Cell>& job, dev::stream& stream);
+
+template <class T>
+class transposition final : public runtime::stream_operation
+{
+public:
+    transposition(dev::device& device, int rows, int cols)
+        : stream_operation(device, format_of(rows, cols)), d_rows(rows), d_cols(cols)
+    {
+    }
+
+    void enqueue(const runtime::piece& piece) override
+    {
+        using cell = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+        run(transposition_job<cell>{ piece.input<cell>(),
+                                     piece.output<cell>(),
+                                     piece.items / d_rows,
+                                     d_rows,
+                                     d_cols },
+            piece.stream);
+    }
+
+private:
+    static runtime::stream_format format_of(int rows, int cols)
+    {
+        runtime::require_frame("rows", rows, "cols", cols);
+        auto format =
+            runtime::stream_format::frames(rows,
+                                           runtime::item_bytes<T>("cols", cols),
+                                           runtime::item_bytes<T>("rows", rows));
+        format.decimation = rows;
+        format.interpolation = cols;
+        return format;
+    }
+
+    const int d_rows, d_cols;
+};
+
+} // namespace gr::gpudsp

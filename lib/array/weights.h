@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "arguments.h"
+#include "device/array.h"
+#include "runtime/handover.h"
+#include <complex>
+
+namespace gr::gpudsp {
+
+//! A matrix that the user may replace while an operation computes with it.
+template <class T>
+class weights
+{
+public:
+    using matrix = std::vector<std::vector<T>>;
+
+    struct on_device {
+        dev::array<T> values; //!< Row after row.
+        int rows, cols;
+    };
+
+    //! \p name is the argument's, for errors.
+    weights(dev::device& device, std::string name, int most, const matrix& first)
+        : d_device(device), d_name(std::move(name)), d_most(most)
+    {
+        set(first);
+        refresh();
+    }
+
+    matrix get() const
+    {
+        const std::lock_guard lock(d_mutex);
+        return d_latest;
+    }
+
+    //! On any thread.
+    void set(const matrix& rows)
+    {
+        auto next =
+            std::make_unique<on_device>(on_device{ { d_device, flattened(rows) },
+                                                   static_cast<int>(rows.size()),
+                                                   static_cast<int>(rows[0].size()) });
+        const std::lock_guard lock(d_mutex);
+        d_next.post(std::move(next));
+        d_latest = rows;
+    }
+
+    // For the thread that computes.
+    bool refresh() { return d_next.take(d_current); }
+    const on_device& current() const { return *d_current; }
+
+private:
+    std::vector<T> flattened(const matrix& rows) const
+    {
+        const std::size_t cols = rows.empty() ? 0 : rows[0].size();
+        require_range("the size of " + d_name, rows.size() * cols, 1, d_most);
+        std::vector<T> values;
+        for (const std::vector<T>& row : rows) {
+            require(row.size() == cols,
+                    "the length of a row of " + d_name,
+                    row.size(),
+                    fmt::format("be {}, as the first row's", cols));
+            values.insert(values.end(), row.begin(), row.end());
+        }
+        for (std::size_t i = 0; i < values.size(); ++i)
+            for (const float part : { std::real(values[i]), std::imag(values[i]) })
+                if (!std::isfinite(part))
+                    refuse(fmt::format("{}[{}][{}]", d_name, i / cols, i % cols),
+                           part,
+                           "be finite as a float32");
+        return values;
+    }
+
+    dev::device& d_device;
+    const std::string d_name;
+    const int d_most;
+    mutable std::mutex d_mutex;
+    matrix d_latest;
+    runtime::handover<on_device> d_next;
+    std::unique_ptr<on_device> d_current;
+};
+
+} // namespace gr::gpudsp
