@@ -2,10 +2,12 @@
 
 #include "command.h"
 #include "arguments.h"
+#include "io/staged_file.h"
 #include <gnuradio/gpudsp/system_info.h>
 #include <gnuradio/logger.h>
 #include <gnuradio/prefs.h>
 #include <boost/algorithm/string/join.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <charconv>
 #include <cmath>
@@ -93,6 +95,8 @@ int command::run(int argc, char** argv, const std::function<void()>& job)
         if (!std::cout.flush())
             throw std::runtime_error("cannot write to standard output");
         return 0;
+    } catch (const io::reader_left&) {
+        return 0; // It has all that it wanted.
     } catch (const std::logic_error& mistake) {
         std::cerr << d_name << ": " << mistake.what() << "; see --help\n";
         return 2;
@@ -135,7 +139,9 @@ double to_hertz(const std::string& flag, const std::string& text)
     static const std::map<std::string, double> multiples{
         { "", 1 }, { "k", 1e3 }, { "K", 1e3 }, { "M", 1e6 }, { "G", 1e9 }
     };
-    const auto number = leading_number(text);
+    auto number = leading_number(text);
+    if (number && boost::iends_with(number->second, "Hz"))
+        number->second.resize(number->second.size() - 2);
     if (!number || multiples.count(number->second) == 0 ||
         !std::isfinite(number->first * multiples.at(number->second)))
         refuse(flag, quoted(text), "be a frequency such as 440, 12.5k, 56M or 2.4G");

@@ -28,6 +28,7 @@ public:
     /*!
      * Answers --help and --version, or else calls \p job. Returns the exit status: 2 if
      * the call is wrong or the job throws std::invalid_argument, 1 for other failures.
+     * It is no failure that the reader of a pipe has left.
      */
     int run(int argc, char** argv, const std::function<void()>& job);
 
@@ -45,13 +46,16 @@ private:
     po::variables_map d_given;
 };
 
+//! Roughly, for choosing the device that finishes first.
+constexpr double card_start_seconds = 0.5;
+
 //! Whether neither --device nor the preference `[gpudsp] device` names a device.
 bool leaves_device_open(const command& call);
 
 // These throw std::invalid_argument, naming \p flag, unless all of the text is a value.
 
 double to_number(const std::string& flag, const std::string& text);
-//! Takes k, M or G after the number.
+//! Takes k, M or G after the number, and then Hz.
 double to_hertz(const std::string& flag, const std::string& text);
 int to_count(const std::string& flag, const std::string& text, int least, int most);
 //! The position of \p text among \p words.

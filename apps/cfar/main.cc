@@ -2,13 +2,10 @@
 
 #include "search.h"
 #include <gnuradio/logger.h>
-#include <csignal>
 
 int main(int argc, char** argv)
 {
     using namespace gr::gpudsp::apps;
-
-    std::signal(SIGPIPE, SIG_IGN);
 
     command call(
         "gpudsp_cfar",

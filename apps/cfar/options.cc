@@ -106,13 +106,9 @@ cfar_options read_cfar_options(const command& call)
     options.path = call.text("IN");
     if (call.has("shape"))
         options.hints.shape = to_shape(call.text("shape"));
-    if (call.has("format")) {
-        options.hints.format = io::sample_format::named(call.text("format"));
-        require(options.hints.format.has_value(),
-                "--format",
-                '"' + call.text("format") + '"',
-                "be a type such as f32, f64, cf32 or u16");
-    }
+    if (call.has("format"))
+        options.hints.format =
+            io::sample_format::of_flag("--format", call.text("format"));
 
     const auto train = per_axis(call.text("train")), guard = per_axis(call.text("guard"));
     const auto edge = per_axis(call.text("edge", "shrink"));

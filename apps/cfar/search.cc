@@ -2,17 +2,15 @@
 
 #include "search.h"
 #include "arguments.h"
+#include "io/staged_file.h"
 #include <gnuradio/gpudsp/kernel/cfar_2d.h>
-#include <unistd.h>
 #include <algorithm>
-#include <system_error>
 #include <utility>
 
 namespace gr::gpudsp::apps {
 namespace {
 
 constexpr std::size_t batch_cells = 1 << 22;
-constexpr double cuda_start_seconds = 0.4;
 
 cfar_2d_settings fitted(cfar_2d_settings settings, const io::matrix_shape& shape)
 {
@@ -77,21 +75,6 @@ private:
     bool d_saw_negative = false, d_saw_unusable = false;
 };
 
-//! False if the reader has left.
-bool print(std::string_view text)
-{
-    while (!text.empty()) {
-        const ssize_t written = write(STDOUT_FILENO, text.data(), text.size());
-        if (written >= 0)
-            text.remove_prefix(static_cast<std::size_t>(written));
-        else if (errno == EPIPE)
-            return false;
-        else if (errno != EINTR)
-            throw std::system_error(errno, std::generic_category(), "standard output");
-    }
-    return true;
-}
-
 std::string csv_of(std::vector<detection> hits, std::int64_t first_frame)
 {
     std::stable_sort(hits.begin(), hits.end(), [](const auto& a, const auto& b) {
@@ -120,7 +103,7 @@ void search(const cfar_options& options, const io::warning_sink& warn)
                                     " is complex");
     const cfar_2d_settings settings = fitted(options.settings, file->shape);
     const bool is_cpu_sooner = options.is_device_open && file->frames &&
-                               cpu_seconds(settings, *file->frames) < cuda_start_seconds;
+                               cpu_seconds(settings, *file->frames) < card_start_seconds;
     kernel::cfar_2d detector(settings, is_cpu_sooner ? "cpu" : options.device);
 
     const std::size_t frame_cells = file->shape.cells();
@@ -132,12 +115,14 @@ void search(const cfar_options& options, const io::warning_sink& warn)
     std::size_t count = file->read(cells.data(), batch);
     if (count == 0)
         throw std::runtime_error("the input ended before its first whole frame");
-    if (!print("frame,row,col,power,noise,snr_db\n"))
-        return;
+    io::staged_file output("-", false);
+    const auto print = [&](std::string_view text) {
+        output.write(text.data(), text.size());
+    };
+    print("frame,row,col,power,noise,snr_db\n");
     for (std::int64_t first = 0; count > 0; count = file->read(cells.data(), batch)) {
         make_power(cells.data(), count * frame_cells);
-        if (!print(csv_of(detector.find(cells.data(), count, options.peaks_only), first)))
-            return;
+        print(csv_of(detector.find(cells.data(), count, options.peaks_only), first));
         first += static_cast<std::int64_t>(count);
     }
 }

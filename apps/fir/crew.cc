@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "crew.h"
+#include "command.h"
 
 #include <sched.h>
 #include <chrono>
 #include <condition_variable>
+#include <cstring>
 #include <thread>
+#include <utility>
 
 namespace gr::gpudsp::apps {
 namespace {
@@ -16,7 +19,6 @@ constexpr std::size_t stages = 3; // Reading, computing and writing.
 constexpr std::size_t most_cpu_filters = 8;
 constexpr std::size_t crew_bytes = std::size_t{ 256 } << 20;
 
-constexpr double card_start_seconds = 0.5;
 constexpr double file_bytes_a_second = 2e9;
 constexpr double pipe_bytes_a_second = 5e8;
 // The CPU takes longer to transform more taps than these than a card takes to start.
@@ -49,12 +51,31 @@ std::size_t cpu_filters(const fir_job& job)
     return needed_threads(job, std::min(cores, most_cpu_filters));
 }
 
+//! By the exponents' bits, which a compiler tests many at a time.
+bool are_finite(const float* values, std::size_t count)
+{
+    constexpr std::uint32_t exponent = 0x7f800000, exponent_step = 0x00800000;
+    std::uint32_t carries = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        std::uint32_t bits;
+        std::memcpy(&bits, values + i, sizeof bits);
+        carries |= (bits & exponent) + exponent_step;
+    }
+    return carries >> 31 == 0;
+}
+
 //! What the threads share. One that is blocked on a pipe may outlive run_crew().
 class relay
 {
 public:
-    relay(window_reader input, io::recorder& output, std::size_t threads)
-        : d_input(std::move(input)), d_output(output), d_working(threads)
+    relay(window_reader input,
+          io::recorder& output,
+          io::warning_sink warn,
+          std::size_t threads)
+        : d_input(std::move(input)),
+          d_output(output),
+          d_warn(std::move(warn)),
+          d_working(threads)
     {
     }
 
@@ -98,11 +119,15 @@ private:
             return false;
 
         const float* frames = filter.run(cut);
+        const bool is_sound = are_finite(frames, cut.outputs * filter.output_floats());
 
         std::unique_lock lock(d_mutex);
         d_changed.wait(lock, [&] { return d_failure || d_windows_written == turn; });
         if (d_failure)
             return false;
+        if (!is_sound && !std::exchange(d_has_warned, true))
+            d_warn("some outputs are NaN or infinite. One such input spoils its "
+                   "neighbours, by FFT thousands of them; is the input's type right?");
         d_is_writing = true;
         lock.unlock();
         try {
@@ -127,6 +152,8 @@ private:
     std::mutex d_mutex;
     std::condition_variable d_changed;
     io::recorder& d_output; //!< Not touched after a failure.
+    const io::warning_sink d_warn;
+    bool d_has_warned = false;
     bool d_is_writing = false;
     std::uint64_t d_windows_written = 0;
     std::uint64_t d_frames = 0;
@@ -174,9 +201,11 @@ std::string fastest_device(const fir_job& job)
 std::uint64_t run_crew(std::vector<window_filter> crew,
                        window_reader input,
                        io::recorder& output,
+                       const io::warning_sink& warn,
                        const std::function<void(std::uint64_t)>& report)
 {
-    const auto shared = std::make_shared<relay>(std::move(input), output, crew.size());
+    const auto shared =
+        std::make_shared<relay>(std::move(input), output, warn, crew.size());
     for (window_filter& member : crew)
         std::thread([shared, filter = std::move(member)]() mutable {
             shared->work(filter);

@@ -23,6 +23,7 @@ std::string fastest_device(const fir_job& job);
 std::uint64_t run_crew(std::vector<window_filter> crew,
                        window_reader input,
                        io::recorder& output,
+                       const io::warning_sink& warn,
                        const std::function<void(std::uint64_t)>& report);
 
 } // namespace gr::gpudsp::apps

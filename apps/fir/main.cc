@@ -2,7 +2,6 @@
 
 #include "arguments.h"
 #include "crew.h"
-#include "io/staged_file.h"
 #include "progress.h"
 #include "tap_flags.h"
 #include <unistd.h>
@@ -17,12 +16,7 @@ std::optional<io::sample_format> format_from(const command& call, const std::str
 {
     if (!call.has(name))
         return {};
-    const auto format = io::sample_format::named(call.text(name));
-    require(format.has_value(),
-            "--" + name,
-            '"' + call.text(name) + '"',
-            "be f32, f64, i8, i16, i32, u8, u16 or u32, after a c if complex");
-    return format;
+    return io::sample_format::of_flag("--" + name, call.text(name));
 }
 
 std::unique_ptr<io::recording> open_input(const command& call,
@@ -115,8 +109,11 @@ void filter(const command& call)
     const std::uint64_t frames = run_crew(std::move(crew),
                                           window_reader(std::move(input), job),
                                           *output,
+                                          warn,
                                           [&](std::uint64_t done) { bar.show(done); });
     output->finish();
+    if (frames == 0)
+        warn("the input holds no samples, so the output has none");
     if (output->clipped > 0)
         warn(fmt::format("{}: {} values were clipped; --out-format {} would keep them",
                          call.text("OUT"),
@@ -160,13 +157,7 @@ int main(int argc, char** argv)
         .flag("force", "replace an existing output")
         .option("device", "NAME", "cpu, cuda, cuda:N, or auto: whichever finishes first");
 
-    const int status = call.run(argc, argv, [&call] {
-        try {
-            apps::filter(call);
-        } catch (const io::reader_left&) {
-            return; // It has all that it wanted.
-        }
-    });
+    const int status = call.run(argc, argv, [&call] { apps::filter(call); });
     // A thread may still wait on a pipe, and shutting CUDA down in order takes long.
     std::_Exit(status);
 }

@@ -30,6 +30,9 @@ public:
     //! Where a window is to be read.
     float* input() const { return d_input.get(); }
 
+    //! In one output frame.
+    std::size_t output_floats() const { return d_out.frame_floats(); }
+
     //! Returns the window's output frames, which last until the next call.
     const float* run(const window& cut);
 

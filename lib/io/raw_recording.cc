@@ -2,7 +2,9 @@
 
 #include "io/raw_recording.h"
 #include "arguments.h"
+#include "io/foreign_files.h"
 #include <algorithm>
+#include <utility>
 
 namespace gr::gpudsp::io {
 
@@ -59,16 +61,23 @@ std::size_t raw_recording::read(float* frames, std::size_t most)
         const std::size_t got = read_bytes(bytes + filled, room - filled);
         if (got == 0) {
             if (filled > 0)
-                d_warn(fmt::format("{}: the last {} make no whole sample of {} bytes, "
-                                   "and are left out",
-                                   d_file->name(),
-                                   filled == 1 ? "byte" : fmt::format("{} bytes", filled),
-                                   d_frame_bytes));
+                d_warn(
+                    leftover_warning(d_file->name(),
+                                     filled,
+                                     fmt::format("sample of {} bytes", d_frame_bytes)));
             d_split.clear();
             return 0;
         }
         filled += got;
     }
+
+    if (!std::exchange(d_has_begun, true) && d_reads_all)
+        if (const auto kind = header_kind({ bytes, filled }))
+            d_warn(fmt::format(
+                "{}: it begins with a header ({}), which is read as samples; give "
+                "raw samples, or a file whose name tells its kind",
+                d_file->name(),
+                *kind));
 
     const std::size_t count = filled / d_frame_bytes;
     d_split.assign(bytes + count * d_frame_bytes, bytes + filled);

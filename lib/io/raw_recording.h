@@ -34,6 +34,7 @@ private:
     const bool d_reads_all;
     std::deque<stretch> d_stretches; //!< What is left of them.
     const warning_sink d_warn;
+    bool d_has_begun = false;
     std::vector<char> d_split; //!< The start of a frame whose rest has not come.
     std::vector<char> d_bytes;
 };

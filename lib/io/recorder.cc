@@ -2,6 +2,7 @@
 
 #include "io/recorder.h"
 #include "arguments.h"
+#include "io/foreign_files.h"
 #include "io/npy_recording.h"
 #include "io/raw_recorder.h"
 #include "io/sigmf_recording.h"
@@ -44,6 +45,26 @@ sample_format format_of(const recorder_settings& settings)
     return *stated;
 }
 
+std::unique_ptr<recorder> make_raw_recorder(const recorder_settings& settings,
+                                            const warning_sink& warn)
+{
+    const std::string& path = settings.path;
+    if (const auto kind = foreign_kind(path))
+        throw std::invalid_argument(fmt::format("{} would hold raw samples, not {}; name "
+                                                "a .wav, .sigmf-meta, .npy or .f32 file",
+                                                path,
+                                                *kind));
+    const sample_format format = format_of(settings);
+    const auto named = sample_format::of_path(path);
+    // Complex samples are also two real channels.
+    if (named && (named->kind != format.kind || named->width != format.width))
+        warn(fmt::format("{}: it will hold {}, though its name says {}",
+                         path,
+                         format.name(),
+                         named->name()));
+    return std::make_unique<raw_recorder>(path, settings, format);
+}
+
 } // namespace
 
 std::unique_ptr<recorder> make_recorder(const recorder_settings& settings,
@@ -63,8 +84,7 @@ std::unique_ptr<recorder> make_recorder(const recorder_settings& settings,
         return make_sigmf_recorder(settings, format_of(settings));
     }
     default:
-        return std::make_unique<raw_recorder>(
-            settings.path, settings, format_of(settings));
+        return make_raw_recorder(settings, warn);
     }
 }
 

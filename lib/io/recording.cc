@@ -2,6 +2,7 @@
 
 #include "io/recording.h"
 #include "arguments.h"
+#include "io/foreign_files.h"
 #include "io/npy_recording.h"
 #include "io/raw_recording.h"
 #include "io/sigmf_recording.h"
@@ -15,6 +16,9 @@ open_raw(const std::string& path, const recording_hints& hints, const warning_si
 {
     auto file = std::make_unique<input_file>(path);
     const auto format = hints.format ? hints.format : sample_format::of_path(path);
+    if (const auto kind = foreign_kind(path))
+        file->fail("its name says that it is " + *kind +
+                   "; convert it to WAV, SigMF, .npy or raw samples");
     if (!format)
         throw std::invalid_argument(file->name() +
                                     " does not say what its samples are; give --format");
@@ -26,6 +30,18 @@ open_raw(const std::string& path, const recording_hints& hints, const warning_si
 }
 
 } // namespace
+
+std::string
+leftover_warning(const std::string& name, std::uint64_t bytes, const std::string& unit)
+{
+    return bytes == 1
+               ? fmt::format(
+                     "{}: the last byte makes no whole {}, and is left out", name, unit)
+               : fmt::format("{}: the last {} bytes make no whole {}, and are left out",
+                             name,
+                             bytes,
+                             unit);
+}
 
 container container_of(const std::string& path)
 {
@@ -41,6 +57,7 @@ std::unique_ptr<recording> open_recording(const std::string& path,
                                           const recording_hints& hints,
                                           const warning_sink& warn)
 {
+    refuse_matlab_file(path);
     const container kind = container_of(path);
     if (kind != container::raw && hints.format)
         throw std::invalid_argument("--format is for raw samples, but " + path +

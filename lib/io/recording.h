@@ -15,6 +15,10 @@ namespace gr::gpudsp::io {
 //! Takes what a user should know, though the job goes on.
 using warning_sink = std::function<void(const std::string&)>;
 
+//! For the \p bytes at the end of a file that make no whole \p unit, such as "sample".
+std::string
+leftover_warning(const std::string& name, std::uint64_t bytes, const std::string& unit);
+
 //! A frame is one sample of each channel.
 struct stream_layout {
     int channels = 1;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "io/sample_format.h"
+#include "arguments.h"
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/endian/conversion.hpp>
 #include <algorithm>
@@ -97,6 +98,16 @@ std::optional<sample_format> sample_format::named(const std::string& name)
     return sample_format{
         type->second.first, type->second.second, is_complex, ending == "_be"
     };
+}
+
+sample_format sample_format::of_flag(const std::string& flag, const std::string& name)
+{
+    const auto format = named(name);
+    require(format.has_value(),
+            flag,
+            '"' + name + '"',
+            "be f32, f64, i8, i16, i32, u8, u16 or u32, after a c if complex");
+    return *format;
 }
 
 std::optional<sample_format> sample_format::of_path(const std::string& path)

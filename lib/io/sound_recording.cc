@@ -85,10 +85,7 @@ private:
         if (extent.frame_bytes == 0)
             return;
         if (const auto split = extent.bytes % extent.frame_bytes; split > 0)
-            d_warn(fmt::format(
-                "{}: the last {} bytes make no whole sample, and are left out",
-                d_path,
-                split));
+            d_warn(leftover_warning(d_path, split, "sample"));
         if (extent.bytes > extent.stated_bytes)
             read_without_header(extent);
     }

@@ -57,8 +57,9 @@ staged_file::staged_file(const std::string& path, bool may_replace)
 {
     handle_signals();
     struct stat status = {};
-    const bool exists = path != "-" && stat(path.c_str(), &status) == 0;
-    if (path == "-" || (exists && !S_ISREG(status.st_mode))) {
+    const bool is_standard = path == "-" || path == "/dev/stdout";
+    const bool exists = !is_standard && stat(path.c_str(), &status) == 0;
+    if (is_standard || (exists && !S_ISREG(status.st_mode))) {
         d_descriptor = exists ? open(path.c_str(), O_WRONLY | O_CLOEXEC) : dup(1);
         if (d_descriptor < 0)
             fail(std::strerror(errno));

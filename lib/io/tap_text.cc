@@ -91,7 +91,9 @@ tap_list taps_of(text_table table, const text_lines& lines, const warning_sink& 
     if (table.rows.size() == 1 || table.columns() == 1)
         return { std::move(table.values), table.is_complex };
 
-    if (table.first_column_counts()) {
+    if (column_named(table, { "t", "time" }) == 0u) {
+        table.drop_first_column();
+    } else if (table.first_column_counts()) {
         if (table.names.empty() && table.columns() == 2)
             warn(lines.remark(first_line,
                               "the first column counts the rows, so it is skipped"));

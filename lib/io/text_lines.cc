@@ -2,8 +2,9 @@
 
 #include "io/text_lines.h"
 #include "arguments.h"
-#include "io/input_file.h"
+#include "io/text_encoding.h"
 #include "io/text_number.h"
+#include "io/text_octave.h"
 #include <algorithm>
 #include <array>
 
@@ -11,20 +12,6 @@ namespace gr::gpudsp::io {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
-
-std::string read_text(input_file& file, std::size_t most_bytes)
-{
-    std::string text, piece(1 << 16, '\0');
-    while (const std::size_t got = file.read(piece.data(), piece.size())) {
-        if (piece.find('\0') < got)
-            file.fail("it is not UTF-8 text; save it as that, or if it holds raw "
-                      "floats, end its name with .f32 or .cf32");
-        text.append(piece, 0, got);
-        if (file.size().value_or(text.size()) > most_bytes)
-            file.fail(fmt::format("it is longer than the limit of {} bytes", most_bytes));
-    }
-    return text;
-}
 
 //! Blanks C's comments, and leaves their line ends so that lines keep their numbers.
 void blank_block_comments(std::string& text)
@@ -77,8 +64,7 @@ text_lines::text_lines(const std::string& path, std::size_t most_bytes)
     input_file file(path);
     d_name = file.name();
     d_text = read_text(file, most_bytes);
-    if (d_text.compare(0, 3, "\xef\xbb\xbf") == 0)
-        d_text.erase(0, 3);
+    simplify_octave_text(d_text, file);
     blank_block_comments(d_text);
     d_rest = d_text;
     advance();
@@ -87,7 +73,7 @@ text_lines::text_lines(const std::string& path, std::size_t most_bytes)
 void text_lines::advance()
 {
     d_line = {};
-    d_follows_blank = false;
+    d_follows_blank = d_follows_comment = false;
     while (d_line.empty() && !d_rest.empty()) {
         const auto is_line_end = [](char c) { return c == '\n' || c == '\r'; };
         const std::size_t length =
@@ -108,8 +94,10 @@ std::string_view text_lines::without_comment(std::string_view line)
 {
     for (std::size_t at = 0; at < line.size(); ++at) {
         if (is_comment(line.substr(at), at == 0)) {
-            if (at == 0)
+            if (at == 0) {
                 d_comment = trimmed(line, "#%/` \t");
+                d_follows_comment = true;
+            }
             return trimmed(line.substr(0, at));
         }
         if (line[at] == '%')

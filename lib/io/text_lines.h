@@ -26,6 +26,8 @@ public:
     std::size_t number() const { return d_number; }
     //! Whether a line without even a comment lies before this one.
     bool follows_blank() const { return d_follows_blank; }
+    //! Whether a line of nothing but a comment does.
+    bool follows_comment() const { return d_follows_comment; }
     //! The last whole-line comment so far, without its mark.
     std::string_view comment() const { return d_comment; }
 
@@ -42,7 +44,7 @@ private:
     std::string d_name, d_text;
     std::string_view d_rest, d_line, d_comment;
     std::size_t d_number = 0;
-    bool d_follows_blank = false;
+    bool d_follows_blank = false, d_follows_comment = false;
 };
 
 //! Without \p characters at either end.

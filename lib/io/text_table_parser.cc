@@ -1,93 +1,47 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "arguments.h"
-#include "io/text_commas.h"
+// Tells a table's rows from the titles and column names above them.
+
 #include "io/text_heading.h"
-#include "io/text_number.h"
-#include "io/text_table.h"
-#include <algorithm>
-#include <limits>
+#include "io/text_rows.h"
 
 namespace gr::gpudsp::io {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
 constexpr std::size_t most_doubtful_titles = 100;
-constexpr const char* elided =
-    R"("..." stands for values that NumPy did not print; save them with numpy.savetxt)";
-
-//! Why a line is not numbers. Above the first row, it may still be a title.
-struct not_a_row : std::runtime_error {
-    using runtime_error::runtime_error;
-};
-
-bool is_opening(char c) { return c == '[' || c == '(' || c == '{'; }
-bool is_closing(char c) { return c == ']' || c == ')' || c == '}'; }
-
-//! Where the first bracket of "h = [", "array([" or "float h[3] = {" is, or else 0.
-std::size_t start_of_list(std::string_view line)
-{
-    const std::size_t equals = is_letter(line[0]) ? line.find('=') : npos;
-    for (std::string_view rest :
-         { line, trimmed(line.substr(equals == npos ? 0 : equals + 1)) }) {
-        for (const std::string_view call : { "array(", "np.array(", "numpy.array(" })
-            if (rest.substr(0, call.size()) == call)
-                rest.remove_prefix(call.size() - 1);
-        if (!rest.empty() && is_opening(rest[0]))
-            return line.size() - rest.size();
-    }
-    return 0;
-}
-
-std::string why_no_number(std::string_view line, std::size_t at)
-{
-    const char* ends = at > 0 && line[at - 1] == '"' ? "\""
-                       : line.find(';') != npos      ? ";"
-                                                     : ",\t";
-    const std::string_view cell = line.substr(at, line.find_first_of(ends, at) - at);
-    const bool is_grouped = is_digit(line[at]) && cell.find(',') != npos;
-    return excerpt(cell) + " is not a number" +
-           (is_grouped ? " (write one in a cell, with no thousands marks)" : "");
-}
 
 class parser
 {
 public:
     parser(text_lines& lines, const table_limits& limits, const warning_sink& warn)
-        : d_lines(lines), d_limits(limits), d_warn(warn)
+        : d_lines(lines), d_warn(warn), d_rows(lines, limits)
     {
     }
 
     text_table run()
     {
-        for (; !d_lines.is_at_end() && !has_begun(); d_lines.advance())
+        for (; !d_lines.is_at_end() && !d_rows.has_begun(); d_lines.advance())
             read_line_or_heading();
+        if (!d_rows.has_begun())
+            fail_for_lack_of_rows();
         for (; !d_lines.is_at_end(); d_lines.advance()) {
             try {
-                read_line(0);
+                d_rows.read_line(0);
             } catch (const not_a_row& problem) {
                 d_lines.fail(d_lines.number(), problem.what());
             }
         }
         finish();
-        return std::move(d_table);
+        return std::move(d_rows.table());
     }
 
 private:
-    //! What has come between the values of the current line.
-    struct gaps {
-        std::size_t values = 0;
-        std::size_t separators = 0, tabs = 0; //!< Since the last value.
-        bool has_space = false, has_separator = false;
-    };
-
     struct title {
         std::size_t line;
         std::string_view text;
         std::string why_no_row;
     };
-
-    bool has_begun() const { return !d_table.values.empty() || d_depth > 0; }
 
     void read_line_or_heading()
     {
@@ -99,7 +53,7 @@ private:
             return;
         }
         try {
-            read_line(start_of_list(line));
+            d_rows.read_line(start_of_list(line));
         } catch (const not_a_row& problem) {
             const heading_kind kind = classify_heading(line);
             if (kind == heading_kind::spoilt_row)
@@ -110,178 +64,41 @@ private:
                 d_doubtful_titles.push_back({ d_lines.number(), line, problem.what() });
             if (d_doubtful_titles.size() > most_doubtful_titles)
                 fail_for_lack_of_rows();
-            d_table = {};
-            d_depth = 0;
-            d_is_row_open = false;
+            d_rows.forget();
             d_heading = line;
         }
     }
 
-    void read_line(std::size_t start)
-    {
-        const std::string_view original = d_lines.line().substr(start);
-        if (original == R"("")")
-            d_lines.fail(d_lines.number(), "the cell is empty");
-        const bool is_code =
-            d_depth > 0 || (is_opening(original[0]) && !leading_number(original));
-        const std::string_view line = is_code ? original : d_commas.with_points(original);
-        if (d_lines.follows_blank() && !d_table.rows.empty() && d_after_blank == 0)
-            d_after_blank = d_lines.number();
-
-        d_gaps = {};
-        for (std::size_t at = 0; at < line.size();) {
-            if (line[at] == ' ' || line[at] == '"') {
-                ++at;
-            } else if (const auto number = leading_number(line.substr(at))) {
-                add(*number, original, at);
-                at += number->length;
-            } else {
-                at += read_punctuation(original, at);
-            }
-        }
-
-        if (d_gaps.values > 0)
-            d_table.rows.back().ends_with_comma = line.back() == ',';
-        if (d_depth == 0)
-            d_is_row_open = false;
-        if (!is_code)
-            d_commas.accept(d_lines.number());
-        note_wrapping();
-    }
-
-    //! Returns its length.
-    std::size_t read_punctuation(std::string_view line, std::size_t at)
-    {
-        const std::string_view rest = line.substr(at);
-        if (rest[0] == '\t') {
-            ++d_gaps.tabs;
-        } else if (rest[0] == ',' || (rest[0] == ';' && d_depth == 0)) {
-            ++d_gaps.separators;
-        } else if (rest[0] == ';' || is_opening(rest[0])) {
-            d_depth += rest[0] != ';';
-            d_is_row_open = false;
-        } else if (is_closing(rest[0])) {
-            if (d_depth == 0)
-                throw not_a_row(fmt::format("\"{}\" closes no bracket", rest[0]));
-            --d_depth;
-            d_is_row_open = false;
-        } else if (d_depth > 0 && rest.substr(0, 6) == "dtype=") {
-            return std::min(rest.find(')'), rest.size());
-        } else if (rest.substr(0, 3) == "...") {
-            if (rest.size() > 3 || d_depth == 0 || !d_is_row_open) // Else MATLAB's.
-                throw not_a_row(elided);
-            d_dots = d_table.values.size() == 3 ? d_lines.number() : d_dots;
-            return 3;
-        } else if (start_of_list(rest) > 0 && !d_table.values.empty()) {
-            throw not_a_row("a second array begins, and a file may hold only one");
-        } else {
-            throw not_a_row(why_no_number(line, at));
-        }
-        return 1;
-    }
-
-    void add(const text_number& number, std::string_view line, std::size_t at)
-    {
-        const std::string_view text = line.substr(at, number.length);
-        check_gap(text);
-        if (at > 1 && is_digit(line[at - 2]) && line[at - 1] == ',' && text.size() > 1 &&
-            text[0] == '0' && is_digit(text[1]))
-            throw not_a_row("the comma before " + excerpt(text) +
-                            " seems to mark decimals or thousands; write a point or "
-                            "leave it out");
-        check_value(number, text);
-
-        if (!d_is_row_open)
-            d_table.rows.push_back({ d_lines.number(), 0 });
-        d_is_row_open = true;
-        ++d_table.rows.back().size;
-        d_table.values.emplace_back(number.value);
-        d_table.is_complex = d_table.is_complex || number.is_complex;
-        ++d_gaps.values;
-        d_gaps.separators = d_gaps.tabs = 0;
-    }
-
-    void check_gap(std::string_view next)
-    {
-        bool is_cell_missing = false;
-        if (d_gaps.values == 0 && d_depth == 0) { // A sheet's table may be indented.
-            if (d_table.values.empty())
-                d_indent = d_gaps.separators;
-            is_cell_missing = d_gaps.separators != d_indent;
-        } else if (d_gaps.values > 0 && d_is_row_open) {
-            const bool has_separator = d_gaps.separators > 0;
-            is_cell_missing = has_separator ? d_gaps.separators > 1 : d_gaps.tabs > 1;
-            d_gaps.has_separator = d_gaps.has_separator || has_separator;
-            d_gaps.has_space = d_gaps.has_space || !has_separator;
-        }
-        if (is_cell_missing)
-            throw not_a_row(d_gaps.values == 0 && d_gaps.separators < d_indent
-                                ? "the first row has an empty cell above " + excerpt(next)
-                                : "the cell before " + excerpt(next) + " is empty");
-        if (d_gaps.has_space && d_gaps.has_separator)
-            throw not_a_row(
-                "both spaces and commas or semicolons part the numbers up to " +
-                excerpt(next) +
-                "; use one separator, decimal points and no thousands marks");
-    }
-
-    void check_value(const text_number& number, std::string_view text) const
-    {
-        const auto fail = [&](const std::string& cause) {
-            d_lines.fail(d_lines.number(), cause);
-        };
-        if (number.doubt)
-            fail(excerpt(text) + ' ' + number.doubt);
-        for (const double part : { number.value.real(), number.value.imag() }) {
-            if (!std::isfinite(part) && d_limits.needs_finite)
-                fail(excerpt(text) + " is not finite");
-            if (std::isfinite(part) && std::abs(part) > std::numeric_limits<float>::max())
-                fail(excerpt(text) + " is too large for a 32-bit float");
-        }
-        if (d_table.values.size() == d_limits.most_values ||
-            (!d_is_row_open && d_table.rows.size() == d_limits.most_rows))
-            fail("the file goes past the limit of " + d_limits.name);
-    }
-
-    // Within brackets NumPy wraps a long row, where MATLAB would begin the next.
-    void note_wrapping()
-    {
-        if (d_gaps.values == 0)
-            return;
-        if (d_filled_lines++ == 0)
-            d_first_width = d_gaps.values;
-        const char last = d_lines.line().back();
-        d_looks_like_matrix = d_looks_like_matrix && d_gaps.values == d_first_width &&
-                              d_first_width > 1 && last != ',' && last != '.';
-    }
-
     void finish()
     {
-        if (d_depth > 0)
-            d_lines.fail(d_lines.number(), "the file ends within brackets");
-        if (d_table.values.empty())
+        text_table& table = d_rows.table();
+        if (table.values.empty()) {
+            d_rows.finish(false, d_warn);
             fail_for_lack_of_rows();
+        }
+        // As in "CoefData = 10,", whose list goes on below.
+        const std::size_t equals = d_heading.find('=');
+        const auto first = leading_number(trimmed(d_heading.substr(equals + 1)));
+        if (equals != npos && first && d_heading.back() == ',' &&
+            table.rows[0].ends_with_comma && table.columns() == 1 &&
+            !d_doubtful_titles.empty())
+            d_lines.fail(d_doubtful_titles.back().line,
+                         excerpt(d_heading) + " may be a title, or begin the list; put # "
+                                              "before it, or the list in brackets");
         for (const title& each : d_doubtful_titles)
             warn(each.line, excerpt(each.text) + " is skipped as a title");
-        if (d_dots != 0 && d_table.values.size() == 6) // NumPy keeps three at each end.
-            d_lines.fail(d_dots, elided);
 
         // numpy.savetxt writes its header as a comment.
-        std::vector<std::string> names =
+        const std::vector<std::string> names =
             column_names(d_heading.empty() ? d_comment : d_heading);
-        if (names.size() == d_indent + d_table.columns())
-            d_table.names.assign(names.begin() + d_indent, names.end());
-        else if (names.size() > d_indent + d_table.columns() &&
-                 d_heading.find(',') != npos && d_table.rows[0].ends_with_comma)
-            warn(d_table.rows[0].line, "the last columns have a name but no values");
-        d_commas.check(d_lines, !d_table.names.empty() && d_heading.find(',') != npos);
-
-        if (d_table.rows.size() == 1 && d_filled_lines > 1 && d_looks_like_matrix)
-            warn(d_table.rows[0].line,
-                 "the lines in these brackets are read as one row; end each with a "
-                 "semicolon if they are a matrix");
-        if (d_after_blank != 0 && d_table.rows.size() > 1 && d_table.columns() == 1)
-            warn(d_after_blank, "the empty line above is skipped, and not read as 0");
+        const std::size_t indent = d_rows.indent();
+        const bool has_commas = d_heading.find(',') != npos;
+        if (names.size() == indent + table.columns())
+            table.names.assign(names.begin() + indent, names.end());
+        else if (names.size() > indent + table.columns() && has_commas &&
+                 table.rows[0].ends_with_comma)
+            warn(table.rows[0].line, "the last columns have a name but no values");
+        d_rows.finish(has_commas && !table.names.empty(), d_warn);
     }
 
     [[noreturn]] void fail_for_lack_of_rows() const
@@ -297,21 +114,10 @@ private:
     }
 
     text_lines& d_lines;
-    const table_limits& d_limits;
     const warning_sink& d_warn;
-
-    text_table d_table;
-    text_commas d_commas;
+    row_reader d_rows;
     std::string_view d_heading, d_comment; //!< The last of each above the numbers.
     std::vector<title> d_doubtful_titles;
-    gaps d_gaps;
-    std::size_t d_depth = 0;  //!< Of brackets.
-    std::size_t d_indent = 0; //!< Empty cells before each row.
-    bool d_is_row_open = false;
-
-    std::size_t d_dots = 0, d_after_blank = 0; //!< Line numbers, or 0.
-    std::size_t d_filled_lines = 0, d_first_width = 0;
-    bool d_looks_like_matrix = true;
 };
 
 } // namespace

@@ -57,6 +57,13 @@ public:
                position + chunk_header_bytes + number(position + 4) <= size;
     }
 
+    //! Whether a music player's tag begins here. Those are appended outside any chunk.
+    bool has_tag(std::uint64_t position)
+    {
+        const std::string mark = text(position, 3);
+        return mark == "ID3" || mark == "TAG" || mark == "APE";
+    }
+
     const std::uint64_t size;
 
 private:
@@ -64,7 +71,7 @@ private:
     const std::string d_kind;
 };
 
-void measure(riff_file& riff, wav_extent& extent)
+void measure(riff_file& riff, std::uint64_t riff_end, bool is_plain, wav_extent& extent)
 {
     const std::uint64_t present = riff.size - extent.first_byte;
     const std::uint64_t stated = extent.stated_bytes;
@@ -75,9 +82,13 @@ void measure(riff_file& riff, wav_extent& extent)
         return;
 
     const std::uint64_t beyond = present - stated;
+    // The whole header then dates from a time when the file ended at these samples.
+    const std::uint64_t even_end = end + stated % 2;
+    const bool is_stale = is_plain && riff_end >= end && riff_end <= even_end &&
+                          !riff.has_tag(end) && !riff.has_tag(even_end);
     if (beyond >= four_gib && riff.has_chunk(end + beyond / four_gib * four_gib))
         extent.bytes += beyond / four_gib * four_gib;
-    else if (stated == 0 || stated >= least_placeholder || beyond >= four_gib)
+    else if (stated == 0 || is_stale || stated >= least_placeholder || beyond >= four_gib)
         extent.bytes = present;
     else
         extent.stray_bytes = beyond;
@@ -93,6 +104,8 @@ std::optional<wav_extent> wav_extent::of(input_file& file)
 
     wav_extent extent{};
     extent.is_big_endian = riff.is_big_endian();
+    bool is_plain = false; // Not compressed in blocks of frames.
+    std::uint64_t riff_length = riff.number(4);
     std::optional<std::uint64_t> long_length;
     for (std::uint64_t chunk = 12; chunk + chunk_header_bytes <= riff.size;) {
         const std::string name = riff.text(chunk);
@@ -101,13 +114,17 @@ std::optional<wav_extent> wav_extent::of(input_file& file)
         if (name == "data") {
             extent.first_byte = body;
             extent.stated_bytes = long_length.value_or(length);
-            measure(riff, extent);
+            measure(riff, chunk_header_bytes + riff_length, is_plain, extent);
             return extent;
         }
-        if (name == "ds64")
+        if (name == "ds64") {
+            riff_length = riff.number(body, 8);
             long_length = riff.number(body + 8, 8);
-        if (name == "fmt ")
+        }
+        if (name == "fmt ") {
             extent.frame_bytes = static_cast<unsigned>(riff.number(body + 12, 2));
+            is_plain = extent.frame_bytes <= sizeof(double) * riff.number(body + 2, 2);
+        }
         if (name[0] == '\0')
             break;
         chunk = body + length + length % 2;

@@ -9,8 +9,9 @@ namespace gr::gpudsp::io {
 /*!
  * Where a WAV file's samples really lie.
  *
- * A recorder writes their length last, so one that was stopped leaves 0 or a guess. Past
- * 4 GiB, a recorder that does not know RF64 leaves the length's lower 32 bits.
+ * A recorder writes their length last, so one that was stopped leaves 0, a guess or an
+ * earlier length. Past 4 GiB, a recorder that does not know RF64 leaves the length's
+ * lower 32 bits.
  */
 struct wav_extent {
     std::uint64_t first_byte;

@@ -4,8 +4,6 @@
 import os
 import select
 import subprocess
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import qa_support as qa
@@ -15,19 +13,13 @@ WINDOW = "--train 4 --guard 1"
 HEADER = "frame,row,col,power,noise,snr_db"
 
 
-class CfarCommand(qa.Case):
-    def setUp(self):
-        super().setUp()
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
+class CfarCommand(qa.CommandCase):
     def launch(self, words, **options):
-        command = [Path(os.environ["GPUDSP_BIN"], "gpudsp_cfar"), *words.split()]
+        command = [qa.program("gpudsp_cfar"), *words.split()]
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         return subprocess.Popen(command, cwd=self.folder, **(pipes | options))
 
-    def call(self, words, stdin=b"", **options):
+    def cfar(self, words, stdin=b"", **options):
         with self.launch(words, **options) as process:
             out, errors = process.communicate(stdin)
         return process.returncode, (out or b"").decode(), errors.decode()
@@ -44,7 +36,7 @@ class CfarCommand(qa.Case):
 
     def assert_lists(self, words, want, warning="^$", stdin=b""):
         with self.subTest(words):
-            status, out, errors = self.call(words, stdin)
+            status, out, errors = self.cfar(words, stdin)
             self.assertRegex(errors, warning)
             self.assertEqual((status, out.splitlines()[0]), (0, HEADER))
             self.assertGreater(len(want), 0)
@@ -58,13 +50,13 @@ class CfarCommand(qa.Case):
 
     def assert_fails(self, words, status, cause, stdin=b""):
         with self.subTest(words):
-            done = self.call(words, stdin)
+            done = self.cfar(words, stdin)
             self.assertEqual(done[:2], (status, ""))
             self.assertRegex(done[2], cause)
 
     def test_one_target_in_a_flat_map(self):
         (self.folder / "a.csv").write_text("2,2,2,2\n2,2,200,2\n2,2,2,2\n")
-        done = self.call("a.csv --train 1 --guard 0 --factor 5")
+        done = self.cfar("a.csv --train 1 --guard 0 --factor 5")
         self.assertEqual(done, (0, f"{HEADER}\n0,1,2,200,2,20.000\n", ""))
 
     def test_each_option_reaches_the_detector(self):
@@ -133,11 +125,37 @@ class CfarCommand(qa.Case):
             (self.folder / "a.CSV").write_bytes(text.encode())
             self.assert_lists(f"a.CSV {WINDOW}", self.found(cells), warning)
 
+    def test_axes_are_not_taken_for_powers(self):
+        cells = self.scene(12, 40)
+        speeds, ranges = np.linspace(-3, 3, 12).round(1), (0.0488 * np.arange(1, 41)).round(2)
+        labelled, axis = np.c_[speeds, cells], ",".join(map(str, ranges))
+        for header, values, warning in (
+            ("", labelled, r"\A.*column labels the rows.*\n\Z"),
+            (axis, cells, r"\A.*row labels the columns.*\n\Z"),
+            (f",{axis}", labelled, "row labels the columns"),
+            (f"speed,{axis}", labelled, "row labels the columns"),
+            (f"NaN,{axis}", labelled, "row labels the columns.*\n.*column labels the rows"),
+        ):
+            np.savetxt(self.folder / "a.csv", values, delimiter=",", header=header, comments="")
+            self.assert_lists(f"a.csv {WINDOW}", self.found(cells), warning)
+
+        column = self.scene(500, 1)
+        spectrum = np.c_[2.4e9 + 100 * np.arange(500), column]
+        np.savetxt(self.folder / "a.txt", spectrum, header="hertz power")
+        want = self.found(column, train=(4, 0), guard=(1, 0))
+        self.assert_lists(f"a.txt {WINDOW}", want, "column labels the rows")
+
+    def test_a_slope_is_not_taken_for_an_axis(self):
+        cells = np.add.outer(np.arange(12) / 4, np.arange(40) / 8).astype(np.float32) + 1
+        cells[6, 20] = 900
+        np.savetxt(self.folder / "a.csv", cells)
+        self.assert_lists(f"a.csv {WINDOW}", self.found(cells))
+
     def test_decibels(self):
         cells = self.scene(30, 30)
         np.save(self.folder / "a.npy", 10 * np.log10(cells.astype(float)))
         self.assert_lists(f"a.npy {WINDOW} --db", self.found(cells))
-        self.assertRegex(self.call(f"a.npy {WINDOW}")[2], r"\A.*negative.*--db\n\Z")
+        self.assertRegex(self.cfar(f"a.npy {WINDOW}")[2], r"\A.*negative.*--db\n\Z")
 
     def test_unusable_cells_and_bytes_are_told(self):
         cells = self.scene(30, 30)
@@ -192,10 +210,10 @@ class CfarCommand(qa.Case):
         self.assert_fails(f"- --shape 2x2 {WINDOW}", 1, "looks like text", b"1.5,2.5\n" * 9)
 
         with open("/dev/full", "wb") as full:
-            status, _, errors = self.call(f"good.npy {WINDOW}", stdout=full)
+            status, _, errors = self.cfar(f"good.npy {WINDOW}", stdout=full)
         self.assertEqual((status, "No space" in errors), (1, True))
         preference = os.environ | {"GR_CONF_GPUDSP_DEVICE": "cuda:99"}
-        self.assertIn("preference", self.call(f"good.npy {WINDOW}", env=preference)[2])
+        self.assertIn("preference", self.cfar(f"good.npy {WINDOW}", env=preference)[2])
 
 
 if __name__ == "__main__":

@@ -53,9 +53,17 @@ class Results(qa.CommandCase):
         self.fir("in.f32 out.f32 --channels 2 --average 300")
         self.assertFalse(self.read("out.f32")[1::2].any())
 
+    def test_outputs_that_are_not_finite_are_told_once(self):
+        for value, warnings in (np.nan, 1), (-np.inf, 1), (1e30, 0):
+            x = np.zeros(2_000_000, np.float32)
+            x[[5, -1]] = value
+            x.tofile(self.folder / "in.f32")
+            said = self.fir("in.f32 out.f32 --force --average 3")
+            self.assertEqual(said.count("NaN or infinite"), warnings)
+
     def test_no_samples_give_none(self):
         (self.folder / "in.f32").touch()
-        self.fir("in.f32 out.f32 --average 5 --length full")
+        self.assertIn("no samples", self.fir("in.f32 out.f32 --average 5 --length full"))
         self.assertEqual(len(self.read("out.f32")), 0)
 
     def response(self, flags, name="f32"):
@@ -74,7 +82,7 @@ class Results(qa.CommandCase):
             ("--lowpass 100k", "f32", -1e6, 100e3, 20e3),
             ("--lowpass 0.4M --transition 150k", "f32", -1e6, 400e3, 150e3),
             ("--lowpass 300", "cf32", -300, 300, 60),
-            ("--highpass 5k", "f32", 5e3, 1e6, 1e3),
+            ("--highpass 5kHz", "f32", 5e3, 1e6, 1e3),
             ("--bandpass 10k:40k", "f32", 10e3, 40e3, 2e3),
             ("--bandpass 200k:201k", "f32", 200e3, 201e3, 500),
             ("--bandpass -30k:-20k --transition 50", "cf32", -30e3, -20e3, 50),
@@ -152,6 +160,12 @@ class Pipes(qa.CommandCase):
         process.stdout.close()
         process.stdin.write(bytes(400))
         self.assertEqual((process.wait(30), process.stderr.read()), (0, b""))
+
+    def test_standard_output_by_its_name(self):
+        np.ones(4, np.float32).tofile(self.folder / "in.f32")
+        with open(self.folder / "out.f32", "wb") as file:
+            self.assertEqual(self.spawn("in.f32 /dev/stdout --average 1", stdout=file).wait(30), 0)
+        self.assertEqual(self.read("out.f32").tolist(), [1] * 4)
 
     def test_the_log_stays_out_of_the_samples(self):
         log = {"GR_CONF_LOG_LOG_FILE": "stdout", "GR_CONF_LOG_LOG_LEVEL": "debug"}

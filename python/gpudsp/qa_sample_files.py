@@ -47,6 +47,20 @@ class Raw(Case):
         self.assertIn("3 values were clipped", self.fir("in.f32 out.i16 --average 1"))
         self.assertEqual(self.read("out.i16", "<i2").tolist(), [1, -32768, 32767, -32768, 0])
 
+    def test_a_name_that_promises_something_else(self):
+        np.ones(4, np.float32).tofile(self.folder / "in.f32")
+        for name in "a.csv", "a.M4A", "a.npz":
+            self.assertIn("raw samples, not", self.fir(f"in.f32 {name} --average 1", status=2))
+        self.assertEqual(self.names(), ["in.f32"])
+        (self.folder / "a.csv").write_text("0.5\n1.5\n")
+        self.assertIn("is text", self.fir("a.csv b.f32 --format f32 --average 1", status=1))
+        self.assertIn("its name says f32", self.fir("in.f32 b.f32 --average 1 --out-format i16"))
+
+    def test_a_header_among_raw_samples_is_told(self):
+        (self.folder / "in.i16").write_bytes(wav_header(44, 8) + bytes(8))
+        self.assertEqual(len(self.copied("in.i16")), 26)
+        self.assertIn("begins with a header (WAV)", self.complaints)
+
     def test_a_missing_file_and_a_folder_are_named(self):
         (self.folder / "folder.wav").mkdir()
         for name, cause in ("absent.f32", "No such file"), ("folder.wav", "Is a directory"):
@@ -93,7 +107,7 @@ class Sound(Case):
     def test_a_recorder_that_was_stopped(self):
         x = self.white("s", 2000)
         lengths = (0, 0), (8, 0), (36, 0), (2**32 - 1, 2**32 - 1), (0x7FFFF024, 0x7FFFF000)
-        headers = [wav_header(*pair, 2) for pair in (*lengths, (90_036, 90_000))]
+        headers = [wav_header(*pair, 2) for pair in (*lengths, (90_036, 90_000), (436, 400))]
         unfinished = b"ds64" + struct.pack("<I", 28) + bytes(28)
         headers.append(wav_header(2**32 - 1, 2**32 - 1, 2, b"RF64", unfinished))
         for header in headers:
@@ -105,7 +119,7 @@ class Sound(Case):
     def test_what_follows_the_samples_is_not_taken_for_them(self):
         tags = b"LIST" + struct.pack("<I", 4) + b"INFO"
         for count, after, complaint in (
-            (0, tags, ""),
+            (0, tags, "^.*holds no samples.*$"),
             (4, tags, ""),
             (4, b"\xff" * 128, "128 bytes"),
         ):
@@ -113,6 +127,10 @@ class Sound(Case):
             (self.folder / "in.wav").write_bytes(header + bytes(2 * count) + after)
             self.assertEqual(len(self.copied("in.wav")), count)
             self.assertRegex(self.complaints, complaint or "^$")
+
+    def test_a_tag_after_the_last_chunk_is_not_taken_for_samples(self):
+        (self.folder / "in.wav").write_bytes(wav_header(44, 8) + bytes(8) + b"TAG" + b"x" * 125)
+        self.assertEqual(self.copied("in.wav").tolist(), [0] * 4)
 
     def test_files_past_four_gibibytes(self):
         size, step = 2**32 + 2**20, 2**18
@@ -146,7 +164,7 @@ class Sound(Case):
     def test_other_formats_and_iq(self):
         x = self.white("s", 20_000)
         x.tofile(self.folder / "in.ci16")
-        for name in "a.flac", "a.aiff", "a.w64", "a.rf64", "a.caf", "a.wav":
+        for name in "a.flac", "a.aiff", "a.w64", "a.rf64", "a.caf", "a.mat", "a.wav":
             with self.subTest(name):
                 self.fir(f"in.ci16 {name} --average 1 --rate 48k")
                 self.fir(f"{name} out.cf32 --iq --average 1 --force")

@@ -2,11 +2,9 @@
 """Tap files as programs and people save them, seen in gpudsp_fir's impulse response."""
 
 import io
-import os
+import struct
 import subprocess
-import tempfile
 import wave
-from pathlib import Path
 
 import numpy as np
 import qa_support as qa
@@ -22,6 +20,10 @@ def written_by(save, values, **options):
     return file.getvalue()
 
 
+def octave(kind, numbers, name="h"):
+    return f"# name: {name}\n# type: {kind}\n# rows: 1\n# columns: 3\n{numbers}\n\n\n"
+
+
 def wav_of(samples, channels=1):
     with wave.open(file := io.BytesIO(), "wb") as sound:
         sound.setparams((channels, 2, 48_000, 0, "NONE", ""))
@@ -29,16 +31,10 @@ def wav_of(samples, channels=1):
     return file.getvalue()
 
 
-class TapFiles(qa.Case):
-    def setUp(self):
-        super().setUp()
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
+class TapFiles(qa.CommandCase):
     def response(self, content, name):
         (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        command = Path(os.environ["GPUDSP_BIN"], "gpudsp_fir")
+        command = qa.program("gpudsp_fir")
         return subprocess.run(
             [command, "-", "-", "--format", "cf32", "--length", "full", "--taps", name],
             input=np.complex64(1).tobytes(),
@@ -81,6 +77,10 @@ class TapFiles(qa.Case):
             '"","x"\n"1",0.25\n"2",-0.5\n"3",0.125\n',
             "n;h\n-1;0,25\n0;-0,5\n1;0,125\n",
             "Time,Taps\n0.0,0.25\n0.1,-0.5\n0.2,0.125\n",
+            "Time (s),Amplitude\n0.0,0.25\n0.1,-0.5\n0.2,0.125\n",
+            "\ufeffGain \u00b1 \U0001f4c8\r\n0.25\t\u22120.5\t0.125\r\n".encode("utf-16-le"),
+            "\ufeff0.25\n-0.5\n0.125".encode("utf-16-be"),
+            "# Created by Octave\n" + octave("float matrix", " 0.25 -0.5 0.125"),
             DESIGN + "0.25,-0.5,0.125\r\n",
         ):
             self.assert_read(text, REAL)
@@ -95,6 +95,7 @@ class TapFiles(qa.Case):
             "1+2i;3,5-1i;-0,5+0,25i",
             "n,Q,I\n0,2,1\n1,-1,3.5\n2,0.25,-0.5\n",
             "# real imag\n1 2\n3.5 -1\n-0.5 0.25\n",
+            octave("complex matrix", " (1,2) (3.5,-1) (-0.5,0.25)"),
             DESIGN + "(1+2j),(3.5-1j),(-0.5+0.25j)\r\n",
         ):
             self.assert_read(text, COMPLEX)
@@ -121,6 +122,7 @@ class TapFiles(qa.Case):
         self.assert_read("fs = 48000\n0.25\n-0.5\n0.125\n", REAL, "line 1: .* skipped as a title")
         self.assert_read("0.25\n\n-0.5\n0.125\n", REAL, "line 3: the empty line")
         self.assert_read("n,h\n0,\n1,\n", [0, 1], "line 2: .* a name but no values")
+        self.assert_read("# b\n0.25\n# a\n-0.5\n0.125\n", REAL, "line 4: .* joined")
         self.assert_read("1 2 3 4\n5 6\n", range(1, 7), "one list")
         self.assert_read("[1 2\n3 4]\n", range(1, 5), "one row")
         self.assert_read(DESIGN + "0.25,-0.5\n", REAL[:2], "ntaps is 3, but 2 follow")
@@ -159,7 +161,11 @@ class TapFiles(qa.Case):
             ('h\n""\n0.5\n', "line 2: the cell is empty"),
             ("first,0.5\nsecond,0.25\n", 'line 1: "first" is not a number'),
             ('0,0.5\n1,"1,200.5"\n', "line 2: .* thousands"),
-            ("0.5\n".encode("utf-16"), "not UTF-8"),
+            ("0.5\n".encode("utf-16-le"), "not UTF-8"),
+            ("0.5\n".encode("utf-32"), "not UTF-8"),
+            ("CoefData = 10,\n20,\n10;\n", "line 1: .* begin the list"),
+            (octave("matrix", "1\n2") + octave("scalar", "8000", "fs"), "line 10: a second"),
+            (octave("double_range", "1 5 1"), "line 2: .* plain rows"),
         ):
             self.assert_not_read(text, cause)
 
@@ -179,6 +185,13 @@ class TapFiles(qa.Case):
         huge = whole.replace(b"(3,), }" + b" " * 20, b"(4294967296,4294967296), } ")
         self.assert_not_read(huge, "larger than any file", "h.npy")
         self.assert_not_read(written_by(np.savez, np.ones(3)), "archive", "h.npz")
+
+    def test_a_matlab_file_is_not_taken_for_sound(self):
+        content = b"".join(
+            struct.pack("<5i2s", 0, 1, len(row), 0, 2, name) + np.float64(row).tobytes()
+            for name, row in ((b"f", [48e3]), (b"h", REAL))
+        )
+        self.assert_not_read(content, "writematrix", "h.mat")
 
     def test_the_limit(self):
         many = 2**22 + 1
