@@ -149,7 +149,7 @@ void arrays_on_card(context& run)
     bench.time<complex, matrix_product>("multiply_matrix_cc 8 x 16",
                                         filled<complex>(8, 16));
     for (const auto& [decim, vlen] :
-         { std::pair(2, 1), { 10, 1 }, { 1000, 1 }, { 16, 1024 } })
+         { std::pair(2, 1), { 10, 1 }, { 64, 1 }, { 128, 1 }, { 1000, 1 }, { 16, 1024 } })
         bench.time<float, integration>(
             fmt::format("integrate_ff {}, vlen {}", decim, vlen),
             decim,
@@ -166,7 +166,7 @@ void arrays_on_card(context& run)
                                           4096,
                                           filled<float>(side, side));
     bench.time<complex, gpudsp::noise>("noise_source_c", sizeof(complex), 1);
-    for (const int size : { 1000, 1024, 4096, 65536 })
+    for (const int size : { 256, 1000, 1024, 4096, 8192, 65536 })
         for (const bool is_windowed : { false, true })
             bench.time_fft(size, is_windowed);
 }

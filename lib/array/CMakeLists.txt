@@ -6,6 +6,7 @@ gpudsp_sources(
     fourier.cc
     fourier_cpu.cc
     fourier_cuda.cu
+    fourier_fused_cuda.cu
     integrate_impl.cc
     integration_cpu.cc
     integration_cuda.cu

@@ -5,6 +5,7 @@
 namespace gr::gpudsp {
 
 static constexpr int most_points = 1 << 24;
+static constexpr int usual_points = 1 << 26; // Of a large batch.
 
 fourier::fourier(dev::device& device,
                  int size,
@@ -25,9 +26,7 @@ fourier::fourier(dev::device& device,
             fmt::format("be 0 or {}", size));
     set_window(window);
     d_next.take(d_weights);
-    d_engine = GPUDSP_BACKEND(device,
-                              make_fourier_cpu(size, forward),
-                              make_fourier_cuda(device, size, forward));
+    d_engine = make_fourier(device, size, forward, usual_points / size);
 }
 
 bool fourier::fits(const std::vector<float>& window) const

@@ -26,10 +26,22 @@ public:
 };
 
 std::unique_ptr<fourier_engine> make_fourier_cpu(int size, bool forward);
+//! It is fastest for jobs of up to \p usual_rows.
 std::unique_ptr<fourier_engine>
-make_fourier_cuda(dev::device& card, int size, bool forward);
+make_fourier_cuda(dev::device& card, int size, bool forward, std::size_t usual_rows);
+//! Only for jobs with weights. Null for a size that has no such kernel.
+std::unique_ptr<fourier_engine>
+make_fused_fourier_cuda(dev::device& card, int size, bool forward);
 
-//! fft_vcc's transform. The window and the shift are one pass before it.
+inline std::unique_ptr<fourier_engine>
+make_fourier(dev::device& device, int size, bool forward, std::size_t usual_rows)
+{
+    return GPUDSP_BACKEND(device,
+                          make_fourier_cpu(size, forward),
+                          make_fourier_cuda(device, size, forward, usual_rows));
+}
+
+//! fft_vcc's transform. The window and the shift are both weights on its input.
 class fourier final : public runtime::stream_operation
 {
 public:

@@ -12,9 +12,8 @@ namespace {
 constexpr int threads = 256;
 constexpr int depth = 4;
 
-// A plan for more points is made only if cuFFT needs no memory for it.
-constexpr std::size_t usual_points = std::size_t{ 1 } << 22;
-constexpr std::size_t most_points = std::size_t{ 1 } << 26;
+// No larger plan is made once one needs this share of the card's free memory to work in.
+constexpr std::size_t memory_share = 1024;
 // Weighted rows are transformed while they are still in the card's cache.
 constexpr std::size_t cached_points = std::size_t{ 1 } << 21;
 
@@ -44,18 +43,22 @@ __global__ void weigh(const float2* __restrict__ in,
 class cuda_fourier final : public fourier_engine
 {
 public:
-    cuda_fourier(dev::device& card, int size, bool forward)
-        : d_size(size), d_forward(forward)
+    cuda_fourier(dev::device& card, int size, bool forward, std::size_t usual_rows)
+        : d_size(size),
+          d_forward(forward),
+          d_fused(make_fused_fourier_cuda(card, size, forward))
     {
-        for (std::size_t rows = 1; rows == 1 || rows * size <= most_points; rows *= 2) {
-            if (rows > 1 && rows * size > usual_points && d_plans.back().work_bytes() > 0)
-                break;
-            d_plans.emplace_back(card, size, static_cast<int>(rows));
-        }
+        const std::size_t most_work = card.free_memory() / memory_share;
+        do
+            d_plans.emplace_back(card, size, 1 << d_plans.size());
+        while (std::size_t{ 1 } << d_plans.size() <= usual_rows &&
+               d_plans.back().work_bytes() < most_work);
     }
 
     void run(const fourier_job& job, dev::stream& stream) override
     {
+        if (job.weights && d_fused)
+            return d_fused->run(job, stream);
         const std::size_t most =
             job.weights ? std::max<std::size_t>(cached_points / d_size, 1) : job.rows;
         std::size_t level = d_plans.size() - 1;
@@ -84,15 +87,16 @@ public:
 private:
     const unsigned d_size;
     const bool d_forward;
+    const std::unique_ptr<fourier_engine> d_fused;
     std::deque<dev::cuda_fft> d_plans;
 };
 
 } // namespace
 
 std::unique_ptr<fourier_engine>
-make_fourier_cuda(dev::device& card, int size, bool forward)
+make_fourier_cuda(dev::device& card, int size, bool forward, std::size_t usual_rows)
 {
-    return std::make_unique<cuda_fourier>(card, size, forward);
+    return std::make_unique<cuda_fourier>(card, size, forward, usual_rows);
 }
 
 } // namespace gr::gpudsp

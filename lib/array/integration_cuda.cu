@@ -10,6 +10,8 @@ constexpr int threads = 256;
 constexpr int depth =
     8; // Loads in flight. Their sum is a float, and longer ones doubles.
 
+constexpr int staged_floats = 4096, most_staged_terms = 100;
+
 __device__ double sum_spaced(const float* in, int count, std::size_t pitch)
 {
     double total = 0;
@@ -72,6 +74,34 @@ __global__ void integrate_few(integration_job job, unsigned outputs)
             job.out[first + k * threads] = totals[k];
 }
 
+// A block owns `sums` short sums of narrow rows. It reads their terms in memory's order,
+// and then a thread adds those of one output.
+__global__ void integrate_staged(integration_job job, int sums)
+{
+    __shared__ float tile[staged_floats + staged_floats / 32];
+    const auto padded = [](int i) { return i + i / 32; };
+    const std::size_t first = std::size_t{ blockIdx.x } * sums;
+    const int outputs = std::min<std::size_t>(sums, job.sums - first) * job.width;
+    const float* in = job.in + first * job.terms * job.width;
+
+    float loaded[staged_floats / threads];
+#pragma unroll
+    for (int k = 0, i = threadIdx.x; k < staged_floats / threads; ++k, i += threads)
+        loaded[k] = i < outputs * job.terms ? in[i] : 0;
+#pragma unroll
+    for (int k = 0, i = threadIdx.x; k < staged_floats / threads; ++k, i += threads)
+        tile[padded(i)] = loaded[k];
+    __syncthreads();
+
+    for (int i = threadIdx.x; i < outputs; i += threads) {
+        const int column = i % job.width, start = (i - column) * job.terms + column;
+        float total = 0;
+        for (int term = 0; term < job.terms; ++term)
+            total += tile[padded(start + term * job.width)];
+        job.out[first * job.width + i] = total;
+    }
+}
+
 } // namespace
 
 void run_on_cuda(const integration_job& job, dev::stream& stream)
@@ -87,12 +117,18 @@ void run_on_cuda(const integration_job& job, dev::stream& stream)
                            job,
                            static_cast<unsigned>(outputs));
 
+    if (job.terms <= most_staged_terms && job.terms * job.width <= staged_floats / 4) {
+        const int sums = staged_floats / (job.terms * job.width);
+        return dev::launch(
+            integrate_staged, dev::cover(job.sums, sums, threads), stream, job, sums);
+    }
+
     constexpr int widest = 64, deepest = 64; // CUDA allows a block no more in z.
     const unsigned tiles = divide_up(job.width, widest),
                    columns = divide_up(job.width, tiles);
     unsigned lanes = 1;
     while (2 * lanes * columns <= threads &&
-           (2 * depth * lanes < static_cast<unsigned>(job.terms) ||
+           (4 * depth * lanes < static_cast<unsigned>(job.terms) ||
             lanes * columns * deepest < threads))
         lanes *= 2;
     const unsigned sums = threads / (lanes * columns);

@@ -67,10 +67,13 @@ class AsStock(Case):
             x = self.items("c", 23, size)
             self.assert_as_stock(fft, "fft_vcc", x, size, forward, window, shift)
 
-    def test_a_long_fft(self):
-        x = self.items("c", 3, 1 << 17)
-        y = qa.run(x, gpudsp.fft_vcc(1 << 17, True, [], True), dtype=np.complex64).items
-        self.assert_near(y, np.fft.fftshift(np.fft.fft(x), 1))
+    def test_each_power_of_two_with_a_shift(self):
+        for size in (*(1 << n for n in range(7, 14)), 1 << 17):
+            x = self.items("c", 3, size)
+            y = qa.run(x, gpudsp.fft_vcc(size, True, [], True), dtype=np.complex64).items
+            self.assert_near(y, np.fft.fftshift(np.fft.fft(x), 1))
+            back = qa.run(y, gpudsp.fft_vcc(size, False, [], True), dtype=np.complex64).items
+            self.assert_near(back / size, x)
 
     def test_single_pole(self):
         for letter, alpha, vlen in itertools.product("fc", (0.0, 0.01, 1.0), (1, 3, 33, 500)):
