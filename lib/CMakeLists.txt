@@ -50,6 +50,7 @@ add_subdirectory(filter)
 add_subdirectory(array)
 add_subdirectory(io)
 add_subdirectory(detect)
+add_subdirectory(radar)
 
 add_library(gnuradio-gpudsp SHARED)
 add_library(gnuradio::gnuradio-gpudsp ALIAS gnuradio-gpudsp)

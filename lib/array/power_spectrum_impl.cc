@@ -2,6 +2,7 @@
 
 #include "arguments.h"
 #include "array/spectrum.h"
+#include "array/windows.h"
 #include "device/select.h"
 #include "runtime/block_base.h"
 #include "runtime/frame_cutter.h"
@@ -131,10 +132,7 @@ power_spectrum::sptr power_spectrum::make(int fft_size,
     require_range("average", average, 1, std::min(1 << 16, (1 << 26) / fft_size));
     require_positive("samp_rate", samp_rate);
 
-    spectrum_design design{ window == fft::window::WIN_NONE
-                                ? fft::window::rectangular(fft_size)
-                                : fft::window::build(window, fft_size, 6.76),
-                            average };
+    spectrum_design design{ window_of(window, fft_size), average };
     const double gain = std::accumulate(design.window.begin(), design.window.end(), 0.0) *
                         std::sqrt(average);
     for (float& weight : design.window)

@@ -12,24 +12,30 @@ pybind11_add_module(gpudsp_python MODULE NO_EXTRAS
     bindings/filter_python.cc
     bindings/kernel_python.cc
     bindings/monitor_python.cc
-    bindings/python_bindings.cc)
+    bindings/python_bindings.cc
+    bindings/radar_python.cc)
 target_link_libraries(gpudsp_python PRIVATE gnuradio-gpudsp)
 target_compile_options(gpudsp_python PRIVATE -O1) # Glue, which is slow to optimise.
 target_precompile_headers(gpudsp_python PRIVATE
     <gnuradio/sync_block.h> <pybind11/numpy.h> <pybind11/pybind11.h>)
 set_target_properties(gpudsp_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
-configure_file(__init__.py ${package}/__init__.py COPYONLY)
 configure_file(${PROJECT_SOURCE_DIR}/cmake/python3.in ${PROJECT_BINARY_DIR}/python3/python3 @ONLY)
 
 install(TARGETS gpudsp_python DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp)
-install(FILES __init__.py DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp)
+
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} commands/*.py display/*.py)
+foreach(module IN ITEMS __init__.py ${modules})
+    cmake_path(GET module PARENT_PATH folder)
+    configure_file(${module} ${package}/${module} COPYONLY)
+    install(FILES ${module} DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp/${folder})
+endforeach()
 
 if(ENABLE_TESTING)
     function(gpudsp_python_test name)
         gpudsp_add_test(${name} ${ARGN} COMMAND ${PYTHON_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py)
     endfunction()
 
-    gpudsp_python_test(qa_array_blocks DEVICES cpu test cuda)
+    gpudsp_python_test(qa_array_blocks DEVICES cpu test cuda small)
     gpudsp_python_test(qa_bursts DEVICES cpu test cuda)
     gpudsp_python_test(qa_detection_log DEVICES cpu)
     gpudsp_python_test(qa_detections DEVICES cpu test cuda)
@@ -41,6 +47,7 @@ if(ENABLE_TESTING)
     gpudsp_python_test(qa_chains DEVICES cpu test cuda)
     gpudsp_python_test(qa_commands DEVICES cpu cuda)
     gpudsp_python_test(qa_device_block DEVICES cpu cuda)
+    gpudsp_python_test(qa_examples DEVICES cpu)
     gpudsp_python_test(qa_fir_command DEVICES cpu cuda)
     gpudsp_python_test(qa_fir_filter DEVICES cpu test cuda)
     gpudsp_python_test(qa_frame_blocks DEVICES cpu test cuda)
@@ -49,7 +56,10 @@ if(ENABLE_TESTING)
     gpudsp_python_test(qa_latency DEVICES cpu test cuda SERIAL)
     gpudsp_python_test(qa_manual DEVICES cpu cuda)
     gpudsp_python_test(qa_noise_source DEVICES cpu test cuda)
+    gpudsp_python_test(qa_pulse_framer DEVICES cpu test cuda)
+    gpudsp_python_test(qa_radar DEVICES cpu cuda)
     gpudsp_python_test(qa_random_graphs DEVICES cpu test cuda)
+    gpudsp_python_test(qa_range_doppler DEVICES cpu test cuda)
     gpudsp_python_test(qa_resamplers DEVICES cpu test cuda)
     gpudsp_python_test(qa_sample_files DEVICES cpu)
     gpudsp_python_test(qa_tap_files DEVICES cpu)

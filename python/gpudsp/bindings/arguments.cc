@@ -43,16 +43,42 @@ void refuse(const std::string& name, const py::handle& value, const std::string&
     throw py::value_error(name + " is " + shown + ", but must " + rule);
 }
 
-int to_int(const char* name, const py::handle& value)
+std::int64_t to_long(const char* name, const py::handle& value)
 {
     const double number = PyFloat_AsDouble(value.ptr());
     const bool is_number = PyErr_Occurred() == nullptr;
     PyErr_Clear();
     if (!is_number || number != std::floor(number))
         refuse(name, value, "be a whole number");
+    if (std::abs(number) > 0x1p53)
+        refuse(name, value, "fit in 53 bits");
+    return static_cast<std::int64_t>(number);
+}
+
+int to_int(const char* name, const py::handle& value)
+{
+    const std::int64_t number = to_long(name, value);
     if (std::abs(number) > std::numeric_limits<int>::max())
         refuse(name, value, "fit in 32 bits");
     return static_cast<int>(number);
+}
+
+fft::window::win_type to_window(const char* name, const py::handle& value)
+{
+    using fft::window;
+    return to_option<window::win_type>(
+        name,
+        value,
+        { { "none", window::WIN_NONE },
+          { "rectangular", window::WIN_RECTANGULAR },
+          { "hann", window::WIN_HANN },
+          { "hamming", window::WIN_HAMMING },
+          { "blackman", window::WIN_BLACKMAN },
+          { "blackman_harris", window::WIN_BLACKMAN_HARRIS },
+          { "kaiser", window::WIN_KAISER },
+          { "bartlett", window::WIN_BARTLETT },
+          { "flattop", window::WIN_FLATTOP },
+          { "nuttall", window::WIN_NUTTALL } });
 }
 
 template <class T>

@@ -4,6 +4,7 @@
 
 // Python's forms of arguments, turned into C++'s, with errors that name the argument.
 
+#include <gnuradio/fft/window.h>
 #include <gnuradio/gpudsp/cfar_settings.h>
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
@@ -18,8 +19,11 @@ namespace py = pybind11;
 [[noreturn]] void
 refuse(const std::string& name, const py::handle& value, const std::string& rule);
 
-//! Also takes a float that is whole, as `samp_rate / 1000` gives.
+// These also take a float that is whole, as `samp_rate / 1000` gives.
 int to_int(const char* name, const py::handle& value);
+std::int64_t to_long(const char* name, const py::handle& value);
+
+fft::window::win_type to_window(const char* name, const py::handle& value);
 
 //! From a list or an array of one dimension. Defined for float, double and complex float.
 template <class T>

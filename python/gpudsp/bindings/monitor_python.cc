@@ -14,24 +14,6 @@ namespace {
 
 using namespace py::literals;
 
-fft::window::win_type to_window(const py::handle& name)
-{
-    using fft::window;
-    return to_option<window::win_type>(
-        "window",
-        name,
-        { { "none", window::WIN_NONE },
-          { "rectangular", window::WIN_RECTANGULAR },
-          { "hann", window::WIN_HANN },
-          { "hamming", window::WIN_HAMMING },
-          { "blackman", window::WIN_BLACKMAN },
-          { "blackman_harris", window::WIN_BLACKMAN_HARRIS },
-          { "kaiser", window::WIN_KAISER },
-          { "bartlett", window::WIN_BARTLETT },
-          { "flattop", window::WIN_FLATTOP },
-          { "nuttall", window::WIN_NUTTALL } });
-}
-
 void bind_spectrum(py::module_& module)
 {
     bind_block<power_spectrum, sync_decimator>(
@@ -48,7 +30,7 @@ void bind_spectrum(py::module_& module)
                          const std::string& device) {
                  return make<power_spectrum>(to_int("fft_size", fft_size),
                                              to_int("average", average),
-                                             to_window(window),
+                                             to_window("window", window),
                                              samp_rate,
                                              center_freq,
                                              device);

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include <gnuradio/block.h>
+#include <gnuradio/gpudsp/device_block.h>
+
+namespace gr::gpudsp {
+
+/*!
+ * \brief Cuts a complex stream into frames of rows, one row for each pulse.
+ *
+ * Each frame's first row gets a `frame` tag with its number and its `rx_time`. When an
+ * rx_time tag shows that samples were lost, the damaged frames are dropped, and their
+ * numbers skipped, so that ranges never shift.
+ */
+class GPUDSP_API pulse_framer : virtual public gr::block, public device_block
+{
+public:
+    using sptr = std::shared_ptr<pulse_framer>;
+
+    /*!
+     * A row is \p samples long, and one begins each \p period samples (0 for \p samples),
+     * from sample \p start of the stream. An rx_rate tag overrides \p samp_rate.
+     */
+    static sptr make(int samples,
+                     int pulses,
+                     double samp_rate,
+                     int period = 0,
+                     std::int64_t start = 0,
+                     const std::string& device = "auto");
+
+    //! The next frame begins with the first pulse of the new grid.
+    virtual void set_start(std::int64_t start) = 0;
+    //! The frames that lost samples have cost in this run.
+    virtual std::uint64_t lost_frames() const = 0;
+};
+
+} // namespace gr::gpudsp

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include <gnuradio/gpudsp/device_block.h>
+#include <gnuradio/gpudsp/scene_settings.h>
+#include <gnuradio/sync_block.h>
+
+namespace gr::gpudsp {
+
+/*!
+ * \brief A source that stands in for a radar's radio.
+ *
+ * It gives the echoes of a repeating chirp from moving targets, with noise, clutter,
+ * UHD's tags and, on request, overflows. It is as fast as its readers; a throttle paces
+ * it.
+ */
+class GPUDSP_API radar_scene : virtual public gr::sync_block, public device_block
+{
+public:
+    using sptr = std::shared_ptr<radar_scene>;
+
+    static sptr make(const scene_settings& settings, const std::string& device = "auto");
+
+    virtual void set_targets(const std::vector<scene_target>& targets) = 0;
+    //! Loses \p samples after those that have been made so far, as a radio's overflow
+    //! does.
+    virtual void overflow(std::int64_t samples) = 0;
+};
+
+} // namespace gr::gpudsp

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "radar/doppler_design.h"
+#include "arguments.h"
+#include "array/windows.h"
+#include "device/array.h"
+#include "device/cpu_device.h"
+#include "device/cpu_fft.h"
+#include <numeric>
+
+namespace gr::gpudsp {
+namespace {
+
+// A row with less of the noise than this holds only rounding, and is left empty.
+constexpr double least_noise_share = 1e-6;
+
+/*!
+ * The power that unit white noise gives in a row of Doppler \p angle a pulse: the squared
+ * norm of the weights that the canceller and the window together put on the pulses.
+ * Near zero Doppler its terms nearly cancel, so it is formed from differences of the
+ * window.
+ */
+class canceller_noise
+{
+public:
+    canceller_noise(const std::vector<float>& window, int order) : d_order(order)
+    {
+        // With z = exp(j angle), the weights are (D + (1 - z) S)^order of the window,
+        // where D takes its difference and S shifts it.
+        std::vector<std::vector<double>> terms(order + 1,
+                                               { window.begin(), window.end() });
+        for (int k = 0; k <= order; ++k) {
+            for (int step = 0; step < order; ++step) {
+                std::vector<double>& term = terms[k];
+                term.insert(step < k ? term.begin() : term.end(), 0);
+                if (step >= k)
+                    std::adjacent_difference(term.begin(), term.end(), term.begin());
+            }
+        }
+        for (int a = 0; a <= order; ++a)
+            for (int b = 0; b <= order; ++b)
+                d_products[a][b] =
+                    ways(a) * ways(b) *
+                    std::inner_product(
+                        terms[a].begin(), terms[a].end(), terms[b].begin(), 0.0);
+    }
+
+    double at(double angle) const
+    {
+        const std::complex<double> step = 1.0 - std::polar(1.0, angle);
+        const std::array<std::complex<double>, 3> powers{ 1, step, step * step };
+        double sum = 0;
+        for (int a = 0; a <= d_order; ++a)
+            for (int b = 0; b <= d_order; ++b)
+                sum += d_products[a][b] * (powers[a] * std::conj(powers[b])).real();
+        return sum;
+    }
+
+private:
+    double ways(int k) const { return d_order == 2 && k == 1 ? 2 : 1; }
+
+    const int d_order;
+    std::array<std::array<double, 3>, 3> d_products{};
+};
+
+//! The power that a constant gives in each row.
+std::vector<double> response_to_constant(const std::vector<gr_complex>& weights)
+{
+    const dev::array<gr_complex> in(dev::cpu_device(), weights),
+        out(dev::cpu_device(), weights.size());
+    dev::cpu_fft(static_cast<int>(weights.size())).forward(in.data(), out.data());
+    std::vector<double> powers(weights.size());
+    for (std::size_t row = 0; row < powers.size(); ++row)
+        powers[row] = std::norm(std::complex<double>(out.data()[row]));
+    return powers;
+}
+
+} // namespace
+
+doppler_design::doppler_design(const range_doppler_settings& settings)
+    : removes_mean(settings.mti == mti_filter::mean)
+{
+    if (settings.mti == mti_filter::two_pulse) {
+        canceller = { 1, -1, 0 };
+        order = 1;
+    } else if (settings.mti == mti_filter::three_pulse) {
+        canceller = { 1, -2, 1 };
+        order = 2;
+    }
+    const int pulses = settings.pulses, middle = pulses / 2;
+    const int fewest = 1 + order + removes_mean;
+    require(pulses >= fewest,
+            "pulses",
+            pulses,
+            fmt::format("be at least {} for this mti", fewest));
+
+    const std::vector<float> window = window_of(settings.doppler_window, pulses - order);
+    weights.resize(pulses);
+    for (std::int64_t p = order; p < pulses; ++p)
+        weights[p] = std::polar(1.0, 2 * M_PI * (p * middle % pulses) / pulses) *
+                     double{ window[p - order] };
+
+    // Every row gets the noise that it would have from the window alone, with a unit echo
+    // at 1.
+    const double sum = std::accumulate(window.begin(), window.end(), 0.0);
+    const double plain = canceller_noise(window, 0).at(0);
+    const canceller_noise filtered(window, order);
+    const std::vector<double> removed =
+        removes_mean ? response_to_constant(weights) : std::vector<double>(pulses);
+    for (int row = 0; row < pulses; ++row) {
+        const double noise =
+            filtered.at(2 * M_PI * (row - middle) / pulses) - removed[row] / pulses;
+        const bool is_empty = removes_mean && noise < least_noise_share * plain;
+        gains.push_back(is_empty ? 0 : static_cast<float>(plain / noise / (sum * sum)));
+    }
+}
+
+} // namespace gr::gpudsp

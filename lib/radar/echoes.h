@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+// What a radar receives, from the flight of its wave. It shares nothing with the blocks
+// that process it but the speed of light, so that they can be tested against it.
+
+#include "array/philox.h"
+#include "device/stream.h"
+#include "radar/light.h"
+#include <gnuradio/gpudsp/scene_settings.h>
+#include <complex>
+
+namespace gr::gpudsp {
+
+//! The transmitter. Times are in samples, and phases in turns.
+struct radar_wave {
+    int samples, period;
+    double sweep;   //!< The chirp's rise in frequency from one sample to the next.
+    double carrier; //!< Turns a sample.
+    double samp_rate;
+    bool is_dechirped;
+
+    GPUDSP_SHARED double phase(double time) const
+    {
+        const double from_middle = time - samples / 2.0;
+        return sweep / 2 * from_middle * from_middle;
+    }
+
+    /*!
+     * Adds a target's echo to \p sum, \p seconds into its flight and \p time into a
+     * period. What arrives now left the antenna `delay` earlier, and met the target half
+     * way.
+     */
+    GPUDSP_SHARED void add_echo(const scene_target& target,
+                                double seconds,
+                                int time,
+                                std::array<float, 2>& sum) const
+    {
+        const double range = target.range + target.velocity * seconds;
+        const double delay = 2 * range * samp_rate / (speed_of_light + target.velocity);
+        const double sent = time - delay - period * floor((time - delay) / period);
+        if (range < 0 || sent >= samples || (is_dechirped && time >= samples))
+            return;
+        const double received = phase(sent) - carrier * delay;
+        const double turns = is_dechirped ? phase(time) - received : received;
+        const auto angle = static_cast<float>(6.283185307179586 * (turns - rint(turns)));
+        sum[0] += static_cast<float>(target.amplitude) * cosf(angle);
+        sum[1] += static_cast<float>(target.amplitude) * sinf(angle);
+    }
+};
+
+struct echoes_job {
+    std::complex<float>* out;
+    std::int64_t first, count;
+    radar_wave wave;
+    const scene_target* targets;
+    int target_count;
+    std::int64_t cycle; //!< Samples until the targets start again; 0 for never.
+    const float* still; //!< One period of the clutter's echoes, as pairs.
+    float noise;        //!< Of each part.
+    std::uint64_t seed;
+
+    GPUDSP_SHARED std::array<float, 2> sample(std::int64_t position) const
+    {
+        const int time = static_cast<int>(position % wave.period);
+        std::array<float, 2> sum{ still[2 * time], still[2 * time + 1] };
+        const double seconds = (cycle > 0 ? position % cycle : position) / wave.samp_rate;
+        for (int i = 0; i < target_count; ++i)
+            wave.add_echo(targets[i], seconds, time, sum);
+        if (noise == 0)
+            return sum;
+        const random_words words = philox(position, seed);
+        const auto normals = to_normals(words[0], words[1]);
+        return { sum[0] + noise * normals[0], sum[1] + noise * normals[1] };
+    }
+};
+
+inline void run_on_cpu(const echoes_job& job)
+{
+    for (std::int64_t i = 0; i < job.count; ++i) {
+        const auto [real, imaginary] = job.sample(job.first + i);
+        job.out[i] = { real, imaginary };
+    }
+}
+
+void run_on_cuda(const echoes_job& job, dev::stream& stream);
+
+} // namespace gr::gpudsp

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "runtime/stream_clock.h"
+#include <gnuradio/logger.h>
+
+namespace gr::gpudsp {
+
+/*!
+ * Where frames begin in a stream that may lose samples. No scheduler in here.
+ *
+ * An offset counts the items that came, as a tag's does. A position counts the radio's
+ * samples, the lost ones too.
+ */
+class pulse_grid
+{
+public:
+    struct shape {
+        std::int64_t samples, period, pulses;
+        std::int64_t frame() const { return period * pulses; }
+    };
+
+    pulse_grid(const shape& frames,
+               double samp_rate,
+               std::int64_t start,
+               gr::logger& log);
+
+    //! After unlock(), which loses an unknown number of samples and zeroes the offsets.
+    void resume();
+    void move_to(std::int64_t start);
+
+    //! Whole frames, the last maybe without its closing gap, or else items to be dropped.
+    struct stretch {
+        std::size_t items;
+        std::int64_t frames;
+        std::int64_t first_frame;
+        runtime::stream_clock clock; //!< As it stood at the first item.
+    };
+
+    //! Takes a stretch from the front of the next \p items, whose \p tags are in order.
+    stretch take(std::size_t items, const std::vector<tag_t>& tags);
+
+    std::uint64_t lost_frames() const { return d_lost_frames; }
+
+private:
+    void note(const tag_t& tag);
+    std::int64_t unbroken(std::size_t items, const std::vector<tag_t>& tags) const;
+
+    const shape d_shape;
+    gr::logger& d_log;
+    runtime::stream_clock d_clock;
+    bool d_has_times = false;
+    bool d_awaits_time = false;
+    std::uint64_t d_offset = 0;
+    std::int64_t d_position = 0;
+    std::int64_t d_next_start; //!< The position of the next frame.
+    std::int64_t d_next_frame = 0;
+    std::uint64_t d_lost_frames = 0;
+    std::uint64_t d_losses = 0;
+};
+
+} // namespace gr::gpudsp

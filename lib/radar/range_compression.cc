@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "radar/range_compression.h"
+#include "array/fourier.h"
+#include "array/windows.h"
+#include "filter/fir_settings.h"
+#include "radar/range_doppler_map.h"
+#include <numeric>
+
+namespace gr::gpudsp {
+namespace {
+
+// The zeros keep the rows apart, so all of them pass through the filter as one stream.
+class matched_filter final : public range_compression
+{
+public:
+    matched_filter(dev::device& device, const fir_design& design, int samples)
+        : d_past(design.shape.length - 1),
+          d_pitch(round_up(samples + d_past, aligned_samples)),
+          d_engine(
+              make_fir_engine(device, design, fir_methods(device, design.shape).front()))
+    {
+    }
+
+    int pitch() const override { return d_pitch; }
+
+    void run(const gr_complex* in,
+             gr_complex* out,
+             std::size_t rows,
+             dev::stream& stream) override
+    {
+        fir_job job{};
+        job.in = job.past = in;
+        job.out = out;
+        job.in_size = job.out_size = job.cycles =
+            static_cast<std::int64_t>(rows) * d_pitch;
+        job.start = d_past;
+        job.cycle_stride = job.branch_stride = 1;
+        d_engine->run(job, stream);
+    }
+
+private:
+    static constexpr int aligned_samples = 4;
+
+    const int d_past, d_pitch;
+    const std::unique_ptr<fir_engine> d_engine;
+};
+
+class beat_spectrum final : public range_compression
+{
+public:
+    beat_spectrum(dev::device& device,
+                  const std::vector<gr_complex>& weights,
+                  std::size_t usual_rows)
+        : d_weights(device, weights),
+          d_engine(make_fourier(device, pitch(), true, usual_rows))
+    {
+    }
+
+    int pitch() const override { return static_cast<int>(d_weights.size()); }
+
+    void run(const gr_complex* in,
+             gr_complex* out,
+             std::size_t rows,
+             dev::stream& stream) override
+    {
+        d_engine->run({ in, out, rows, d_weights.data(), 0 }, stream);
+    }
+
+private:
+    const dev::array<gr_complex> d_weights;
+    const std::unique_ptr<fourier_engine> d_engine;
+};
+
+} // namespace
+
+std::unique_ptr<range_compression>
+make_matched_filter(dev::device& device,
+                    const range_doppler_settings& settings,
+                    std::vector<gr_complex> reference)
+{
+    for (std::size_t k = 0; k < reference.size(); ++k)
+        for (const float part : { reference[k].real(), reference[k].imag() })
+            if (!std::isfinite(part))
+                refuse(fmt::format("reference[{}]", k), part, "be finite as a float32");
+    while (!reference.empty() && reference.back() == gr_complex())
+        reference.pop_back();
+    const int length = require_range("the length of reference, less the zeros at its end",
+                                     static_cast<std::int64_t>(reference.size()),
+                                     1,
+                                     std::min(settings.samples, most_taps));
+
+    const std::vector<float> window = window_of(settings.range_window, length);
+    double peak = 0;
+    for (int k = 0; k < length; ++k)
+        peak += window[k] * std::norm(std::complex<double>(reference[k]));
+    require(std::isnormal(peak),
+            "the energy of reference under range_window",
+            peak,
+            "not be zero");
+
+    std::vector<gr_complex> taps(length);
+    for (int k = 0; k < length; ++k)
+        taps[length - 1 - k] =
+            std::conj(std::complex<double>(reference[k])) * (window[k] / peak);
+    return std::make_unique<matched_filter>(
+        device,
+        fir_settings::of<gr_complex, gr_complex>(taps, 1, 1).design(),
+        settings.samples);
+}
+
+std::unique_ptr<range_compression>
+make_beat_spectrum(dev::device& device, const range_doppler_settings& settings)
+{
+    const std::vector<float> window = window_of(settings.range_window, settings.samples);
+    const double sum = std::accumulate(window.begin(), window.end(), 0.0);
+    std::vector<gr_complex> weights(window.size());
+    for (std::size_t k = 0; k < window.size(); ++k)
+        weights[k] = static_cast<float>(window[k] / sum);
+    return std::make_unique<beat_spectrum>(
+        device,
+        weights,
+        static_cast<std::size_t>(range_doppler_map::frames_at_once(device, settings)) *
+            settings.pulses);
+}
+
+} // namespace gr::gpudsp

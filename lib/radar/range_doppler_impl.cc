@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "radar/light.h"
+#include "radar/range_doppler_map.h"
+#include "runtime/dicts.h"
+#include "runtime/frame_block.h"
+
+namespace gr::gpudsp {
+namespace {
+
+//! What distinguishes the two kinds of radar on the map's axes.
+struct map_scale {
+    double metres_a_column;
+    double velocity_sign; //!< Of a phase that advances from pulse to pulse.
+};
+
+template <class Interface>
+class range_doppler_impl final : public runtime::frame_block<Interface, range_doppler_map>
+{
+public:
+    range_doppler_impl(const char* name,
+                       std::unique_ptr<range_doppler_map> op,
+                       const range_doppler_settings& settings,
+                       const map_scale& scale)
+        : sync_block(name, inputs_of(*op), outputs_of(*op)),
+          range_doppler_impl::frame_block(std::move(op)),
+          d_pulses(settings.pulses),
+          d_pulse_rate(settings.samp_rate /
+                       (settings.period > 0 ? settings.period : settings.samples)),
+          d_scale(scale),
+          d_range_offset(settings.range_offset),
+          d_center_freq(settings.center_freq)
+    {
+    }
+
+    void set_range_offset(double metres) override
+    {
+        d_range_offset = require_finite("range_offset", metres);
+    }
+    double range_offset() const override { return d_range_offset; }
+    void set_center_freq(double hertz) override
+    {
+        d_center_freq = require_positive("center_freq", hertz);
+    }
+    double center_freq() const override { return d_center_freq; }
+
+private:
+    void restart(bool resumes) override
+    {
+        range_doppler_impl::frame_block::restart(resumes);
+        d_frame = resumes ? d_frame : 0;
+    }
+
+    std::size_t begin_call(std::size_t items) override
+    {
+        items = range_doppler_impl::frame_block::begin_call(items);
+        auto tag = this->d_frame_tags.cbegin();
+        const std::uint64_t first = this->nitems_read(0);
+        for (std::uint64_t row = first; row < first + items; row += d_pulses) {
+            pmt::pmt_t told = pmt::PMT_NIL;
+            for (; tag != this->d_frame_tags.cend() && tag->offset == row; ++tag)
+                told = runtime::is_proper_dict(tag->value) ? tag->value : pmt::PMT_NIL;
+            this->add_item_tag(
+                0, row, runtime::frame_cutter::key(), described(told), this->alias_pmt());
+        }
+        return items;
+    }
+
+    bool passes(const tag_t& tag, int /*input*/, int /*output*/) const override
+    {
+        return !pmt::eq(tag.key, runtime::frame_cutter::key());
+    }
+
+    pmt::pmt_t described(pmt::pmt_t frame)
+    {
+        using namespace runtime;
+        d_frame = static_cast<long>(number(field(frame, "frame")).value_or(d_frame));
+        set_field(frame, "frame", pmt::from_long(d_frame++));
+
+        const double wavelength = speed_of_light / d_center_freq;
+        const double step =
+            d_scale.velocity_sign * wavelength * d_pulse_rate / (2 * d_pulses);
+        const int still_row = d_pulses / 2;
+        set_field(frame,
+                  "row_axis",
+                  axis{ "velocity", "m/s", -still_row * step, step }.to_pmt());
+        set_field(
+            frame,
+            "col_axis",
+            axis{ "range", "m", 0 - d_range_offset, d_scale.metres_a_column }.to_pmt());
+        return frame;
+    }
+
+    const int d_pulses;
+    const double d_pulse_rate;
+    const map_scale d_scale;
+    std::atomic<double> d_range_offset, d_center_freq;
+    long d_frame = 0; //!< The next one's number, unless its tag has one.
+};
+
+} // namespace
+
+auto range_doppler_pulse::make(const range_doppler_settings& settings,
+                               const std::vector<gr_complex>& reference,
+                               const std::string& device) -> sptr
+{
+    range_doppler_map::validate(settings);
+    dev::device& chosen = dev::select(device);
+    return gnuradio::make_block_sptr<range_doppler_impl<range_doppler_pulse>>(
+        "gpudsp_range_doppler_pulse",
+        std::make_unique<range_doppler_map>(
+            chosen, settings, make_matched_filter(chosen, settings, reference)),
+        settings,
+        map_scale{ speed_of_light / (2 * settings.samp_rate), -1 });
+}
+
+auto range_doppler_fmcw::make(const range_doppler_settings& settings,
+                              double slope,
+                              const std::string& device) -> sptr
+{
+    range_doppler_map::validate(settings);
+    const double hertz_a_bin = settings.samp_rate / settings.samples;
+    const map_scale scale{
+        speed_of_light * hertz_a_bin / (2 * require_positive("slope", slope)), 1
+    };
+    dev::device& chosen = dev::select(device);
+    return gnuradio::make_block_sptr<range_doppler_impl<range_doppler_fmcw>>(
+        "gpudsp_range_doppler_fmcw",
+        std::make_unique<range_doppler_map>(
+            chosen, settings, make_beat_spectrum(chosen, settings)),
+        settings,
+        scale);
+}
+
+} // namespace gr::gpudsp

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "radar/range_doppler_map.h"
+#include "array/integration.h"
+#include "array/transposition.h"
+#include "radar/map_steps.h"
+
+namespace gr::gpudsp {
+
+static constexpr int most_points = 1 << 24; // Of a transform.
+// Small frames are taken several at a time, up to about this many cells.
+static constexpr int card_cells = 1 << 21, cpu_cells = 1 << 15;
+
+void range_doppler_map::validate(const range_doppler_settings& settings)
+{
+    require_range("samples", settings.samples, 1, most_points);
+    require_range("pulses", settings.pulses, 1, most_points);
+    runtime::require_frame("pulses", settings.pulses, "samples", settings.samples);
+    require_positive("samp_rate", settings.samp_rate);
+    require_positive("center_freq", settings.center_freq);
+    require_finite("range_offset", settings.range_offset);
+    if (settings.period != 0)
+        require_positive("period", settings.period);
+}
+
+int range_doppler_map::frames_at_once(const dev::device& device,
+                                      const range_doppler_settings& settings)
+{
+    const int cells = device.code() == dev::backend::cuda ? card_cells : cpu_cells;
+    return std::max(cells / (settings.samples * settings.pulses), 1);
+}
+
+range_doppler_map::range_doppler_map(dev::device& device,
+                                     const range_doppler_settings& settings,
+                                     std::unique_ptr<range_compression> ranges)
+    : stream_operation(
+          device,
+          runtime::stream_format::frames(settings.pulses,
+                                         settings.samples * sizeof(gr_complex),
+                                         settings.samples * sizeof(float))),
+      d_samples(settings.samples),
+      d_pulses(settings.pulses),
+      d_frames(frames_at_once(device, settings)),
+      d_design(settings),
+      d_ranges(std::move(ranges)),
+      d_weights(device, d_design.weights),
+      d_sums(device, d_design.removes_mean ? d_frames * d_samples : 0),
+      d_front(device, static_cast<std::size_t>(d_frames) * d_pulses * d_ranges->pitch()),
+      d_back(device, d_front.size()),
+      d_gains(device, d_design.gains),
+      d_doppler(make_fourier(device, d_pulses, true, d_front.size() / d_pulses))
+{
+}
+
+void range_doppler_map::enqueue(const runtime::piece& piece)
+{
+    const std::size_t frames = piece.items / d_pulses;
+    const std::size_t cells = static_cast<std::size_t>(d_pulses) * d_samples;
+    for (std::size_t done = 0; done < frames; done += d_frames)
+        make_maps(piece.input<gr_complex>() + done * cells,
+                  piece.output<float>() + done * cells,
+                  static_cast<int>(std::min<std::size_t>(d_frames, frames - done)),
+                  piece.stream);
+}
+
+void range_doppler_map::make_maps(const gr_complex* in,
+                                  float* out,
+                                  int frames,
+                                  dev::stream& stream)
+{
+    const int pitch = d_ranges->pitch();
+    const auto count = static_cast<std::size_t>(frames);
+    gr_complex *front = d_front.data(), *back = d_back.data();
+    gr_complex* sums = d_design.removes_mean ? d_sums.data() : nullptr;
+
+    // Clutter goes first, before the rounding of a transform can spread it.
+    if (sums)
+        run(integration_job{ reinterpret_cast<const float*>(in),
+                             reinterpret_cast<float*>(sums),
+                             count,
+                             d_pulses,
+                             2 * d_samples },
+            stream);
+    run(conditioning_job{ in,
+                          front,
+                          frames,
+                          d_pulses,
+                          d_samples,
+                          pitch,
+                          d_design.canceller,
+                          d_design.order,
+                          sums,
+                          d_weights.data() },
+        stream);
+    d_ranges->run(front, back, count * d_pulses, stream);
+    run(transposition_job<std::uint64_t>{ reinterpret_cast<const std::uint64_t*>(back),
+                                          reinterpret_cast<std::uint64_t*>(front),
+                                          count,
+                                          d_pulses,
+                                          pitch },
+        stream);
+    d_doppler->run({ front, back, count * pitch, nullptr, 0 }, stream);
+    run(
+        detection_map_job{
+            back, out, frames, d_pulses, d_samples, pitch, d_gains.data() },
+        stream);
+}
+
+} // namespace gr::gpudsp

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "array/fourier.h"
+#include "radar/doppler_design.h"
+#include "radar/range_compression.h"
+
+namespace gr::gpudsp {
+
+//! Frames of pulses to maps of power: MTI, ranges, a transpose, Doppler, and back.
+class range_doppler_map final : public runtime::stream_operation
+{
+public:
+    //! Throws std::invalid_argument for the first value that breaks a rule.
+    static void validate(const range_doppler_settings& settings);
+    static int frames_at_once(const dev::device& device,
+                              const range_doppler_settings& settings);
+
+    range_doppler_map(dev::device& device,
+                      const range_doppler_settings& settings,
+                      std::unique_ptr<range_compression> ranges);
+
+    void enqueue(const runtime::piece& piece) override;
+
+private:
+    void make_maps(const gr_complex* in, float* out, int frames, dev::stream& stream);
+
+    const int d_samples, d_pulses, d_frames;
+    const doppler_design d_design;
+    const std::unique_ptr<range_compression> d_ranges;
+    const dev::array<gr_complex> d_weights, d_sums, d_front, d_back;
+    const dev::array<float> d_gains;
+    const std::unique_ptr<fourier_engine> d_doppler;
+};
+
+} // namespace gr::gpudsp

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "device/array.h"
+#include "radar/echoes.h"
+#include "runtime/handover.h"
+#include "runtime/stream_operation.h"
+
+namespace gr::gpudsp {
+
+//! The samples of a scene, from any position on.
+class scene final : public runtime::stream_operation
+{
+public:
+    scene(dev::device& device, const scene_settings& settings);
+
+    //! On any thread.
+    void set_targets(const std::vector<scene_target>& targets);
+
+    void refresh() override { d_next.take(d_targets); }
+    void enqueue(const runtime::piece& piece) override;
+
+    std::int64_t position = 0; //!< Of the next sample.
+
+private:
+    using target_list = dev::array<scene_target>;
+
+    const radar_wave d_wave;
+    const std::int64_t d_cycle;
+    const float d_noise;
+    const std::uint64_t d_seed;
+    const dev::array<float> d_still;
+    std::unique_ptr<target_list> d_targets;
+    runtime::handover<target_list> d_next;
+};
+
+} // namespace gr::gpudsp
