@@ -9,7 +9,9 @@ add_executable(gpudsp_bench
     filters.cc
     flowgraphs.cc
     main.cc
+    paced.cc
     process.cc
+    radar.cc
     stock_arrays.cc)
 target_include_directories(gpudsp_bench PRIVATE ..)
 target_link_libraries(gpudsp_bench PRIVATE gpudsp_objects gnuradio::gnuradio-analog gnuradio::gnuradio-blocks Boost::program_options)

@@ -12,14 +12,15 @@ namespace gr::gpudsp::bench {
 void report(context& run,
             const std::string& name,
             double rate,
-            std::vector<reference> references)
+            std::vector<reference> references,
+            const std::string& remark)
 {
     if (const auto peer = run.cupy.find(name); peer != run.cupy.end())
         references.push_back({ "CuPy", peer->second });
     std::string line = fmt::format("{:<44}{:>9.0f} MS/s", name, rate / 1e6);
     for (const auto& [what, other] : references)
         line += fmt::format("  {:>6.2f} x {} ({:.0f})", rate / other, what, other / 1e6);
-    std::cout << line << std::endl;
+    std::cout << line << (remark.empty() ? "" : "  ") << remark << std::endl;
     ++run.reported;
 }
 

@@ -34,7 +34,8 @@ struct reference {
 void report(context& run,
             const std::string& name,
             double rate,
-            std::vector<reference> references);
+            std::vector<reference> references,
+            const std::string& remark = "");
 
 //! The median of several runs, after one to warm up. \p tidy follows each, untimed.
 double seconds_of(
@@ -69,6 +70,8 @@ void flowgraphs(context& run);
 void detectors(context& run);
 void arrays_on_card(context& run);
 void arrays_beside_stock(context& run);
+void radar_maps(context& run);
+void paced_chains(context& run, double seconds);
 void files(context& run);
 
 } // namespace gr::gpudsp::bench

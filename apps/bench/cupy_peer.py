@@ -9,7 +9,7 @@ from functools import partial
 
 import cupy
 from cupyx.scipy import signal
-from cupyx.signal import ca_cfar
+from cupyx.signal import ca_cfar, pulse_compression, pulse_doppler
 
 SAMPLES = 1 << 24
 
@@ -22,6 +22,12 @@ def seconds(action: Callable[[], object]) -> float:
         cupy.cuda.runtime.deviceSynchronize()
         times.append(time.perf_counter() - start)
     return statistics.median(times[1:])
+
+
+def detect_targets(frames: cupy.ndarray, pulse: cupy.ndarray) -> None:
+    for frame in frames:
+        bins = pulse_doppler(pulse_compression(frame, pulse, window="hamming"), window="hann")
+        ca_cfar((abs(bins) ** 2).astype(cupy.float32, copy=False), (3, 4), (8, 16), 1e-6)
 
 
 def main(device: str) -> None:
@@ -42,6 +48,10 @@ def main(device: str) -> None:
     frame = cupy.random.standard_exponential((512, 4096), cupy.float32)
     elapsed = seconds(partial(ca_cfar, frame, (8, 8), (16, 16), 1e-6))
     print(f"cfar box ca\t{frame.size / elapsed}")
+
+    echoes = x[: 6 * frame.size].reshape(6, *frame.shape)
+    elapsed = seconds(partial(detect_targets, echoes, x[:256]))
+    print(f"radar, six frames on the card\t{echoes.size / elapsed}")
 
 
 if __name__ == "__main__":

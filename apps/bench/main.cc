@@ -31,6 +31,8 @@ std::map<std::string, double> measure_cupy(const std::string& python,
 
 void measure(const apps::command& call)
 {
+    const int paced_seconds =
+        apps::to_count("--seconds", call.text("seconds", "120"), 1, 86400);
     bench::context run{ dev::select(call.text("device", "auto")),
                         call.text("only"),
                         call.text("scipy", "python3"),
@@ -52,7 +54,10 @@ void measure(const apps::command& call)
     bench::detectors(run);
     bench::arrays_on_card(run);
     bench::arrays_beside_stock(run);
+    bench::radar_maps(run);
     bench::files(run);
+    if (run.has_card() || !run.word.empty())
+        bench::paced_chains(run, paced_seconds);
     if (run.reported == 0)
         throw std::invalid_argument("no figure on " + run.device.name() + " has \"" +
                                     run.word + "\" in its name");
@@ -69,6 +74,7 @@ int main(int argc, char** argv)
         "\"gpudsp_bench methods\" times the filters' algorithms against each other.");
     call.operand("only", false)
         .option("device", "NAME", "cpu, cuda or cuda:N")
+        .option("seconds", "N", "of each run behind a paced source (120)")
         .option("cupy", "PYTHON", "also time CuPy, with this Python")
         .option("scipy", "PYTHON", "time SciPy with this Python (python3)");
     return call.run(argc, argv, [&call] { measure(call); });

@@ -9,7 +9,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-import numpy as np
 import qa_support as qa
 import yaml
 
@@ -29,6 +28,10 @@ STANDALONE = [
     ("noise_source", {"amp": "gain"}, [], COMPLEX),
     ("filter_2d", {"cols": 4, "kernel": "[[gain]]"}, [FLOATS], FLOATS),
     ("transpose", {"rows": 4, "cols": 1}, [COMPLEX], COMPLEXES),
+    ("radar_scene", {"targets": "[(gain, 0, 1)]"}, [], COMPLEX),
+    ("pulse_framer", {"samples": 4, "start": "gain"}, [COMPLEX], COMPLEXES),
+    ("range_doppler_pulse", {"samples": 4, "reference": "[1, 1j]"}, [COMPLEXES], FLOATS),
+    ("range_doppler_fmcw", {"samples": 4, "range_offset": "gain"}, [COMPLEXES], FLOATS),
 ]
 
 
@@ -66,13 +69,6 @@ class Companion(qa.Case):
         (self.folder / "every.grc").write_text(yaml.dump({**graph, "metadata": {"file_format": 1}}))
         self.call("grcc", "-o", ".", "every.grc")
 
-    def test_the_example_finds_its_echoes(self):
-        self.call("grcc", "-o", ".", qa.ROOT / "examples" / "matched_filter.grc")
-        self.call(sys.executable, "matched_filter.py")
-        verdicts = np.fromfile(self.folder / "detections.f32", np.float32)
-        peaks = [pulse * 4096 + 1000 + 255 + 18 for pulse in range(20)]
-        self.assertEqual(np.flatnonzero(verdicts).tolist(), peaks)
-
     def test_every_entry_and_type_runs_and_takes_its_callbacks(self):
         filters = {"taps": "[gain, 1]"}
         detectors = {"pfa": "gain / 1000"}
@@ -94,7 +90,8 @@ class Companion(qa.Case):
             "gpudsp_detection_log": {"path": "found.csv"},
         }
         kinds = *dict(cases), *others, *(f"gpudsp_{case[0]}" for case in STANDALONE)
-        entries = {f"{kind}.block.yml" for kind in kinds}
+        # The examples' tests run the display.
+        entries = {f"{kind}.block.yml" for kind in (*kinds, "gpudsp_map_sink")}
         self.assertEqual(entries, set(os.listdir(qa.ROOT / "grc")))
 
         nodes = [node("samp_rate", "variable", value=1e6), node("gain", "variable", value=1)]

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+// The radar chain and the burst monitor behind a source that behaves as a radio does.
+
+#include "arguments.h"
+#include "bench.h"
+#include "flowgraph.h"
+#include "paced_source.h"
+#include "radar_frames.h"
+#include "runtime/dicts.h"
+#include "runtime/message_base.h"
+#include <gnuradio/blocks/vector_sink.h>
+#include <gnuradio/gpudsp/burst_detector.h>
+#include <gnuradio/gpudsp/cfar_2d.h>
+#include <gnuradio/gpudsp/power_spectrum.h>
+#include <gnuradio/gpudsp/pulse_framer.h>
+#include <gnuradio/gpudsp/radar_scene.h>
+#include <unistd.h>
+#include <fstream>
+#include <iostream>
+
+namespace gr::gpudsp::bench {
+namespace {
+
+struct listener : virtual block {
+};
+
+//! Notes how long after its last sample each message comes.
+class stopwatch final : public runtime::message_base<listener>
+{
+public:
+    //! \p duration is for messages that state none.
+    stopwatch(const paced_source& radio, double duration)
+        : block("stopwatch", io_signature::make(0, 0, 0), io_signature::make(0, 0, 0)),
+          message_base("in"),
+          d_radio(radio),
+          d_duration(duration)
+    {
+    }
+
+    std::vector<double> delays;
+
+private:
+    void receive(const pmt::pmt_t& message) override
+    {
+        using namespace runtime;
+        const double first =
+            radio_time::from(field(message, "rx_time")).value() - radio_time{};
+        delays.push_back(d_radio.now() - first -
+                         number(field(message, "duration")).value_or(d_duration));
+    }
+
+    const paced_source& d_radio;
+    const double d_duration;
+};
+
+double resident_mib()
+{
+    std::size_t total = 0, resident = 0;
+    std::ifstream("/proc/self/statm") >> total >> resident;
+    return static_cast<double>(resident * sysconf(_SC_PAGESIZE)) / (1 << 20);
+}
+
+std::vector<gr_complex> loop_of(scene_settings settings, std::size_t length)
+{
+    settings.length = static_cast<std::int64_t>(length);
+    const auto top = make_top_block("bench");
+    const auto sink = blocks::vector_sink_c::make(1, static_cast<int>(length));
+    top->connect(radar_scene::make(settings, "cpu"), 0, sink, 0);
+    top->run();
+    return sink->data();
+}
+
+void endure(context& run,
+            const std::string& name,
+            std::vector<gr_complex> loop,
+            const std::vector<block_sptr>& chain,
+            const char* port,
+            double seconds)
+{
+    const double frame_seconds = static_cast<double>(loop.size()) / radar::samp_rate;
+    const auto top = make_top_block("bench");
+    const auto radio =
+        gnuradio::make_block_sptr<paced_source>(std::move(loop), radar::samp_rate);
+    const auto watch = gnuradio::make_block_sptr<stopwatch>(*radio, frame_seconds);
+    block_sptr last = radio;
+    for (const block_sptr& next : chain)
+        top->connect(std::exchange(last, next), 0, next, 0);
+    top->msg_connect(last, port, watch, "in");
+
+    top->start();
+    std::this_thread::sleep_for(std::chrono::duration<double>(seconds / 10));
+    const double host = resident_mib(),
+                 card = static_cast<double>(run.device.free_memory());
+    std::this_thread::sleep_for(std::chrono::duration<double>(seconds * 9 / 10));
+    const double host_growth = resident_mib() - host;
+    const double card_growth =
+        run.has_card() ? (card - run.device.free_memory()) / (1 << 20) : 0;
+    top->stop();
+    top->wait();
+    check_faults(chain);
+
+    std::vector<double>& delays = watch->delays;
+    std::sort(delays.begin(), delays.end());
+    const auto milliseconds = [&](std::size_t percent) {
+        return delays.empty() ? NAN : 1e3 * delays[delays.size() * percent / 100];
+    };
+    std::cout
+        << fmt::format(
+               "{}, {} s at 56 MS/s: {} samples dropped; {} messages, delayed {:.1f} ms "
+               "(median) and {:.1f} ms (99th percentile); memory grew by {:.1f} MiB on "
+               "the host and {:.1f} MiB on the card",
+               name,
+               seconds,
+               radio->dropped(),
+               delays.size(),
+               milliseconds(50),
+               milliseconds(99),
+               host_growth,
+               card_growth)
+        << std::endl;
+    ++run.reported;
+}
+
+} // namespace
+
+void paced_chains(context& run, double seconds)
+{
+    const std::string device = run.device.name();
+    if (const std::string name = "paced radar"; run.wants(name))
+        endure(run,
+               name,
+               loop_of(radar::scene_of_targets(), radar::cells),
+               { pulse_framer::make(
+                     radar::samples, radar::pulses, radar::samp_rate, 0, 0, device),
+                 range_doppler_pulse::make(radar::map, radar::pulse(), device),
+                 cfar_2d::make(radar::detector, device) },
+               "detections",
+               seconds);
+
+    if (const std::string name = "paced burst monitor"; run.wants(name)) {
+        // One narrow chirp of 2 ms in each loop of 77 ms.
+        scene_settings bursts = radar::scene_of_targets();
+        bursts.samples = 112'000;
+        bursts.period = 4'321'000;
+        bursts.bandwidth = 1e6;
+        bursts.targets = { { 8e6, 0, 1 } };
+        constexpr int bins = 1024, average = 16, train = 64;
+        endure(run,
+               name,
+               loop_of(bursts, bursts.period),
+               { power_spectrum::make(bins, average, fft::window::WIN_HANN, 1, 0, device),
+                 burst_detector::make({ bins, train }, device) },
+               "bursts",
+               seconds);
+    }
+}
+
+} // namespace gr::gpudsp::bench

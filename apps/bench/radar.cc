@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+// Six frames of echoes, through the operations of the radar blocks, to a list of
+// detections.
+
+#include "bench.h"
+#include "detect/cfar_detector.h"
+#include "radar/range_doppler_map.h"
+#include "radar/scene.h"
+#include "radar_frames.h"
+#include "runtime/array_runner.h"
+
+namespace gr::gpudsp::bench {
+namespace {
+
+constexpr std::size_t frames = 6, rows = frames * radar::pulses;
+
+class radar_chain final : public runtime::operation
+{
+public:
+    explicit radar_chain(dev::device& device)
+        : d_map(device,
+                radar::map,
+                make_matched_filter(device, radar::map, radar::pulse())),
+          d_detector(device, radar::detector),
+          d_power(device, frames * radar::cells),
+          d_runner(device, d_map.format())
+    {
+        d_detector.set_listing(true);
+    }
+
+    void detect(const gr_complex* echoes)
+    {
+        d_runner.run(*this, echoes, rows, { nullptr });
+        const ranked_hits& found = d_detector.take_hits(4096);
+        if (found.counts.size() != frames || found.hits.empty())
+            throw std::runtime_error("the radar chain has missed its targets");
+    }
+
+private:
+    void enqueue(const runtime::piece& piece) override
+    {
+        void* const power = d_power.data();
+        const std::array<void*, 2> unwanted{};
+        d_map.enqueue({ piece.stream, piece.in, &power, piece.items, 0 });
+        d_detector.enqueue({ piece.stream, &power, unwanted.data(), piece.items, 0 });
+    }
+
+    range_doppler_map d_map;
+    cfar_detector d_detector;
+    const dev::array<float> d_power;
+    runtime::array_runner d_runner;
+};
+
+} // namespace
+
+void radar_maps(context& run)
+{
+    const std::string from_host = "radar, six frames from the host";
+    const std::string on_card = "radar, six frames on the card";
+    if (!run.wants(from_host) && !run.wants(on_card))
+        return;
+
+    const dev::array<gr_complex> echoes(run.device, frames * radar::cells);
+    const dev::memory pinned = run.device.allocate_pinned(echoes.bytes());
+    const auto stream = run.device.make_stream();
+    scene targets(run.device, radar::scene_of_targets());
+    void* const out = echoes.data();
+    targets.enqueue({ *stream, nullptr, &out, echoes.size(), 0 });
+    stream->download(pinned.get(), out, echoes.bytes());
+    stream->synchronize();
+
+    radar_chain chain(run.device);
+    const auto count = static_cast<double>(echoes.size());
+    const auto time =
+        [&](const std::string& name, const void* in, const reference& ceiling) {
+            const double seconds =
+                seconds_of([&] { chain.detect(static_cast<const gr_complex*>(in)); });
+            report(run,
+                   name,
+                   count / seconds,
+                   { ceiling },
+                   fmt::format("{:.2f} ms", 1e3 * seconds));
+        };
+    const reference radio{ "a B210", radar::samp_rate };
+    const auto upload = [&] {
+        stream->upload(out, pinned.get(), echoes.bytes());
+        stream->synchronize();
+    };
+    if (run.wants(from_host))
+        time(from_host,
+             pinned.get(),
+             run.has_card() ? reference{ "the upload", count / seconds_of(upload) }
+                            : radio);
+    if (run.wants(on_card) && run.has_card())
+        time(on_card, out, radio);
+}
+
+} // namespace gr::gpudsp::bench

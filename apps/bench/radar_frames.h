@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include <gnuradio/gpudsp/cfar_settings.h>
+#include <gnuradio/gpudsp/chirp.h>
+#include <gnuradio/gpudsp/range_doppler.h>
+#include <gnuradio/gpudsp/scene_settings.h>
+
+//! The pulse radar that is timed: a B210's rate, and the commands' detector.
+namespace gr::gpudsp::bench::radar {
+
+constexpr int pulses = 512, samples = 4096, chirp_samples = 256;
+constexpr std::size_t cells = std::size_t{ pulses } * samples;
+constexpr double samp_rate = 56e6, bandwidth = 45e6, center_freq = 5.8e9;
+
+inline const range_doppler_settings map{ samples, pulses, samp_rate, center_freq };
+inline const cfar_2d_settings detector{
+    pulses,           samples, { 8, 3, cfar_edge::wrap }, { 16, 4, cfar_edge::shrink },
+    cfar_window::box, {}
+};
+
+inline std::vector<gr_complex> pulse()
+{
+    return chirp(chirp_samples, bandwidth, samp_rate);
+}
+
+inline scene_settings scene_of_targets()
+{
+    scene_settings settings;
+    settings.samples = chirp_samples;
+    settings.bandwidth = bandwidth;
+    settings.samp_rate = samp_rate;
+    settings.center_freq = center_freq;
+    settings.targets = { { 800, 20, 0.1 }, { 3000, -45, 0.05 }, { 7000, 5, 0.03 } };
+    settings.period = samples;
+    return settings;
+}
+
+} // namespace gr::gpudsp::bench::radar

@@ -1,0 +1,127 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The range-Doppler maps, beside their definition written out in matrices."""
+
+import itertools
+
+import numpy as np
+import pmt
+import qa_support as qa
+from gnuradio import gpudsp
+
+LIGHT = 299_792_458
+WINDOWS = {"hann": np.hanning, "hamming": np.hamming, "none": np.ones}
+MTIS = "none", "mean", "two_pulse", "three_pulse"
+
+
+def window(name, length):
+    return WINDOWS[name if length > 2 else "none"](length)
+
+
+def doppler_matrix(pulses, name, mti):
+    canceller = (
+        np.diff(np.eye(pulses), max(MTIS.index(mti) - 1, 0), axis=0) - (mti == "mean") / pulses
+    )
+    weights = window(name, len(canceller))
+    turns = np.outer(np.arange(pulses) - pulses // 2, np.arange(len(canceller))) / pulses
+    matrix = np.exp(-2j * np.pi * turns) * weights @ canceller
+    gains = np.linalg.norm(matrix, axis=1, keepdims=True)
+    return matrix / np.where(gains > 1e-9, gains, np.inf) * np.linalg.norm(weights) / weights.sum()
+
+
+def compressed(rows, reference, name):
+    weights = window(name, len(reference)) * reference
+    padded = np.pad(rows, [(0, 0), (0, 0), (0, len(reference) - 1)])
+    stretches = np.lib.stride_tricks.sliding_window_view(padded, len(reference), axis=2)
+    return np.einsum("fpck,k->fpc", stretches, weights.conj() / np.vdot(weights, reference))
+
+
+class Maps(qa.Case):
+    def maps(self, x, block, **options):
+        sink = qa.run(x.reshape(-1, x.shape[-1]), block, dtype=np.float32, **options)
+        self.tags = sink.tags
+        return sink.items.reshape(x.shape)
+
+    def test_random_shapes(self):
+        shapes = [(1024, 64), (3000, 5), (1, 3), (37, 130)]
+        shapes += [(self.size_up_to(700), 3 + self.size_up_to(70)) for _ in range(8)]
+        for (samples, pulses), mti in zip(shapes * 2, itertools.cycle((*MTIS, "mean"))):
+            across, along = self.rng.choice(list(WINDOWS), 2).tolist()
+            options = {"range_window": across, "doppler_window": along, "mti": mti}
+            x = self.white("c", 3 * pulses * samples).reshape(3, pulses, samples)
+            reference = self.white("c", self.size_up_to(samples))
+            doppler = doppler_matrix(pulses, along, mti)
+            with self.subTest(shape=x.shape, reference=len(reference), **options):
+                block = gpudsp.range_doppler_pulse(samples, pulses, reference, 1, 1, **options)
+                want = doppler @ compressed(x.astype(complex), reference, across)
+                self.assert_near(np.sqrt(self.maps(x, block)), abs(want))
+
+                weights = window(across, samples)
+                want = doppler @ np.fft.fft(x * weights) / weights.sum()
+                block = gpudsp.range_doppler_fmcw(samples, pulses, 1, 1, 1, **options)
+                self.assert_near(np.sqrt(self.maps(x, block)), abs(want))
+
+    def test_a_unit_echo_reads_one_with_a_padded_reference(self):
+        pulse = gpudsp.chirp(32, 0.8, 1, period=100)
+        x = np.outer(np.exp(2j * np.pi * np.arange(9) * 2 / 9), np.roll(pulse, 40))
+        power = self.maps(x.astype(np.complex64), gpudsp.range_doppler_pulse(100, 9, pulse, 1, 1))
+        self.assertEqual(np.unravel_index(power.argmax(), power.shape), (4 + 2, 40))
+        self.assertAlmostEqual(power.max(), 1, delta=2e-6)
+
+    def test_mti_removes_clutter_far_above_the_noise(self):
+        x = np.tile(1e6 * self.white("c", 50), (1, 512, 1))
+        for mti in MTIS[2:]:
+            self.assertFalse(
+                self.maps(x, gpudsp.range_doppler_fmcw(50, 512, 1, 1, 1, mti=mti)).any()
+            )
+
+    def test_axes_and_frame_tags(self):
+        block = gpudsp.range_doppler_fmcw(8, 4, 1e12, 2e6, 24e9, period=10.5, range_offset=9)
+        block.set_range_offset(1.5)
+        tags = [
+            qa.make_tag(6, "frame", pmt.to_pmt({"frame": 70, "beam": 3})),
+            qa.make_tag(7, "mark"),
+        ]
+        power = self.maps(np.ones((14, 8), np.complex64), block, tags=tags)
+        self.assertFalse(power[4:6].any())
+        frames = [
+            (row, tag["frame"], tag.get("beam")) for row, key, tag in self.tags if key == "frame"
+        ]
+        self.assertEqual(frames, [(0, 0, None), (4, 1, None), (6, 70, 3), (10, 71, None)])
+        self.assertIn((7, "mark", True), self.tags)
+
+        step = LIGHT / 24e9 * 2e6 / (2 * 4 * 10.5)
+        for key, name, unit, numbers in (
+            ("row_axis", "velocity", "m/s", (-2 * step, step)),
+            ("col_axis", "range", "m", (-1.5, LIGHT * 2e6 / 8 / 2e12)),
+        ):
+            axis = self.tags[0][2][key]
+            self.assertEqual((axis["name"], axis["unit"]), (name, unit))
+            np.testing.assert_allclose((axis["start"], axis["step"]), numbers)
+
+    def test_the_chirp(self):
+        sweep = gpudsp.chirp(1000, 8e6, 10e6, 1200)
+        hertz = np.angle(sweep[1:1000] * sweep[:999].conj()) * 10e6 / (2 * np.pi)
+        np.testing.assert_allclose(hertz, -4e6 + 8e3 * (np.arange(999) + 0.5), atol=1)
+        self.assertEqual((sweep.dtype, len(sweep), sweep[1000:].any()), (np.complex64, 1200, False))
+
+    def test_bad_arguments(self):
+        pulse, fmcw = gpudsp.range_doppler_pulse, gpudsp.range_doppler_fmcw
+        for pattern, make, arguments, keywords in (
+            ("samples is 0", fmcw, (0, 4, 1, 1, 1), {}),
+            ("pulses times samples", fmcw, (1 << 15, 1 << 15, 1, 1, 1), {}),
+            ("slope is -1", fmcw, (4, 4, -1, 1, 1), {}),
+            ("center_freq is 0", fmcw, (4, 4, 1, 1, 0), {}),
+            ("period is nan", fmcw, (4, 4, 1, 1, 1, np.nan), {}),
+            ("pulses is 2", fmcw, (4, 2, 1, 1, 1), {"mti": "three_pulse"}),
+            ("doppler_window is 'x'", fmcw, (4, 2, 1, 1, 1), {"doppler_window": "x"}),
+            ("length of reference.* is 5", pulse, (4, 4, [1] * 5, 1, 1), {}),
+            ("length of reference.* is 0", pulse, (4, 4, [0], 1, 1), {}),
+            (r"reference\[1\] is inf", pulse, (4, 4, [1, np.inf], 1, 1), {}),
+            ("bandwidth is 2", gpudsp.chirp, (8, 2, 1), {}),
+            ("period is 7", gpudsp.chirp, (8, 1, 1, 7), {}),
+        ):
+            self.assert_refused(pattern, make, *arguments, **keywords)
+
+
+if __name__ == "__main__":
+    qa.main()
