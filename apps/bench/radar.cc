@@ -31,10 +31,12 @@ public:
 
     void detect(const gr_complex* echoes)
     {
-        d_runner.run(*this, echoes, rows, { nullptr });
-        const ranked_hits& found = d_detector.take_hits(4096);
-        if (found.counts.size() != frames || found.hits.empty())
-            throw std::runtime_error("the radar chain has missed its targets");
+        for (std::size_t done = 0; done < rows; done += d_detector.most_listed()) {
+            const std::size_t count = std::min(d_detector.most_listed(), rows - done);
+            d_runner.run(*this, echoes + done * radar::samples, count, { nullptr });
+            if (d_detector.take_hits(4096).hits.empty())
+                throw std::runtime_error("the radar chain has missed its targets");
+        }
     }
 
 private:

@@ -22,6 +22,9 @@ class Manual(qa.Case):
     def test_the_spectrum_holds_its_tone(self):
         self.assertEqual(output_of("docs/array-blocks.md")[1], ["0.25"])
 
+    def test_the_radar_finds_its_target(self):
+        self.assertEqual(output_of("docs/radar.md")[1], ["[1500.] [-40.]"])
+
     def test_the_array_examples_print_what_their_comments_say(self):
         code, lines = output_of("docs/arrays.md")
         self.assertEqual(lines, re.findall("  # (.*)", code))
