@@ -1,0 +1,384 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The examples. Flowgraphs are compiled in every form, and run only with their simulators."""
+
+import ast
+import builtins
+import contextlib
+import functools
+import importlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+import types
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import qa_support as qa
+from gnuradio import blocks, gr
+
+EXAMPLES = qa.ROOT / "examples"
+RADARS = {"fmcw_radar", "pulse_radar"}
+WITH_RADIO = {"burst_monitor", "channel_bank", "split_receiver", "wideband_filter", *RADARS}
+# Centre and width in MHz, start and duration in ms.
+BURSTS = [(2425, 2, 15, 12), (2444, 8, 35, 4), (2460, 1, 45, 20)]
+BURST_CYCLE_MS = 2**22 / 56e3
+PATIENCE = 60
+
+
+@functools.cache
+def companion():
+    from gnuradio.grc.core.platform import Platform
+
+    parts = gr.major_version(), gr.api_version(), gr.minor_version()
+    platform = Platform(version=gr.version(), version_parts=parts, prefs=gr.prefs())
+    platform.build_library()
+    return platform
+
+
+def numbers_in(text):
+    """A row for each line that has numbers."""
+    rows = [re.findall(r"[-+]?\d+\.?\d*", line) for line in text.splitlines()]
+    return np.array([row for row in rows if row], float)
+
+
+class Signatures:
+    """Takes a UHD block's place, and holds each call against the installed class's signatures."""
+
+    def __init__(self, kind, calls, *arguments):
+        self.kind, self.calls = kind, calls
+        self.check("__init__", *arguments)
+
+    def __getattr__(self, method):
+        return functools.partial(self.check, method)
+
+    def check(self, method, *arguments):
+        from gnuradio import uhd
+
+        def fits(value, parameter):
+            name = parameter.split(": ")[1].split(" = ")[0].split(".")[-1]
+            if name == "device_addr_t":  # A string converts.
+                name = "str"
+            wanted = getattr(uhd, name, None) or getattr(builtins, name, ())
+            return isinstance(value, (int, float) if wanted is float else wanted)
+
+        forms = getattr(getattr(uhd, self.kind), method).__doc__
+        for listed, result in re.findall(rf"{method}\(self: [\w.]+(.*)\) -> (\S+)", forms):
+            parameters = re.split(r", (?=\w+: )", listed)[1:]
+            required = sum(" = " not in parameter for parameter in parameters)
+            if required <= len(arguments) <= len(parameters) and all(
+                map(fits, arguments, parameters)
+            ):
+                self.calls[self.kind, method] = arguments
+                return uhd.time_spec(100.5) if result.endswith("time_spec_t") else None
+        raise TypeError(f"{self.kind}.{method} does not take {arguments}:\n{forms}")
+
+
+def uhd_calls(source, variables):
+    """Checks the statements of a generated program that use a radio, and returns their calls."""
+    from gnuradio import uhd
+
+    calls, top = {}, types.SimpleNamespace(**variables)
+    # Nothing here can open a device.
+    values = {name: getattr(uhd, name) for name in ("ALL_MBOARDS", "stream_args", "time_spec")}
+    for kind in "usrp_source", "usrp_sink":
+        values[kind] = functools.partial(Signatures, kind, calls)
+    names = {**variables, "self": top, "time": time, "uhd": types.SimpleNamespace(**values)}
+    functions = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.FunctionDef)]
+    for function in sorted(functions, key=lambda function: function.name != "__init__"):
+        for statement in map(ast.unparse, function.body):
+            if re.search(r"uhd\.|self\.(tx_)?radio\.", statement):
+                exec(statement, names)
+    return calls
+
+
+# These act as the user of a running window. They yield while they wait, and return what they saw.
+
+
+def read_table(top, lines):
+    while len(numbers_in(top.table_view.text())) < lines:
+        yield
+    return top.table_view.text()
+
+
+def read_bursts(top):
+    return (yield from read_table(top, 6))
+
+
+def read_targets_then_overflow(top):
+    table = yield from read_table(top, 3)
+    top.sim_scene.overflow(12_345)
+    while top.framer.lost_frames() == 0:
+        yield
+    enough = top.framer.nitems_written(0) + 3 * top.pulses
+    while top.cfar.nitems_read(0) < enough:
+        yield
+    return table
+
+
+def slide(top, name, value):
+    from PyQt5 import Qt
+
+    getattr(top, f"_{name}_win").findChild(Qt.QDoubleSpinBox).setValue(value)
+
+
+def fresh_spectra(top, block):
+    """The power on each probed port, once the samples now in flight have passed."""
+    enough = block.nitems_written(0) // top.probe_size + 8
+    while any(probe.nitems_read(0) < enough for probe in top.probes):
+        yield
+    rows = np.array([probe.level() for probe in top.probes]) * np.blackman(top.probe_size)
+    return np.abs(np.fft.fft(rows)) ** 2
+
+
+def move_the_filters_sliders(top):
+    """The level in dB at 3 to 4 MHz and 6 to 7 MHz, against 0 to 2 MHz."""
+    mhz = np.abs(np.fft.fftfreq(top.probe_size, 1 / 56))
+    levels = []
+    for cutoff, taps in (10, 255), (5, 255), (5, 15):
+        slide(top, "cutoff", cutoff)
+        slide(top, "num_taps", taps)
+        (power,) = yield from fresh_spectra(top, top.low_pass)
+        bands = [power[(low < mhz) & (mhz < high)].mean() for low, high in ((0, 2), (3, 4), (6, 7))]
+        levels.append([len(top.low_pass.taps()), *(10 * np.log10(bands[1:] / bands[0]))])
+    return levels
+
+
+def tune_the_fourth_channel(top):
+    """Each channel's strongest frequency, in kHz."""
+    peaks = []
+    for tuning in 18, 18.5:
+        slide(top, "tuning", tuning)
+        power = yield from fresh_spectra(top, top.bank)
+        peaks.append(np.fft.fftfreq(top.probe_size, 1e-3)[power.argmax(axis=1)].tolist())
+    return peaks
+
+
+def wait(_top):
+    while True:
+        yield
+
+
+def drive(example, user):
+    """Runs a generated program's own main(), with a user at its window."""
+    from PyQt5 import Qt
+
+    sys.path.insert(0, ".")
+    module = importlib.import_module(example)
+    probed = {"wideband_filter": ("low_pass", 1, 131_072), "channel_bank": ("bank", 4, 1024)}
+
+    class Driven(getattr(module, example)):
+        def __init__(self, **parameters):
+            super().__init__(**parameters)
+            name, ports, self.probe_size = probed.get(example, ("", 0, 0))
+            self.probes = [blocks.probe_signal_vc(self.probe_size) for _ in range(ports)]
+            for port, probe in enumerate(self.probes):
+                rows = blocks.stream_to_vector(gr.sizeof_gr_complex, self.probe_size)
+                self.connect((getattr(self, name), port), rows, probe)
+            self.steps, self.deadline = user(self), time.monotonic() + PATIENCE
+            self.user_timer = Qt.QTimer(timeout=self.step)
+            self.user_timer.start(20)
+
+        def step(self):
+            if time.monotonic() > self.deadline:
+                raise TimeoutError(user.__name__)
+            try:
+                next(self.steps)
+            except StopIteration as end:
+                self.user_timer.stop()
+                Path("seen.json").write_text(json.dumps(end.value))
+                self.close()
+
+    module.main(Driven)
+
+
+class Examples(qa.CommandCase):
+    def setUp(self):
+        super().setUp()
+        home = {"HOME": str(self.folder), "XDG_CONFIG_HOME": str(self.folder)}
+        self.enterContext(mock.patch.dict(os.environ, home))
+
+    def compile(self, example, enable=(), disable=()):
+        """Returns the program and its variables. The prefixes select blocks by name."""
+        from gnuradio.grc.core import Messages
+
+        said = []
+        platform = companion()
+        with mock.patch.object(Messages, "MESSENGERS_LIST", [said.append]):
+            graph = platform.make_flow_graph(str(EXAMPLES / f"{example}.grc"))
+            for block in graph.blocks:
+                if block.name.startswith((*enable, *disable)):
+                    block.state = "enabled" if block.name.startswith(enable) else "disabled"
+            graph.rewrite()
+            graph.validate()
+            self.assertEqual(graph.get_error_messages(), [])
+            self.assertTrue(graph.is_valid())
+            self.assertEqual([block.name for block in graph.blocks if block.is_dummy_block], [])
+            platform.Generator(graph, str(self.folder)).write()
+        self.assertEqual(said, [])
+        variables = {block.name: graph.namespace[block.name] for block in graph.get_variables()}
+        return (self.folder / f"{example}.py").read_text(), variables
+
+    def compile_simulated(self, example):
+        self.assertNotIn("uhd", self.compile(example)[0])
+
+    def use(self, example, user, *arguments, status=0, warners=()):
+        """Returns what the user saw, or else the program's last words."""
+        if not shutil.which("xvfb-run"):
+            self.skipTest("xvfb-run is absent")
+        self.compile_simulated(example)
+        script = (
+            f"import sys; sys.path.append({str(Path(__file__).parent)!r}); import qa_examples\n"
+            f"qa_examples.drive({example!r}, qa_examples.{user.__name__})"
+        )
+        done = self.call("xvfb-run", "-a", sys.executable, "-c", script, *arguments, status=status)
+        said = done.stdout + done.stderr
+        self.assertNotIn("Traceback", said)
+        if status != 0:
+            return said
+        self.assertEqual(re.findall(r"(\S+) :(?:warning|error):", said), list(warners), said)
+        return json.loads((self.folder / "seen.json").read_text())
+
+    def log(self, name):
+        return np.genfromtxt(self.folder / name, delimiter=",", names=True)
+
+    def assert_within(self, got, want, tolerances):
+        self.assertEqual(np.shape(got), np.shape(want), got)
+        self.assertTrue(np.all(np.abs(np.subtract(got, want)) <= tolerances), f"{got} for {want}")
+
+    def assert_lists_the_bursts(self, table, log_name):
+        rows = numbers_in(table)
+        shown = np.column_stack([*rows.T[2:4], rows[:, 0] * 1e3 % BURST_CYCLE_MS, rows[:, 1]])
+        # A bin is 0.055 MHz and a row 0.15 ms.
+        tolerances = 0.11, 0.22, 0.3, 0.3
+        self.assert_within(shown[shown[:, 0].argsort()], np.repeat(BURSTS, 2, axis=0), tolerances)
+        log = self.log(log_name)[:3]
+        centres = (log["freq_lower"] + log["freq_upper"]) / 2e6
+        self.assert_within(centres, [burst[0] for burst in BURSTS], tolerances[0])
+
+    def assert_lists_the_targets(self, kind, targets, half_bins):
+        """The log follows the targets through an overflow, and the table shows a logged frame."""
+        table = self.use(
+            f"{kind}_radar", read_targets_then_overflow, warners=["gpudsp_pulse_framer"]
+        )
+        log = self.log(f"{kind}_targets.csv")
+        self.assertGreater(np.diff(log["frame"]).max(), 1)
+        nearest = np.abs(log["velocity"][:, None] - np.array(targets)[:, 1]).argmin(axis=1)
+        start, velocity = np.array(targets)[nearest].T
+        found = np.column_stack([log["range"], log["velocity"]])
+        # The scene starts again after 256 frames of 2^20 samples.
+        seconds = (log["frame"] % 256 + 0.5) * 2**20 / 56e6
+        moved = np.column_stack([start + velocity * seconds, velocity])
+        self.assert_within(found, moved, half_bins)
+        shown = numbers_in(table)[:, :2]
+        self.assert_within(shown[:, 1], [target[1] for target in targets], half_bins[1])
+        for row in shown:
+            self.assertLessEqual(np.abs(found - row).max(axis=1).min(), 0.051)
+
+    def test_every_flowgraph_is_tested_and_in_the_manual(self):
+        names = {path.stem for path in EXAMPLES.glob("*.grc")}
+        self.assertEqual(names, {*WITH_RADIO, "matched_filter", "split_detector"})
+        manual = (qa.ROOT / "docs" / "examples.md").read_text()
+        self.assertEqual(set(re.findall(r"(\w+)\.grc", manual)), names)
+
+    def test_the_receivers_suit_the_installed_uhd_and_do_not_transmit(self):
+        for example in sorted(WITH_RADIO):
+            with self.subTest(example):
+                source, variables = self.compile(example, enable=("radio",), disable=("sim_",))
+                calls = uhd_calls(source, variables)
+                self.assertNotIn("usrp_sink", source)
+                address, stream = calls["usrp_source", "__init__"]
+                self.assertIn("num_recv_frames=512", address.split(","))
+                self.assertEqual(stream.cpu_format, "fc32" if example == "fmcw_radar" else "sc16")
+                self.assertEqual(calls["usrp_source", "set_samp_rate"], (56e6,))
+                self.assertEqual(("usrp_source", "set_start_time") in calls, example in RADARS)
+
+    def test_the_radars_start_to_send_and_receive_together(self):
+        for example in sorted(RADARS):
+            with self.subTest(example):
+                calls = uhd_calls(*self.compile(example, ("radio", "tx_"), ("sim_",)))
+                for kind in "usrp_source", "usrp_sink":
+                    self.assertEqual(calls[kind, "set_start_time"][0].get_real_secs(), 102)
+                    self.assertEqual(calls[kind, "set_samp_rate"], (56e6,))
+                    self.assertEqual(calls[kind, "set_center_freq"], (5.8e9, 0))
+                self.assertEqual(calls["usrp_sink", "set_gain"], (0, 0))
+
+    def test_a_wrong_uhd_call_would_be_noticed(self):
+        source, variables = self.compile("pulse_radar", ("radio",), ("sim_",))
+        for wrong, problem in ("set_start_time(2.0)", TypeError), ("start_at(2)", AttributeError):
+            with self.assertRaises(problem):
+                uhd_calls(source.replace("set_start_time(start)", wrong), variables)
+
+    def test_the_sliders_shape_the_filter(self):
+        wide, narrow, short = self.use("wideband_filter", move_the_filters_sliders)
+        self.assert_within(wide, [255, 0, 0], [0, 1.5, 1.5])
+        self.assert_within(narrow[:2], [255, 0], [0, 1.5])
+        self.assertLess(narrow[2], -70)
+        taps = np.sinc(10 / 56 * np.arange(-7, 8)) * np.blackman(15)
+        gains = np.abs(np.fft.fft(taps, 112)[[2, 7, 13]])  # At 1, 3.5 and 6.5 MHz.
+        self.assert_within(short, [15, *(20 * np.log10(gains[1:] / gains[0]))], [0, 1.5, 1.5])
+
+    def test_each_channel_has_its_tone_and_the_slider_tunes_one(self):
+        peaks = self.use("channel_bank", tune_the_fourth_channel)
+        self.assert_within(peaks, [[-300, -100, 100, 300], [-300, -100, 100, -200]], 0.5)
+
+    def test_the_monitor_lists_its_bursts_over_an_earlier_log(self):
+        (self.folder / "bursts.csv").write_text("from,an,earlier,run\n")
+        self.assert_lists_the_bursts(self.use("burst_monitor", read_bursts), "bursts.csv")
+
+    def test_a_fault_closes_the_window(self):
+        (self.folder / "bursts.csv").symlink_to("/dev/full")
+        self.assertIn("No space left", self.use("burst_monitor", wait, status=1))
+
+    def test_the_pulse_radar_lists_its_targets(self):
+        targets = [(400, 15), (1100, -40), (1500, 70)]
+        self.assert_lists_the_targets("pulse", targets, (1.34, 0.69))
+
+    def test_the_fmcw_radar_lists_its_targets(self):
+        targets = [(250, -20), (900, 45), (1500, -70)]
+        self.assert_lists_the_targets("fmcw", targets, (1.78, 0.69))
+
+    def test_time_and_frequency_cross_zeromq_in_tags(self):
+        address = f"--address=ipc://{self.folder}/samples"
+        self.compile_simulated("split_receiver")
+        command = sys.executable, "split_receiver.py", address
+        with subprocess.Popen(command, cwd=self.folder) as receiver, contextlib.ExitStack() as end:
+            end.callback(receiver.kill)
+            table = self.use("split_detector", read_bursts, address)
+        self.assert_lists_the_bursts(table, "remote_bursts.csv")
+
+    def test_the_matched_filter_finds_its_echoes(self):
+        self.compile_simulated("matched_filter")
+        self.call(sys.executable, "matched_filter.py")
+        peaks = [pulse * 4096 + 1000 + 255 + 18 for pulse in range(20)]
+        self.assertEqual(np.flatnonzero(self.read("detections.f32")).tolist(), peaks)
+
+    def printed(self, *command):
+        lines = self.call(*command).stdout.splitlines()
+        return numbers_in("\n".join(line for line in lines if ":info:" not in line))
+
+    def test_the_array_script_finds_its_echoes(self):
+        ranges = self.printed(sys.executable, EXAMPLES / "compress_pulses.py")[:, 0]
+        self.assert_within(ranges, np.array([1500, 4200, 9000]) * 299_792_458 / 112e6, 0.05)
+
+    def test_the_flowgraph_script_lists_its_bursts(self):
+        bursts = [(0.015 + 0.025 * cycle, 0.005, 2447) for cycle in range(4)]
+        found = self.printed(sys.executable, EXAMPLES / "list_bursts.py")
+        self.assert_within(found, bursts, (3e-4, 3e-4, 0.11))
+
+    def test_the_cpp_program_finds_its_targets(self):
+        found = self.printed(qa.program("../examples/find_targets"))[:, :3]
+        targets = [
+            (frame, start + velocity * (frame + 0.5) * 128 * 4096 / 56e6, velocity)
+            for frame in range(4)
+            for start, velocity in ((400, 15), (1100, -40))
+        ]
+        self.assert_within(found, targets, (0, 1.34, 1.38))
+
+
+if __name__ == "__main__":
+    qa.main()
