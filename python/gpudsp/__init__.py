@@ -9,6 +9,7 @@ import sys
 # The blocks derive from classes that this import registers.
 from gnuradio import gr as _gr  # noqa: F401
 
+from .display.map_sink import map_sink as map_sink
 from .gpudsp_python import *  # noqa: F403
 from .gpudsp_python import __version__ as __version__
 from .gpudsp_python import kernel

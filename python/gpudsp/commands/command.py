@@ -1,0 +1,167 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What the commands share: their common flags, standard output and the exit status."""
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn
+
+from gnuradio import gpudsp, gr
+
+from . import values
+from .settings import read_settings
+
+Options = argparse.Namespace
+
+
+class Failure(Exception):
+    """The job cannot be done. A wrong call is a ValueError, as the blocks raise it."""
+
+
+def say(message: str) -> None:
+    print(f"{Path(sys.argv[0]).name}: {message}", file=sys.stderr)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" + ("" if count == 1 else "s")
+
+
+class Command(argparse.ArgumentParser):
+    def __init__(self, name: str, summary: str) -> None:
+        usage = f"{name} IN | --simulate | --usrp ARGS [options]"
+        # An abbreviation would stop working as soon as a new flag shared it.
+        super().__init__(name, usage, summary, allow_abbrev=False)
+        self._negative_number_matcher = re.compile(r"-[\d.]")  # Such as -1e3 and -5,5.
+        self._settings: dict[str, argparse.Action] = {}
+        self.add_argument("--version", action="version", version=f"gr-gpudsp {gpudsp.__version__}")
+        self.add_argument("--settings", type=Path, metavar="FILE", help="YAML; flags override it")
+        self.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
+        self._add_results()
+        self._add_input()
+
+    def section(self, title: str) -> None:
+        """Begins the part of the help that the next flags go under."""
+        self._section = self.add_argument_group(title)
+
+    def flag(
+        self,
+        names: str,
+        value: str,
+        convert: Callable[[str], Any] | None,
+        meaning: str,
+        default: str | list[Any] | None = None,
+    ) -> argparse.Action:
+        """A flag with no `convert` is a switch, and one whose default is a list may be repeated."""
+        if convert is None:
+            return self._section.add_argument(*names.split(), action="store_true", help=meaning)
+        return self._section.add_argument(
+            *names.split(),
+            action="append" if isinstance(default, list) else "store",
+            metavar=value,
+            type=convert,
+            default=default,
+            help=f"{meaning} (default {default})" if default else meaning,
+        )
+
+    def setting(
+        self,
+        names: str,
+        value: str,
+        convert: Callable[[str], Any] | None,
+        meaning: str,
+        default: str | list[Any] | None = None,
+    ) -> None:
+        """A flag that a settings file may give too."""
+        action = self.flag(names, value, convert, meaning, default)
+        self._settings |= {name[2:].replace("-", "_"): action for name in names.split()}
+
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(message)
+
+    def run(self, job: Callable[[Options], None]) -> int:
+        """Does the job and returns the exit status."""
+        try:
+            options = self._read_options()
+            _reserve_stdout()
+            job(options)
+        except BrokenPipeError:
+            discard_stdout()
+        except ValueError as mistake:
+            say(f"{mistake}; see --help")
+            return 2
+        except OSError as problem:
+            say(f"{problem.filename}: {problem.strerror}" if problem.filename else str(problem))
+            return 1
+        except (Failure, RuntimeError) as problem:
+            say(str(problem))
+            return 1
+        except (KeyboardInterrupt, MemoryError) as problem:
+            say("out of memory" if isinstance(problem, MemoryError) else "interrupted")
+            return 1
+        return 0
+
+    def _read_options(self) -> Options:
+        options = self.parse_args()
+        if options.settings:
+            found = read_settings(options.settings, self._settings)
+            paths = {
+                k: options.settings.parent / v for k, v in found.items() if isinstance(v, Path)
+            }
+            options = self.parse_args(namespace=Options(**found | paths))
+        if (options.input is not None) + options.simulate + (options.usrp is not None) != 1:
+            raise ValueError("give one of a recording, --simulate and --usrp ARGS")
+        return options
+
+    def _add_results(self) -> None:
+        self.section("results")
+        self.flag("--log", "FILE", Path, "also write them to a .csv, .jsonl or .sigmf-meta file")
+        self.flag("--append", "", None, "add to the log if it exists")
+        self.flag("--plot", "FILE", Path, "draw the whole run, as .png, .svg or .pdf")
+        self.flag("--gui", "", None, "show a live window")
+        self.flag("--quiet", "", None, "print no table")
+        self.flag("--force", "", None, "overwrite existing files")
+
+    def _add_input(self) -> None:
+        self.section("input")
+        self._section.add_argument(
+            "input",
+            nargs="?",
+            type=Path,
+            metavar="IN",
+            help="SigMF, .npy, .cf32, .ci16, .ci8, .cu8",
+        )
+        self.flag("--simulate", "", None, "make the signal up")
+        self.flag("--usrp", "ARGS", str, 'receive with this radio, such as "type=b200"')
+        self.flag("--duration", "SECONDS", values.positive, "stop after this much signal")
+        self.setting("--samp-rate --rate", "HZ", values.positive_hertz, "such as 2.5M")
+        self.setting("--center-freq --freq", "HZ", values.hertz, "such as 5.8G")
+        self.setting("--channel", "N", values.count, "of the recording or radio, from 0", "0")
+        self.setting("--format", "TYPE", str, "of raw samples, if the extension does not tell")
+        self.setting("--gain", "DB", values.number, "the radio's receive gain", "30")
+        self.setting("--antenna", "NAME", str, "the radio's receive port, such as RX2")
+
+
+def require(options: Options, *names: str) -> None:
+    if missing := [f"--{n.replace('_', '-')}" for n in names if getattr(options, n) is None]:
+        raise ValueError(f"this input needs {', '.join(missing)}")
+
+
+def fill_in(options: Options, **defaults: object) -> None:
+    """Sets those options that the user has not."""
+    vars(options).update({k: v for k, v in defaults.items() if getattr(options, k) is None})
+
+
+def discard_stdout() -> None:
+    """For when its reader has left, or it cannot be written."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _reserve_stdout() -> None:
+    """Keeps standard output for print(). What GNU Radio and UHD write there goes to stderr."""
+    sys.stdout = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+    if "GR_CONF_LOG_LOG_LEVEL" not in os.environ:
+        gr.logging().set_default_level(gr.log_levels.warn)

@@ -1,0 +1,105 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Plays a recording into a flowgraph, with the tags that a radio would give."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pmt
+from gnuradio import gr
+
+from .command import Failure, Options, fill_in, require
+from .flowgraph import Block, Flowgraph
+from .recording import Capture, Recording, Samples, read_npy, read_raw
+from .sigmf import DATA, META, read_sigmf
+
+WORK_DONE = -1
+
+
+def open_recording(path: Path, raw_format: str | None = None, channel: int = 0) -> Recording:
+    if path.suffix in (META, DATA):
+        recording = read_sigmf(path.with_suffix(META), channel)
+    elif not path.exists() and Path(f"{path}{META}").exists():
+        recording = read_sigmf(Path(f"{path}{META}"), channel)
+    elif path.suffix.lower() == ".npy":
+        recording = read_npy(path, channel)
+    else:
+        recording = read_raw(path, raw_format, channel)
+    if not len(recording):
+        raise Failure(f"{path} holds no whole sample")
+    return recording
+
+
+@dataclass
+class Change:
+    """What a radio's tags would say at a sample."""
+
+    sample: int
+    time: Fraction
+    center_freq: float
+
+
+class Player:
+    """`options` override the recording's rate and frequency. `length` may go past its end."""
+
+    def __init__(self, name: str, recording: Recording, options: Options, length: int) -> None:
+        fill_in(options, samp_rate=recording.samp_rate)
+        require(options, "samp_rate")
+        self.name, self.recording, self.length = name, recording, length
+        self.samp_rate: float = options.samp_rate
+        self._is_paced: bool = options.gui
+        self.changes = _changes_in(recording.captures, self.samp_rate, options.center_freq)
+        self.center_freq, self.start_time = self.changes[0].center_freq, self.changes[0].time
+
+    @classmethod
+    def of_input(cls, options: Options) -> "Player":
+        recording = open_recording(options.input, options.format, options.channel)
+        player = cls(options.input.name.removesuffix(META), recording, options, len(recording))
+        if options.duration:
+            player.length = min(player.length, round(options.duration * player.samp_rate))
+        return player
+
+    def attach(self, graph: Flowgraph) -> Block:
+        source = _RecordingSource(self)
+        return graph.paced(source, self.samp_rate) if self._is_paced else source
+
+
+def _changes_in(captures: list[Capture], samp_rate: float, tuning: float | None) -> list[Change]:
+    changes: list[Change] = []
+    time, center_freq = captures[0].time or Fraction(0), 0.0
+    for before, capture in zip([captures[0], *captures], captures):
+        if capture.radio_index is not None and before.radio_index is not None:
+            time += (capture.radio_index - before.radio_index) / Fraction(samp_rate)
+        else:
+            time += (capture.start - before.start) / Fraction(samp_rate)
+            # A time that was only rounded must not pass for lost samples.
+            doubt = max(capture.time_resolution, before.time_resolution)
+            if capture.time is not None and abs(capture.time - time) >= doubt:
+                time = capture.time
+        center_freq = next(f for f in (tuning, capture.center_freq, center_freq) if f is not None)
+        changes.append(Change(capture.start, max(time, Fraction(0)), center_freq))
+    return changes
+
+
+class _RecordingSource(gr.sync_block):
+    def __init__(self, player: Player) -> None:
+        super().__init__("gpudsp_recording", in_sig=None, out_sig=[np.complex64])
+        self._player = player
+
+    def work(self, input_items: list[Samples], output_items: list[Samples]) -> int:
+        first, changes = self.nitems_written(0), self._player.changes
+        count: int = min(len(output_items[0]), self._player.length - first)
+        if count <= 0:
+            return WORK_DONE
+        output_items[0][:count] = self._player.recording.read(first, count)
+        begin, end = (
+            bisect_left(changes, n, key=lambda c: c.sample) for n in (first, first + count)
+        )
+        for change in changes[begin:end]:
+            whole, fraction = divmod(change.time, 1)
+            time = pmt.make_tuple(pmt.from_uint64(whole), pmt.from_double(float(fraction)))
+            for key, value in ("rx_time", time), ("rx_freq", pmt.from_double(change.center_freq)):
+                self.add_item_tag(0, change.sample, pmt.intern(key), value)
+        return count

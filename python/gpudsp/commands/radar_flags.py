@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The flags of gpudsp_radar."""
+
+from pathlib import Path
+
+from .command import Command
+from .values import count, hertz, number, pair, positive, positive_hertz, several
+
+SUMMARY = (
+    "Finds the targets in a pulse or FMCW radar's signal, and prints their range and velocity. "
+    "Velocity is positive when receding."
+)
+
+
+def radar_command() -> Command:
+    command = Command("gpudsp_radar", SUMMARY)
+    flag, setting = command.flag, command.setting
+
+    command.section("frames")
+    setting("--samples", "N", count, "kept of each pulse or sweep")
+    setting("--pulses", "N", count, "pulses or sweeps in a frame")
+    setting("--period", "N", positive, "samples from one to the next (default --samples)")
+    setting("--gaps-removed", "", None, "the recording holds only --samples of each period")
+    setting("--start", "N", count, "the sample at which the first begins", "0")
+
+    command.section("waveform: a pulsed chirp, any other pulse, or FMCW")
+    setting("--bandwidth", "HZ", positive_hertz, "of the chirp")
+    setting("--chirp-samples", "N", count, "its length")
+    setting("--reference", "FILE", Path, "a recording of the pulse as sent")
+    setting("--slope", "HZ/S", hertz, "of the FMCW sweep: 60 MHz/us is 60T")
+
+    command.section("map")
+    setting("--range-window", "NAME", str, "(default hamming; for FMCW, hann)")
+    setting("--doppler-window", "NAME", str, "such as blackman or none", "hann")
+    setting("--mti", "NAME", str, "none, mean, two_pulse or three_pulse", "none")
+    setting("--range-offset", "M", number, "metres to subtract from every range", "0")
+    setting("--calibrate", "", None, "put zero range at the strongest still return")
+
+    command.section("detector (R is along velocity, C along range)")
+    setting("--train", "R,C", pair(count), "training cells on each side", "8,16")
+    setting("--guard", "R,C", pair(count), "guard cells on each side", "3,4")
+    setting("--window", "NAME", str, "box or cross", "box")
+    setting("--method", "NAME", str, "ca, go, so or os", "ca")
+    setting("--edge", "R,C", pair(str), "shrink, wrap or clamp", "wrap,shrink")
+    setting("--pfa", "P", number, "the share of noise cells to be detected", "1e-6")
+    setting("--factor", "X", number, "a threshold over the noise, in place of --pfa", "0")
+    setting("--rank", "N", count, "for os; 0 is three quarters of the cells", "0")
+    setting("--min-snr-db", "DB", number, "leave out weaker targets", "0")
+    setting("--min-speed", "M/S", positive, "leave out slower targets")
+    setting("--exclude", "V1,V2,R1,R2", several(number, 4), "leave out this area; repeatable", [])
+
+    command.section("transmitter of --usrp")
+    flag("--transmit", "", None, "send the waveform; you may need a licence")
+    setting("--tx-gain", "DB", number, "the transmit gain", "0")
+    setting("--tx-antenna", "NAME", str, "the transmit port, such as TX/RX")
+
+    command.section("scene of --simulate")
+    setting("--target", "M,M/S,DB", several(number, 3), "range, velocity and SNR; repeatable", [])
+    return command

@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""gpudsp_scan: from a band's samples to bursts in hertz and seconds."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+from gnuradio import gpudsp
+
+from ..display.maps import Fields
+from ..display.summaries import Overview
+from .command import Command, Failure, Options, counted
+from .extraction import Extractor, History, check_folder
+from .flowgraph import Block, Flowgraph, Source
+from .player import Player
+from .radio import Radio
+from .results import Findings, Results, seconds_into
+from .scan_simulation import simulated_band
+from .values import count, number, positive
+
+SUMMARY = "Finds the bursts in a band, and prints their time, length, frequency and width."
+COLUMNS = {
+    "time_s": ".6f",
+    "duration_ms": ".3f",
+    "frequency_MHz": ".6f",
+    "width_kHz": ".3f",
+    "snr_db": ".1f",
+}
+
+
+def main() -> int:
+    command = Command("gpudsp_scan", SUMMARY)
+    setting = command.setting
+    command.section("spectra")
+    setting("--fft-size", "N", count, "bins across the band", "512")
+    setting("--average", "N", count, "spectra in a row", "8")
+    setting("--window", "NAME", str, "such as blackman_harris or none", "hann")
+    setting("--history", "SECONDS", positive, "how far the live window looks back", "2")
+    command.section("bursts")
+    setting("--train", "N", count, "quiet rows from which a bin's noise is learnt", "32")
+    setting("--pfa", "P", number, "the share of noise cells to be detected", "1e-8")
+    setting("--looks", "N", count, "independent spectra in a row (default --average)")
+    setting("--min-rows", "N", count, "the shortest burst", "2")
+    setting("--max-gap", "N", count, "the most quiet rows within a burst", "1")
+    setting("--relearn-rows", "N", count, "after which a signal is the new floor", "10000")
+    command.flag("--extract", "DIR", Path, "write each burst's samples there, as SigMF")
+    return command.run(_find_bursts)
+
+
+def _find_bursts(options: Options) -> None:
+    results = Results(options)
+    if options.extract:
+        check_folder(options.extract, options.force)
+    source = _open(options, results)
+    graph = Flowgraph()
+    spectra, detector = _detector_for(source, options)
+    samples = source.attach(graph)
+    graph.connect(samples, spectra, detector)
+    if options.extract:
+        history = None if isinstance(source, Player) else History(source.samp_rate)
+        if history:
+            graph.connect(samples, history)
+        extractor = Extractor(options.extract, source, history)
+        results.inbox.readers.append(extractor.add)
+        graph.chores.append(extractor.write_waiting)
+
+    bursts = 0
+
+    def count_burst(_: Fields) -> None:
+        nonlocal bursts
+        bursts += 1
+
+    def lines_of(burst: Fields) -> Iterator[tuple[float, ...]]:
+        lower, upper = burst["freq_lower"], burst["freq_upper"]
+        when = seconds_into(source, burst), 1e3 * burst["duration"]
+        yield *when, (lower + upper) / 2e6, (upper - lower) / 1e3, burst["snr_db"]
+
+    results.inbox.readers.append(count_burst)
+    rows = math.ceil(options.history * source.samp_rate / (options.fft_size * options.average))
+    findings = Findings(
+        detector=detector,
+        port="bursts",
+        columns=COLUMNS,
+        lines_of=lines_of,
+        status=lambda: counted(bursts, "burst"),
+        maps=spectra,
+        live_shape=(rows, options.fft_size),
+        summary=lambda: Overview(options.fft_size),
+        title=f"Bursts in {source.name}",
+        picture_title=lambda: f"{counted(bursts, 'burst')} in {source.name}",
+    )
+    results.gather(graph, findings)
+
+
+def _open(options: Options, results: Results) -> Source:
+    if options.usrp is not None:
+        return Radio(options)
+    player = simulated_band(options) if options.simulate else Player.of_input(options)
+    results.spare(player.recording.files)
+    needed = (options.train + options.min_rows) * options.fft_size * options.average
+    if player.length < needed:
+        raise Failure(
+            f"{player.name} gives {player.length} samples, and learning the noise takes "
+            f"{needed}; lower --fft-size, --average or --train"
+        )
+    return player
+
+
+def _detector_for(source: Source, options: Options) -> tuple[Block, Block]:
+    spectra = gpudsp.power_spectrum(
+        options.fft_size,
+        options.average,
+        options.window,
+        source.samp_rate,
+        source.center_freq,
+        device=options.device,
+    )
+    detector = gpudsp.burst_detector(
+        options.fft_size,
+        options.train,
+        options.pfa,
+        options.looks or 0,
+        options.min_rows,
+        options.max_gap,
+        options.relearn_rows,
+        device=options.device,
+    )
+    spectra.set_expected_rate(source.samp_rate)
+    detector.set_expected_rate(source.samp_rate / (options.fft_size * options.average))
+    return spectra, detector

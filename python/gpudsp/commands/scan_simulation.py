@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The band of gpudsp_scan --simulate."""
+
+import numpy as np
+
+from .command import Options, fill_in
+from .player import Player
+from .recording import Capture, Recording
+
+LENGTH = 4_000_000
+NOISE = 0.01
+ENDLESS = 2**62
+# The start and length as shares of LENGTH, the centre and width as shares of the sample rate,
+# and the power density over the noise's in dB.
+BURSTS = (
+    (0.10, 0.12, -0.30, 0.010, 26),
+    (0.18, 0.02, 0.15, 0.200, 16),
+    (0.30, 0.03, -0.10, 0.030, 22),
+    (0.38, 0.03, 0.05, 0.030, 22),
+    (0.42, 0.40, 0.38, 0.004, 20),
+    (0.46, 0.03, -0.20, 0.030, 22),
+    (0.54, 0.03, 0.22, 0.030, 22),
+    (0.66, 0.08, -0.33, 0.100, 14),
+    (0.86, 0.01, 0.00, 0.500, 18),
+)
+
+
+def simulated_band(options: Options) -> Player:
+    """Bursts of band-limited noise on white noise, which repeat after LENGTH samples."""
+    fill_in(options, samp_rate=4e6, center_freq=868e6)
+    rng = np.random.default_rng(1)
+    parts = rng.standard_normal((LENGTH, 2), np.float32) * np.float32(NOISE / np.sqrt(2))
+    samples = parts.view(np.complex64)[:, 0]
+    for start, length, centre, width, level in BURSTS:
+        first, count = round(start * LENGTH), round(length * LENGTH)
+        is_inside = np.abs(np.fft.fftfreq(count, 1) - centre) < width / 2
+        spectrum = is_inside * np.exp(2j * np.pi * rng.random(count))
+        burst = np.fft.ifft(spectrum, norm="ortho") * NOISE * 10 ** (level / 20)
+        samples[first : first + count] += burst
+
+    unless_timed = ENDLESS if options.gui else LENGTH
+    played = round(options.duration * options.samp_rate) if options.duration else unless_timed
+    return Player("the simulated band", Recording([Capture(0, parts)]), options, played)

@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The block that shows maps of power in a Qt window."""
+
+import math
+from typing import Any
+
+import pmt
+
+from .frames import FrameGrabber
+from .maps import Fields, Map, axes_of
+from .row_sink import RowSink, fields_of
+from .waterfall import Waterfall
+
+MOST_FRAME_CELLS = 2**28
+
+
+class map_sink(RowSink):
+    """Shows rows of linear power in dB, with the axes of their `frame` tags.
+
+    A map is `rows` items of `cols` floats. Rows whose axis is time, as `power_spectrum`'s,
+    scroll as a waterfall of the last `rows`. The port `targets` takes targets or bursts to mark.
+    `db_range` is the colour scale's (lowest, highest), or None to follow the data.
+    """
+
+    def __init__(
+        self,
+        rows: int,
+        cols: int,
+        title: str = "",
+        db_range: tuple[float, float] | None = None,
+        update_time: float = 0.1,
+    ) -> None:
+        for name, count in ("rows", rows), ("cols", cols):
+            if not (1 <= count <= MOST_FRAME_CELLS and count == int(count)):
+                raise ValueError(f"{name} is {count}; it must be a whole number from 1 to 2^28")
+        if not 0.001 <= update_time <= 3600:
+            raise ValueError(f"update_time is {update_time}; it must be from 0.001 to 3600")
+        self._shape = int(rows), int(cols)
+        super().__init__(int(cols), FrameGrabber(*self._shape), "gpudsp_map_sink")
+        self._title, self._update_time = title, update_time
+        self._shown: Map | None = None
+        self._view: Any = None
+        self.set_db_range(db_range)
+        self.message_port_register_in(pmt.intern("targets"))
+        self.set_msg_handler(pmt.intern("targets"), self.handle_targets)
+
+    def qwidget(self) -> Any:  # noqa: ANN401
+        """The QWidget. Call this in the GUI thread, once there is a QApplication."""
+        if self._view is None:
+            try:
+                from .map_view import MapView
+            except ImportError as problem:
+                raise ImportError(f"map_sink needs PyQt5 and pyqtgraph: {problem}") from problem
+            self._view = MapView(self, self._update_time)
+        return self._view
+
+    def title(self) -> str:
+        return self._title
+
+    def set_title(self, title: str) -> None:
+        self._title = title
+
+    def db_range(self) -> tuple[float, float] | None:
+        return self._db_range
+
+    def set_db_range(self, db_range: tuple[float, float] | None) -> None:
+        if db_range is not None and not (
+            len(db_range) == 2 and -math.inf < db_range[0] < db_range[1] < math.inf
+        ):
+            raise ValueError(f"db_range is {db_range}; it must be None or (lowest, highest)")
+        self._db_range = db_range
+
+    def latest(self) -> Map | None:
+        """The newest map with its marks. Each call lets the block gather another."""
+        with self.lock:
+            self._shown = self.keeper.take() or self._shown
+            if self._shown:
+                self.keeper.mark(self._shown)
+        return self._shown
+
+    def note_tag(self, tag: Fields) -> None:
+        if axes_of(tag)[0].name == "time" and not isinstance(self.keeper, Waterfall):
+            self.keeper = Waterfall(*self._shape)
+        self.keeper.note_tag(tag)
+
+    def handle_targets(self, message: object) -> None:
+        fields = fields_of(message)
+        with self.lock:
+            self.keeper.note_marks(fields)

@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""map_sink's widget. All of it runs in the GUI thread, which polls the block."""
+
+import math
+from typing import Protocol
+
+import numpy as np
+from PyQt5 import QtCore, QtGui, QtWidgets
+
+# isort: split
+import pyqtgraph as pg  # It adopts the Qt binding that is already imported.
+
+from .maps import MARK_COLOUR, Axis, Map, Powers, colour_range, decibels, pooled
+
+STEADY_DB = 6  # An automatic colour scale ignores smaller changes, so that it does not flicker.
+BURST_MARGIN = 3  # Pixels between a burst and its outline.
+
+
+class Source(Protocol):
+    def latest(self) -> Map | None: ...
+    def title(self) -> str: ...
+    def db_range(self) -> tuple[float, float] | None: ...
+
+
+class MapView(pg.GraphicsLayoutWidget):
+    """The wheel zooms, dragging pans, and a double click shows the whole map again."""
+
+    def __init__(self, source: Source, update_time: float) -> None:
+        if QtWidgets.QApplication.instance() is None:
+            raise RuntimeError("map_sink's widget needs a QApplication; make that first")
+        super().__init__()
+        self._source = source
+        self._map: Map | None = None
+        self._extent = QtCore.QRectF()
+        self.setMinimumSize(420, 260)
+        self.setBackground("w")
+
+        self.plot = self.addPlot(enableMenu=False)
+        self.plot.hideButtons()
+        self.image = pg.ImageItem(axisOrder="row-major")
+        self.points = pg.ScatterPlotItem(size=16, brush=None, pen=pg.mkPen(MARK_COLOUR, width=1.5))
+        self.boxes = QtWidgets.QGraphicsPathItem()
+        self.boxes.setPen(pg.mkPen(MARK_COLOUR))
+        for item in self.image, self.points, self.boxes:
+            self.plot.addItem(item)
+        self.bar = pg.ColorBarItem(colorMap=pg.colormap.get("viridis"), interactive=False, width=16)
+        self.bar.setImageItem(self.image, insert_in=self.plot)
+        self.bar.getAxis("left").setLabel("Power (dB)", color="k")
+        self.bar.getAxis("left").setWidth(30)
+        for axis in *map(self.plot.getAxis, ("left", "bottom")), self.bar.getAxis("right"):
+            axis.enableAutoSIPrefix(False)
+            axis.setTextPen("k")
+            axis.setStyle(tickLength=4)
+        self.bar.getAxis("right").setTickSpacing(levels=[(5, 0)])
+
+        self.plot.vb.sigRangeChanged.connect(self._draw)
+        self.plot.vb.sigResized.connect(self._draw)
+        self._timer = QtCore.QTimer(self)
+        self._timer.timeout.connect(self.refresh)
+        self._timer.start(round(1000 * update_time))
+
+    def refresh(self) -> None:
+        if (title := self._source.title()) != self.plot.titleLabel.text:
+            self.plot.setTitle(title, color="k")
+        previous, self._map = self._map, self._source.latest()
+        if self._map is None or not self.isVisible():
+            self._map = previous
+            return
+        self._lay_out(self._map)
+        if self._map is not previous or self._source.db_range():
+            self._draw()
+        self._draw_marks(self._map)
+
+    def mouseDoubleClickEvent(self, event: QtGui.QMouseEvent) -> None:
+        self.plot.setRange(self._extent, padding=0)
+
+    def _lay_out(self, shown: Map) -> None:
+        rows, cols = shown.power.shape
+        left, right = sorted(shown.col_axis.edges(cols))
+        bottom, top = sorted(shown.row_axis.edges(rows))
+        extent = QtCore.QRectF(left, bottom, right - left, top - bottom)
+        if extent == self._extent:
+            return
+        self._extent = extent
+        for side, axis, cells in ("left", shown.row_axis, rows), ("bottom", shown.col_axis, cols):
+            label, size = axis.caption(cells)
+            self.plot.getAxis(side).setLabel(label, color="k")
+            self.plot.getAxis(side).setScale(1 / size)
+        self.plot.setLimits(xMin=left, xMax=right, yMin=bottom, yMax=top)
+        self.plot.setRange(extent, padding=0)
+
+    def _draw(self) -> None:
+        """Pools what is in view down to the pixels, as Qt would skip cells."""
+        if self._map is None:
+            return
+        shown, view = self._map, self.plot.vb
+        rows = _cells_within(shown.row_axis, shown.power.shape[0], *view.viewRange()[1])
+        cols = _cells_within(shown.col_axis, shown.power.shape[1], *view.viewRange()[0])
+        pixels = max(1, int(view.height()) - 1), max(1, int(view.width()) - 1)
+        levels = decibels(pooled(shown.power[rows, cols], *pixels))
+        self._scale_colours(levels)
+        self.image.setImage(levels, autoLevels=False)
+        self.image.setRect(
+            shown.col_axis.at(cols.start - 0.5),
+            shown.row_axis.at(rows.start - 0.5),
+            shown.col_axis.step * (cols.stop - cols.start),
+            shown.row_axis.step * (rows.stop - rows.start),
+        )
+
+    def _scale_colours(self, levels: Powers) -> None:
+        if fixed := self._source.db_range():
+            self.bar.setLevels(fixed)
+            return
+        wanted = colour_range(levels)
+        if np.abs(np.subtract(wanted, self.bar.levels())).max() > STEADY_DB:
+            self.bar.setLevels(wanted)
+
+    def _draw_marks(self, shown: Map) -> None:
+        self.points.setData(pos=np.reshape(shown.points, (-1, 2)))
+        across, up = (BURST_MARGIN * size for size in self.plot.vb.viewPixelSize())
+        outlines = QtGui.QPainterPath()
+        for box in shown.boxes:
+            outlines.addRect(QtCore.QRectF(*box).adjusted(-across, -up, across, up))
+        self.boxes.setPath(outlines)
+
+
+def _cells_within(axis: Axis, cells: int, low: float, high: float) -> slice:
+    first, last = sorted((value - axis.start) / axis.step + 0.5 for value in (low, high))
+    start = min(max(math.floor(first), 0), cells - 1)
+    return slice(start, min(max(math.ceil(last), start + 1), cells))

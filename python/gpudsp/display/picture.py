@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Draws a map to a file with Matplotlib."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from .maps import MARK_COLOUR, Map, colour_range, decibels, pooled
+
+INCHES, DPI = (10, 5.2), 100
+MOST_ROWS, MOST_COLS = 400, 760  # Fewer than the axes have pixels, so that no cell is skipped.
+BURST_MARGIN = 3  # Pixels between a burst and its outline.
+ENDINGS = sorted(f".{ending}" for ending in FigureCanvasBase.get_supported_filetypes())
+
+
+def save(shown: Map, title: str, path: Path) -> None:
+    rows, cols = shown.power.shape
+    (x_label, x_unit), (y_label, y_unit) = (
+        shown.col_axis.caption(cols),
+        shown.row_axis.caption(rows),
+    )
+    units = np.array([x_unit, y_unit])
+    xs, ys = np.array([shown.col_axis.edges(cols), shown.row_axis.edges(rows)]) / units[:, None]
+    levels = decibels(pooled(shown.power, MOST_ROWS, MOST_COLS))
+
+    figure = Figure(figsize=INCHES, dpi=DPI, constrained_layout=True)
+    axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
+    axes.set_title(title.replace("$", r"\$"))
+    image = axes.imshow(
+        levels, origin="lower", extent=(*xs, *ys), aspect="auto", interpolation="nearest"
+    )
+    image.set_clim(colour_range(levels))
+    figure.colorbar(image, label="Power (dB)", pad=0.015, aspect=30)
+
+    points = np.reshape(shown.points, (-1, 2)) / units
+    axes.scatter(*points.T, s=140, facecolors="none", edgecolors=MARK_COLOUR, linewidths=1.2)
+    margin = BURST_MARGIN * np.array([np.ptp(xs) / MOST_COLS, np.ptp(ys) / MOST_ROWS])
+    for corner, size in np.reshape(shown.boxes, (-1, 2, 2)) / units:
+        outline = Rectangle(corner - margin, *(size + 2 * margin), fill=False, color=MARK_COLOUR)
+        axes.add_artist(outline).set_in_layout(False)
+    axes.set(xlim=sorted(xs), ylim=sorted(ys))
+    axes.ticklabel_format(useOffset=False)
+    figure.savefig(path)

@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The block that every display is built on."""
+
+import threading
+from typing import Protocol
+
+import numpy as np
+import pmt
+from gnuradio import gr
+
+from .maps import Fields, Map, Powers
+
+
+class Keeper(Protocol):
+    """What a display remembers of the stream."""
+
+    def note_tag(self, tag: Fields) -> None: ...
+    def note_marks(self, message: Fields, /) -> None: ...
+    def add(self, rows: Powers) -> None: ...
+    def take(self) -> Map | None: ...
+    def mark(self, shown: Map) -> None: ...
+
+
+class RowSink(gr.sync_block):
+    """Hands rows of power, and their `frame` tags, to a keeper. `lock` guards that."""
+
+    def __init__(self, cols: int, keeper: Keeper, name: str = "gpudsp_row_sink") -> None:
+        super().__init__(name, in_sig=[(np.float32, (cols,))], out_sig=None)
+        self.keeper = keeper
+        self.lock = threading.Lock()
+        self._frame_key = pmt.intern("frame")
+
+    def note_tag(self, tag: Fields) -> None:
+        self.keeper.note_tag(tag)
+
+    def work(self, input_items: list[Powers], output_items: list[Powers]) -> int:
+        rows, first, done = input_items[0], self.nitems_read(0), 0
+        tags = self.get_tags_in_window(0, 0, len(rows), self._frame_key)
+        with self.lock:
+            for tag in sorted(tags, key=lambda tag: tag.offset):
+                self.keeper.add(rows[done : tag.offset - first])
+                done = tag.offset - first
+                self.note_tag(fields_of(tag.value))
+            self.keeper.add(rows[done:])
+        return len(rows)
+
+
+def fields_of(value: object) -> Fields:
+    """A PMT dict's entries. Any other PMT has none."""
+    fields = pmt.to_python(value)
+    return fields if isinstance(fields, dict) else {}

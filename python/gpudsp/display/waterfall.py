@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Keeps the recent past of a stream of spectra."""
+
+from collections import deque
+from dataclasses import replace
+
+import numpy as np
+
+from .maps import Box, Fields, Map, Powers, axes_of
+
+MOST_LINES, MOST_CELLS, MOST_BURSTS = 512, 2**23, 2000
+
+
+class Waterfall:
+    """The last `rows` rows, pooled by maximum into a ring of lines. A retune clears it."""
+
+    def __init__(self, rows: int, cols: int) -> None:
+        self._pool = -(-rows // self.most_lines(cols))
+        self._lines = np.zeros((-(-rows // self._pool), cols), np.float32)
+        self._row_axis, self._col_axis = axes_of({})
+        self._rows_seen = self._rows_taken = 0
+        self._samples_a_row, self._first_sample = cols, 0
+        self._bursts: deque[Fields] = deque(maxlen=MOST_BURSTS)
+
+    @staticmethod
+    def most_lines(cols: int) -> int:
+        return min(MOST_LINES, max(2, MOST_CELLS // cols))
+
+    def note_tag(self, tag: Fields) -> None:
+        """The next row is the one that the tag describes."""
+        axes = axes_of(tag)
+        if axes != (self._row_axis, self._col_axis):
+            self._row_axis, self._col_axis = axes
+            self._retune()
+        self._samples_a_row = tag.get("average", 1) * self._lines.shape[1]
+        self._first_sample = tag.get("sample_start", 0) - self._rows_seen * self._samples_a_row
+
+    def note_marks(self, burst: Fields) -> None:
+        if "freq_lower" in burst:
+            self._bursts.append(burst)
+
+    def add(self, rows: Powers) -> None:
+        ring, cols = self._lines.shape
+        while len(rows):
+            line, filled = divmod(self._rows_seen, self._pool)
+            line %= ring
+            whole = 0 if filled else min(len(rows) // self._pool, ring - line)
+            count = whole * self._pool or min(len(rows), self._pool - filled)
+            greatest = rows[:count].reshape(max(whole, 1), -1, cols).max(axis=1)
+            if filled:
+                np.fmax(greatest, self._lines[line], out=greatest)
+            self._lines[line : line + len(greatest)] = greatest
+            rows, self._rows_seen = rows[count:], self._rows_seen + count
+
+    def take(self) -> Map | None:
+        """The lines, oldest first, with time 0 at the newest; or None if nothing is new."""
+        if self._rows_taken == self._rows_seen:
+            return None
+        self._rows_taken = self._rows_seen
+        power = np.roll(self._lines, -self._lines_begun(), axis=0)
+        step = self._row_axis.step * self._pool
+        past = replace(self._row_axis, start=(0.5 - len(power)) * step, step=step)
+        return Map(power, past, self._col_axis)
+
+    def mark(self, shown: Map) -> None:
+        """Gives the map that was taken last the bursts that lie on it."""
+        now = -(-self._rows_taken // self._pool) * self._pool
+        oldest = shown.row_axis.at(-0.5)
+        boxes = (self._box_of(burst, now) for burst in self._bursts)
+        shown.boxes = [box for box in boxes if box[1] + box[3] > oldest]
+
+    def _lines_begun(self) -> int:
+        return -(-self._rows_seen // self._pool)
+
+    def _box_of(self, burst: Fields, zero_row: int) -> Box:
+        row = (burst["sample_start"] - self._first_sample) / self._samples_a_row
+        width = burst["freq_upper"] - burst["freq_lower"]
+        return burst["freq_lower"], (row - zero_row) * self._row_axis.step, width, burst["duration"]
+
+    def _retune(self) -> None:
+        self._lines[:] = 0
+        self._bursts.clear()

@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Runs a command with stand-ins for gr-uhd's two blocks, as opening a real device broadcasts.
+
+Each call is checked against the installed block's signatures, and listed in calls.json. The
+receiver plays received.ci16, and the start of what is sent goes to sent.cf32.
+"""
+
+import importlib
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pmt
+import qa_support as qa
+from gnuradio import blocks, gr
+
+PLAIN_TYPES = {"float": (float, int), "int": int, "str": str, "bool": bool}
+calls = []
+
+
+def run(case, command, words, samples):
+    """For a CommandCase. Returns the finished process and the calls."""
+    if subprocess.run([sys.executable, "-c", "import gnuradio.uhd"], check=False).returncode:
+        case.skipTest("gr-uhd is absent")
+    np.rint(32767 * samples.view(np.float32)).astype(np.int16).tofile(case.folder / "received.ci16")
+    done = case.call(sys.executable, __file__, command, "--usrp", "type=b200", *words.split())
+    return done, json.loads((case.folder / "calls.json").read_text())
+
+
+def fits(arguments, signature):
+    parameters = re.findall(r"\w+: ([\w.]+)( =)?", signature)[1:]
+    return sum(not default for _, default in parameters) <= len(arguments) <= len(
+        parameters
+    ) and all(
+        isinstance(value, PLAIN_TYPES.get(kind, ())) or kind.endswith("." + type(value).__name__)
+        for value, (kind, _) in zip(arguments, parameters)
+    )
+
+
+def plain(value):
+    if hasattr(value, "cpu_format"):
+        return [value.cpu_format, value.otw_format, value.channels]
+    return value.get_real_secs() if hasattr(value, "get_real_secs") else value
+
+
+class StandIn(gr.hier_block2):
+    def __init__(self, real, inputs, outputs, arguments):
+        super().__init__("stand_in", gr.io_signature(*inputs), gr.io_signature(*outputs))
+        self.real, self.latest = real, {}
+        self.note("__init__", *arguments)
+
+    def __getattr__(self, name):
+        if name.startswith(("set_", "get_")):
+            return lambda *arguments: self.note(name, *arguments)
+        return super().__getattr__(name)
+
+    def note(self, name, *arguments):
+        signatures = re.findall(r"\(self: .*\) ->", getattr(self.real, name).__doc__)
+        assert any(fits(arguments, signature) for signature in signatures), (name, arguments)
+        if name.startswith("get_"):
+            return self.latest["set" + name[3:]]
+        calls.append([self.real.__name__, name, *map(plain, arguments)])
+        self.latest[name] = arguments[0]
+        return self.prepare(plain(arguments[0])) if name == "set_start_time" else None
+
+
+class Receiver(StandIn):
+    def prepare(self, start):
+        time = pmt.make_tuple(pmt.from_uint64(int(start)), pmt.from_double(0))
+        parts = np.fromfile("received.ci16", np.int16).reshape(-1, 2)
+        self.disconnect_all()
+        self.connect(qa.source_of(parts, [qa.make_tag(0, "rx_time", time)]), self)
+
+
+class Transmitter(StandIn):
+    def prepare(self, start):
+        self.disconnect_all()
+        file = blocks.file_sink(8, "sent.cf32")
+        file.set_unbuffered(True)
+        self.connect(self, blocks.head(8, 4096), file)
+
+
+def main():
+    from gnuradio import uhd
+
+    source, sink = uhd.usrp_source, uhd.usrp_sink
+    uhd.usrp_source = lambda *arguments: Receiver(source, (0, 0, 0), (1, 1, 4), arguments)
+    uhd.usrp_sink = lambda *arguments: Transmitter(sink, (1, 1, 8), (0, 0, 0), arguments)
+    status = importlib.import_module(f"gnuradio.gpudsp.commands.{sys.argv.pop(1)}").main()
+    Path("calls.json").write_text(json.dumps(calls))
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""map_sink: what it keeps of a stream, and what its widget shows."""
+
+import importlib.util
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pmt
+import qa_support as qa
+from gnuradio import gpudsp, gr
+from gnuradio.gpudsp.display.maps import decibels, pooled
+
+VELOCITY = {"name": "velocity", "unit": "m/s", "start": 8.0, "step": -2.0}
+RANGE = {"name": "range", "unit": "m", "start": 0.0, "step": 15.0}
+
+
+def frame_tag(offset, frame):
+    fields = {"frame": frame, "row_axis": VELOCITY, "col_axis": RANGE}
+    return qa.make_tag(offset, "frame", pmt.to_pmt(fields))
+
+
+def targets(frame, row, col):
+    return pmt.to_pmt({"frame": frame, "row": np.int32([row]), "col": np.int32([col])})
+
+
+def feed(x, *chain, tags=(), call_size=10_000_000):
+    top = gr.top_block()
+    top.connect(qa.source_of(x, tags), *chain)
+    top.run(call_size)
+    return chain[-1]
+
+
+class MapSink(qa.Case):
+    def test_a_tag_aligns_the_frame_and_later_frames_are_dropped(self):
+        x = self.powers(5 + 3 * 8, 16)
+        for call_size in 1, 3, 100:
+            tags = [frame_tag(5 + 8 * n, n) for n in range(3)]
+            shown = feed(x, gpudsp.map_sink(8, 16), tags=tags, call_size=call_size).latest()
+            np.testing.assert_array_equal(shown.power, x[5:13])
+            self.assertEqual((shown.frame, shown.col_axis.caption(16)), (0, ("Range (m)", 1)))
+
+    def test_untagged_frames_stay_aligned_past_dropped_ones(self):
+        x = self.powers(40, 1)
+        sink = feed(x[:19], gpudsp.map_sink(8, 1), call_size=5)
+        np.testing.assert_array_equal(sink.latest().power, x[:8])
+        np.testing.assert_array_equal(feed(x[19:], sink).latest().power, x[24:32])
+
+    def test_a_frame_gets_its_own_targets(self):
+        sink = feed(self.powers(8, 16), gpudsp.map_sink(8, 16), tags=[frame_tag(0, 7)])
+        for frame in 6, 7, 8:
+            sink.handle_targets(targets(frame, 1, frame))
+        self.assertEqual(sink.latest().points, [(105, 6)])
+
+    def test_a_waterfall_pools_its_last_rows_and_outlines_bursts(self):
+        x = self.white("c", 8 * 5000)
+        rows = qa.run(x, gpudsp.power_spectrum(8), dtype=np.float32).items
+        for call_size in 7, 10_000:
+            spectrum, sink = gpudsp.power_spectrum(8, samp_rate=8e3), gpudsp.map_sink(2048, 8)
+            feed(x, spectrum, sink, call_size=call_size)
+            burst = {"sample_start": 8 * 4000, "duration": 0.5, "freq_lower": 0, "freq_upper": 1e3}
+            sink.handle_targets(pmt.to_pmt(burst))
+            shown = sink.latest()
+            self.assert_near(shown.power, rows[-2048:].reshape(512, 4, 8).max(axis=1))
+            np.testing.assert_allclose(shown.row_axis.edges(512), (-2.048, 0), atol=1e-9)
+            np.testing.assert_allclose(shown.boxes, [(0, -1, 1e3, 0.5)])
+
+    def test_pooling_loses_no_cell(self):
+        for row, col in np.ndindex(11, 23):
+            power = np.zeros((11, 23), np.float32)
+            power[row, col] = 1
+            small = pooled(power, 4, 5)
+            self.assertEqual((small.shape, small.sum()), ((4, 5), 1))
+        self.assertTrue(np.isfinite(decibels(np.float32([0, -1, np.nan, np.inf]))).all())
+
+    def test_the_widget_shows_one_cell_where_its_axes_say(self):
+        if not importlib.util.find_spec("pyqtgraph"):
+            self.skipTest("pyqtgraph is absent")
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        from PyQt5 import QtCore, QtWidgets
+
+        x = np.ones((256, 4096), np.float32)
+        x[41, 3001] = 1e4
+        sink = feed(x, gpudsp.map_sink(256, 4096, "One cell"), tags=[frame_tag(0, 0)])
+        with self.assertRaisesRegex(RuntimeError, "QApplication"):
+            sink.qwidget()
+        application = QtWidgets.QApplication([])
+        view = sink.qwidget()
+        view.resize(500, 300)
+        view.show()
+        view.refresh()
+        application.processEvents()
+        picture = view.grab().toImage()
+        spot = view.plot.vb.mapViewToScene(QtCore.QPointF(15 * 3001, 8 - 2 * 41)).toPoint()
+        near = [picture.pixelColor(spot.x() + i - 2, spot.y() + j - 2) for i, j in np.ndindex(5, 5)]
+        self.assertGreater(max(colour.green() for colour in near), 200)
+        self.assertLess(np.median([colour.green() for colour in near]), 50)
+        self.assertEqual(view.plot.getAxis("bottom").labelText, "Range (km)")
+
+    def test_no_toolkit_is_imported_until_it_is_needed(self):
+        script = (
+            "import sys; sys.modules.update(PyQt5=None, matplotlib=None, pyqtgraph=None)\n"
+            "from gnuradio import gpudsp; gpudsp.map_sink(8, 8).qwidget()"
+        )
+        done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=False)
+        self.assertIn(b"map_sink needs PyQt5 and pyqtgraph", done.stderr)
+
+    def test_bad_arguments(self):
+        self.assert_refused("rows is 0", gpudsp.map_sink, 0, 8)
+        self.assert_refused("cols is 1.5", gpudsp.map_sink, 8, 1.5)
+        self.assert_refused(r"db_range is \(0, -9\)", gpudsp.map_sink, 8, 8, db_range=(0, -9))
+        self.assert_refused("update_time is 0", gpudsp.map_sink, 8, 8, update_time=0)
+
+
+if __name__ == "__main__":
+    qa.main()

@@ -1,0 +1,212 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""gpudsp_radar, as a shell runs it."""
+
+import importlib.util
+import json
+import os
+import signal
+import subprocess
+import time
+from unittest import mock
+
+import numpy as np
+import qa_fake_radio
+import qa_support as qa
+from gnuradio import gpudsp
+
+LIGHT = 299_792_458
+RATE, CARRIER, PERIOD, PULSES = 10e6, 5.8e9, 256, 32
+FRAME = PERIOD * PULSES
+RANGE_BIN, SPEED_BIN = LIGHT / RATE / 2, LIGHT / CARRIER * RATE / FRAME / 2
+SHAPE = f"--samples {PERIOD} --pulses {PULSES} --pfa 1e-10"
+CHIRP = f"{SHAPE} --bandwidth 8M --chirp-samples 32"
+TUNING = "--rate 10M --freq 5.8G"
+
+
+class Radar(qa.CommandCase):
+    def radar(self, words, *more, status=0):
+        return self.call(qa.program("gpudsp_radar"), *words.split(), *more, status=status)
+
+    def table(self, done):
+        """Rows of frame, time, range, velocity and SNR."""
+        lines = done.stdout.partition("snr_db\n")[2].splitlines()
+        return np.array([line.split() for line in lines], float).reshape(-1, 5)
+
+    def echoes(self, frames, *targets, length=32):
+        """Of (delay in samples, velocity, amplitude) each."""
+        pulse = gpudsp.chirp(length, 8e6, RATE, PERIOD)
+        train, seconds = np.tile(pulse, frames * PULSES), np.arange(frames * FRAME) / RATE
+        x = 0.01 * self.white("c", len(train))
+        for delay, velocity, amplitude in targets:
+            doppler = np.exp(-4j * np.pi * velocity * seconds * CARRIER / LIGHT)
+            x += amplitude * np.roll(train, delay) * doppler
+        return x
+
+    def assert_found(self, table, targets, bins=(RANGE_BIN, SPEED_BIN)):
+        self.assertEqual(len(table), len(targets), table)
+        np.testing.assert_array_less(np.abs(table[:, 2:4] - targets) / bins, 0.5)
+
+    def test_simulated_targets_reach_the_table_and_the_log(self):
+        done = self.radar(
+            "--simulate --target 900,-20,30 --target 5000,7,25 --pfa 1e-10 --log t.csv"
+        )
+        table = self.table(done)
+        self.assert_found(table, [(900, -20), (5000, 7)] * 3, (RANGE_BIN, 0.98))
+        np.testing.assert_allclose(table[:, 4], [30, 25] * 3, atol=3)
+        self.assertEqual(done.stdout.split()[0], "frame")
+        self.assertIn(f"6 targets in 3 frames, 0 frames lost, on {qa.device()}", done.stderr)
+        log = np.genfromtxt(self.folder / "t.csv", delimiter=",", names=True)
+        np.testing.assert_allclose(sorted(log["range"]), sorted(table[:, 2]), atol=2e-3)
+
+    def test_the_demo_draws_its_five_targets(self):
+        if not importlib.util.find_spec("matplotlib"):
+            self.skipTest("Matplotlib is absent")
+        done = self.radar("--simulate --pfa 1e-10 --plot map.svg")
+        self.assertIn("15 targets in 3 frames", done.stderr)
+        for label in "Range (km)", "Velocity (m/s)", "Power (dB)", "peak hold over 3 frames":
+            self.assertIn(label, (self.folder / "map.svg").read_text())
+
+    def test_the_movers_in_the_real_frames(self):
+        self.recording("fmcw_77ghz/simple_frame_1.sigmf-data")
+        (self.folder / "ti.yml").write_text(
+            "version: 1\nsamples: 128\npulses: 128\nslope: 60T\nperiod: 460\ngaps_removed: true\n"
+            "train: [8, 16]\nmin-speed: 5 # The flag overrides it.\n"
+        )
+        three = [(2.93, 0.58), (2.98, -0.49), (2.93, -0.82)]
+        for name, channel, movers in (
+            ("simple_frame_1", 0, [(2.00, -0.66)]),
+            ("doppler_example_1_ch0.sigmf-data", 0, three),
+            ("doppler_example_1_8ch.sigmf-meta", 3, three),
+        ):
+            words = f"--settings ti.yml --min-speed 0.2 --channel {channel}"
+            table = self.table(self.radar(words, qa.RECORDINGS / "fmcw_77ghz" / name))
+            self.assertGreater(np.abs(table[:, 3]).min(), 0.2)
+            for mover in movers:
+                bins_off = np.abs(table[:, 2:4] - mover) / (0.0488, 0.0822)
+                self.assertLess(bins_off.max(axis=1).min(), 0.5, (name, mover, table))
+
+    def test_a_gap_between_captures_costs_a_frame_and_shifts_no_range(self):
+        x, cut, lost = self.echoes(4, (40, 100, 0.01)), FRAME + 1000, 777
+        channels = np.stack([np.zeros_like(x), x], axis=1).view(np.float32)
+        stored = np.rint(32768 * channels).astype(">i2")
+        data = b"abc" + stored[:cut].tobytes() + b"defgh" + stored[cut + lost :].tobytes() + b"end"
+        (self.folder / "x.dat").write_bytes(data)
+        head = {"datatype": "ci16_be", "sample_rate": RATE, "num_channels": 2}
+        head |= {"dataset": "x.dat", "trailing_bytes": 3}
+        captures = [
+            {"sample_start": 0, "global_index": 5, "header_bytes": 3, "frequency": CARRIER},
+            {"sample_start": cut, "global_index": 5 + cut + lost, "header_bytes": 5},
+        ]
+        head, *captures = ({f"core:{k}": v for k, v in e.items()} for e in (head, *captures))
+        (self.folder / "x.sigmf-meta").write_text(
+            json.dumps({"global": head, "captures": captures})
+        )
+        done = self.radar(f"x.sigmf-meta {CHIRP} --channel 1")
+        self.assert_found(self.table(done), [(40 * RANGE_BIN, 100)] * 3)
+        self.assertEqual(self.table(done)[:, 0].tolist(), [0, 2, 3])
+        self.assertIn("3 frames, 1 frame lost", done.stderr)
+
+    def test_calibration_puts_zero_at_the_leak_despite_mti(self):
+        np.save(self.folder / "x.npy", self.echoes(1, (17, 0, 0.3), (117, -200, 0.01)))
+        gpudsp.chirp(32, 8e6, RATE).tofile(self.folder / "pulse.cf32")
+        done = self.radar(f"x.npy {SHAPE} {TUNING} --reference pulse.cf32 --calibrate --mti mean")
+        self.assertEqual(done.stdout.split()[0], "range_offset:")
+        self.assertAlmostEqual(float(done.stdout.split()[1]) / RANGE_BIN, 17, delta=0.05)
+        self.assert_found(self.table(done), [(100 * RANGE_BIN, -200)])
+
+    def test_a_radio_only_receives_unless_told(self):
+        x = self.echoes(2, (40, 100, 0.01))
+        done, calls = qa_fake_radio.run(self, "radar", f"{CHIRP} {TUNING} --antenna RX2", x)
+        self.assert_found(self.table(done), [(40 * RANGE_BIN, 100)] * 2)
+        self.assertEqual({call[0] for call in calls}, {"usrp_source"})
+        made = {call[1]: call[2:] for call in calls}
+        self.assertEqual(made["__init__"], ["type=b200,num_recv_frames=512", ["sc16", "sc16", [0]]])
+        self.assertAlmostEqual(made["set_time_now"][0], time.time(), delta=60)
+        self.assertGreaterEqual(made["set_start_time"][0] - made["set_time_now"][0], 1)
+
+    def test_a_radio_sends_and_receives_sweeps_from_one_moment(self):
+        x = self.echoes(2, (5, 0, 0.1), (45, 100, 0.01), length=PERIOD)
+        words = f"{SHAPE} {TUNING} --slope {8e6 * RATE / PERIOD} --transmit --calibrate"
+        done, calls = qa_fake_radio.run(self, "radar", f"{words} --min-speed 50", x)
+        strongest = self.table(done)[self.table(done)[:, 4].argmax()]
+        self.assert_found(strongest[None], [(40 * RANGE_BIN, 100)])
+        receive, send = [call for call in calls if call[1] == "set_start_time"][-2:]
+        self.assertEqual((receive[0], send[0], receive[2]), ("usrp_source", "usrp_sink", send[2]))
+        sweeps = np.tile(gpudsp.chirp(PERIOD, 8e6, RATE), 16)
+        self.assert_near(self.read("sent.cf32", np.complex64), 0.7 * sweeps)
+
+    def start_endless(self, *words):
+        command = qa.program("gpudsp_radar"), "--simulate", "--duration", "1e6", *words
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        process = self.enterContext(subprocess.Popen(command, cwd=self.folder, text=True, **pipes))
+        self.addCleanup(process.kill)
+        for _ in range(30):
+            self.assertTrue(process.stdout.readline())
+        return process
+
+    def test_ctrl_c_ends_with_the_log_drained(self):
+        process = self.start_endless("--log", "t.jsonl")
+        process.send_signal(signal.SIGINT)
+        self.assertIn("0 frames lost", process.communicate(timeout=20)[1])
+        self.assertEqual(process.returncode, 0)
+        records = list(map(json.loads, (self.folder / "t.jsonl").read_text().splitlines()))
+        self.assertGreaterEqual(len(records), 25)
+
+    def test_it_ends_when_its_reader_leaves(self):
+        process = self.start_endless()
+        process.stdout.close()
+        self.assertEqual(process.wait(20), 0)
+
+    def test_a_log_outlasts_the_reader(self):
+        process = self.start_endless("--duration", "1", "--log", "t.jsonl")
+        process.stdout.close()
+        self.assertEqual(process.wait(20), 0)
+        self.assertIn("in 38 frames", process.stderr.read())
+
+    def test_the_live_window_runs_until_it_is_ended(self):
+        if not importlib.util.find_spec("pyqtgraph"):
+            self.skipTest("pyqtgraph is absent")
+        with mock.patch.dict(os.environ, QT_QPA_PLATFORM="offscreen"):
+            process = self.start_endless("--gui")
+        process.terminate()
+        self.assertNotIn("Traceback", process.communicate(timeout=20)[1])
+        self.assertEqual(process.returncode, 0)
+
+    def test_a_fault_of_a_block_ends_an_endless_run(self):
+        (self.folder / "full.csv").symlink_to("/dev/full")
+        done = self.radar("--simulate --duration 1e6 --log full.csv --force", status=1)
+        self.assertIn("No space left", done.stderr)
+
+    def test_refusals_name_their_cause_and_change_no_file(self):
+        (self.folder / "old.csv").write_text("precious")
+        (self.folder / "bad.yml").write_text("samples: 64\npulse: 8\n")
+        (self.folder / "tx.yml").write_text("transmit: true\n")
+        self.echoes(1).tofile(self.folder / "x.cf32")
+        for words, status, cause in (
+            ("", 2, "one of a recording, --simulate and --usrp"),
+            ("--simulate --log old.csv", 1, "old.csv exists; --force"),
+            ("--simulate --log new.csv --mti bogus", 2, "mti is"),
+            ("--simulate --settings bad.yml", 2, "line 2: pulse: no such setting (is it pulses?)"),
+            ("--simulate --settings tx.yml", 2, "transmit: no such setting"),
+            (f"x.cf32 {CHIRP}", 2, "needs --samp-rate"),
+            (f"x.cf32 {CHIRP} {TUNING} --period 300", 1, "add --gaps-removed"),
+            (f"absent.cf32 {CHIRP}", 1, "absent.cf32: No such file"),
+        ):
+            with self.subTest(words):
+                done = self.radar(words, status=status)
+                self.assertIn(cause, done.stderr)
+                self.assertEqual(done.stdout, "")
+        self.assertEqual(self.names(), ["bad.yml", "old.csv", "tx.yml", "x.cf32"])
+        self.assertEqual((self.folder / "old.csv").read_text(), "precious")
+
+    def test_the_manual_names_every_flag(self):
+        for name in "gpudsp_radar", "gpudsp_scan":
+            manual = "".join((qa.ROOT / f"docs/{n}.md").read_text() for n in ("gpudsp_radar", name))
+            words = self.call(qa.program(name), "--help").stdout.split()
+            flags = {word.strip(",;:()") for word in words if word.startswith("--")}
+            self.assertGreater(len(flags), 20)
+            self.assertEqual([flag for flag in flags if f"`{flag}" not in manual], [])
+
+
+if __name__ == "__main__":
+    qa.main()

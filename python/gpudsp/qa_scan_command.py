@@ -1,0 +1,115 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""gpudsp_scan, as a shell runs it."""
+
+import importlib.util
+import json
+
+import numpy as np
+import qa_fake_radio
+import qa_support as qa
+from gnuradio import gpudsp
+
+SMALL = "--fft-size 64 --average 4 --pfa 1e-12"  # A row is 256 samples.
+
+
+class Scan(qa.CommandCase):
+    def scan(self, words, *more, status=0):
+        return self.call(qa.program("gpudsp_scan"), *words.split(), *more, status=status)
+
+    def table(self, done):
+        """Rows of seconds, milliseconds, MHz, kHz and SNR, in the order of time."""
+        return np.array(sorted(list(map(float, x.split())) for x in done.stdout.splitlines()[1:]))
+
+    def band(self):
+        """At 1 MS/s: a tone at 125 kHz from sample 25600 to 30720."""
+        x = 0.02 * self.white("c", 51200)
+        x[25600:30720] += 0.1 * np.exp(2j * np.pi * np.arange(5120) / 8)
+        return x
+
+    def extracted(self):
+        """Each burst's samples and capture."""
+        return [
+            (self.read(path.with_suffix(".sigmf-data"), np.complex64), json.loads(path.read_text()))
+            for path in sorted(self.folder.glob("bursts/*.sigmf-meta"))
+        ]
+
+    def test_the_simulated_bursts(self):
+        done = self.scan("--simulate --freq 2.4G")
+        table = self.table(done)
+        starts = 0.10, 0.18, 0.30, 0.38, 0.42, 0.46, 0.54, 0.66, 0.86
+        offsets = -1.2, 0.6, -0.4, 0.2, 1.52, -0.8, 0.88, -1.32, 0
+        np.testing.assert_allclose(table[:, 0], starts, atol=0.0011)
+        np.testing.assert_allclose(table[:, 2] - 2400, offsets, atol=0.016)
+        self.assertIn(f"9 bursts, on {qa.device()}", done.stderr)
+
+    def test_the_real_captures(self):
+        for name, average, gap, rule in (
+            ("enocean.cf32", 8, 1000, "--pfa 1e-9"),
+            ("homematic.ci16", 32, 1000, "--pfa 1e-20 --looks 1"),
+            ("ook_overshoot.ci8", 64, 5000, "--pfa 1e-9"),
+        ):
+            self.recording(f"iq/{name}")
+            lines = map(str.split, (qa.RECORDINGS / "iq/bursts.tsv").read_text().splitlines())
+            want = [(int(line[3]), int(line[4])) for line in lines if line[0] == name]
+            row = 8 * average
+            words = f"--rate 1M --fft-size 8 --average {average} --train 24 --max-gap {gap // row}"
+            table = self.table(self.scan(f"{words} {rule}", qa.RECORDINGS / "iq" / name))
+            got = [(1e6 * start, 1e6 * start + 1e3 * length) for start, length, *_ in table]
+            np.testing.assert_allclose(got, want, atol=2 * row)
+
+    def test_captures_keep_their_own_time_and_frequency(self):
+        x = np.concatenate([self.band(), self.band()])
+        stored = np.rint(128 * x.view(np.float32) + 128).astype(np.uint8)
+        stored.tofile(self.folder / "x.sigmf-data")
+        captures = [
+            {"core:sample_start": start, "core:frequency": hertz, "core:datetime": time}
+            for start, hertz, time in (
+                (0, 433e6, "2030-01-01T00:00:00.25Z"),
+                (51200, 868e6, "2030-01-01T00:00:07.25Z"),
+            )
+        ]
+        head = {"core:datatype": "cu8", "core:sample_rate": 1e6, "core:version": "1.2.0"}
+        meta = self.folder / "x.sigmf-meta"
+        meta.write_text(json.dumps({"global": head, "captures": captures, "annotations": []}))
+        self.assertIn("is the input", self.scan(f"x --log {meta} --force", status=2).stderr)
+
+        plot = "--plot x.svg" if importlib.util.find_spec("matplotlib") else ""
+        done = self.scan(f"x {SMALL} --extract bursts --log {meta} --append {plot}")
+        want = [(0.0256, 5.12, 433.125), (7.0256, 5.12, 868.125)]
+        np.testing.assert_allclose(self.table(done)[:, :3], want, rtol=0, atol=1e-6)
+        annotations = json.loads(meta.read_text())["annotations"]
+        self.assertEqual([entry["core:sample_start"] for entry in annotations], [25600, 76800])
+        samples, document = self.extracted()[1]
+        quantised = ((stored - np.float32(128)) / 128).view(np.complex64)
+        np.testing.assert_array_equal(samples, quantised[76800:81920])
+        self.assertEqual(document["captures"][0]["core:frequency"], 868e6)
+        self.assertEqual(document["captures"][0]["core:datetime"], "2030-01-01T00:00:07.275600000Z")
+        if plot:
+            self.assertIn("centre frequency (kHz)", (self.folder / "x.svg").read_text())
+        self.assertIn("--force", self.scan(f"x {SMALL} --extract bursts", status=1).stderr)
+
+    def test_bursts_are_extracted_from_a_radio(self):
+        x = self.band()
+        words = f"{SMALL} --rate 1M --freq 433M --extract bursts"
+        done, _ = qa_fake_radio.run(self, "scan", words, x)
+        np.testing.assert_allclose(self.table(done)[:, :3], [(0.0256, 5.12, 433.125)])
+        ((samples, document),) = self.extracted()
+        np.testing.assert_allclose(samples, x[25600:30720], rtol=0, atol=1 / 32767)
+        self.assertRegex(document["captures"][0]["core:datetime"], r"^2.*\.025600000Z$")
+
+    def test_refusals_name_their_cause(self):
+        self.band().tofile(self.folder / "x.raw")
+        (self.folder / "real.sigmf-meta").write_text('{"global": {"core:datatype": "ri16_le"}}')
+        for words, status, cause in (
+            ("x.raw --rate 1M", 2, "--format takes a complex type"),
+            ("x.raw --rate 1m", 2, '"1m" must be a frequency'),
+            ("x.raw --rate 1M --format cf32", 1, "lower --fft-size"),
+            ("real.sigmf-meta", 1, "core:datatype is ri16_le; it must be complex"),
+        ):
+            with self.subTest(words):
+                self.assertIn(cause, self.scan(words, status=status).stderr)
+        self.assertEqual(self.scan("--version").stdout, f"gr-gpudsp {gpudsp.__version__}\n")
+
+
+if __name__ == "__main__":
+    qa.main()
