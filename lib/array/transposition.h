@@ -32,6 +32,9 @@ public:
 
     void enqueue(const runtime::piece& piece) override
     {
+        if (d_rows == 1 || d_cols == 1)
+            return piece.stream.copy(
+                piece.out[0], piece.in[0], piece.items * d_cols * sizeof(T));
         using cell = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
         run(transposition_job<cell>{ piece.input<cell>(),
                                      piece.output<cell>(),

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "radar/doppler_design.h"
-#include "arguments.h"
+
 #include "array/windows.h"
 #include "device/array.h"
 #include "device/cpu_device.h"
@@ -88,11 +88,6 @@ doppler_design::doppler_design(const range_doppler_settings& settings)
         order = 2;
     }
     const int pulses = settings.pulses, middle = pulses / 2;
-    const int fewest = 1 + order + removes_mean;
-    require(pulses >= fewest,
-            "pulses",
-            pulses,
-            fmt::format("be at least {} for this mti", fewest));
 
     const std::vector<float> window = window_of(settings.doppler_window, pulses - order);
     weights.resize(pulses);

@@ -59,6 +59,13 @@ private:
         return taken.items;
     }
 
+    void end_stream() override
+    {
+        get_tags_in_range(
+            d_tags, 0, nitems_read(0), std::numeric_limits<std::int64_t>::max());
+        d_grid->preview(d_tags);
+    }
+
     bool drops(std::size_t /*items*/) const override { return !d_has_frames; }
     bool passes(const tag_t& /*tag*/, int /*input*/, int /*output*/) const override
     {
@@ -71,11 +78,11 @@ private:
         for (std::int64_t n = 0; n < taken.frames; ++n) {
             const std::uint64_t first = nitems_read(0) + n * d_shape.frame();
             for (; tag != d_tags.end() && tag->offset <= first; ++tag)
-                taken.clock.note(*tag);
+                if (tag->offset > nitems_read(0))
+                    taken.clock.note(*tag);
             pmt::pmt_t value = pmt::make_dict();
             runtime::set_field(value, "frame", pmt::from_long(taken.first_frame + n));
-            if (const auto time = taken.clock.time_at(first))
-                runtime::set_field(value, "rx_time", time->to_pmt());
+            runtime::set_field(value, "rx_time", taken.clock.time_at(first).to_pmt());
             add_item_tag(0,
                          nitems_written(0) + n * d_shape.pulses,
                          runtime::frame_cutter::key(),

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "runtime/stream_clock.h"
+#include "radar/loss_meter.h"
 #include <gnuradio/logger.h>
 
 namespace gr::gpudsp {
@@ -26,6 +26,8 @@ public:
                std::int64_t start,
                gr::logger& log);
 
+    //! Learns the time from the \p tags of items that will never be taken, if it must.
+    void preview(const std::vector<tag_t>& tags);
     //! After unlock(), which loses an unknown number of samples and zeroes the offsets.
     void resume();
     void move_to(std::int64_t start);
@@ -35,7 +37,7 @@ public:
         std::size_t items;
         std::int64_t frames;
         std::int64_t first_frame;
-        runtime::stream_clock clock; //!< As it stood at the first item.
+        loss_meter clock; //!< As it stood at the first item.
     };
 
     //! Takes a stretch from the front of the next \p items, whose \p tags are in order.
@@ -49,8 +51,8 @@ private:
 
     const shape d_shape;
     gr::logger& d_log;
-    runtime::stream_clock d_clock;
-    bool d_has_times = false;
+    loss_meter d_meter;
+    bool d_doubts_rate = false;
     bool d_awaits_time = false;
     std::uint64_t d_offset = 0;
     std::int64_t d_position = 0;

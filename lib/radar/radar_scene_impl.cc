@@ -23,15 +23,6 @@ public:
           operation_block(std::move(op)),
           d_settings(std::move(settings))
     {
-        require_count("length", d_settings.length);
-        require(d_settings.start_time >= 0 && d_settings.start_time <= 1e15,
-                "start_time",
-                d_settings.start_time,
-                "be from 0 to 1e15");
-        for (const auto& [first, count] : d_settings.overflows) {
-            require_count("the first sample of an overflow", first);
-            require_count("the length of an overflow", count);
-        }
         std::sort(d_settings.overflows.begin(),
                   d_settings.overflows.end(),
                   [](const auto& a, const auto& b) { return a.first < b.first; });
@@ -69,7 +60,8 @@ private:
                                 overflows[d_next_overflow].first +
                                     overflows[d_next_overflow].count);
 
-        std::int64_t end = position + static_cast<std::int64_t>(items);
+        std::int64_t end =
+            position + static_cast<std::int64_t>(std::min(items, d_op->most_at_once()));
         if (d_next_overflow < overflows.size())
             end = std::min(end, overflows[d_next_overflow].first);
         if (d_settings.length > 0)
@@ -103,6 +95,18 @@ private:
 
 auto radar_scene::make(const scene_settings& settings, const std::string& device) -> sptr
 {
+    require_count("length", settings.length);
+    require(settings.start_time >= 0 && settings.start_time <= 1e15,
+            "start_time",
+            settings.start_time,
+            "be from 0 to 1e15");
+    for (const auto& [first, count] : settings.overflows) {
+        require(require_count("the first sample of an overflow", first) > 0,
+                "the first sample of an overflow",
+                first,
+                "come after the stream's first");
+        require_count("the length of an overflow", count);
+    }
     return gnuradio::make_block_sptr<radar_scene_impl>(
         std::make_unique<scene>(dev::select(device), settings), settings);
 }

@@ -10,12 +10,14 @@
 namespace gr::gpudsp {
 namespace {
 
-// The zeros keep the rows apart, so all of them pass through the filter as one stream.
+// The zeros keep the rows apart, so a frame passes through the filter as one stream.
+// Frames do not: a transform would spread a NaN from one to the next.
 class matched_filter final : public range_compression
 {
 public:
-    matched_filter(dev::device& device, const fir_design& design, int samples)
-        : d_past(design.shape.length - 1),
+    matched_filter(dev::device& device, const fir_design& design, int samples, int pulses)
+        : d_pulses(pulses),
+          d_past(design.shape.length - 1),
           d_pitch(round_up(samples + d_past, aligned_samples)),
           d_engine(
               make_fir_engine(device, design, fir_methods(device, design.shape).front()))
@@ -30,19 +32,20 @@ public:
              dev::stream& stream) override
     {
         fir_job job{};
-        job.in = job.past = in;
-        job.out = out;
-        job.in_size = job.out_size = job.cycles =
-            static_cast<std::int64_t>(rows) * d_pitch;
+        job.in_size = job.out_size = job.cycles = std::int64_t{ d_pulses } * d_pitch;
         job.start = d_past;
         job.cycle_stride = job.branch_stride = 1;
-        d_engine->run(job, stream);
+        for (std::size_t row = 0; row < rows; row += d_pulses) {
+            job.in = job.past = in + row * d_pitch;
+            job.out = out + row * d_pitch;
+            d_engine->run(job, stream);
+        }
     }
 
 private:
     static constexpr int aligned_samples = 4;
 
-    const int d_past, d_pitch;
+    const int d_pulses, d_past, d_pitch;
     const std::unique_ptr<fir_engine> d_engine;
 };
 
@@ -106,7 +109,8 @@ make_matched_filter(dev::device& device,
     return std::make_unique<matched_filter>(
         device,
         fir_settings::of<gr_complex, gr_complex>(taps, 1, 1).design(),
-        settings.samples);
+        settings.samples,
+        settings.pulses);
 }
 
 std::unique_ptr<range_compression>

@@ -71,6 +71,20 @@ private:
         return !pmt::eq(tag.key, runtime::frame_cutter::key());
     }
 
+    // The tag does not set center_freq, since a converter may follow the radio.
+    void translate(tag_t& tag, int /*port*/) override
+    {
+        const auto hertz = runtime::number(tag.value);
+        if (!hertz || !pmt::eq(tag.key, pmt::intern("rx_freq")))
+            return;
+        if (std::exchange(d_tuning, hertz).value_or(*hertz) != *hertz &&
+            std::abs(*hertz / d_center_freq - 1) > 1e-3)
+            this->d_logger->warn("the radio is now at {} Hz, but velocities are for {} "
+                                 "Hz until set_center_freq()",
+                                 *hertz,
+                                 d_center_freq.load());
+    }
+
     pmt::pmt_t described(pmt::pmt_t frame)
     {
         using namespace runtime;
@@ -95,6 +109,7 @@ private:
     const double d_pulse_rate;
     const map_scale d_scale;
     std::atomic<double> d_range_offset, d_center_freq;
+    std::optional<double> d_tuning;
     long d_frame = 0; //!< The next one's number, unless its tag has one.
 };
 

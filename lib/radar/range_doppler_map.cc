@@ -19,8 +19,17 @@ void range_doppler_map::validate(const range_doppler_settings& settings)
     require_positive("samp_rate", settings.samp_rate);
     require_positive("center_freq", settings.center_freq);
     require_finite("range_offset", settings.range_offset);
-    if (settings.period != 0)
-        require_positive("period", settings.period);
+    require(settings.period == 0 || require_finite("period", settings.period) >= 1,
+            "period",
+            settings.period,
+            "count samples, or be 0");
+    const int fewest = settings.mti == mti_filter::none          ? 1
+                       : settings.mti == mti_filter::three_pulse ? 3
+                                                                 : 2;
+    require(settings.pulses >= fewest,
+            "pulses",
+            settings.pulses,
+            fmt::format("be at least {} for this mti", fewest));
 }
 
 int range_doppler_map::frames_at_once(const dev::device& device,

@@ -72,11 +72,11 @@ scene::scene(dev::device& device, const scene_settings& settings)
       d_wave(wave_of(settings)),
       d_cycle(cycle_of(settings.repeat, d_wave)),
       d_noise(static_cast<float>(require_level("noise", settings.noise) / std::sqrt(2))),
-      d_seed(settings.seed),
-      d_still(device, clutter_of(settings, d_wave))
+      d_seed(settings.seed)
 {
     set_targets(settings.targets);
     d_next.take(d_targets);
+    d_still = { device, clutter_of(settings, d_wave) }; // Slow, so after every check.
 }
 
 void scene::set_targets(const std::vector<scene_target>& targets)

@@ -21,6 +21,14 @@ public:
     void refresh() override { d_next.take(d_targets); }
     void enqueue(const runtime::piece& piece) override;
 
+    //! As many samples as take a small part of a second, so that stop() is prompt.
+    std::size_t most_at_once() const
+    {
+        const std::size_t echoes =
+            device().code() == dev::backend::cuda ? 1 << 28 : 1 << 21;
+        return echoes / (d_targets->size() + 1);
+    }
+
     std::int64_t position = 0; //!< Of the next sample.
 
 private:
@@ -30,7 +38,7 @@ private:
     const std::int64_t d_cycle;
     const float d_noise;
     const std::uint64_t d_seed;
-    const dev::array<float> d_still;
+    dev::array<float> d_still;
     std::unique_ptr<target_list> d_targets;
     runtime::handover<target_list> d_next;
 };

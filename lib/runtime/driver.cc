@@ -3,11 +3,13 @@
 #include "runtime/driver.h"
 #include "arguments.h"
 #include "runtime/dicts.h"
+#include "runtime/exit_gate.h"
 #include <gnuradio/prefs.h>
 #include <boost/thread/thread.hpp>
 #include <cmath>
 #include <locale>
 #include <sstream>
+#include <thread>
 
 namespace gr::gpudsp::runtime {
 namespace {
@@ -38,11 +40,13 @@ double preferred_latency()
     return seconds;
 }
 
-//! The nearest output position, halves rounded up, as GNU Radio has it.
+//! The nearest output position, halves rounded up, as GNU Radio has it. In frames it is
+//! rounded down, so that a tag stays in its own.
 std::uint64_t rescale(std::uint64_t offset, const stream_format& format)
 {
     const std::uint64_t up = format.interpolation, down = format.decimation;
-    return offset / down * up + (2 * (offset % down) * up + down) / (2 * down);
+    const std::uint64_t half = format.takes_tail ? 0 : down;
+    return offset / down * up + (2 * (offset % down) * up + half) / (2 * down);
 }
 
 void rescale_rate(gr::tag_t& tag, const stream_format& format)
@@ -151,6 +155,7 @@ void driver::start()
         d_error.clear();
     }
     d_sizer.after_allocation(d_block);
+    exit_gate::guard(d_device);
     d_slow_watch.restart();
     d_dropped = 0;
     guarded([this] {
@@ -207,6 +212,12 @@ driver::progress driver::work(int noutput_items)
 {
     if (d_session && d_format.inputs.empty() && !await_room(noutput_items))
         return { 0, 0 };
+    if (exit_gate::is_closed())
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    const exit_gate passing;
+    if (exit_gate::is_closed())
+        return { 0, 0 };
+
     progress result{ 0, gr::block::WORK_DONE };
     if (d_session && d_session->call_size() > 0)
         guarded([&] { result = compute(); });

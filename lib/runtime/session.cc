@@ -11,6 +11,15 @@ namespace {
 constexpr unsigned idle_poll_ms = 250; // The scheduler's own default.
 constexpr std::size_t unlimited = std::numeric_limits<int>::max();
 
+// A join behind a source of ours usually waits for its other, slower input. Widening then
+// would queue minutes of samples, so it takes a far longer standstill.
+int probe_patience(const stream_format& format, const surroundings& around)
+{
+    return format.inputs.empty() && around.has_bypass
+               ? std::chrono::seconds(2) / starvation_probe::period
+               : 1;
+}
+
 void require_capacity(const char* side, std::size_t capacity, std::size_t needed)
 {
     if (capacity < needed)
@@ -35,6 +44,7 @@ session::session(gr::block& block,
       d_format(format),
       d_sizer(sizer),
       d_surroundings(survey(block)),
+      d_probe(d_surroundings.downstream, probe_patience(format, d_surroundings)),
       d_batch(batch)
 {
     for (int i = 0; i < d_detail->ninputs(); ++i) {
@@ -225,11 +235,11 @@ void session::publish(pipeline& pipeline, std::size_t produced)
 
 bool session::proves_slow(slow_buffer_watch& watch)
 {
-    if (d_inputs.empty())
-        return false;
-    const input_edge& first = d_inputs.front();
-    return first.is_grown_for_stock_writer() &&
-           watch.proves_slow(d_block.nitems_read(0), first.capacity(), clock::now());
+    for (const input_edge& edge : d_inputs) // All run at one rate.
+        if (edge.is_grown_for_stock_writer())
+            return watch.proves_slow(
+                d_block.nitems_read(0), edge.capacity(), clock::now());
+    return false;
 }
 
 } // namespace gr::gpudsp::runtime

@@ -64,7 +64,7 @@ private:
     const stream_format& d_format;
     const buffer_sizer& d_sizer;
     const surroundings d_surroundings;
-    starvation_probe d_probe{ d_surroundings.downstream };
+    starvation_probe d_probe;
     std::vector<input_edge> d_inputs;
     std::vector<output_edge> d_outputs;
     ports d_ports;

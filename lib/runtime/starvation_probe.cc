@@ -46,7 +46,10 @@ bool starvation_probe::finds_starvation(clock::time_point now)
     }
     for (gr::block* block : d_downstream)
         block->detail()->d_tpb.notify_msg();
-    return std::exchange(d_read_when_woken, read) == read && all_responded;
+    const bool is_starved =
+        std::exchange(d_read_when_woken, read) == read && all_responded;
+    d_findings = is_starved ? d_findings + 1 : 0;
+    return d_findings >= d_patience;
 }
 
 } // namespace gr::gpudsp::runtime

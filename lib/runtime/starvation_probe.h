@@ -20,8 +20,9 @@ class starvation_probe
 public:
     static constexpr std::chrono::milliseconds period{ 25 };
 
-    explicit starvation_probe(std::vector<gr::block*> downstream)
-        : d_downstream(std::move(downstream))
+    //! It finds starvation only when \p patience probes in a row have.
+    starvation_probe(std::vector<gr::block*> downstream, int patience)
+        : d_downstream(std::move(downstream)), d_patience(patience)
     {
     }
 
@@ -33,6 +34,8 @@ public:
 
 private:
     std::vector<gr::block*> d_downstream;
+    const int d_patience;
+    int d_findings = 0;
     std::optional<clock::time_point> d_next;
     std::optional<std::uint64_t> d_read_when_woken;
 };

@@ -80,6 +80,11 @@ class Frames(qa.Case):
         want = [(row, "frame", {"frame": n, "col_axis": "r"}) for row, n in ((0, 0), (6, 2))]
         self.assertEqual(turned.tags, want)
 
+    def test_a_tag_stays_in_its_frame(self):
+        tags = [qa.make_tag(row, "mark") for row in (3, 7)]
+        turned = self.through(self.frames("f", 8, 2), gpudsp.transpose_ff(4, 2), tags=tags)
+        self.assertEqual([tag[0] for tag in turned.tags], [1, 3])
+
     def test_bad_arguments(self):
         for pattern, make, *arguments in (
             ("rows is 0", gpudsp.transpose_ff, 0, 4),

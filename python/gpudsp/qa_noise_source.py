@@ -60,6 +60,14 @@ class Noise(qa.Case):
         self.assertLess(self.seconds_until(lambda: abs(probe.level()) > 100), 5)
         self.assertEqual((source.type(), source.amplitude()), (analog.GR_GAUSSIAN, 100))
 
+    def test_little_is_queued_before_a_join_with_a_slow_stream(self):
+        top, source, add = gr.top_block(), gpudsp.noise_source_f("uniform", 1), blocks.add_ff()
+        top.connect(blocks.null_source(4), blocks.throttle(4, 32e3), (add, 1))
+        top.connect(source, add, blocks.null_sink(4))
+        self.start(top)
+        self.seconds_until(lambda: add.nitems_written(0) > 32e3)
+        self.assertLess(source.nitems_written(0) - add.nitems_written(0), 32e3)
+
     def test_bad_arguments(self):
         self.assert_refused("GR_GAUSSIAN or", gpudsp.noise_source_c, analog.GR_IMPULSE, 1)
         self.assert_refused("ampl is inf", gpudsp.noise_source_f, "uniform", np.inf)

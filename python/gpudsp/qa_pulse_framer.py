@@ -5,6 +5,7 @@ import numpy as np
 import pmt
 import qa_support as qa
 from gnuradio import blocks, gpudsp, gr
+from gnuradio import filter as stock_filter
 
 RATE = 56e6
 
@@ -68,11 +69,35 @@ class Framer(qa.Case):
             255, 5.255, rx_freq=2e9
         )
         tags.append(qa.make_tag(39, "mark"))
-        sink = self.frames(radio(420)[0], 10, 4, 900, 0, 20, tags=tags)
+        sink = self.frames(radio(420)[0], 10, 4, 995, 0, 20, tags=tags)
         self.assertEqual((len(sink.items), self.framer.lost_frames()), (40, 0))
         others = [tag for tag in sink.tags if tag[1] != "frame"]
         want = [(0, "rx_freq", 1e9), (0, "rx_rate", 100), (1, "mark", True), (23, "rx_freq", 2e9)]
         self.assertEqual(others, want)
+
+    def test_behind_a_decimator_many_losses_move_the_grid_by_a_sample_at_most(self):
+        firsts = np.arange(1, 200) * 2000 + self.rng.integers(0, 500, 199)
+        x, tags, _ = radio(400_000, zip(firsts, self.rng.integers(1, 500, 199)))
+        tags += qa.radio_tags(0, rx_rate=RATE)
+        for module in gpudsp, stock_filter:
+            framer = gpudsp.pulse_framer(50, 2, RATE / 4)
+            rows = qa.run(x, module.fir_filter_ccf(4, [1]), framer, tags=tags, dtype=x.dtype).items
+            self.assertGreater(len(rows), 500)
+            self.assertLessEqual(abs((rows[:, 25].real % 200) - 100).max(), 4)
+
+    def test_an_unlock_before_the_first_frame_shifts_nothing(self):
+        scene = gpudsp.radar_scene("pulse", 3, 1, 1e4, 1e9, [(0, 0, 1)], period=1009, noise=0)
+        top, framer = gr.top_block(), gpudsp.pulse_framer(5, 64, 1e4, 1009)
+        throttle = blocks.throttle(8, 1e5)
+        top.connect(scene, throttle, framer)
+        sink = qa.Sink(top, framer, dtype=np.complex64)
+        self.start(top)
+        self.seconds_until(lambda: throttle.nitems_written(0))
+        top.lock()
+        top.unlock()
+        throttle.set_sample_rate(1e7)
+        self.seconds_until(lambda: len(sink.items))
+        self.assertEqual(abs(sink.items[0]).round().tolist(), [1, 1, 1, 0, 0])
 
     def test_a_clock_that_is_set_back_shifts_nothing(self):
         sink = self.frames(

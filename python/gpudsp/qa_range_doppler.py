@@ -74,6 +74,19 @@ class Maps(qa.Case):
                 self.maps(x, gpudsp.range_doppler_fmcw(50, 512, 1, 1, 1, mti=mti)).any()
             )
 
+    def test_a_nan_spoils_only_its_frame(self):
+        x = self.white("c", 3 * 32 * 64).reshape(3, 32, 64)
+        x[1, 0, 0] = x[1, -1, -1] = np.nan
+        power = self.maps(x, gpudsp.range_doppler_pulse(64, 32, gpudsp.chirp(48, 1, 1), 1, 1))
+        self.assertEqual(np.isnan(power).any((1, 2)).tolist(), [False, True, False])
+
+    def test_a_retune_gets_a_warning(self):
+        tags = qa.radio_tags(0, rx_freq=1e9) + qa.radio_tags(2, rx_freq=2e9)
+        with qa.captured_log() as log:
+            block = gpudsp.range_doppler_fmcw(2, 2, 1, 1, 24e9)
+            self.maps(np.ones((4, 2), np.complex64), block, tags=tags)
+            self.assertEqual(log().count("until set_center_freq()"), 1)
+
     def test_axes_and_frame_tags(self):
         block = gpudsp.range_doppler_fmcw(8, 4, 1e12, 2e6, 24e9, period=10.5, range_offset=9)
         block.set_range_offset(1.5)
@@ -112,6 +125,7 @@ class Maps(qa.Case):
             ("slope is -1", fmcw, (4, 4, -1, 1, 1), {}),
             ("center_freq is 0", fmcw, (4, 4, 1, 1, 0), {}),
             ("period is nan", fmcw, (4, 4, 1, 1, 1, np.nan), {}),
+            ("period is 0.0001", fmcw, (4, 4, 1, 1, 1, 1e-4), {}),
             ("pulses is 2", fmcw, (4, 2, 1, 1, 1), {"mti": "three_pulse"}),
             ("doppler_window is 'x'", fmcw, (4, 2, 1, 1, 1), {"doppler_window": "x"}),
             ("length of reference.* is 5", pulse, (4, 4, [1] * 5, 1, 1), {}),

@@ -21,7 +21,7 @@ public:
 
     /*!
      * A row is \p samples long, and one begins each \p period samples (0 for \p samples),
-     * from sample \p start of the stream. An rx_rate tag overrides \p samp_rate.
+     * from sample \p start of the stream. An rx_rate tag refines \p samp_rate.
      */
     static sptr make(int samples,
                      int pulses,

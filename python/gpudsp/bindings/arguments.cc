@@ -43,12 +43,25 @@ void refuse(const std::string& name, const py::handle& value, const std::string&
     throw py::value_error(name + " is " + shown + ", but must " + rule);
 }
 
-std::int64_t to_long(const char* name, const py::handle& value)
+static std::optional<double> number_in(const py::handle& value)
 {
     const double number = PyFloat_AsDouble(value.ptr());
     const bool is_number = PyErr_Occurred() == nullptr;
     PyErr_Clear();
-    if (!is_number || number != std::floor(number))
+    return is_number ? std::optional(number) : std::nullopt;
+}
+
+double to_double(const char* name, const py::handle& value)
+{
+    if (const auto number = number_in(value))
+        return *number;
+    refuse(name, value, "be a number");
+}
+
+std::int64_t to_long(const char* name, const py::handle& value)
+{
+    const double number = number_in(value).value_or(NAN);
+    if (number != std::floor(number))
         refuse(name, value, "be a whole number");
     if (std::abs(number) > 0x1p53)
         refuse(name, value, "fit in 53 bits");

@@ -19,6 +19,28 @@ namespace py = pybind11;
 [[noreturn]] void
 refuse(const std::string& name, const py::handle& value, const std::string& rule);
 
+//! Calls \p convert, and turns Python's complaint about \p value into one of ours.
+template <class Convert>
+auto converted(const char* name,
+               const py::handle& value,
+               const char* rule,
+               Convert convert)
+{
+    try {
+        return convert();
+    } catch (const py::error_already_set&) {
+        refuse(name, value, rule);
+    }
+}
+
+inline py::dtype to_dtype(const py::object& value)
+{
+    return converted(
+        "dtype", value, "be a NumPy type", [&] { return py::dtype::from_args(value); });
+}
+
+double to_double(const char* name, const py::handle& value);
+
 // These also take a float that is whole, as `samp_rate / 1000` gives.
 int to_int(const char* name, const py::handle& value);
 std::int64_t to_long(const char* name, const py::handle& value);

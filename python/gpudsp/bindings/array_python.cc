@@ -188,6 +188,8 @@ void bind_matrix(py::module_& module)
              "tag_propagation_policy"_a = block::TPP_ALL_TO_ALL,
              py::kw_only(),
              "device"_a = "auto")
+        .def_property_readonly("MSG_PORT_NAME_SET_A",
+                               [](const product&) { return "set_A"; })
         .def("get_A", &product::get_A)
         .def(
             "set_A",

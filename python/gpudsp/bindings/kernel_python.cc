@@ -30,10 +30,7 @@ public:
                const py::object& decimation,
                const py::object& dtype,
                const std::string& device)
-        : d_filter(make(taps,
-                        to_int("decimation", decimation),
-                        py::dtype::from_args(dtype),
-                        device))
+        : d_filter(make(taps, to_int("decimation", decimation), to_dtype(dtype), device))
     {
     }
 
@@ -213,8 +210,11 @@ empty(const py::object& shape, const py::object& dtype, const std::string& devic
 {
     // NumPy checks the shape, and works out the size, without allocating.
     const auto numpy = py::module_::import("numpy");
+    const py::object cell = numpy.attr("zeros")(py::tuple(), to_dtype(dtype));
     const py::array model =
-        numpy.attr("broadcast_to")(numpy.attr("zeros")(py::tuple(), dtype), shape);
+        converted("shape", shape, "be a count or a tuple of counts", [&] {
+            return numpy.attr("broadcast_to")(cell, shape);
+        });
     if (model.dtype().attr("hasobject").cast<bool>())
         refuse("dtype", dtype, "hold no Python objects");
 

@@ -265,7 +265,7 @@ void bind_radar(py::module_& module)
         "velocity and range.\n\nslope is in Hz a second.",
         "slope",
         "hann",
-        [](const object& slope) { return static_cast<double>(py::float_(slope)); });
+        [](const object& slope) { return to_double("slope", slope); });
     bind_scene(module);
 }
 

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "runtime/exit_gate.h"
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <cstdlib>
+#include <mutex>
+#include <thread>
+
+namespace gr::gpudsp::runtime {
+namespace {
+
+std::atomic<bool> closed{ false };
+std::atomic<int> passing{ 0 };
+
+void close_gate()
+{
+    closed = true;
+    // Not for ever: exit() may have been called from within a block.
+    for (int waited = 0; passing > 0 && waited < 2000; ++waited)
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
+} // namespace
+
+void exit_gate::guard(const dev::device& device)
+{
+    static std::array<std::once_flag, 2> guarded;
+    std::call_once(guarded[device.code() == dev::backend::cuda],
+                   [] { std::atexit(close_gate); });
+}
+
+exit_gate::exit_gate() { ++passing; }
+exit_gate::~exit_gate() { --passing; }
+bool exit_gate::is_closed() { return closed; }
+
+} // namespace gr::gpudsp::runtime
