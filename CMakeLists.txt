@@ -25,6 +25,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(fftw3f REQUIRED IMPORTED_TARGET fftw3f)
 pkg_check_modules(sndfile REQUIRED IMPORTED_TARGET sndfile>=1.0.29)
 include(GpudspCuda)
+include(GpudspInstall)
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
 if(ENABLE_WERROR)
@@ -34,7 +35,6 @@ endif()
 
 # The build tree is laid out as an installation is, so that env.sh can point at it.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_INSTALL_RPATH ${CMAKE_INSTALL_FULL_LIBDIR})
 configure_file(cmake/env.sh.in env.sh @ONLY)
 
 if(ENABLE_TESTING)
@@ -43,10 +43,13 @@ if(ENABLE_TESTING)
 endif()
 
 add_subdirectory(lib)
+add_subdirectory(examples)
+gpudsp_set_run_path(CMAKE_INSTALL_BINDIR)
 add_subdirectory(apps)
 if(ENABLE_PYTHON)
+    gpudsp_set_run_path(GPUDSP_PYTHON_MODULE_DIR)
     add_subdirectory(python/gpudsp)
 endif()
 
-install(DIRECTORY include/gnuradio DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY grc/ DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/grc/blocks)
+gpudsp_finish_install()
+include(GpudspPackage)

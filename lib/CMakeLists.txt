@@ -31,7 +31,7 @@ endfunction()
 
 if(ENABLE_TESTING)
     pkg_check_modules(cppunit REQUIRED IMPORTED_TARGET cppunit)
-    add_executable(gpudsp_tests testing/allocations.cc testing/main.cc)
+    add_executable(gpudsp_tests testing/allocations.cc testing/chains.cc testing/main.cc)
     set_target_properties(gpudsp_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     target_link_libraries(gpudsp_tests PRIVATE gpudsp_objects gnuradio::gnuradio-blocks PkgConfig::cppunit)
 endif()
@@ -54,9 +54,11 @@ add_subdirectory(radar)
 
 add_library(gnuradio-gpudsp SHARED)
 add_library(gnuradio::gnuradio-gpudsp ALIAS gnuradio-gpudsp)
-target_link_libraries(gnuradio-gpudsp PUBLIC gnuradio::gnuradio-runtime PRIVATE gpudsp_objects)
+target_link_libraries(gnuradio-gpudsp PUBLIC gnuradio::gnuradio-runtime gnuradio::gnuradio-fft
+    PRIVATE gpudsp_objects)
+target_compile_features(gnuradio-gpudsp PUBLIC cxx_std_17)
 target_include_directories(gnuradio-gpudsp PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(gnuradio-gpudsp PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-install(TARGETS gnuradio-gpudsp)
+install(TARGETS gnuradio-gpudsp EXPORT gnuradio-gpudspTargets)

@@ -4,6 +4,7 @@ gpudsp_sources(
     buffer_sizer.cc
     driver.cc
     edges.cc
+    exit_gate.cc
     frame_cutter.cc
     neighbours.cc
     operation.cc
@@ -17,3 +18,4 @@ gpudsp_suite(qa_batching cpu)
 gpudsp_suite(qa_pipeline test cuda)
 gpudsp_suite(qa_block_base cpu test cuda)
 gpudsp_suite(qa_faults test)
+gpudsp_suite(qa_lifetime test cuda SERIAL)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "device/test_device.h"
+#include "testing/chains.h"
 #include "testing/crossover.h"
 #include <gnuradio/blocks/message_debug.h>
 #include <gnuradio/blocks/null_sink.h>
@@ -59,34 +60,59 @@ private:
         }
     }
 
+    //! Returns false once the chain does the action no more than \p skip times.
+    static bool survives(const std::string& name,
+                         const testing::chain& whole,
+                         action what,
+                         std::uint64_t skip)
+    {
+        if (what == action::allocate_pinned) // Staging needs most of such memory.
+            dev::test::fail(action::pin, 0, 100);
+        const std::uint64_t before = dev::test::attempts(what);
+        dev::test::fail(what, skip);
+        std::string errors;
+        std::size_t count = 0;
+        try {
+            const testing::chain flow(name, "test");
+            flow.top().run();
+            CPPUNIT_ASSERT_MESSAGE(name, flow.begins_as(whole));
+            errors = flow.errors();
+            count = flow.samples().size();
+        } catch (const std::runtime_error& refusal) {
+            errors = refusal.what();
+        }
+        dev::test::heal();
+
+        const bool has_failed = dev::test::attempts(what) - before > skip;
+        if (has_failed && what != action::pin)
+            CPPUNIT_ASSERT_MESSAGE(name + ": " + errors,
+                                   errors.find("failed on request") != std::string::npos);
+        else
+            CPPUNIT_ASSERT_MESSAGE(name + ": " + errors,
+                                   errors.empty() && count == whole.samples().size());
+        return has_failed;
+    }
+
     void each_failure_in_turn_is_named_and_gives_no_wrong_sample()
     {
-        const std::size_t resources = dev::test::live_resources();
-        for (const action what : { action::allocate,
-                                   action::allocate_pinned,
-                                   action::make_stream,
-                                   action::upload,
-                                   action::download,
-                                   action::copy }) {
-            for (std::uint64_t skip = 0;; ++skip) {
-                if (what == action::allocate_pinned) // Staging alone needs such memory.
-                    dev::test::fail(action::pin, 0, 2);
-                const std::uint64_t before = dev::test::attempts(what);
-                dev::test::fail(what, skip);
-                const outcome result = run_chain();
-                dev::test::heal();
-
-                CPPUNIT_ASSERT(result.samples == testing::ramp(result.samples.size(), 1));
-                CPPUNIT_ASSERT_EQUAL(resources, dev::test::live_resources());
-                if (dev::test::attempts(what) - before <= skip) {
-                    CPPUNIT_ASSERT(skip > 0 && result.errors.empty() &&
-                                   result.samples.size() == items);
-                    break;
+        std::map<action, int> failures;
+        for (const std::string& name : testing::chain::names()) {
+            const testing::chain whole(name, "cpu");
+            whole.top().run();
+            const std::size_t resources = dev::test::live_resources();
+            for (const action what : { action::allocate,
+                                       action::allocate_pinned,
+                                       action::pin,
+                                       action::make_stream,
+                                       action::upload,
+                                       action::download,
+                                       action::copy })
+                for (std::uint64_t skip = 0; survives(name, whole, what, skip); ++skip) {
+                    CPPUNIT_ASSERT_EQUAL(resources, dev::test::live_resources());
+                    ++failures[what];
                 }
-                CPPUNIT_ASSERT(result.errors.find("failed on request") !=
-                               std::string::npos);
-            }
         }
+        CPPUNIT_ASSERT_EQUAL(std::size_t{ 7 }, failures.size());
     }
 
     void a_fault_is_sent_and_ends_an_endless_flowgraph()

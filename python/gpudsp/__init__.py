@@ -12,7 +12,7 @@ from gnuradio import gr as _gr  # noqa: F401
 from .display.map_sink import map_sink as map_sink
 from .gpudsp_python import *  # noqa: F403
 from .gpudsp_python import __version__ as __version__
-from .gpudsp_python import kernel
+from .gpudsp_python import kernel as kernel
 
 sys.modules[f"{__name__}.kernel"] = kernel
 del sys

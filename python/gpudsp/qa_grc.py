@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The blocks' entries in GNU Radio Companion, compiled with grcc and run."""
 
+import importlib.util
 import itertools
 import os
 import re
 import subprocess
 import sys
 import tempfile
+import unittest
 from pathlib import Path
 
 import qa_support as qa
@@ -45,6 +47,7 @@ def node(name, kind, **parameters):
     return {"name": name, "id": kind, "parameters": values, "states": states}
 
 
+@unittest.skipUnless(importlib.util.find_spec("gnuradio.grc"), "GRC is not installed")
 class Companion(qa.Case):
     def setUp(self):
         folder = tempfile.TemporaryDirectory()

@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""How a script ends while blocks are alive."""
+
+import signal
+import subprocess
+import sys
+
+import qa_support as qa
+
+FLOWGRAPH = """
+from gnuradio import blocks, gpudsp, gr
+top = gr.top_block()
+chain = (
+    gpudsp.noise_source_c("gaussian", 1),
+    gpudsp.fir_filter_ccf(1, [1] * 500),
+    gpudsp.pulse_framer(64, 16, 1e6),
+    gpudsp.range_doppler_fmcw(64, 16, 1e12, 1e6, 1e9),
+    gpudsp.cfar_2d(16, 64, 3, 1),
+)
+top.connect(*chain, blocks.null_sink(256))
+top.msg_connect(chain[-1], "detections", gpudsp.target_extractor(), "detections")
+array, filter = gpudsp.kernel.empty(100), gpudsp.kernel.fir([1, 2])
+
+def await_samples():
+    while chain[-1].stats()["calls"] == 0:
+        pass
+"""
+
+
+class Exit(qa.Case):
+    def spawn(self, ending):
+        process = subprocess.Popen(
+            [sys.executable, "-c", FLOWGRAPH + ending],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        self.enterContext(process)
+        self.addCleanup(process.kill)
+        return process
+
+    def assert_ends(self, process, status=0):
+        complaints = process.communicate(timeout=60)[1]
+        self.assertEqual(process.returncode, status, complaints)
+        self.assertNotIn(":error:", complaints)
+
+    def test_the_interpreter_exits_cleanly(self):
+        running = "top.start(); await_samples()\n"
+        for ending in (
+            "",
+            running,
+            running + "top.stop(); top.wait()",
+            running + "import ctypes; ctypes.pythonapi.Py_IncRef(ctypes.py_object(top))",
+        ):
+            with self.subTest(ending):
+                self.assert_ends(self.spawn(ending))
+        self.assert_ends(self.spawn(running + "raise SystemExit(3)"), 3)
+
+    def test_ctrl_c_stops_a_running_flowgraph(self):
+        announce = "threading.Thread(target=lambda: (await_samples(), print(flush=True))).start()"
+        process = self.spawn(f"import threading; {announce}; top.run(); print('ended')")
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        self.assertIn(process.wait(60), (0, -signal.SIGINT))
+        self.assertNotIn(":error:", process.stderr.read())
+
+
+if __name__ == "__main__":
+    qa.main()
