@@ -21,11 +21,15 @@ PLAIN_TYPES = {"float": (float, int), "int": int, "str": str, "bool": bool}
 calls = []
 
 
-def run(case, command, words, samples):
-    """For a CommandCase. Returns the finished process and the calls."""
+def run(case, command, words, samples, overflows=()):
+    """For a CommandCase. Returns the finished process and the calls.
+
+    `overflows` are the (first, count) of samples to lose, in order.
+    """
     if subprocess.run([sys.executable, "-c", "import gnuradio.uhd"], check=False).returncode:
         case.skipTest("gr-uhd is absent")
     np.rint(32767 * samples.view(np.float32)).astype(np.int16).tofile(case.folder / "received.ci16")
+    (case.folder / "overflows.json").write_text(json.dumps(overflows))
     done = case.call(sys.executable, __file__, command, "--usrp", "type=b200", *words.split())
     return done, json.loads((case.folder / "calls.json").read_text())
 
@@ -69,10 +73,15 @@ class StandIn(gr.hier_block2):
 
 class Receiver(StandIn):
     def prepare(self, start):
-        time = pmt.make_tuple(pmt.from_uint64(int(start)), pmt.from_double(0))
         parts = np.fromfile("received.ci16", np.int16).reshape(-1, 2)
+        is_kept, tags = np.ones(len(parts), bool), []
+        for first, count in [(0, 0), *json.loads(Path("overflows.json").read_text())]:
+            is_kept[first : first + count] = False
+            whole, fraction = divmod((first + count) / self.latest["set_samp_rate"], 1)
+            time = pmt.make_tuple(pmt.from_uint64(int(start + whole)), pmt.from_double(fraction))
+            tags.append(qa.make_tag(int(is_kept[:first].sum()), "rx_time", time))
         self.disconnect_all()
-        self.connect(qa.source_of(parts, [qa.make_tag(0, "rx_time", time)]), self)
+        self.connect(qa.source_of(parts[is_kept], tags), self)
 
 
 class Transmitter(StandIn):

@@ -85,6 +85,20 @@ class Radar(qa.CommandCase):
                 bins_off = np.abs(table[:, 2:4] - mover) / (0.0488, 0.0822)
                 self.assertLess(bins_off.max(axis=1).min(), 0.5, (name, mover, table))
 
+    def test_a_recordings_length_tells_that_its_gaps_are_removed(self):
+        self.recording("fmcw_77ghz/simple_frame_1.sigmf-data")
+        path = qa.RECORDINGS / "fmcw_77ghz/simple_frame_1.sigmf-meta"
+        words = "--samples 128 --slope 60e12 --min-speed 0.2"
+        done = self.radar(f"{words} --pulses 128 --period 460", path)
+        self.assertIn("assuming --gaps-removed", done.stderr)
+        strongest = self.table(done)[self.table(done)[:, 4].argmax()]
+        self.assert_found(strongest[None], [(2.00, -0.66)], (0.0488, 0.0822))
+        fractional = f"{words} --pulses 32 --period 460.1"
+        told = self.radar(f"{fractional} --gaps-removed", path)
+        self.assertEqual(self.radar(fractional, path).stdout, told.stdout)
+        done = self.radar(f"{words} --pulses 32 --period 460", path)
+        self.assertIn("if so, add --gaps-removed", done.stderr)
+
     def test_a_gap_between_captures_costs_a_frame_and_shifts_no_range(self):
         x, cut, lost = self.echoes(4, (40, 100, 0.01)), FRAME + 1000, 777
         channels = np.stack([np.zeros_like(x), x], axis=1).view(np.float32)
@@ -134,6 +148,25 @@ class Radar(qa.CommandCase):
         self.assertEqual((receive[0], send[0], receive[2]), ("usrp_source", "usrp_sink", send[2]))
         sweeps = np.tile(gpudsp.chirp(PERIOD, 8e6, RATE), 16)
         self.assert_near(self.read("sent.cf32", np.complex64), 0.7 * sweeps)
+
+    def test_continuous_sweeps_leave_no_ghost_and_stay_aligned_past_an_overflow(self):
+        x = self.echoes(4, (45, 100, 0.1), length=PERIOD)
+        words = f"{SHAPE} {TUNING} --slope {8e6 * RATE / PERIOD}"
+        done, _ = qa_fake_radio.run(self, "radar", words, x, [(FRAME + 1000, 777)])
+        self.assert_found(self.table(done), [(45 * RANGE_BIN, 100)] * 3)
+        self.assertEqual(self.table(done)[:, 0].tolist(), [0, 2, 3])
+        self.assertIn("ranges beyond 767 m", done.stderr)
+        self.assertIn("1 frame lost", done.stderr)
+
+    def test_a_strong_leak_leaves_no_ghost(self):
+        x = self.echoes(2, (20, 0, 0.7), length=PERIOD)
+        words = f"{SHAPE} {TUNING} --slope {8e6 * RATE / PERIOD} --calibrate"
+        table = self.table(qa_fake_radio.run(self, "radar", words, x)[0])
+        is_sidelobe = (table[:, 2] < 10 * RANGE_BIN) & (table[:, 4] < table[:, 4].max() - 40)
+        self.assert_found(table[~is_sidelobe], [(0, 0)] * 2)
+
+    def test_a_run_with_no_frame_fails(self):
+        self.assertIn("no whole frame", self.radar("--simulate --duration 1e-3", status=1).stderr)
 
     def start_endless(self, *words):
         command = qa.program("gpudsp_radar"), "--simulate", "--duration", "1e6", *words
@@ -189,7 +222,10 @@ class Radar(qa.CommandCase):
             ("--simulate --settings bad.yml", 2, "line 2: pulse: no such setting (is it pulses?)"),
             ("--simulate --settings tx.yml", 2, "transmit: no such setting"),
             (f"x.cf32 {CHIRP}", 2, "needs --samp-rate"),
-            (f"x.cf32 {CHIRP} {TUNING} --period 300", 1, "add --gaps-removed"),
+            (f"x.cf32 {CHIRP} {TUNING} --period 512", 1, "add --gaps-removed"),
+            (f"x.cf32 {CHIRP} {TUNING} --period 256.5 --pulses 30", 2, "must be whole"),
+            (f"x.cf32 {CHIRP} {TUNING} --samples 0", 2, '--samples: "0" must be above 0'),
+            ("--simulate --pulses 16", 2, "spans 23; lower --train and --guard"),
             (f"absent.cf32 {CHIRP}", 1, "absent.cf32: No such file"),
         ):
             with self.subTest(words):

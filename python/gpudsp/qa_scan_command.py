@@ -40,7 +40,20 @@ class Scan(qa.CommandCase):
         offsets = -1.2, 0.6, -0.4, 0.2, 1.52, -0.8, 0.88, -1.32, 0
         np.testing.assert_allclose(table[:, 0], starts, atol=0.0011)
         np.testing.assert_allclose(table[:, 2] - 2400, offsets, atol=0.016)
-        self.assertIn(f"9 bursts, on {qa.device()}", done.stderr)
+        self.assertIn(f"9 bursts, 0 gaps, on {qa.device()}", done.stderr)
+
+    def published_bursts(self, name):
+        self.recording(f"iq/{name}")
+        lines = map(str.split, (qa.RECORDINGS / "iq/bursts.tsv").read_text().splitlines())
+        return [(int(line[3]), int(line[4])) for line in lines if line[0] == name]
+
+    def test_a_short_capture_needs_only_its_rate(self):
+        for name, size in ("enocean.cf32", 8), ("homematic.ci16", 16), ("ook_overshoot.ci8", 64):
+            starts = [first for first, _ in self.published_bursts(name)]
+            done = self.scan("--rate 1M", qa.RECORDINGS / "iq" / name)
+            self.assertIn(f"--fft-size {size}, the first {0.256 * size:.1f} ms", done.stderr)
+            samples_off = np.abs(1e6 * self.table(done)[:, :1] - starts).min(axis=0)
+            np.testing.assert_array_less(samples_off, 8 * size)
 
     def test_the_real_captures(self):
         for name, average, gap, rule in (
@@ -48,9 +61,7 @@ class Scan(qa.CommandCase):
             ("homematic.ci16", 32, 1000, "--pfa 1e-20 --looks 1"),
             ("ook_overshoot.ci8", 64, 5000, "--pfa 1e-9"),
         ):
-            self.recording(f"iq/{name}")
-            lines = map(str.split, (qa.RECORDINGS / "iq/bursts.tsv").read_text().splitlines())
-            want = [(int(line[3]), int(line[4])) for line in lines if line[0] == name]
+            want = self.published_bursts(name)
             row = 8 * average
             words = f"--rate 1M --fft-size 8 --average {average} --train 24 --max-gap {gap // row}"
             table = self.table(self.scan(f"{words} {rule}", qa.RECORDINGS / "iq" / name))
@@ -77,6 +88,7 @@ class Scan(qa.CommandCase):
         done = self.scan(f"x {SMALL} --extract bursts --log {meta} --append {plot}")
         want = [(0.0256, 5.12, 433.125), (7.0256, 5.12, 868.125)]
         np.testing.assert_allclose(self.table(done)[:, :3], want, rtol=0, atol=1e-6)
+        self.assertIn("2 bursts, 1 gap (6948800 samples lost)", done.stderr)
         annotations = json.loads(meta.read_text())["annotations"]
         self.assertEqual([entry["core:sample_start"] for entry in annotations], [25600, 76800])
         samples, document = self.extracted()[1]
@@ -97,13 +109,19 @@ class Scan(qa.CommandCase):
         np.testing.assert_allclose(samples, x[25600:30720], rtol=0, atol=1 / 32767)
         self.assertRegex(document["captures"][0]["core:datetime"], r"^2.*\.025600000Z$")
 
+    def test_a_radios_overflows_are_counted(self):
+        x, overflows = np.tile(self.band(), 2), [(1000, 512), (52000, 1024)]
+        done, _ = qa_fake_radio.run(self, "scan", f"{SMALL} --rate 1M --freq 433M", x, overflows)
+        np.testing.assert_allclose(self.table(done)[:, 0], [0.0256, 0.0768])
+        self.assertIn("2 bursts, 2 gaps (1536 samples lost)", done.stderr)
+
     def test_refusals_name_their_cause(self):
         self.band().tofile(self.folder / "x.raw")
         (self.folder / "real.sigmf-meta").write_text('{"global": {"core:datatype": "ri16_le"}}')
         for words, status, cause in (
             ("x.raw --rate 1M", 2, "--format takes a complex type"),
             ("x.raw --rate 1m", 2, '"1m" must be a frequency'),
-            ("x.raw --rate 1M --format cf32", 1, "lower --fft-size"),
+            ("x.raw --rate 1M --format cf32 --fft-size 512", 1, "lower --fft-size"),
             ("real.sigmf-meta", 1, "core:datatype is ri16_le; it must be complex"),
         ):
             with self.subTest(words):

@@ -12,6 +12,7 @@ from gnuradio import gr
 
 from .command import Failure, Options, fill_in, require
 from .flowgraph import Block, Flowgraph
+from .gaps import Gaps
 from .recording import Capture, Recording, Samples, read_npy, read_raw
 from .sigmf import DATA, META, read_sigmf
 
@@ -64,6 +65,12 @@ class Player:
     def attach(self, graph: Flowgraph) -> Block:
         source = _RecordingSource(self)
         return graph.paced(source, self.samp_rate) if self._is_paced else source
+
+    def watch(self, graph: Flowgraph, gaps: Gaps) -> None:
+        """Tells `gaps` of each jump in time among the samples that are played."""
+        for change in self.changes:
+            if change.sample < self.length:
+                gaps.note(change.sample, change.time)
 
 
 def _changes_in(captures: list[Capture], samp_rate: float, tuning: float | None) -> list[Change]:

@@ -12,13 +12,14 @@ from .calibration import measure_range_offset
 from .command import Failure, Options, counted, say
 from .flowgraph import Block, Flowgraph, Source
 from .player import Player
-from .radar_design import RadarDesign, check_design
+from .radar_design import RadarDesign, check_design, settle_gaps
 from .radar_flags import radar_command
 from .radar_simulation import Scene, fill_in_scene
 from .radio import Radio
 from .results import Findings, Results, seconds_into
 
 COLUMNS = {"frame": "d", "time_s": ".4f", "range_m": ".3f", "velocity_m/s": ".3f", "snr_db": ".1f"}
+ENDLESS = sys.float_info.max
 
 
 def main() -> int:
@@ -37,6 +38,12 @@ def _find_targets(options: Options) -> None:
 
     graph = Flowgraph()
     framer, maps = design.attach(graph, options.mti, options.range_offset)
+    if limit := design.ghost_range():
+        say(
+            f"ranges beyond {limit:.0f} m hold ghosts of the previous sweep, and are left out; "
+            f"--period {2 * design.samples} or a lower --slope extends the limit"
+        )
+        options.exclude = [*options.exclude, (-ENDLESS, ENDLESS, limit, ENDLESS)]
     extractor = _attach_detector(graph, maps, options, source.samp_rate / design.stride)
     tally = _Tally(framer)
     results.inbox.readers.append(tally.add)
@@ -63,6 +70,8 @@ def _find_targets(options: Options) -> None:
         picture_title=picture_title,
     )
     results.gather(graph, findings)
+    if not tally.frames:
+        raise Failure(f"{source.name} gave no whole frame")
 
 
 def _open(options: Options, results: Results) -> tuple[Source, RadarDesign]:
@@ -72,6 +81,7 @@ def _open(options: Options, results: Results) -> tuple[Source, RadarDesign]:
     if options.input:
         player = Player.of_input(options)
         results.spare(player.recording.files)
+        settle_gaps(options, len(player.recording))
         design = RadarDesign(options, player)
         _check_recording(player, design, options)
         return player, design
@@ -120,7 +130,7 @@ def _attach_detector(graph: Flowgraph, maps: Block, options: Options, row_rate: 
     cfar.set_expected_rate(row_rate)
     exclude = list(options.exclude)
     if speed := options.min_speed:
-        exclude.append((-speed, speed, -sys.float_info.max, sys.float_info.max))
+        exclude.append((-speed, speed, -ENDLESS, ENDLESS))
     extractor = gpudsp.target_extractor(options.min_snr_db, exclude)
     graph.connect(maps, cfar)
     graph.send(cfar, "detections", extractor, "detections")

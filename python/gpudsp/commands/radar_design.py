@@ -4,10 +4,13 @@
 import numpy as np
 from gnuradio import blocks, gpudsp
 
-from .command import Failure, Options, require
+from .command import Failure, Options, require, say
 from .flowgraph import Block, Flowgraph, Source
 from .player import open_recording
 from .recording import Samples
+
+SPEED_OF_LIGHT = 299_792_458.0
+GHOST_MARGIN = 0.8  # A ghost is broad, so its peak may lie short of its place.
 
 
 def check_design(options: Options) -> None:
@@ -22,12 +25,41 @@ def check_design(options: Options) -> None:
         require(options, "bandwidth", "chirp_samples")
     if options.gaps_removed and (options.input is None or options.period is None):
         raise ValueError("--gaps-removed is for a recording, and needs --period")
-    if options.period and options.period % 1 and not options.gaps_removed:
-        raise ValueError(f"--period is {options.period}; it must be whole without --gaps-removed")
     if options.period and options.period < options.samples:
         raise ValueError(f"--period is {options.period:g}; it counts samples, from --samples up")
+    if options.input is None:
+        _check_whole_period(options)
+    window_rows = 2 * (options.train[0] + options.guard[0]) + 1
+    if options.edge[0] == "wrap" and window_rows > options.pulses:
+        raise ValueError(
+            f"--pulses is {options.pulses}, and the detector's window spans {window_rows}; "
+            "lower --train and --guard, or give --edge shrink"
+        )
     if options.transmit and options.usrp is None:
         raise ValueError("--transmit needs --usrp")
+
+
+def settle_gaps(options: Options, length: int) -> None:
+    """Tells from a recording's length whether it holds only --samples of each period."""
+    if options.gaps_removed or options.period in (None, options.samples):
+        return
+    length -= options.start
+    is_whole_periods = length % options.period in (0, options.samples)
+    is_whole_frames = length > 0 and length % (options.samples * options.pulses) == 0
+    seems_gapless = is_whole_frames and not is_whole_periods
+    one_frame = (options.pulses - 1) * options.period + options.samples
+    if seems_gapless and (length < one_frame or options.period % 1):
+        say("assuming --gaps-removed: the recording can hold only --samples of each period")
+        options.gaps_removed = True
+        return
+    _check_whole_period(options)
+    if seems_gapless:
+        say("warning: by its length, the recording may lack the gaps; if so, add --gaps-removed")
+
+
+def _check_whole_period(options: Options) -> None:
+    if options.period and options.period % 1:
+        raise ValueError(f"--period is {options.period}; it must be whole without --gaps-removed")
 
 
 class RadarDesign:
@@ -37,6 +69,17 @@ class RadarDesign:
         self.pulses: int = options.pulses
         self.period: float = options.period or options.samples
         self.stride = self.samples if options.gaps_removed else int(self.period)  # In the stream.
+        self._needs_mixer = options.slope is not None and options.usrp is not None
+
+    def ghost_range(self) -> float | None:
+        """Beyond this, the previous sweep's tail shows nearer echoes again."""
+        if not self._needs_mixer or self.period >= 2 * self.samples:
+            return None
+        rate, slope = self._source.samp_rate, abs(self._options.slope)
+        spare_band = rate - slope * self.samples / rate
+        if spare_band < rate / self.samples:  # A ghost then falls on its own echo.
+            return None
+        return float(GHOST_MARGIN * SPEED_OF_LIGHT * spare_band / slope / 2)
 
     def pulse(self) -> Samples:
         """What is sent."""
@@ -82,8 +125,7 @@ class RadarDesign:
         )
         maps.set_expected_rate(rate / self.stride)
         graph.connect(self._source.attach(graph), framer)
-        needs_mixer = is_fmcw and options.usrp is not None
-        graph.connect(self._dechirped(graph, framer) if needs_mixer else framer, maps)
+        graph.connect(self._dechirped(graph, framer) if self._needs_mixer else framer, maps)
         return framer, maps
 
     def _dechirped(self, graph: Flowgraph, framer: Block) -> Block:

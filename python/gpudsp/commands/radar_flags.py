@@ -4,7 +4,7 @@
 from pathlib import Path
 
 from .command import Command
-from .values import count, hertz, number, pair, positive, positive_hertz, several
+from .values import count, hertz, number, pair, positive, positive_count, positive_hertz, several
 
 SUMMARY = (
     "Finds the targets in a pulse or FMCW radar's signal, and prints their range and velocity. "
@@ -17,15 +17,15 @@ def radar_command() -> Command:
     flag, setting = command.flag, command.setting
 
     command.section("frames")
-    setting("--samples", "N", count, "kept of each pulse or sweep")
-    setting("--pulses", "N", count, "pulses or sweeps in a frame")
+    setting("--samples", "N", positive_count, "kept of each pulse or sweep")
+    setting("--pulses", "N", positive_count, "pulses or sweeps in a frame")
     setting("--period", "N", positive, "samples from one to the next (default --samples)")
     setting("--gaps-removed", "", None, "the recording holds only --samples of each period")
     setting("--start", "N", count, "the sample at which the first begins", "0")
 
     command.section("waveform: a pulsed chirp, any other pulse, or FMCW")
     setting("--bandwidth", "HZ", positive_hertz, "of the chirp")
-    setting("--chirp-samples", "N", count, "its length")
+    setting("--chirp-samples", "N", positive_count, "its length")
     setting("--reference", "FILE", Path, "a recording of the pulse as sent")
     setting("--slope", "HZ/S", hertz, "of the FMCW sweep: 60 MHz/us is 60T")
 

@@ -8,8 +8,8 @@ from gnuradio import gpudsp
 
 from .command import Options, fill_in
 from .flowgraph import Block, Flowgraph
+from .radar_design import SPEED_OF_LIGHT
 
-SPEED_OF_LIGHT = 299_792_458.0
 WINDOW_LOSS = 2.1  # About what the default windows cost in SNR.
 FRAMES = 3
 # Shares of the greatest range and speed, and the SNR in dB.
@@ -26,9 +26,8 @@ def fill_in_scene(options: Options) -> None:
         fill_in(options, chirp_samples=max(1, options.samples // 8))
     elif options.slope <= 0:
         raise ValueError(f"--slope is {options.slope:g}; --simulate sweeps upward")
-    for name in "samples", "pulses", "center_freq":
-        if getattr(options, name) <= 0:
-            raise ValueError(f"--{name.replace('_', '-')} must be above 0")
+    if options.center_freq <= 0:
+        raise ValueError("--center-freq must be above 0")
 
 
 class Scene:
@@ -50,7 +49,7 @@ class Scene:
             farthest = min(farthest / 4, SPEED_OF_LIGHT * rate / options.slope / 2)
         fastest = SPEED_OF_LIGHT / self.center_freq * rate / period / 4
         targets = options.target or [(r * farthest, v * fastest, snr) for r, v, snr in TARGETS]
-        gain = max(length, 1) * options.pulses / WINDOW_LOSS
+        gain = length * options.pulses / WINDOW_LOSS
 
         frame = period * options.pulses
         # Our own targets start again before they can leave the map.

@@ -9,6 +9,7 @@ from gnuradio import blocks, gpudsp
 
 from .command import Failure, Options, require, say
 from .flowgraph import Block, Flowgraph
+from .gaps import Gaps, GapWatcher
 from .recording import Samples
 
 FULL_SCALE = 32767.0
@@ -67,6 +68,10 @@ class Radio:
         if self._options.duration:
             graph.chores.append(stop_in_time)
         return converter
+
+    def watch(self, graph: Flowgraph, gaps: Gaps) -> None:
+        """Tells `gaps` of each overflow."""
+        graph.connect(self._receiver, GapWatcher(gaps))
 
     def _stream_of(self, cpu_format: str) -> object:
         return self._uhd.stream_args(cpu_format, "sc16", channels=[self._options.channel])

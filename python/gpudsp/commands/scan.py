@@ -9,14 +9,15 @@ from gnuradio import gpudsp
 
 from ..display.maps import Fields
 from ..display.summaries import Overview
-from .command import Command, Failure, Options, counted
+from .command import Command, Failure, Options, counted, fill_in, say
 from .extraction import Extractor, History, check_folder
 from .flowgraph import Block, Flowgraph, Source
+from .gaps import Gaps
 from .player import Player
 from .radio import Radio
 from .results import Findings, Results, seconds_into
 from .scan_simulation import simulated_band
-from .values import count, number, positive
+from .values import count, number, positive, positive_count
 
 SUMMARY = "Finds the bursts in a band, and prints their time, length, frequency and width."
 COLUMNS = {
@@ -26,18 +27,20 @@ COLUMNS = {
     "width_kHz": ".3f",
     "snr_db": ".1f",
 }
+LEAST_FFT_SIZE, FFT_SIZE = 8, 512
+TRAINING_SHARE = 1 / 16  # The most of a recording that the default rows spend on learning.
 
 
 def main() -> int:
     command = Command("gpudsp_scan", SUMMARY)
     setting = command.setting
     command.section("spectra")
-    setting("--fft-size", "N", count, "bins across the band", "512")
-    setting("--average", "N", count, "spectra in a row", "8")
+    setting("--fft-size", "N", count, "bins (default 512; fewer for a short recording)")
+    setting("--average", "N", positive_count, "spectra in a row", "8")
     setting("--window", "NAME", str, "such as blackman_harris or none", "hann")
     setting("--history", "SECONDS", positive, "how far the live window looks back", "2")
     command.section("bursts")
-    setting("--train", "N", count, "quiet rows from which a bin's noise is learnt", "32")
+    setting("--train", "N", positive_count, "quiet rows from which a bin's noise is learnt", "32")
     setting("--pfa", "P", number, "the share of noise cells to be detected", "1e-8")
     setting("--looks", "N", count, "independent spectra in a row (default --average)")
     setting("--min-rows", "N", count, "the shortest burst", "2")
@@ -56,6 +59,9 @@ def _find_bursts(options: Options) -> None:
     spectra, detector = _detector_for(source, options)
     samples = source.attach(graph)
     graph.connect(samples, spectra, detector)
+    gaps = Gaps(source.samp_rate)
+    source.watch(graph, gaps)
+    graph.chores.append(gaps.report)
     if options.extract:
         history = None if isinstance(source, Player) else History(source.samp_rate)
         if history:
@@ -82,7 +88,7 @@ def _find_bursts(options: Options) -> None:
         port="bursts",
         columns=COLUMNS,
         lines_of=lines_of,
-        status=lambda: counted(bursts, "burst"),
+        status=lambda: f"{counted(bursts, 'burst')}, {gaps.status()}",
         maps=spectra,
         live_shape=(rows, options.fft_size),
         summary=lambda: Overview(options.fft_size),
@@ -92,18 +98,33 @@ def _find_bursts(options: Options) -> None:
     results.gather(graph, findings)
 
 
-def _open(options: Options, results: Results) -> Source:
+def _open(options: Options, results: Results) -> Player | Radio:
+    if options.input is None:
+        fill_in(options, fft_size=FFT_SIZE)
     if options.usrp is not None:
         return Radio(options)
     player = simulated_band(options) if options.simulate else Player.of_input(options)
     results.spare(player.recording.files)
+    fill_in(options, fft_size=_fft_size_for(player.length, options))
     needed = (options.train + options.min_rows) * options.fft_size * options.average
     if player.length < needed:
         raise Failure(
             f"{player.name} gives {player.length} samples, and learning the noise takes "
             f"{needed}; lower --fft-size, --average or --train"
         )
+    if options.input:
+        blind_ms = 1e3 * options.train * options.fft_size * options.average / player.samp_rate
+        say(f"with --fft-size {options.fft_size}, the first {blind_ms:.1f} ms only teach the noise")
     return player
+
+
+def _fft_size_for(length: int, options: Options) -> int:
+    size = FFT_SIZE
+    while (
+        size > LEAST_FFT_SIZE and options.train * size * options.average > TRAINING_SHARE * length
+    ):
+        size //= 2
+    return size
 
 
 def _detector_for(source: Source, options: Options) -> tuple[Block, Block]:

@@ -37,6 +37,11 @@ def count(text: str) -> int:
     return int(value)
 
 
+def positive_count(text: str) -> int:
+    positive(text)
+    return count(text)
+
+
 def hertz(text: str) -> float:
     digits = text[:-2] if text.lower().endswith("hz") else text
     if digits[-1:] in EXPONENTS:

@@ -10,10 +10,9 @@ from PyQt5 import QtCore, QtGui, QtWidgets
 # isort: split
 import pyqtgraph as pg  # It adopts the Qt binding that is already imported.
 
-from .maps import MARK_COLOUR, Axis, Map, Powers, colour_range, decibels, pooled
+from .maps import BURST_MARGIN, MARK_COLOUR, Axis, Map, Powers, colour_range, decibels, pooled
 
 STEADY_DB = 6  # An automatic colour scale ignores smaller changes, so that it does not flicker.
-BURST_MARGIN = 3  # Pixels between a burst and its outline.
 
 
 class Source(Protocol):

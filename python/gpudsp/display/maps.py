@@ -15,6 +15,7 @@ Box = tuple[float, float, float, float]  # x, y, width, height
 FLOOR_DB = -300.0
 LEAST_SPAN_DB, MOST_SPAN_DB = 20.0, 80.0
 MARK_COLOUR = "#ff5a4e"
+BURST_MARGIN = 3  # Pixels between a burst and its outline.
 PREFIXES = (1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, ""), (1e-3, "m"), (1e-6, "µ")
 
 

@@ -4,16 +4,14 @@
 from pathlib import Path
 
 import numpy as np
-from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from .maps import MARK_COLOUR, Map, colour_range, decibels, pooled
+from .maps import BURST_MARGIN, MARK_COLOUR, Map, colour_range, decibels, pooled
 
 INCHES, DPI = (10, 5.2), 100
 MOST_ROWS, MOST_COLS = 400, 760  # Fewer than the axes have pixels, so that no cell is skipped.
-BURST_MARGIN = 3  # Pixels between a burst and its outline.
-ENDINGS = sorted(f".{ending}" for ending in FigureCanvasBase.get_supported_filetypes())
+ENDINGS = ".png", ".svg", ".pdf"
 
 
 def save(shown: Map, title: str, path: Path) -> None:
