@@ -19,7 +19,7 @@ def expect(holds: object, what: str) -> None:
 def check_companion(entries: Path) -> None:
     from gnuradio.grc.core.platform import Platform
 
-    companion = Platform(name="GRC", prefs=gr.prefs(), version=gr.version(), install_prefix="")
+    companion = Platform(name="GRC", prefs=gr.prefs(), version=gr.version())
     companion.build_library()
     for entry in entries.iterdir():
         expect(entry.name.split(".")[0] in companion.blocks, f"GRC lists {entry.name}")

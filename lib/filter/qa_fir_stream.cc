@@ -131,9 +131,12 @@ class qa_fir_stream : public CppUnit::TestFixture
     void every_method_matches_the_definition()
     {
         std::set<fir_algorithm> tried;
-        for (int trial = 0; trial < 90; ++trial) {
+        // Under compute-sanitizer: each type with each kind of filter once.
+        const bool is_brief = std::getenv("GPUDSP_TEST_BRIEF") != nullptr;
+        for (int trial = 0; trial < (is_brief ? 30 : 90); ++trial) {
             const fir_settings settings = draw_settings(trial);
-            const signal x = noise(70'000, settings.input == sample_type::complex64);
+            const signal x = noise(is_brief ? 30'000 : 70'000,
+                                   settings.input == sample_type::complex64);
             const std::size_t outputs =
                 divide_up(x.size() * settings.interpolation, settings.decimation) *
                 settings.channels();

@@ -8,6 +8,7 @@
 #include "io/matrix_formats.h"
 #include "io/npy.h"
 #include "io/text_number.h"
+#include <spdlog/fmt/ranges.h>
 #include <algorithm>
 #include <utility>
 

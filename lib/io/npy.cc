@@ -4,6 +4,7 @@
 #include "arguments.h"
 #include "io/input_file.h"
 #include <boost/endian/conversion.hpp>
+#include <spdlog/fmt/ranges.h>
 #include <algorithm>
 #include <array>
 #include <charconv>

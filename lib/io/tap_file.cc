@@ -5,6 +5,7 @@
 #include "io/input_file.h"
 #include "io/npy.h"
 #include "io/tap_text.h"
+#include <spdlog/fmt/ranges.h>
 #include <algorithm>
 
 namespace gr::gpudsp::io {

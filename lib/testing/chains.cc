@@ -142,7 +142,9 @@ chain::chain(const std::string& name, const std::string& device, bool is_endless
     block_sptr last;
     for (const block_sptr& block : d_blocks) {
         if (auto* ours = dynamic_cast<device_block*>(block.get())) {
-            const int size = block->output_signature()->sizeof_stream_item(0);
+            const auto inputs = block->input_signature();
+            const int size =
+                inputs->max_streams() == 0 ? 0 : inputs->sizeof_stream_item(0);
             ours->set_expected_rate(size < cols * 4 ? rate : rate / cols);
         }
         if (block->has_msg_port(pmt::intern("detections")))

@@ -15,6 +15,12 @@ pybind11_add_module(gpudsp_python MODULE NO_EXTRAS
     bindings/python_bindings.cc
     bindings/radar_python.cc)
 target_link_libraries(gpudsp_python PRIVATE gnuradio-gpudsp)
+# conda-forge builds GNU Radio with these parts of pybind11's identity blank, and modules of
+# different identities do not know each other's classes.
+file(STRINGS ${Gnuradio_DIR}/GrPybind.cmake blanks_identity REGEX "PYBIND11_COMPILER_TYPE=")
+if(blanks_identity)
+    target_compile_definitions(gpudsp_python PRIVATE PYBIND11_COMPILER_TYPE="" PYBIND11_BUILD_ABI="")
+endif()
 target_compile_options(gpudsp_python PRIVATE -O1) # Glue, which is slow to optimise.
 target_precompile_headers(gpudsp_python PRIVATE
     <gnuradio/sync_block.h> <pybind11/numpy.h> <pybind11/pybind11.h>)

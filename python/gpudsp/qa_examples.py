@@ -339,7 +339,7 @@ class Examples(qa.CommandCase):
         self.assert_lists_the_targets("pulse", targets, (1.34, 0.69))
 
     def test_the_fmcw_radar_lists_its_targets(self):
-        targets = [(250, -20), (900, 45), (1500, -70)]
+        targets = [(250, -20), (900, 45), (1300, -70)]
         self.assert_lists_the_targets("fmcw", targets, (1.78, 0.69))
 
     def test_time_and_frequency_cross_zeromq_in_tags(self):

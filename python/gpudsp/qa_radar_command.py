@@ -46,6 +46,12 @@ class Radar(qa.CommandCase):
         self.assertEqual(len(table), len(targets), table)
         np.testing.assert_array_less(np.abs(table[:, 2:4] - targets) / bins, 0.5)
 
+    def test_a_short_pulse_gives_no_false_alarms_where_it_runs_off_the_row(self):
+        self.white("c", 100 * FRAME).tofile(self.folder / "noise.cf32")
+        flags = f"{TUNING} {CHIRP}".replace("1e-10", "1e-3")
+        columns = self.table(self.radar(f"noise.cf32 {flags}"))[:, 2] / RANGE_BIN
+        self.assertAlmostEqual(columns.max(), PERIOD - 32 - 2, delta=2.5)
+
     def test_simulated_targets_reach_the_table_and_the_log(self):
         done = self.radar(
             "--simulate --target 900,-20,30 --target 5000,7,25 --pfa 1e-10 --log t.csv"

@@ -170,7 +170,7 @@ public:
         return target;
     }
 
-    py::array find(const py::object& frames, bool peaks)
+    py::array_t<found_cell> find(const py::object& frames, bool peaks)
     {
         const array_view from = view_of(frames);
         const std::vector<detection> hits = without_gil([&] {
@@ -185,7 +185,7 @@ public:
             hits.begin(), hits.end(), result.mutable_data(), [](const detection& hit) {
                 return found_cell{ hit.frame, hit.row, hit.col, hit.power, hit.noise };
             });
-        return std::move(result);
+        return result;
     }
 
 private:

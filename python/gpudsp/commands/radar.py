@@ -44,6 +44,8 @@ def _find_targets(options: Options) -> None:
             f"--period {2 * design.samples} or a lower --slope extends the limit"
         )
         options.exclude = [*options.exclude, (-ENDLESS, ENDLESS, limit, ENDLESS)]
+    if limit := design.cliff_range():
+        options.exclude = [*options.exclude, (-ENDLESS, ENDLESS, limit, ENDLESS)]
     extractor = _attach_detector(graph, maps, options, source.samp_rate / design.stride)
     tally = _Tally(framer)
     results.inbox.readers.append(tally.add)

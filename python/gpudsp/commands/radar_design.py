@@ -10,6 +10,7 @@ from .player import open_recording
 from .recording import Samples
 
 SPEED_OF_LIGHT = 299_792_458.0
+SHORT_PULSE = 128  # Samples.
 GHOST_MARGIN = 0.8  # A ghost is broad, so its peak may lie short of its place.
 
 
@@ -80,6 +81,18 @@ class RadarDesign:
         if spare_band < rate / self.samples:  # A ghost then falls on its own echo.
             return None
         return float(GHOST_MARGIN * SPEED_OF_LIGHT * spare_band / slope / 2)
+
+    def cliff_range(self) -> float | None:
+        """Beyond this a short pulse runs off the row, and the noise falls faster than the
+        detector can follow, which would give many false alarms."""
+        if self._options.slope is not None:
+            return None
+        length = len(np.trim_zeros(self.pulse(), "b"))
+        if length >= SHORT_PULSE:
+            return None
+        last_column = self.samples - min(length, SHORT_PULSE // 2)
+        metres = (last_column + 0.5) * SPEED_OF_LIGHT / (2 * self._source.samp_rate)
+        return float(metres - self._options.range_offset)
 
     def pulse(self) -> Samples:
         """What is sent."""
