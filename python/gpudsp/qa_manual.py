@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The Python examples of the README and the manual."""
+"""The examples of the README and the manual."""
 
 import contextlib
+import importlib.util
 import io
 import re
 
@@ -9,7 +10,7 @@ import qa_support as qa
 
 
 def output_of(page):
-    (code,) = re.findall(r"```python\n(.*?)```", (qa.ROOT / page).read_text(), re.S)
+    (code,) = blocks_of(page, "python")
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         exec(code, {})
     return code, printed.getvalue().splitlines()
@@ -28,6 +29,41 @@ class Manual(qa.Case):
     def test_the_array_examples_print_what_their_comments_say(self):
         code, lines = output_of("docs/arrays.md")
         self.assertEqual(lines, re.findall("  # (.*)", code))
+
+
+def blocks_of(page, language):
+    return re.findall(f"```{language}\n(.*?)```", (qa.ROOT / page).read_text(), re.S)
+
+
+def words_of(line):
+    """Numbers are as good as their first two digits, since devices round differently."""
+    return [f"{float(w):.1e}" if re.fullmatch(r"-?\d+\.\d+", w) else w for w in line.split()]
+
+
+class Shell(qa.CommandCase):
+    def shell(self, line):
+        if not importlib.util.find_spec("matplotlib"):
+            line = re.sub(r" --plot \S+", "", line)
+        done = self.call("sh", "-c", f'PATH="$GPUDSP_BIN:$PATH"; {line}')
+        return (done.stdout + done.stderr).replace(qa.device(), "cpu")
+
+    def test_sessions_print_what_they_show(self):
+        for name in "cfar", "radar", "scan":
+            (session,) = blocks_of(f"docs/gpudsp_{name}.md", "console")
+            commands = re.findall(r"^\$ (.*)", session, re.M)
+            printed = [words_of(line) for line in self.shell("; ".join(commands)).splitlines()]
+            for line in session.splitlines()[len(commands) :]:
+                if line != "...":
+                    self.assertIn(words_of(line), printed)
+
+    def test_the_lines_for_recordings_make_their_files(self):
+        self.white("c", 400_000).tofile(self.folder / "noise.cf32")
+        self.fir("noise.cf32 capture.sigmf-meta --average 1 --rate 2M")
+        self.fir("noise.cf32 voice.wav --average 1 --rate 48k")
+        lines = "".join(blocks_of("README.md", "sh") + blocks_of("docs/gpudsp_fir.md", "sh"))
+        for line in dict.fromkeys(re.findall("^gpudsp_(?:fir|scan) .*", lines, re.M)):
+            self.shell(line)
+        self.assertLessEqual({"clean.wav", "channel.sigmf-data"}, set(self.names()))
 
 
 if __name__ == "__main__":
