@@ -94,16 +94,12 @@ private:
         const std::size_t items =
             round_down(format.items_in(arrays().bytes()), format.step);
         std::size_t read = 0, written = 0;
-        std::vector<const void*> in;
-        std::vector<void*> out;
-        for (const std::size_t bytes : format.inputs)
-            in.push_back(arrays().in() +
-                         std::exchange(read, read + items * bytes) / sizeof(float));
-        for (const std::size_t bytes : format.outputs)
-            out.push_back(
-                arrays().out() +
-                std::exchange(written, written + op.output_size(items) * bytes) /
-                    sizeof(float));
+        std::vector<void*> in(format.inputs.size()), out(format.outputs.size());
+        for (std::size_t i = 0; i < in.size(); read += items * format.inputs[i++])
+            in[i] = reinterpret_cast<char*>(arrays().in()) + read;
+        for (std::size_t i = 0; i < out.size();
+             written += op.output_size(items) * format.outputs[i++])
+            out[i] = reinterpret_cast<char*>(arrays().out()) + written;
 
         const double seconds = seconds_of([&] {
             op.enqueue({ *d_stream, in.data(), out.data(), items, 0 });

@@ -20,7 +20,7 @@ void report(context& run,
     std::string line = fmt::format("{:<44}{:>9.0f} MS/s", name, rate / 1e6);
     for (const auto& [what, other] : references)
         line += fmt::format("  {:>6.2f} x {} ({:.0f})", rate / other, what, other / 1e6);
-    std::cout << line << (remark.empty() ? "" : "  ") << remark << std::endl;
+    std::cout << line << (remark.empty() ? "" : "  ") << remark << '\n';
     ++run.reported;
 }
 

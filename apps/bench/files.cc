@@ -66,7 +66,7 @@ public:
 
     static void report(context& run, const std::string& name, double seconds)
     {
-        std::cout << fmt::format("{:<44}{:>9.3f} s", name, seconds) << std::endl;
+        std::cout << fmt::format("{:<44}{:>9.3f} s", name, seconds) << '\n';
         ++run.reported;
     }
 
@@ -79,7 +79,7 @@ public:
         if (output_of(probe))
             report(run, "  " + name, seconds(command));
         else
-            std::cout << "  " << name << " is not installed" << std::endl;
+            std::cout << "  " << name << " is not installed" << '\n';
     }
 
     void report_ours(context& run, const std::string& name, const words& arguments) const
@@ -88,7 +88,9 @@ public:
         if (run.has_card())
             devices.insert(devices.begin(), run.device.name());
         for (const std::string& device : devices)
-            report(run, name + ", " + device, seconds(ours(device, arguments)));
+            report(run,
+                   fmt::format("{}, {}", name, device),
+                   seconds(ours(device, arguments)));
     }
 
     static words ours(const std::string& device, const words& arguments)

@@ -144,7 +144,7 @@ void filter_methods(context& run)
         }
         std::cout << fmt::format(
                          "{:<38}{:>4.0f} %{}", each.name(), 100 * chosen / best, line)
-                  << std::endl;
+                  << '\n';
         worst = std::min(worst, chosen / best);
         sum += chosen / best;
     }

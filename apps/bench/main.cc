@@ -37,11 +37,11 @@ void measure(const apps::command& call)
                         call.text("only"),
                         call.text("scipy", "python3"),
                         {} };
-    std::cout << "gr-gpudsp " << version() << " on " << run.device.name();
+    std::cout << std::unitbuf << "gr-gpudsp " << version() << " on " << run.device.name();
     for (const card_info& card : query_system().cards)
         if (card.device == run.device.name())
             std::cout << ", " << card.model;
-    std::cout << std::endl;
+    std::cout << '\n';
 
     if (run.word == "methods") {
         bench::filter_methods(run);

@@ -118,7 +118,7 @@ void endure(context& run,
                milliseconds(99),
                host_growth,
                card_growth)
-        << std::endl;
+        << '\n';
     ++run.reported;
 }
 

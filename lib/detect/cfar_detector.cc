@@ -45,12 +45,9 @@ cfar_detector::~cfar_detector() = default;
 runtime::stream_format cfar_detector::format_of(const cfar_2d_settings& settings)
 {
     const std::size_t row_bytes = sizeof(float) * settings.cols;
-    runtime::stream_format format;
-    format.inputs = { row_bytes };
-    format.outputs = { row_bytes, row_bytes };
+    auto format = runtime::stream_format::frames(settings.rows, row_bytes, row_bytes);
+    format.outputs.push_back(row_bytes);
     format.optional_outputs = true;
-    format.step = settings.rows;
-    format.takes_tail = true;
     return format;
 }
 

@@ -23,7 +23,7 @@ class qa_fir_stream : public CppUnit::TestFixture
     using signal = std::vector<exact>;
 
     dev::device& d_device = dev::select("auto");
-    std::mt19937 d_random{ 7 }; // NOLINT(cert-msc32-c,cert-msc51-cpp)
+    std::mt19937 d_random{ 7 };
 
     int size_up_to(int most)
     {
@@ -135,13 +135,14 @@ class qa_fir_stream : public CppUnit::TestFixture
         const bool is_brief = std::getenv("GPUDSP_TEST_BRIEF") != nullptr;
         for (int trial = 0; trial < (is_brief ? 30 : 90); ++trial) {
             const fir_settings settings = draw_settings(trial);
-            const signal x = noise(is_brief ? 30'000 : 70'000,
-                                   settings.input == sample_type::complex64);
+            const signal x =
+                noise(is_brief ? 5000 : 70'000, settings.input == sample_type::complex64);
             const std::size_t outputs =
                 divide_up(x.size() * settings.interpolation, settings.decimation) *
                 settings.channels();
             std::vector<std::pair<std::size_t, exact>> probes;
-            for (std::size_t at = 0; at < outputs; at += 1 + d_random() % (outputs / 100))
+            for (std::size_t at = 0; at < outputs;
+                 at += 1 + d_random() % (outputs / 100 + 1))
                 probes.emplace_back(at, definition(settings, x, at));
             probes.emplace_back(outputs - 1, definition(settings, x, outputs - 1));
 

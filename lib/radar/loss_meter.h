@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/stream_clock.h"
+#include <utility>
 
 namespace gr::gpudsp {
 

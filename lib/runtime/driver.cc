@@ -45,7 +45,7 @@ double preferred_latency()
 std::uint64_t rescale(std::uint64_t offset, const stream_format& format)
 {
     const std::uint64_t up = format.interpolation, down = format.decimation;
-    const std::uint64_t half = format.takes_tail ? 0 : down;
+    const std::uint64_t half = format.is_frames ? 0 : down;
     return offset / down * up + (2 * (offset % down) * up + half) / (2 * down);
 }
 

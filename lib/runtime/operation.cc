@@ -20,7 +20,7 @@ stream_format::frames(std::size_t rows, std::size_t in_bytes, std::size_t out_by
 {
     stream_format format{ { in_bytes }, { out_bytes } };
     format.step = rows;
-    format.takes_tail = true;
+    format.takes_tail = format.is_frames = true;
     return format;
 }
 

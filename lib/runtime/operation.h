@@ -29,6 +29,8 @@ struct stream_format {
     std::size_t step = 1;
     //! Whether the part of a step that ends a stream is processed too.
     bool takes_tail = false;
+    //! A step is a frame, and a tag must not be rounded into the next.
+    bool is_frames = false;
     //! The last step is held back until more follows, so that a call can know it is the
     //! last.
     bool notices_end = false;

@@ -118,13 +118,17 @@ block_list peaks(const std::string& device, bool is_endless)
              trend_check_ff::make(cols, 2, device) };
 }
 
-const std::map<std::string, block_list (*)(const std::string&, bool)> makers{
-    { "filters", filters },
-    { "arrays", arrays },
-    { "radar", radar },
-    { "monitor", monitor },
-    { "peaks", peaks }
-};
+block_list blocks_of(const std::string& name, const std::string& device, bool is_endless)
+{
+    const std::map<std::string, block_list (*)(const std::string&, bool)> makers{
+        { "filters", filters },
+        { "arrays", arrays },
+        { "radar", radar },
+        { "monitor", monitor },
+        { "peaks", peaks }
+    };
+    return makers.at(name)(device, is_endless);
+}
 
 } // namespace
 
@@ -137,7 +141,7 @@ const std::vector<std::string>& chain::names()
 }
 
 chain::chain(const std::string& name, const std::string& device, bool is_endless)
-    : d_blocks(makers.at(name)(device, is_endless))
+    : d_blocks(blocks_of(name, device, is_endless))
 {
     block_sptr last;
     for (const block_sptr& block : d_blocks) {

@@ -5,7 +5,7 @@ import ast
 import builtins
 import contextlib
 import functools
-import importlib
+import importlib.util
 import json
 import os
 import re
@@ -204,6 +204,8 @@ class Examples(qa.CommandCase):
 
     def compile(self, example, enable=(), disable=()):
         """Returns the program and its variables. The prefixes select blocks by name."""
+        if not importlib.util.find_spec("gnuradio.grc"):
+            self.skipTest("GRC is not installed")
         from gnuradio.grc.core import Messages
 
         said = []

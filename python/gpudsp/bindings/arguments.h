@@ -82,7 +82,7 @@ cfar_2d_settings to_settings(const py::handle& rows,
 
 //! Runs \p action while other Python threads may run.
 template <class Action>
-auto without_gil(Action action)
+auto without_gil(const Action& action)
 {
     const py::gil_scoped_release released;
     return action();

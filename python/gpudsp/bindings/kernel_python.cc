@@ -230,7 +230,7 @@ empty(const py::object& shape, const py::object& dtype, const std::string& devic
              owner };
 }
 
-const py::object& given_out(const py::object& out)
+py::object given_out(const py::object& out)
 {
     if (out.is_none())
         refuse("out", out, "be an array");
