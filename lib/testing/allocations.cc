@@ -10,10 +10,16 @@ std::uint64_t gr::gpudsp::testing::allocations_on_this_thread() { return allocat
 
 // Visible, so that GNU Radio's libraries allocate through them too.
 
-__attribute__((visibility("default"))) void* operator new(std::size_t bytes)
+__attribute__((visibility("default"))) void*
+operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept
 {
     ++allocations;
-    if (void* block = std::malloc(bytes > 0 ? bytes : 1))
+    return std::malloc(bytes > 0 ? bytes : 1);
+}
+
+__attribute__((visibility("default"))) void* operator new(std::size_t bytes)
+{
+    if (void* block = operator new(bytes, std::nothrow))
         return block;
     throw std::bad_alloc();
 }
