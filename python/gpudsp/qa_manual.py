@@ -47,12 +47,12 @@ class Shell(qa.CommandCase):
         done = self.call("sh", "-c", f'PATH="$GPUDSP_BIN:$PATH"; {line}')
         return (done.stdout + done.stderr).replace(qa.device(), "cpu")
 
-    def test_sessions_print_what_they_show(self):
+    def test_transcripts_print_what_they_show(self):
         for name in "cfar", "radar", "scan":
-            (session,) = blocks_of(f"docs/gpudsp_{name}.md", "console")
-            commands = re.findall(r"^\$ (.*)", session, re.M)
+            (transcript,) = blocks_of(f"docs/gpudsp_{name}.md", "console")
+            commands = re.findall(r"^\$ (.*)", transcript, re.M)
             printed = [words_of(line) for line in self.shell("; ".join(commands)).splitlines()]
-            for line in session.splitlines()[len(commands) :]:
+            for line in transcript.splitlines()[len(commands) :]:
                 if line != "...":
                     self.assertIn(words_of(line), printed)
 
