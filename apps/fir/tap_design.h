@@ -8,8 +8,6 @@
 
 namespace gr::gpudsp::apps {
 
-constexpr int most_taps = 1 << 22;
-
 io::tap_list moving_average(int length);
 
 //! Reaches four \p sigma each way, and sums to 1.

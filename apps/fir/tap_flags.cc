@@ -2,6 +2,7 @@
 
 #include "tap_flags.h"
 #include "arguments.h"
+#include "filter/fir_settings.h"
 #include "tap_design.h"
 
 namespace gr::gpudsp::apps {

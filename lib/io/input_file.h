@@ -21,7 +21,6 @@ public:
 
     //! For messages.
     const std::string& name() const { return d_name; }
-    int descriptor() const { return d_descriptor; }
     //! The bytes from where it was opened to the end; nothing for a pipe.
     std::optional<std::uint64_t> size() const { return d_size; }
 

@@ -29,7 +29,6 @@ public:
     staged_file(const staged_file&) = delete;
     staged_file& operator=(const staged_file&) = delete;
 
-    const std::string& name() const { return d_name; }
     bool can_seek() const { return !d_draft.empty(); }
 
     //! Claims the space, so that a disk that is too small says so at once.
