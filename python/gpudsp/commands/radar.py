@@ -90,7 +90,7 @@ def _open(options: Options, results: Results) -> tuple[Source, RadarDesign]:
     radio = Radio(options)
     design = RadarDesign(options, radio)
     if options.transmit:
-        pulse = design.pulse()
+        pulse = design.pulse
         if len(pulse) > design.stride or not pulse.any():
             raise ValueError(
                 f"the pulse must fit the period, {design.stride}, and not be all zeros"

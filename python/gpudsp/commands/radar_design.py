@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """A radar's waveform and timing, and the blocks that turn its signal into maps."""
 
+from functools import cached_property
+
 import numpy as np
 from gnuradio import blocks, gpudsp
 
@@ -87,13 +89,14 @@ class RadarDesign:
         detector can follow, which would give many false alarms."""
         if self._options.slope is not None:
             return None
-        length = len(np.trim_zeros(self.pulse(), "b"))
+        length = len(np.trim_zeros(self.pulse, "b"))
         if length >= SHORT_PULSE:
             return None
         last_column = self.samples - min(length, SHORT_PULSE // 2)
         metres = (last_column + 0.5) * SPEED_OF_LIGHT / (2 * self._source.samp_rate)
         return float(metres - self._options.range_offset)
 
+    @cached_property
     def pulse(self) -> Samples:
         """What is sent."""
         options, rate = self._options, self._source.samp_rate
@@ -126,7 +129,7 @@ class RadarDesign:
         maps = (gpudsp.range_doppler_fmcw if is_fmcw else gpudsp.range_doppler_pulse)(
             self.samples,
             self.pulses,
-            options.slope if is_fmcw else self.pulse(),
+            options.slope if is_fmcw else self.pulse,
             rate,
             self._source.center_freq,
             self.period,
@@ -144,6 +147,6 @@ class RadarDesign:
     def _dechirped(self, graph: Flowgraph, framer: Block) -> Block:
         """Rows are mixed, not the stream, so that lost samples cannot shift the sweep."""
         mixer = blocks.multiply_conjugate_cc(self.samples)
-        graph.connect(blocks.vector_source_c(self.pulse().tolist(), True, self.samples), (mixer, 0))
+        graph.connect(blocks.vector_source_c(self.pulse.tolist(), True, self.samples), (mixer, 0))
         graph.connect(framer, (mixer, 1))
         return mixer
