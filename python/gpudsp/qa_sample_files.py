@@ -61,6 +61,15 @@ class Raw(Case):
         self.assertEqual(len(self.copied("in.i16")), 26)
         self.assertIn("begins with a header (WAV)", self.complaints)
 
+    def test_real_captures(self):
+        for name, dtype, scale in (
+            ("enocean.cf32", "<f4", 1),
+            ("homematic.ci16", "<i2", 32768),
+            ("ook_overshoot.ci8", "i1", 128),
+        ):
+            want = self.recording(f"iq/{name}", dtype) / scale
+            np.testing.assert_array_equal(self.copied(qa.RECORDINGS / "iq" / name), want)
+
     def test_a_missing_file_and_a_folder_are_named(self):
         (self.folder / "folder.wav").mkdir()
         for name, cause in ("absent.f32", "No such file"), ("folder.wav", "Is a directory"):
@@ -232,6 +241,9 @@ class SigMF(Case):
         logo = self.recording("sigmf/sigmf_logo.sigmf-data", "<i2")
         folder = qa.RECORDINGS / "sigmf"
         np.testing.assert_array_equal(self.copied(folder / "sigmf_logo.sigmf-meta"), logo / 32768)
+        for name in "adsb_offair_2m", "dmr_call_48k":
+            want = self.recording(f"sigmf/{name}.sigmf-data", "<f4")
+            np.testing.assert_array_equal(self.copied(folder / f"{name}.sigmf-meta"), want)
         broken = folder / "ntia_scos_no_data.sigmf-meta"
         self.assertIn('"rf16"', self.fir("out.f32 --average 1", broken, status=1))
 
