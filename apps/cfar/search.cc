@@ -75,6 +75,14 @@ private:
     bool d_saw_negative = false, d_saw_unusable = false;
 };
 
+//! An infinite cell among infinite ones has none: a NaN, without the sign that it may
+//! carry.
+double snr_db(const detection& hit)
+{
+    const double db = 10 * std::log10(static_cast<double>(hit.power) / hit.noise);
+    return std::isnan(db) ? std::abs(db) : db;
+}
+
 std::string csv_of(std::vector<detection> hits, std::int64_t first_frame)
 {
     std::stable_sort(hits.begin(), hits.end(), [](const auto& a, const auto& b) {
@@ -89,7 +97,7 @@ std::string csv_of(std::vector<detection> hits, std::int64_t first_frame)
                        hit.col,
                        hit.power,
                        hit.noise,
-                       10 * std::log10(static_cast<double>(hit.power) / hit.noise));
+                       snr_db(hit));
     return text;
 }
 

@@ -3,7 +3,6 @@
 
 import os
 import select
-import subprocess
 
 import numpy as np
 import qa_support as qa
@@ -15,9 +14,7 @@ HEADER = "frame,row,col,power,noise,snr_db"
 
 class CfarCommand(qa.CommandCase):
     def launch(self, words, **options):
-        command = [qa.program("gpudsp_cfar"), *words.split()]
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        return subprocess.Popen(command, cwd=self.folder, **(pipes | options))
+        return self.spawn("gpudsp_cfar", *words.split(), **options)
 
     def cfar(self, words, stdin=b"", **options):
         with self.launch(words, **options) as process:
@@ -165,6 +162,12 @@ class CfarCommand(qa.CommandCase):
         self.assert_lists(f"- --shape 30x30 {WINDOW}", want, "last 7", cells.tobytes() + bytes(7))
         cells[0, 0] = np.nan
         self.assert_lists(f"- --shape 30x30 {WINDOW}", self.found(cells), "NaN", cells.tobytes())
+
+    def test_infinite_cells_have_a_plain_snr(self):
+        cells = np.array([np.inf, np.inf, 1, 1, np.inf, 1], np.float32).tobytes()
+        lines = self.cfar("- --shape 1x6 --train 1 --guard 0 --factor 9", cells)[1].split()
+        want = ["0,0,0,inf,inf,nan", "0,0,1,inf,inf,nan", "0,0,4,inf,1,inf"]
+        self.assertEqual(sorted(lines[1:]), want)
 
     def test_a_pipe_is_answered_frame_by_frame_until_its_reader_leaves(self):
         frame = np.array([1, 1, 100, 1, 1], np.float32).tobytes()

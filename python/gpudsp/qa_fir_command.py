@@ -3,10 +3,11 @@
 
 import os
 import pty
+import re
 import resource
 import select
 import signal
-import subprocess
+import time
 
 import numpy as np
 import qa_support as qa
@@ -38,7 +39,7 @@ class Results(qa.CommandCase):
                 self.assertEqual(got.shape, want.shape)
                 self.assertEqual(np.iscomplexobj(got), np.iscomplexobj(want))
                 rms = [np.sqrt(np.mean(abs(values) ** 2)) for values in (got - want, x)]
-                self.assertLess(rms[0], 2e-6 * np.linalg.norm(taps) * rms[1] * 2)
+                self.assertLess(rms[0], 2e-6 * np.linalg.norm(taps) * rms[1])
 
     def test_a_filter_longer_than_a_window(self):
         x = self.white("f", 3_000_000)
@@ -126,14 +127,28 @@ class Results(qa.CommandCase):
 
 
 class Pipes(qa.CommandCase):
-    def spawn(self, words, **streams):
-        streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | streams
-        command = [qa.program("gpudsp_fir"), *words.split()]
-        process = self.enterContext(
-            subprocess.Popen(command, cwd=self.folder, bufsize=0, **streams)
-        )
-        self.addCleanup(process.kill)
-        return process
+    def launch(self, words, **options):
+        return self.spawn("gpudsp_fir", *words.split(), bufsize=0, **options)
+
+    def on_terminal(self, words, **options):
+        """The process, and a function that reads its terminal until that shows a pattern."""
+        ours, theirs = pty.openpty()
+        for end in ours, theirs:
+            self.addCleanup(os.close, end)
+
+        def wait_for(pattern):
+            shown, deadline = "", time.monotonic() + 120
+            while not (found := re.search(pattern, shown)):
+                self.assertLess(time.monotonic(), deadline, shown[-300:])
+                if select.select([ours], [], [], 1)[0]:
+                    shown += os.read(ours, 1000).decode()
+            return found
+
+        return self.launch(words, stderr=theirs, **options), wait_for
+
+    def zeros(self, name, size):
+        with open(self.folder / name, "wb") as file:
+            file.truncate(size)
 
     def receive(self, process, size):
         data = b""
@@ -143,7 +158,7 @@ class Pipes(qa.CommandCase):
         return data
 
     def test_samples_are_passed_on_as_they_arrive_however_they_are_split(self):
-        process = self.spawn("- - --format ci16 --average 4 --length causal")
+        process = self.launch("- - --format ci16 --average 4 --length causal")
         x = self.white("s", 400)
         data, got, sent = x.tobytes(), b"", 0
         while sent < len(data):
@@ -156,7 +171,7 @@ class Pipes(qa.CommandCase):
         self.assert_near(np.frombuffer(got, np.complex64), want)
 
     def test_it_ends_quietly_when_the_reader_leaves_though_its_input_stays_open(self):
-        process = self.spawn("- - --format f32 --average 1")
+        process = self.launch("- - --format f32 --average 1")
         process.stdout.close()
         process.stdin.write(bytes(400))
         self.assertEqual((process.wait(30), process.stderr.read()), (0, b""))
@@ -164,38 +179,56 @@ class Pipes(qa.CommandCase):
     def test_standard_output_by_its_name(self):
         np.ones(4, np.float32).tofile(self.folder / "in.f32")
         with open(self.folder / "out.f32", "wb") as file:
-            self.assertEqual(self.spawn("in.f32 /dev/stdout --average 1", stdout=file).wait(30), 0)
+            self.assertEqual(self.launch("in.f32 /dev/stdout --average 1", stdout=file).wait(30), 0)
         self.assertEqual(self.read("out.f32").tolist(), [1] * 4)
 
     def test_the_log_stays_out_of_the_samples(self):
         log = {"GR_CONF_LOG_LOG_FILE": "stdout", "GR_CONF_LOG_LOG_LEVEL": "debug"}
-        process = self.spawn("- - --format f32 --average 1", env=os.environ | log)
+        process = self.launch("- - --format f32 --average 1", env=os.environ | log)
         self.assertEqual(process.communicate(bytes(40)), (bytes(40), b""))
 
-    def test_memory_does_not_grow_with_the_stream(self):
-        with open(self.folder / "in.f32", "wb") as file:
-            file.truncate(2 << 30)
-        process = self.spawn("in.f32 /dev/null --average 8")
+    def test_a_file_past_4_gib_is_filtered_to_its_end_in_under_1_gib(self):
+        size = (4 << 30) + 4000
+        self.zeros("in.f32", size - 4)
+        with open(self.folder / "in.f32", "ab") as file:
+            file.write(np.float32(512).tobytes())
+        process = self.launch("in.f32 - --average 512 --length causal")
+        count, last = 0, b""
+        while data := process.stdout.read(1 << 20):
+            count, last = count + len(data), (last + data[-4:])[-4:]
+        with self.subTest("samples"):
+            self.assertEqual(count, size)
+            self.assert_near(np.frombuffer(last, np.float32), [1])
         _, status, usage = os.wait4(process.pid, 0)
+        print(f"at most {usage.ru_maxrss >> 10} MiB resident")
         self.assertEqual(status, 0)
         self.assertLess(usage.ru_maxrss, 1 << 20)
 
     def test_a_terminal_gets_a_bar_and_a_summary(self):
-        ours, theirs = pty.openpty()
-        self.addCleanup(os.close, ours)
-        self.white("f", 300_000).tofile(self.folder / "in.f32")
-        process = self.spawn("in.f32 - --average 8", stderr=theirs)
-        shown = b""
-        while b"samples in" not in shown and b"left" not in shown:
-            shown += os.read(ours, 1000)
+        self.zeros("in.f32", 40_000_000)
+        process, wait_for = self.on_terminal("in.f32 - --average 8")
+        self.receive(process, 20_000_000)  # The rest waits for its reader.
+        wait_for(r"\[#{13,15} {15,17}\] +(4[5-9]|50) %, \d+ s left")
         process.communicate()
-        self.assertRegex(os.read(ours, 9000), rb"300000 samples through 8 taps on \S+ in [\d.]+ s")
-        os.close(theirs)
+        wait_for(r"-: 10000000 samples through 8 taps on \S+ in [\d.]+ s\r\n")
+
+    def test_the_automatic_device_is_the_card_only_for_a_long_computation(self):
+        unset = {name: value for name, value in os.environ.items() if "GPUDSP_DEVICE" not in name}
+        options = {"env": unset, "preexec_fn": lambda: os.sched_setaffinity(0, [core])}
+        core = min(os.sched_getaffinity(0))
+        cases = [(4000, 8, "cpu"), (40_000_000, 8, "cpu")]
+        if qa.device() != "cpu":
+            cases += [(4 << 30, 100_000, "cuda"), (4000, 1_000_000, "cuda")]
+        for size, taps, want in cases:
+            with self.subTest(size=size, taps=taps):
+                self.zeros("in.f32", size)
+                _, wait_for = self.on_terminal(f"in.f32 /dev/null --average {taps}", **options)
+                self.assertEqual(wait_for(r"taps on ([a-z]+)\W")[1], want)
 
     def test_a_signal_leaves_the_old_file_and_nothing_else(self):
         for number in signal.SIGINT, signal.SIGTERM:
             (self.folder / "out.sigmf-data").write_bytes(b"old")
-            process = self.spawn(
+            process = self.launch(
                 "- out.sigmf-meta --format f32 --average 3 --force",
                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
@@ -214,7 +247,7 @@ class Pipes(qa.CommandCase):
         for name in "out.f32", "out.wav", "out.flac", "out.npy", "out.sigmf-meta":
             with self.subTest(name):
                 words = f"in.f32 {name} --average 3 --rate 8k --device cpu"
-                process = self.spawn(words, preexec_fn=limit)
+                process = self.launch(words, preexec_fn=limit)
                 self.assertRegex(process.communicate()[1], b"cannot write out.*too large")
                 self.assertEqual((process.returncode, self.names()), (1, ["in.f32"]))
         self.assertIn("No space left", self.fir("in.f32 /dev/full --average 3", status=1))
@@ -230,7 +263,7 @@ class Pipes(qa.CommandCase):
         for name in "./in.f32", "hard.f32", "soft.sigmf-meta", "taps.f32":
             self.assertIn("same file", self.fir(f"in.f32 {name} --taps taps.f32 --force", status=2))
         with open(self.folder / "in.f32", "ab") as appended:
-            self.assertEqual(self.spawn("in.f32 - --average 2", stdout=appended).wait(30), 2)
+            self.assertEqual(self.launch("in.f32 - --average 2", stdout=appended).wait(30), 2)
         self.assertEqual({path: path.read_bytes() for path in self.folder.iterdir()}, before)
 
     def test_force_keeps_a_link_and_the_permissions(self):

@@ -195,6 +195,14 @@ class CommandCase(Case):
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done
 
+    def spawn(self, name, *words, **options):
+        """Starts one of our commands, or any by its path, with pipes unless told otherwise."""
+        options = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | options
+        command = [program(name), *words]
+        process = self.enterContext(subprocess.Popen(command, cwd=self.folder, **options))
+        self.addCleanup(process.kill)
+        return process
+
     def fir(self, words, *input_path, status=0):
         """Returns what gpudsp_fir says."""
         return self.call(program("gpudsp_fir"), *input_path, *words.split(), status=status).stderr
