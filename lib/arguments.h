@@ -7,11 +7,16 @@
 
 #include <spdlog/fmt/fmt.h>
 #include <cmath>
+#include <complex>
 #include <cstdint>
 #include <stdexcept>
 #include <string_view>
+#include <vector>
 
 namespace gr::gpudsp {
+
+//! Of a filter, be it a block's or a file's.
+constexpr int most_taps = 1 << 22;
 
 //! Throws "NAME is VALUE, but must RULE".
 template <class Value>
@@ -32,6 +37,16 @@ inline double require_finite(std::string_view name, double value)
 {
     require(std::isfinite(value), name, value, "be finite");
     return value;
+}
+
+//! For floats or complex floats. Names the first that is not.
+template <class T>
+void require_all_finite(std::string_view name, const std::vector<T>& values)
+{
+    for (std::size_t i = 0; i < values.size(); ++i)
+        for (const float part : { std::real(values[i]), std::imag(values[i]) })
+            if (!std::isfinite(part))
+                refuse(fmt::format("{}[{}]", name, i), part, "be finite as a float32");
 }
 
 //! Returns \p value.

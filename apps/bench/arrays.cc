@@ -8,11 +8,11 @@
 #include "array/integration.h"
 #include "array/matrix_product.h"
 #include "array/noise.h"
-#include "array/single_pole.h"
 #include "array/transposition.h"
 #include "bench.h"
 #include "device/cuda_fft.h"
 #include "filter/convolution_2d.h"
+#include "filter/single_pole.h"
 #include <gnuradio/fft/window.h>
 #include <optional>
 
@@ -37,15 +37,15 @@ public:
         }
     }
 
-    void time_sum(const std::string& name, std::size_t inputs)
+    void time_sum(const std::string& name, std::size_t inputs, std::size_t item_bytes)
     {
         if (!d_run.wants("array " + name))
             return;
-        sum_operation op(d_run.device, sizeof(complex));
+        sum_operation op(d_run.device, item_bytes);
         op.set_inputs(inputs);
         runtime::stream_format format = op.format();
-        format.inputs.resize(inputs, sizeof(complex));
-        measure("array " + name, op, format, sizeof(complex));
+        format.inputs.resize(inputs, item_bytes);
+        measure("array " + name, op, format, item_bytes);
     }
 
     void time_fft(int size, bool is_windowed)
@@ -138,8 +138,9 @@ void arrays_on_card(context& run)
     bench.time<complex, power_operation>("complex_to_mag_squared", 1);
     bench.time<float, scale_operation<float>>("multiply_const_ff", 2.0F, 1);
     bench.time<complex, scale_operation<complex>>("multiply_const_cc", complex(1, 2), 1);
-    bench.time_sum("add_cc, 2 inputs", 2);
-    bench.time_sum("add_cc, 8 inputs", 8);
+    bench.time_sum("add_ff, 2 inputs", 2, sizeof(float));
+    bench.time_sum("add_cc, 2 inputs", 2, sizeof(complex));
+    bench.time_sum("add_cc, 8 inputs", 8, sizeof(complex));
     bench.time<complex, matrix_product>("multiply_matrix_cc 4 x 4",
                                         filled<complex>(4, 4));
     bench.time<complex, matrix_product>("multiply_matrix_cc 8 x 16",
@@ -150,6 +151,9 @@ void arrays_on_card(context& run)
             fmt::format("integrate_ff {}, vlen {}", decim, vlen),
             decim,
             vlen * sizeof(float));
+    for (const int decim : { 2, 10, 100 })
+        bench.time<complex, integration>(
+            fmt::format("integrate_cc {}", decim), decim, sizeof(complex));
     bench.time<float, single_pole>("single_pole_iir_filter_ff", 1e-3, sizeof(float));
     bench.time<complex, single_pole>("single_pole_iir_filter_cc", 1e-3, sizeof(complex));
     bench.time<float, single_pole>(
@@ -162,7 +166,20 @@ void arrays_on_card(context& run)
                                           4096,
                                           filled<float>(side, side));
     bench.time<complex, gpudsp::noise>("noise_source_c", sizeof(complex), 1);
-    for (const int size : { 256, 1000, 1024, 4096, 8192, 65536 })
+    for (const int size : { 64,
+                            256,
+                            1000,
+                            1024,
+                            2048,
+                            3000,
+                            4096,
+                            4099,
+                            8192,
+                            16384,
+                            32768,
+                            65536,
+                            1 << 18,
+                            1 << 20 })
         for (const bool is_windowed : { false, true })
             bench.time_fft(size, is_windowed);
 }

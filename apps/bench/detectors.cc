@@ -96,7 +96,7 @@ void trends(context& run)
     stream->synchronize();
 
     trend_operation<int> trend(run.device, length, 3);
-    runtime::array_runner runner(run.device, trend_operation<int>::format_of(length));
+    runtime::array_runner runner(run.device, trend.format());
     report(run,
            on_card,
            static_cast<double>(rows * length) / seconds_of([&] {

@@ -17,9 +17,6 @@ gpudsp_sources(
     noise_cuda.cu
     noise_source_impl.cc
     power_spectrum_impl.cc
-    single_pole_cpu.cc
-    single_pole_cuda.cu
-    single_pole_iir_filter_impl.cc
     spectrum_cpu.cc
     spectrum_cuda.cu
     transpose_impl.cc

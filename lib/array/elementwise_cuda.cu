@@ -70,10 +70,7 @@ struct scale {
 struct rotate {
     const float2* in;
     float2 factor;
-    __device__ float2 operator()(std::size_t i) const
-    {
-        return dev::product(in[i], factor);
-    }
+    __device__ float2 operator()(std::size_t i) const { return in[i] * factor; }
 };
 
 template <int Inputs>

@@ -7,6 +7,14 @@ namespace gr::gpudsp {
 static constexpr int most_points = 1 << 24;
 static constexpr int usual_points = 1 << 26; // Of a large batch.
 
+static std::vector<std::complex<float>> half_bin_down(int size)
+{
+    std::vector<std::complex<float>> turns(size);
+    for (int i = 0; i < size; ++i)
+        turns[i] = std::polar(1.0, -M_PI * i / size);
+    return turns;
+}
+
 fourier::fourier(dev::device& device,
                  int size,
                  bool forward,
@@ -26,7 +34,10 @@ fourier::fourier(dev::device& device,
             fmt::format("be 0 or {}", size));
     set_window(window);
     d_next.take(d_weights);
-    d_engine = make_fourier(device, size, forward, usual_points / size);
+    if (d_shifts_output && size % 2 == 1)
+        d_turns = { device, half_bin_down(size) };
+    d_engine = make_fourier(
+        device, { size, forward, static_cast<std::size_t>(usual_points / size) });
 }
 
 bool fourier::fits(const std::vector<float>& window) const
@@ -36,18 +47,15 @@ bool fourier::fits(const std::vector<float>& window) const
 
 void fourier::set_window(const std::vector<float>& window)
 {
-    for (std::size_t i = 0; i < window.size(); ++i)
-        if (!std::isfinite(window[i]))
-            refuse(fmt::format("window[{}]", i), window[i], "be finite as a float32");
+    require_all_finite("window", window);
 
     const bool is_plain = window.empty() && !d_shifts_output && d_rotation == 0;
-    std::vector<std::complex<float>> factors(is_plain ? 0 : d_size, 1);
+    std::vector<float> factors(is_plain ? 0 : d_size, 1);
     for (std::size_t i = 0; i < factors.size(); ++i) {
-        // Moving the spectrum up by half its bins is a turning phase in time.
-        const std::size_t steps = i * (d_size / 2) % d_size;
-        if (d_shifts_output && steps > 0)
-            factors[i] =
-                d_size % 2 == 0 ? -1 : std::polar(1.0, 2 * M_PI * steps / d_size);
+        // Alternating signs move the spectrum up by half its size. For an odd size, that
+        // is half a bin too far.
+        if (d_shifts_output && i % 2 == 1)
+            factors[i] = -1;
         if (!window.empty())
             factors[i] *= window[(i + d_rotation) % d_size];
     }
@@ -62,7 +70,8 @@ void fourier::enqueue(const runtime::piece& piece)
                     piece.output<complex>(),
                     piece.items,
                     d_weights->data(),
-                    d_rotation },
+                    d_rotation,
+                    d_turns.data() },
                   piece.stream);
 }
 

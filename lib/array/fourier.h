@@ -9,13 +9,14 @@
 
 namespace gr::gpudsp {
 
-//! Transforms rows of `x[i] = in[(i + rotation) % size] * weights[i]`.
+//! Transforms rows of `x[i] = in[(i + rotation) % size] * weights[i] * turns[i]`.
 struct fourier_job {
     const std::complex<float>* in;
     std::complex<float>* out;
     std::size_t rows;
-    const std::complex<float>* weights; //!< Null for ones, and no rotation.
-    int rotation;
+    const float* weights = nullptr; //!< Null for ones, and then neither of the next two.
+    int rotation = 0;
+    const std::complex<float>* turns = nullptr; //!< Null for ones, which is faster.
 };
 
 class fourier_engine
@@ -25,20 +26,26 @@ public:
     virtual void run(const fourier_job& job, dev::stream& stream) = 0;
 };
 
-std::unique_ptr<fourier_engine> make_fourier_cpu(int size, bool forward);
-//! It is fastest for jobs of up to \p usual_rows.
-std::unique_ptr<fourier_engine>
-make_fourier_cuda(dev::device& card, int size, bool forward, std::size_t usual_rows);
-//! Only for jobs with weights. Null for a size that has no such kernel.
-std::unique_ptr<fourier_engine>
-make_fused_fourier_cuda(dev::device& card, int size, bool forward);
+struct fourier_design {
+    int size;
+    bool forward;
+    std::size_t usual_rows; //!< It is fastest for jobs of up to this many.
+    //! Every job will have weights and no turns, so most sizes need no cuFFT.
+    bool only_weighs = false;
+};
 
-inline std::unique_ptr<fourier_engine>
-make_fourier(dev::device& device, int size, bool forward, std::size_t usual_rows)
+std::unique_ptr<fourier_engine> make_fourier_cpu(const fourier_design& design);
+std::unique_ptr<fourier_engine> make_fourier_cuda(dev::device& card,
+                                                  const fourier_design& design);
+//! Only for jobs with weights and no turns. Null for a size that it cannot take.
+std::unique_ptr<fourier_engine> make_fused_fourier_cuda(dev::device& card,
+                                                        const fourier_design& design);
+
+inline std::unique_ptr<fourier_engine> make_fourier(dev::device& device,
+                                                    const fourier_design& design)
 {
-    return GPUDSP_BACKEND(device,
-                          make_fourier_cpu(size, forward),
-                          make_fourier_cuda(device, size, forward, usual_rows));
+    return GPUDSP_BACKEND(
+        device, make_fourier_cpu(design), make_fourier_cuda(device, design));
 }
 
 //! fft_vcc's transform. The window and the shift are both weights on its input.
@@ -58,11 +65,12 @@ public:
     void enqueue(const runtime::piece& piece) override;
 
 private:
-    using weights = dev::array<std::complex<float>>;
+    using weights = dev::array<float>;
 
     const int d_size;
     const bool d_shifts_output;
     const int d_rotation;
+    dev::array<std::complex<float>> d_turns;
     std::unique_ptr<weights> d_weights;
     runtime::handover<weights> d_next;
     std::unique_ptr<fourier_engine> d_engine;

@@ -10,6 +10,9 @@ namespace {
 
 using complex = std::complex<float>;
 
+// Here the transform is all of the work, so it is worth some seconds, once a machine.
+constexpr int most_measured = 1 << 18;
+
 bool is_aligned(const complex* row)
 {
     return reinterpret_cast<std::uintptr_t>(row) % 64 == 0;
@@ -46,10 +49,12 @@ private:
         complex* samples = d_samples.data();
         if (job.weights) {
             const std::size_t rest = d_size - job.rotation;
-            volk_32fc_x2_multiply_32fc(samples, in + job.rotation, job.weights, rest);
+            volk_32fc_32f_multiply_32fc(samples, in + job.rotation, job.weights, rest);
             if (job.rotation > 0)
-                volk_32fc_x2_multiply_32fc(
+                volk_32fc_32f_multiply_32fc(
                     samples + rest, in, job.weights + rest, job.rotation);
+            if (job.turns)
+                volk_32fc_x2_multiply_32fc(samples, samples, job.turns, d_size);
         } else if (is_aligned(in)) {
             return in;
         } else {
@@ -66,9 +71,11 @@ private:
 
 } // namespace
 
-std::unique_ptr<fourier_engine> make_fourier_cpu(int size, bool forward)
+std::unique_ptr<fourier_engine> make_fourier_cpu(const fourier_design& design)
 {
-    return std::make_unique<cpu_fourier>(size, forward);
+    if (design.size <= most_measured)
+        dev::cpu_fft::measure(design.size, design.forward);
+    return std::make_unique<cpu_fourier>(design.size, design.forward);
 }
 
 } // namespace gr::gpudsp

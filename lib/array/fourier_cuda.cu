@@ -19,7 +19,8 @@ constexpr std::size_t cached_points = std::size_t{ 1 } << 21;
 
 // A thread owns `depth` points, a block's width apart.
 __global__ void weigh(const float2* __restrict__ in,
-                      const float2* __restrict__ weights,
+                      const float* __restrict__ weights,
+                      const float2* __restrict__ turns,
                       unsigned size,
                       unsigned rotation,
                       unsigned count,
@@ -31,7 +32,9 @@ __global__ void weigh(const float2* __restrict__ in,
     for (int k = 0; k < depth; ++k) {
         const unsigned i = min(first + k * threads, count - 1), place = i % size;
         const unsigned from = i + rotation - (place + rotation < size ? 0 : size);
-        points[k] = dev::product(in[from], weights[place]);
+        points[k] = multiply_add(in[from], weights[place], {});
+        if (turns)
+            points[k] = points[k] * turns[place];
     }
 #pragma unroll
     for (int k = 0; k < depth; ++k)
@@ -43,21 +46,21 @@ __global__ void weigh(const float2* __restrict__ in,
 class cuda_fourier final : public fourier_engine
 {
 public:
-    cuda_fourier(dev::device& card, int size, bool forward, std::size_t usual_rows)
-        : d_size(size),
-          d_forward(forward),
-          d_fused(make_fused_fourier_cuda(card, size, forward))
+    cuda_fourier(dev::device& card,
+                 const fourier_design& design,
+                 std::unique_ptr<fourier_engine> fused)
+        : d_size(design.size), d_forward(design.forward), d_fused(std::move(fused))
     {
         const std::size_t most_work = card.free_memory() / memory_share;
         do
-            d_plans.emplace_back(card, size, 1 << d_plans.size());
-        while (std::size_t{ 1 } << d_plans.size() <= usual_rows &&
+            d_plans.emplace_back(card, design.size, 1 << d_plans.size());
+        while (std::size_t{ 1 } << d_plans.size() <= design.usual_rows &&
                d_plans.back().work_bytes() < most_work);
     }
 
     void run(const fourier_job& job, dev::stream& stream) override
     {
-        if (job.weights && d_fused)
+        if (job.weights && !job.turns && d_fused)
             return d_fused->run(job, stream);
         const std::size_t most =
             job.weights ? std::max<std::size_t>(cached_points / d_size, 1) : job.rows;
@@ -73,7 +76,8 @@ public:
                             dev::cover(count, threads * depth, threads),
                             stream,
                             dev::as_float2(in),
-                            dev::as_float2(job.weights),
+                            job.weights,
+                            dev::as_float2(job.turns),
                             d_size,
                             job.rotation,
                             count,
@@ -93,10 +97,13 @@ private:
 
 } // namespace
 
-std::unique_ptr<fourier_engine>
-make_fourier_cuda(dev::device& card, int size, bool forward, std::size_t usual_rows)
+std::unique_ptr<fourier_engine> make_fourier_cuda(dev::device& card,
+                                                  const fourier_design& design)
 {
-    return std::make_unique<cuda_fourier>(card, size, forward, usual_rows);
+    auto fused = make_fused_fourier_cuda(card, design);
+    if (fused && design.only_weighs)
+        return fused;
+    return std::make_unique<cuda_fourier>(card, design, std::move(fused));
 }
 
 } // namespace gr::gpudsp

@@ -1,103 +1,206 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// Weighted transforms in one pass over the card's memory, where cuFFT would need two.
+// Weighted transforms in as many passes over the card's memory as cuFFT takes for plain
+// ones. This file lays a size out for the kernel of fourier_tile.cuh.
 
 #include "array/fourier.h"
-#include "device/complex.cuh"
+#include "array/fourier_tile.cuh"
 #include "device/cuda.cuh"
-#include "filter/block_fft.cuh"
+#include <optional>
 
 namespace gr::gpudsp {
 namespace {
 
-//! An inverse transform is a forward one between two exchanges of the parts.
-__device__ float2 swapped_if(bool is_inverse, float2 x)
+using fourier_tile::divisor;
+using fourier_tile::most_passes;
+using fourier_tile::most_radix;
+
+constexpr int longest_line = 16384;
+constexpr int points_a_thread = 16;
+constexpr int usual_threads = 256;
+
+// A tile has about this many points, if its lines are shorter.
+constexpr int row_tile_points = 1024, woven_tile_points = 4096;
+// Woven lines are read together, so that they fill the memory's sectors.
+constexpr int usual_woven_lines = 8, least_woven_lines = 4;
+
+//! \p count radices, falling from at most \p most and as even as can be; or none.
+std::vector<int> radices_of(int length, int count, int most)
 {
-    return is_inverse ? make_float2(x.y, x.x) : x;
+    if (count == 1)
+        return length >= 2 && length <= most ? std::vector{ length } : std::vector<int>{};
+    std::vector<int> best;
+    for (int radix = most; radix >= 2; --radix) {
+        if (length % radix != 0)
+            continue;
+        std::vector<int> rest = radices_of(length / radix, count - 1, radix);
+        if (!rest.empty() && (best.empty() || rest.back() > best.back())) {
+            rest.insert(rest.begin(), radix);
+            best = rest;
+        }
+    }
+    return best;
 }
 
-// A block owns a row. Its bins go through shared memory once more, into their order.
-template <class Fft>
-__global__ void __launch_bounds__(Fft::threads, Fft::blocks_per_processor)
-    transform_row(fourier_job job, bool is_inverse, const float4* table)
+//! How a block holds lines of one length.
+struct tiling {
+    std::vector<int> radices;
+    int length;
+    int lines = 1;
+    bool is_woven = false;
+
+    // Odd, so that threads which step by planes, or by woven lines, meet in no bank.
+    int plane_pitch() const { return length / radices[0] | 1; }
+    int line_pitch() const { return radices[0] * plane_pitch() | (is_woven ? 1 : 0); }
+    std::size_t shared_bytes() const { return sizeof(float2) * lines * line_pitch(); }
+
+    unsigned threads() const
+    {
+        const int wanted = round_up(divide_up(lines * length, points_a_thread), 32);
+        // Several blocks of few threads hide each other's barriers, if they fit.
+        const bool fits_several = !is_woven && length <= longest_line / 2;
+        return std::min(wanted,
+                        fits_several ? usual_threads : fourier_tile::most_threads);
+    }
+
+    static std::optional<tiling> of(int length, bool is_woven, std::size_t most_bytes)
+    {
+        tiling result{ {}, length, 1, is_woven };
+        for (int count = 2; count <= most_passes && result.radices.empty(); ++count)
+            result.radices = radices_of(length, count, most_radix);
+        if (result.radices.empty() || length > longest_line)
+            return {};
+        result.lines = is_woven ? std::max(woven_tile_points / length, usual_woven_lines)
+                                : divide_up(row_tile_points, length);
+        if (is_woven && result.shared_bytes() > most_bytes)
+            result.lines = least_woven_lines;
+        return result.shared_bytes() <= most_bytes ? std::optional(result) : std::nullopt;
+    }
+};
+
+//! One for a row that fits in a block, else two of about equal length; or none.
+std::vector<tiling> tilings_of(int size, std::size_t most_bytes)
 {
-    extern __shared__ float4 shared_pairs[];
-    auto* shared = reinterpret_cast<float2*>(shared_pairs);
-    const auto padded = [](int bin) { return bin + bin / Fft::points; };
-    const std::size_t row = std::size_t{ blockIdx.x } * Fft::size;
-
-    float2 x[Fft::points];
-#pragma unroll
-    for (int i = 0; i < Fft::points; ++i)
-        x[i] = __ldg(dev::as_float2(job.in) + row +
-                     (threadIdx.x + i * Fft::threads + job.rotation) % Fft::size);
-#pragma unroll
-    for (int i = 0; i < Fft::points; ++i) {
-        const float2 weight =
-            __ldg(dev::as_float2(job.weights) + threadIdx.x + i * Fft::threads);
-        x[i] = swapped_if(is_inverse, dev::product(x[i], weight));
+    if (const auto whole = tiling::of(size, false, most_bytes))
+        return { *whole };
+    std::vector<tiling> best;
+    std::size_t fewest_passes = 2 * most_passes + 1;
+    for (auto shorter = static_cast<int>(std::sqrt(size)); shorter > 1; --shorter) {
+        if (size % shorter != 0)
+            continue;
+        const auto first = tiling::of(size / shorter, true, most_bytes),
+                   second = tiling::of(shorter, true, most_bytes);
+        if (first && second &&
+            first->radices.size() + second->radices.size() < fewest_passes) {
+            fewest_passes = first->radices.size() + second->radices.size();
+            best = { *first, *second };
+        }
     }
-    Fft::forward(x, shared, table);
-
-    __syncthreads();
-#pragma unroll
-    for (int i = 0; i < Fft::points; ++i)
-        shared[padded(Fft::bin(i))] = x[i];
-    __syncthreads();
-#pragma unroll
-    for (int i = 0; i < Fft::points; ++i) {
-        const int bin = threadIdx.x + i * Fft::threads;
-        dev::as_float2(job.out)[row + bin] = swapped_if(is_inverse, shared[padded(bin)]);
-    }
+    return best;
 }
 
-template <class Fft>
+//! One launch of the kernel, with its tables.
+class stage
+{
+public:
+    stage(dev::device& card, int size, const tiling& tiles, bool completes)
+        : d_threads(tiles.threads()),
+          d_shared_bytes(tiles.shared_bytes()),
+          d_layout{ size,
+                    size / tiles.length,
+                    completes,
+                    divisor(tiles.lines),
+                    tiles.line_pitch(),
+                    0,
+                    {} }
+    {
+        std::vector<int> places{ 0 };
+        for (const int radix : tiles.radices) {
+            const int begun = static_cast<int>(places.size());
+            const int step =
+                begun == 1 ? tiles.plane_pitch() : tiles.length / begun / radix;
+            d_twiddles.emplace_back(
+                card, twiddles_of(begun == 1 ? d_layout.woven : begun, radix));
+            d_places.emplace_back(card, places);
+            d_layout.passes[d_layout.pass_count++] = { radix,
+                                                       step,
+                                                       divisor(tiles.length / radix),
+                                                       divisor(begun),
+                                                       d_twiddles.back().data(),
+                                                       d_places.back().data() };
+            for (int bin = begun; bin < begun * radix; ++bin)
+                places.push_back(places[bin - begun] + step);
+        }
+    }
+
+    void run(const fourier_tile::job& job, dev::stream& stream) const
+    {
+        const unsigned lines = d_layout.lines.value;
+        const unsigned tiles = d_layout.woven > 1
+                                   ? job.rows * divide_up(d_layout.woven, lines)
+                                   : divide_up(job.rows, lines);
+        dev::launch(fourier_tile::run,
+                    { tiles, d_threads, d_shared_bytes },
+                    stream,
+                    d_layout,
+                    job);
+    }
+
+private:
+    static std::vector<float4> twiddles_of(int count, int radix)
+    {
+        std::vector<float4> table(count);
+        for (int i = 0; i < count; ++i)
+            table[i] = twiddles<most_radix>::entry_for(1.0 * i / count / radix);
+        return table;
+    }
+
+    unsigned d_threads;
+    std::size_t d_shared_bytes;
+    fourier_tile::layout d_layout;
+    std::vector<dev::array<float4>> d_twiddles;
+    std::vector<dev::array<int>> d_places;
+};
+
 class fused_fourier final : public fourier_engine
 {
 public:
-    fused_fourier(dev::device& card, bool forward)
-        : d_is_inverse(!forward), d_table(card, Fft::twiddle_table())
+    fused_fourier(dev::device& card,
+                  const fourier_design& design,
+                  const std::vector<tiling>& tilings)
+        : d_sign(design.forward ? 1 : -1)
     {
-        dev::allow_all_shared_memory(card, transform_row<Fft>);
+        for (const tiling& each : tilings)
+            d_stages.emplace_back(card, design.size, each, !d_stages.empty());
+        dev::allow_all_shared_memory(card, fourier_tile::run);
     }
 
     void run(const fourier_job& job, dev::stream& stream) override
     {
-        dev::launch(transform_row<Fft>,
-                    { static_cast<unsigned>(job.rows), Fft::threads, Fft::shared_bytes },
-                    stream,
-                    job,
-                    d_is_inverse,
-                    d_table.data());
+        for (const stage& each : d_stages)
+            each.run({ dev::as_float2(job.in),
+                       dev::as_float2(job.out),
+                       static_cast<unsigned>(job.rows),
+                       job.weights,
+                       job.rotation,
+                       d_sign,
+                       &each == &d_stages.back() ? d_sign : 1 },
+                     stream);
     }
 
 private:
-    const bool d_is_inverse;
-    const dev::array<float4> d_table;
+    const float d_sign;
+    std::vector<stage> d_stages;
 };
-
-template <class Fft, class... Others>
-std::unique_ptr<fourier_engine> first_of_size(dev::device& card, int size, bool forward)
-{
-    if (Fft::size == size && Fft::shared_bytes <= dev::limits(card).shared_memory)
-        return std::make_unique<fused_fourier<Fft>>(card, forward);
-    if constexpr (sizeof...(Others) > 0)
-        return first_of_size<Others...>(card, size, forward);
-    else
-        return nullptr;
-}
 
 } // namespace
 
-std::unique_ptr<fourier_engine>
-make_fused_fourier_cuda(dev::device& card, int size, bool forward)
+std::unique_ptr<fourier_engine> make_fused_fourier_cuda(dev::device& card,
+                                                        const fourier_design& design)
 {
-    return first_of_size<block_fft<8, 8, 4, 16>,
-                         block_fft<16, 8, 4, 16>,
-                         block_fft<16, 8, 8, 16>,
-                         block_fft<16, 16, 8, 8>,
-                         block_fft<16, 16, 16, 4>,
-                         block_fft<32, 16, 16, 2>>(card, size, forward);
+    const auto tilings = tilings_of(design.size, dev::limits(card).shared_memory);
+    return tilings.empty() ? nullptr
+                           : std::make_unique<fused_fourier>(card, design, tilings);
 }
 
 } // namespace gr::gpudsp

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "array/weights.h"
 #include "runtime/stream_operation.h"
+#include "runtime/weights.h"
 #include <array>
 
 namespace gr::gpudsp {

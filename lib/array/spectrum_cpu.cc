@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "array/fourier.h"
 #include "array/spectrum.h"
-#include "device/array.h"
 #include "device/cpu_device.h"
-#include "device/cpu_fft.h"
 #include <volk/volk.h>
 
 namespace gr::gpudsp {
@@ -17,8 +16,7 @@ public:
     explicit cpu_spectrum(const spectrum_design& design)
         : d_design(design),
           d_size(design.window.size()),
-          d_fft(static_cast<int>(d_size)),
-          d_samples(dev::cpu_device(), d_size),
+          d_fft(make_fourier_cpu({ static_cast<int>(d_size), true, 1, true })),
           d_bins(dev::cpu_device(), d_size),
           d_power(d_size),
           d_sum(d_size)
@@ -46,9 +44,7 @@ private:
     {
         std::fill(d_sum.begin(), d_sum.end(), 0.0);
         for (int spectrum = 0; spectrum < d_design.average; ++spectrum, in += d_size) {
-            volk_32fc_32f_multiply_32fc(
-                d_samples.data(), in, d_design.window.data(), d_size);
-            d_fft.forward(d_samples.data(), d_bins.data());
+            d_fft->run({ in, d_bins.data(), 1, d_design.window.data() }, *d_at_once);
             volk_32fc_magnitude_squared_32f(d_power.data(), d_bins.data(), d_size);
             std::transform(d_sum.begin(),
                            d_sum.end(),
@@ -64,8 +60,9 @@ private:
 
     const spectrum_design d_design;
     const std::size_t d_size;
-    const dev::cpu_fft d_fft;
-    const dev::array<complex> d_samples, d_bins;
+    const std::unique_ptr<fourier_engine> d_fft;
+    const std::unique_ptr<dev::stream> d_at_once = dev::cpu_device().make_stream();
+    const dev::array<complex> d_bins;
     std::vector<float> d_power;
     std::vector<double> d_sum;
 };

@@ -1,24 +1,15 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "array/fourier.h"
 #include "array/spectrum.h"
-#include "device/array.h"
+#include "device/complex.cuh"
 #include "device/cuda.cuh"
-#include "device/cuda_fft.h"
 
 namespace gr::gpudsp {
 namespace {
 
 constexpr int threads = 256;
 constexpr int round_points = 1 << 18; // A round of kernels covers about one piece.
-
-// A thread owns one sample.
-__global__ void
-apply_window(const float2* in, const float* window, int size, int count, float2* out)
-{
-    const int i = blockIdx.x * threads + threadIdx.x;
-    if (i < count)
-        out[i] = make_float2(in[i].x * window[i % size], in[i].y * window[i % size]);
-}
 
 // A thread owns one bin of one row. The first row may have `begun` spectra from earlier
 // rounds.
@@ -31,10 +22,8 @@ sum_powers(const float2* bins, int size, int spectra, int average, int begun, fl
     if (first >= spectra)
         return;
     double sum = 0; // A row may hold tens of thousands of spectra.
-    for (int s = max(first, 0); s < min(first + average, spectra); ++s) {
-        const float2 x = bins[s * size + bin];
-        sum += x.x * x.x + x.y * x.y;
-    }
+    for (int s = max(first, 0); s < min(first + average, spectra); ++s)
+        sum += dev::norm(bins[s * size + bin]);
     float& cell = rows[row * size + (bin + size / 2) % size];
     cell = first < 0 ? cell + sum : sum;
 }
@@ -47,8 +36,9 @@ public:
           d_average(design.average),
           d_spectra(divide_up(round_points, d_size)),
           d_window(card, design.window),
-          d_points(dev::array<std::complex<float>>::zeros(card, d_spectra * d_size)),
-          d_fft(card, d_size, d_spectra)
+          d_bins(card, d_spectra * d_size),
+          d_fft(make_fourier_cuda(
+              card, { d_size, true, static_cast<std::size_t>(d_spectra), true }))
     {
     }
 
@@ -59,29 +49,22 @@ public:
 
     void enqueue(const runtime::piece& piece) override
     {
-        const auto grid = [](int work) {
-            return dev::launch_shape{ static_cast<unsigned>(divide_up(work, threads)),
-                                      threads };
-        };
-        auto* points = reinterpret_cast<float2*>(d_points.data());
         const std::size_t total = piece.out[0] ? piece.items / d_size : 0;
         for (std::size_t done = 0; done < total; done += d_spectra) {
             const int spectra =
                 static_cast<int>(std::min<std::size_t>(d_spectra, total - done));
             const int begun = static_cast<int>(done % d_average);
-            dev::launch(apply_window,
-                        grid(spectra * d_size),
-                        piece.stream,
-                        static_cast<const float2*>(piece.in[0]) + done * d_size,
-                        d_window.data(),
-                        d_size,
-                        spectra * d_size,
-                        points);
-            d_fft.forward(d_points.data(), piece.stream);
+            d_fft->run({ piece.input<std::complex<float>>() + done * d_size,
+                         d_bins.data(),
+                         static_cast<std::size_t>(spectra),
+                         d_window.data() },
+                       piece.stream);
             dev::launch(sum_powers,
-                        grid(divide_up(begun + spectra, d_average) * d_size),
+                        dev::cover(divide_up(begun + spectra, d_average) * d_size,
+                                   threads,
+                                   threads),
                         piece.stream,
-                        points,
+                        dev::as_float2(d_bins.data()),
                         d_size,
                         spectra,
                         d_average,
@@ -93,8 +76,8 @@ public:
 private:
     const int d_size, d_average, d_spectra;
     const dev::array<float> d_window;
-    const dev::array<std::complex<float>> d_points;
-    const dev::cuda_fft d_fft;
+    const dev::array<std::complex<float>> d_bins;
+    const std::unique_ptr<fourier_engine> d_fft;
 };
 
 } // namespace

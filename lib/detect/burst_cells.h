@@ -5,8 +5,8 @@
 // CFAR along time: which cells of a spectrum's rows stand out from their bin's quiet
 // past.
 
+#include "detect/cfar_geometry.h"
 #include "device/backend.h"
-#include "integers.h"
 #include <cfloat>
 
 namespace gr::gpudsp {
@@ -40,6 +40,7 @@ struct burst_job {
      * of the older ones up to the end, so that the noise needs no subtraction.
      */
     float* quiet;
+    int* saw_negative; //!< Null, or a negative_watch's flag.
 
     //! The first step for each cell of a row.
     GPUDSP_SHARED void judge(int row, int bin) const
@@ -49,7 +50,9 @@ struct burst_job {
         const float noise = (state.recent_sum + quiet[state.slot * bins + bin]) /
                             static_cast<float>(train);
         const bool is_hit =
-            state.rows_trained >= train && value > 0 && value >= factor * noise;
+            state.rows_trained >= train && is_detection(value, factor * noise);
+        if (value < 0 && saw_negative)
+            *saw_negative = 1;
         excess[row * bins + bin] = is_hit ? value / noise : 0;
     }
 
@@ -66,13 +69,11 @@ struct burst_job {
                 state.rows_to_wait = 2 * quiet_rows + 1;
 
         if (state.rows_trained < train) {
-            admit(state, bin, value);
-            ++state.rows_trained;
-            state.rows_to_wait =
-                quiet_rows + 1; // What waits now has been admitted already.
+            state.rows_trained += admit(state, bin, value) ? 1 : 0;
+            // What waits now has been admitted already.
+            state.rows_to_wait = quiet_rows + 1;
         } else if (state.rows_to_wait == 0) {
-            if (oldest > 0) // A muted stream says nothing about the noise.
-                admit(state, bin, oldest);
+            admit(state, bin, oldest);
         } else if (verdicts[bin] == 0) {
             state.rows_blocked -= state.rows_blocked > 0 ? 1 : 0; // Pulses are no rise.
         } else if (++state.rows_blocked >= relearn_rows) {
@@ -84,21 +85,23 @@ struct burst_job {
     }
 
 private:
-    GPUDSP_SHARED void admit(bin_state& state, int bin, float value) const
+    //! False for a muted cell, a NaN or an infinity, which say nothing about the noise.
+    GPUDSP_SHARED bool admit(bin_state& state, int bin, float value) const
     {
+        if (!(value > 0 && value <= FLT_MAX))
+            return false;
         state.rows_blocked = 0;
         float* slots = quiet + bin;
-        if (!(value <= FLT_MAX))
-            value = 0; // A NaN or an infinity would blind the bin.
         slots[state.slot * bins] = value;
         state.recent_sum += value;
         if (++state.slot < train)
-            return;
+            return true;
         float sum = 0;
         for (int slot = train - 1; slot >= 0; --slot)
             slots[slot * bins] = sum += slots[slot * bins];
         state.slot = 0;
         state.recent_sum = 0;
+        return true;
     }
 };
 

@@ -2,12 +2,15 @@
 
 #include "arguments.h"
 #include "detect/burst_cells.h"
+#include "detect/burst_tracker.h"
 #include "detect/cfar_factor.h"
+#include "detect/negative_watch.h"
 #include "detect/spectrum_scale.h"
 #include "device/array.h"
 #include "device/select.h"
 #include "runtime/block_base.h"
 #include "runtime/frame_cutter.h"
+#include "runtime/stream_operation.h"
 #include <gnuradio/gpudsp/burst_detector.h>
 #include <gnuradio/io_signature.h>
 
@@ -22,6 +25,32 @@ runtime::stream_format format_of(std::size_t bins)
     format.inputs = { bins * sizeof(float) };
     format.notices_end = true;
     return format;
+}
+
+pmt::pmt_t message_for(const burst& found, const spectrum_scale& scale)
+{
+    const auto rows = found.last_row - found.first_row + 1;
+    const auto seconds = [&](auto count) {
+        return static_cast<double>(count) * scale.row_seconds;
+    };
+    // Without the radio's time, it counts from the start of the stream.
+    const auto origin = scale.time.value_or(runtime::radio_time{} +
+                                            seconds(scale.sample_start) /
+                                                static_cast<double>(scale.row_samples));
+
+    pmt::pmt_t message = pmt::make_dict();
+    const auto set = [&](const char* key, const pmt::pmt_t& value) {
+        runtime::set_field(message, key, value);
+    };
+    set("sample_start",
+        pmt::from_uint64(scale.sample_start + found.first_row * scale.row_samples));
+    set("sample_count", pmt::from_uint64(rows * scale.row_samples));
+    set("rx_time", (origin + seconds(found.first_row)).to_pmt());
+    set("duration", pmt::from_double(seconds(rows)));
+    set("freq_lower", pmt::from_double(scale.frequency.at(found.low_bin - 0.5)));
+    set("freq_upper", pmt::from_double(scale.frequency.at(found.high_bin + 0.5)));
+    set("snr_db", pmt::from_double(10 * std::log10(found.excess)));
+    return message;
 }
 
 class burst_detector_impl final : public runtime::sync_base<burst_detector>
@@ -40,11 +69,12 @@ public:
           d_quiet(compute_device(), settings.train * settings.bins),
           d_excess(compute_device(), d_call_rows * settings.bins),
           d_host_excess(compute_device().allocate_pinned(d_excess.bytes())),
+          d_negatives(compute_device()),
           d_tracker(settings.bins,
                     settings.min_rows,
                     settings.max_gap,
                     [this](const burst& found) {
-                        message_port_pub(d_port, d_scale.message_for(found));
+                        message_port_pub(d_port, message_for(found, d_scale));
                     })
     {
         message_port_register_out(d_port);
@@ -98,7 +128,8 @@ private:
                              d_states.data(),
                              d_waiting.data(),
                              static_cast<int>(d_rows % quiet_rows),
-                             d_quiet.data() };
+                             d_quiet.data(),
+                             d_negatives.flag() };
         judge_rows(compute_device(), job, piece.stream);
         piece.stream.download(
             host_excess() + done, job.excess, piece.items * format().inputs[0]);
@@ -108,6 +139,7 @@ private:
 
     void end_call() override
     {
+        d_negatives.report(*d_logger);
         for (std::size_t row = 0; row < d_rows_in_call; ++row)
             d_tracker.add_row(host_excess() + row * d_settings.bins);
         d_rows_in_call = 0;
@@ -121,6 +153,7 @@ private:
     const dev::array<bin_state> d_states;
     const dev::array<float> d_waiting, d_quiet, d_excess;
     const dev::memory d_host_excess;
+    negative_watch d_negatives;
     burst_tracker d_tracker;
     spectrum_scale d_scale;
     float d_factor = 0;
@@ -139,7 +172,7 @@ burst_detector::sptr burst_detector::make(const burst_settings& settings,
     require_range("train",
                   settings.train,
                   1,
-                  std::min(most_cfar_cells_a_side, (1 << 28) / settings.bins));
+                  std::min(most_cfar_cells_a_side, runtime::most_cells / settings.bins));
     require_pfa(settings.pfa);
     require_range("looks", settings.looks, 0, most_looks);
     require_range("min_rows", settings.min_rows, 1, any);

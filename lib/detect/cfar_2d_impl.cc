@@ -5,6 +5,7 @@
 #include "detect/detection_message.h"
 #include "detect/spectrum_scale.h"
 #include "runtime/frame_cutter.h"
+#include "runtime/stream_operation.h"
 #include <gnuradio/gpudsp/cfar_2d.h>
 #include <gnuradio/io_signature.h>
 
@@ -22,11 +23,17 @@ public:
           cfar_base(settings, device),
           d_cutter(settings.rows, "comes out as zeros")
     {
+        if (settings.rows == 1 && settings.row_span.train > 0 &&
+            settings.rule.method == cfar_method::os && settings.rule.rank > 0)
+            d_logger->warn(
+                "rank counts the cells of a window of many rows, but a frame has "
+                "one; give train as (0, {})",
+                settings.col_span.train);
     }
 
     void set_max_detections(int count) override
     {
-        d_most = require_range("max_detections", count, 0, 1 << 28);
+        d_most = require_range("max_detections", count, 0, runtime::most_cells);
     }
     int max_detections() const override { return d_most; }
 

@@ -196,8 +196,7 @@ __global__ void __launch_bounds__(threads)
     const cfar_geometry& g = job.geometry;
     const cfar_tile tile(job, tiles);
     const float* frame = job.frame(tile.frame);
-    // A missing cell adds nothing to a sum, and is exceeded by nothing.
-    const float missing = g.method == cfar_method::os ? CUDART_NAN_F : 0;
+    const float missing = g.missing();
     const int high = g.rows.reach(), wide = g.cols.reach(), pitch = tiles.cols + 2 * wide;
 
     if constexpr (Staged) {

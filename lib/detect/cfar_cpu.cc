@@ -131,8 +131,7 @@ private:
     void load(const cfar_job& job, const tile& at)
     {
         const cfar_axis &rows = job.geometry.rows, &cols = job.geometry.cols;
-        // A missing cell adds nothing to a sum, and is exceeded by nothing.
-        const float missing = job.geometry.method == cfar_method::os ? not_a_number : 0;
+        const float missing = job.geometry.missing();
         const int first = at.left - cols.reach(), end = at.left + at.cols + cols.reach();
         const int inner_first = std::max(first, 0), inner_end = std::min(end, cols.size);
 
@@ -289,7 +288,7 @@ private:
                            job.threshold + place,
                            [factor](float noise) { return factor * noise; });
         for (int i = 0; job.hit_noise && i < cells; ++i)
-            if (values[i] > 0 && values[i] >= factor * d_noise[i])
+            if (is_detection(values[i], factor * d_noise[i]))
                 job.hit_noise[place + i] = d_noise[i];
         if (job.saw_negative && any_negative(values, cells))
             *job.saw_negative = 1;

@@ -3,7 +3,6 @@
 #include "detect/cfar_detector.h"
 #include "detect/cfar_factor.h"
 #include "device/array.h"
-#include <gnuradio/logger.h>
 
 namespace gr::gpudsp {
 
@@ -21,23 +20,32 @@ struct cfar_detector::factors {
     dev::array<float> by_kind;
 };
 
+static int frames_a_list(const cfar_geometry& geometry)
+{
+    return std::max(listed_cells / (geometry.rows.size * geometry.cols.size), 1);
+}
+
+cfar_detector::cfar_detector(dev::device& device, const cfar_2d_settings& settings)
+    : cfar_detector(
+          device, settings, settings.cols, frames_a_list(cfar_geometry::of(settings)))
+{
+}
+
 cfar_detector::cfar_detector(dev::device& device,
                              const cfar_2d_settings& settings,
-                             int stretch)
+                             int widest,
+                             int list_frames)
     : d_device(device),
       d_geometry(cfar_geometry::of(settings)),
-      d_is_stream(stretch > 0),
-      d_widest(d_is_stream ? stretch : settings.cols),
-      d_list_frames(
-          d_is_stream ? 1 : std::max(listed_cells / (settings.rows * settings.cols), 1)),
+      d_widest(widest),
+      d_list_frames(list_frames),
       d_factors(
           std::make_unique<factors>(device, cfar_factors(d_geometry, settings.rule))),
       d_engine(make_cfar_engine(device, d_geometry, d_widest)),
-      d_saw_negative(device.allocate_pinned(sizeof(int))),
+      d_negatives(device),
       d_rule(settings.rule),
       d_full_factor(d_factors->full)
 {
-    *static_cast<int*>(d_saw_negative.get()) = 0;
 }
 
 cfar_detector::~cfar_detector() = default;
@@ -75,14 +83,6 @@ void cfar_detector::set_threshold(double pfa, double factor)
     d_full_factor = solved.full;
 }
 
-void cfar_detector::warn_if_negative(gr::logger& log)
-{
-    if (d_has_warned || *static_cast<const int*>(d_saw_negative.get()) == 0)
-        return;
-    d_has_warned = true;
-    log.warn("the input has negative values and looks like dB, but must be linear power");
-}
-
 void cfar_detector::set_listing(bool on)
 {
     d_is_listing = on;
@@ -90,10 +90,10 @@ void cfar_detector::set_listing(bool on)
         d_finder.emplace(d_device, d_list_frames, d_geometry.rows.size, d_widest);
 }
 
-void cfar_detector::run(const cfar_job& job, dev::stream& stream)
+void cfar_detector::run(const cfar_job& job, bool continues_row, dev::stream& stream)
 {
     if (d_is_listing)
-        d_finder->run(*d_engine, job, d_is_stream, stream);
+        d_finder->run(*d_engine, job, continues_row, stream);
     else
         d_engine->run(job, stream);
 }
@@ -107,7 +107,7 @@ cfar_job cfar_detector::make_job() const
     job.factor = static_cast<float>(d_factors->full);
     job.factors = d_factors->by_kind.data();
     job.col_kinds = d_geometry.cols.kinds();
-    job.saw_negative = d_has_warned ? nullptr : static_cast<int*>(d_saw_negative.get());
+    job.saw_negative = d_negatives.flag();
     return job;
 }
 
@@ -119,7 +119,7 @@ void cfar_detector::enqueue(const runtime::piece& piece)
     job.verdict = static_cast<float*>(piece.out[0]);
     job.threshold = static_cast<float*>(piece.out[1]);
     if (job.frames > 0) {
-        run(job, piece.stream);
+        run(job, false, piece.stream);
         return;
     }
     for (float* out : { job.verdict, job.threshold })

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "detect/hit_finder.h"
+#include "detect/negative_watch.h"
 #include "runtime/handover.h"
 #include "runtime/operation.h"
-#include <gnuradio/logger.h>
 #include <optional>
 
 namespace gr::gpudsp {
@@ -17,10 +17,7 @@ namespace gr::gpudsp {
 class cfar_detector : public runtime::operation
 {
 public:
-    cfar_detector(dev::device& device, const cfar_2d_settings& settings)
-        : cfar_detector(device, settings, 0)
-    {
-    }
+    cfar_detector(dev::device& device, const cfar_2d_settings& settings);
     ~cfar_detector() override;
 
     static runtime::stream_format format_of(const cfar_2d_settings& settings);
@@ -34,16 +31,15 @@ public:
     void refresh() { d_next.take(d_factors); }
 
     //! Logs, once, that finished pieces held a negative value.
-    void warn_if_negative(gr::logger& log);
+    void warn_if_negative(gr::logger& log) { d_negatives.report(log); }
 
     //! Whether detections are listed. The list is allocated when first needed.
     void set_listing(bool on);
     bool is_listing() const { return d_is_listing; }
     //! While they are, the most items that may pass before take_hits().
-    std::size_t most_listed() const
+    virtual std::size_t most_listed() const
     {
-        return std::size_t{ 1 } * d_list_frames * d_geometry.rows.size *
-               (d_is_stream ? d_widest : 1);
+        return std::size_t{ 1 } * d_list_frames * d_geometry.rows.size;
     }
     //! No piece may be in flight.
     const ranked_hits& take_hits(std::size_t most) { return d_finder->take(most); }
@@ -51,19 +47,24 @@ public:
     void enqueue(const runtime::piece& piece) override;
 
 protected:
-    //! For a stream, \p stretch is the most columns that one job will judge; else 0.
-    cfar_detector(dev::device& device, const cfar_2d_settings& settings, int stretch);
+    //! A job judges up to \p widest columns, and a list holds \p list_frames of that
+    //! width.
+    cfar_detector(dev::device& device,
+                  const cfar_2d_settings& settings,
+                  int widest,
+                  int list_frames);
 
     //! A job for whole frames that lacks its arrays.
     cfar_job make_job() const;
-    void run(const cfar_job& job, dev::stream& stream);
+    //! In the list its frames follow the earlier ones, or if it \p continues_row, its
+    //! columns.
+    void run(const cfar_job& job, bool continues_row, dev::stream& stream);
 
 private:
     struct factors;
 
     dev::device& d_device;
     const cfar_geometry d_geometry;
-    const bool d_is_stream;
     const int d_widest;
     const int d_list_frames;
     std::optional<hit_finder> d_finder;
@@ -71,8 +72,7 @@ private:
     std::unique_ptr<factors> d_factors;
     runtime::handover<factors> d_next;
     const std::unique_ptr<cfar_engine> d_engine;
-    dev::memory d_saw_negative;
-    bool d_has_warned = false;
+    negative_watch d_negatives;
 
     mutable std::mutex d_rule_mutex;
     cfar_rule d_rule;

@@ -50,7 +50,7 @@ struct cfar_job {
     GPUDSP_SHARED void
     record(std::int64_t at, float value, float noise, float cell_factor) const
     {
-        const bool is_hit = value > 0 && value >= cell_factor * noise;
+        const bool is_hit = is_detection(value, cell_factor * noise);
         if (verdict)
             verdict[at] = is_hit ? value : 0;
         if (threshold)

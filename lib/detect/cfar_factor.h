@@ -7,8 +7,6 @@
 
 namespace gr::gpudsp {
 
-constexpr int most_looks = 1 << 16;
-
 //! Throws std::invalid_argument unless a factor can be solved for \p pfa.
 void require_pfa(double pfa);
 
@@ -21,7 +19,7 @@ double solve_factor(
 
 struct cfar_factors {
     double full; //!< The factor of a full window.
-    //! For each kind of row, for each kind of column; empty if `full` holds everywhere.
+    //! For each kind of row, for each kind of column; empty for a given factor.
     std::vector<float> by_kind;
 
     //! Throws std::invalid_argument for the first value that breaks a rule.

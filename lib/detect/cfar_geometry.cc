@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "detect/cfar_geometry.h"
-#include "arguments.h"
+#include "runtime/stream_operation.h"
 
 namespace gr::gpudsp {
 namespace {
 
-constexpr int most_frame_cells = 1 << 28;
 constexpr int most_window_cells = 1 << 24;
 
 cfar_axis axis_of(const cfar_span& span, int size, const char* name)
 {
-    const cfar_axis axis{ span, require_range(name, size, 1, most_frame_cells) };
+    const cfar_axis axis{ span, size };
     require_range("train", span.train, 0, most_cfar_cells_a_side);
     require_range("guard", span.guard, 0, most_cfar_cells_a_side);
     require(span.edge != cfar_edge::wrap || 2 * axis.reach() + 1 <= size,
@@ -25,16 +24,13 @@ cfar_axis axis_of(const cfar_span& span, int size, const char* name)
 
 cfar_geometry cfar_geometry::of(const cfar_2d_settings& settings)
 {
+    runtime::require_frame("rows", settings.rows, "cols", settings.cols);
     cfar_geometry result{ axis_of(settings.row_span, settings.rows, "rows"),
                           axis_of(settings.col_span, settings.cols, "cols"),
                           settings.window,
                           settings.rule.method,
                           0 };
-    require_range("rows times cols",
-                  std::int64_t{ settings.rows } * settings.cols,
-                  1,
-                  most_frame_cells);
-    require_range("the window's area, from train and guard,",
+    require_range("the area of the rectangle that train and guard span",
                   std::int64_t{ result.rows.full().all() } * result.cols.full().all(),
                   1,
                   most_window_cells);
@@ -43,6 +39,10 @@ cfar_geometry cfar_geometry::of(const cfar_2d_settings& settings)
     require(cells > 0, "train", 0, "be at least 1 along some axis");
     const int rank = require_range("rank", settings.rule.rank, 0, cells);
     result.rank = rank > 0 ? rank : divide_up(3 * cells, 4);
+    // In one row, means come out the same without the rows that the window lacks.
+    if (settings.rows == 1 && result.rows.edge == cfar_edge::shrink &&
+        result.method != cfar_method::os && result.cols.train > 0)
+        result.rows.train = result.rows.guard = 0;
     return result;
 }
 

@@ -13,6 +13,13 @@ namespace gr::gpudsp {
 
 constexpr int most_cfar_cells_a_side = 1 << 16;
 
+constexpr int most_looks = 1 << 16;
+
+GPUDSP_SHARED inline bool is_detection(float value, float threshold)
+{
+    return value > 0 && value >= threshold;
+}
+
 //! How many cells of each part of a window exist along one axis.
 struct cfar_extent {
     int train_before, guard_before, guard_after, train_after;
@@ -132,6 +139,10 @@ struct cfar_geometry {
     {
         return counts(rows.full(), cols.full());
     }
+
+    //! What stands for a cell that does not exist. It adds to no sum, and nothing exceeds
+    //! it.
+    GPUDSP_SHARED float missing() const { return method == cfar_method::os ? NAN : 0; }
 
     //! The rank among \p cells that exist; 0 if there are none.
     GPUDSP_SHARED int rank_among(int cells) const

@@ -11,7 +11,7 @@ static int stretch_on(const dev::device& device)
 }
 
 cfar_stream::cfar_stream(dev::device& device, const cfar_2d_settings& settings)
-    : cfar_detector(device, settings, stretch_on(device)),
+    : cfar_detector(device, settings, stretch_on(device), 1),
       d_reach(settings.col_span.train + settings.col_span.guard),
       d_stretch(stretch_on(device)),
       d_rows{ dev::array<float>(device, 2 * d_reach + d_stretch),
@@ -71,7 +71,7 @@ void cfar_stream::judge(
         if (out && blanks > 0)
             stream.zero(out, sizeof(float) * blanks);
     if (job.out_cols > 0)
-        run(job, stream);
+        run(job, true, stream);
 
     d_kept = std::min(size, 2 * d_reach);
     stream.copy(d_rows[1].data(), row + size - d_kept, sizeof(float) * d_kept);

@@ -24,6 +24,7 @@ public:
     //! Begins a new stream.
     void reset() { d_kept = 0; }
 
+    std::size_t most_listed() const override { return d_stretch; }
     void enqueue(const runtime::piece& piece) override;
 
 private:

@@ -210,7 +210,7 @@ struct tile_worker {
             const float value =
                 Cross ? *plane(0, row + down, col) : __ldg(values + down * g.cols.size);
             const bool is_hit =
-                value > 0 && value >= job.factor * *plane(1, row + down, col);
+                is_detection(value, job.factor * *plane(1, row + down, col));
             verdicts[down * job.out_cols] = is_hit ? value : 0;
             least = fminf(least, value);
         }

@@ -87,7 +87,7 @@ public:
         const list_view list{ d_counts.data(), d_hits.data(), d_keys.data(),
                               d_slots.data(),  d_cols,        d_cell_bits };
         dev::launch(append_hits,
-                    { static_cast<unsigned>(divide_up(cells, threads)), threads },
+                    dev::cover(cells, threads, threads),
                     stream,
                     job,
                     cells,

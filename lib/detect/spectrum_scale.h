@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "detect/burst_tracker.h"
+#include "detect/cfar_geometry.h"
 #include "runtime/dicts.h"
 #include "runtime/radio_time.h"
 
@@ -25,7 +25,7 @@ struct spectrum_scale {
     {
         using namespace runtime;
         if (const auto count = number(field(tag, "average"));
-            count >= 1 && count <= 1 << 16) {
+            count >= 1 && count <= most_looks) {
             average = static_cast<int>(*count);
             row_samples = static_cast<std::uint64_t>(*average) * bins;
         }
@@ -46,33 +46,6 @@ struct spectrum_scale {
         return !time ||
                std::abs(*next.time - (*time + static_cast<double>(rows) * row_seconds)) <
                    half_sample;
-    }
-
-    pmt::pmt_t message_for(const burst& found) const
-    {
-        using runtime::set_field;
-        const std::int64_t rows = found.last_row - found.first_row + 1;
-        pmt::pmt_t message = pmt::make_dict();
-        set_field(message,
-                  "sample_start",
-                  pmt::from_uint64(sample_start + found.first_row * row_samples));
-        set_field(message, "sample_count", pmt::from_uint64(rows * row_samples));
-        // Without the radio's time, it counts from the start of the stream.
-        const auto origin = time.value_or(
-            runtime::radio_time{} + static_cast<double>(sample_start) /
-                                        static_cast<double>(row_samples) * row_seconds);
-        set_field(message,
-                  "rx_time",
-                  (origin + static_cast<double>(found.first_row) * row_seconds).to_pmt());
-        set_field(message,
-                  "duration",
-                  pmt::from_double(static_cast<double>(rows) * row_seconds));
-        set_field(
-            message, "freq_lower", pmt::from_double(frequency.at(found.low_bin - 0.5)));
-        set_field(
-            message, "freq_upper", pmt::from_double(frequency.at(found.high_bin + 0.5)));
-        set_field(message, "snr_db", pmt::from_double(10 * std::log10(found.excess)));
-        return message;
     }
 };
 

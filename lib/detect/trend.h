@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "device/backend.h"
-#include "runtime/operation.h"
+#include "integers.h"
+#include "runtime/stream_operation.h"
 
 namespace gr::gpudsp {
 
@@ -31,10 +31,10 @@ struct trend_job {
 };
 
 template <class T>
-void check_trend_cuda(const trend_job<T>& job, dev::stream& stream);
+void run_on_cuda(const trend_job<T>& job, dev::stream& stream);
 
 template <class T>
-void check_trend_cpu(const trend_job<T>& job)
+void run_on_cpu(const trend_job<T>& job)
 {
     for (std::int64_t at = 0, row = 0; row < job.rows; ++row) {
         T earlier = 0;
@@ -49,39 +49,32 @@ void check_trend_cpu(const trend_job<T>& job)
     }
 }
 
-//! Rows of \p T to rows of verdicts.
+//! Rows of \p T to rows of verdicts, which are as wide.
 template <class T>
-class trend_operation final : public runtime::operation
+class trend_operation final : public runtime::stream_operation
 {
-public:
-    trend_operation(const dev::device& device, int cols, int duration)
-        : d_device(device), d_cols(cols), d_duration(duration)
-    {
-    }
+    static_assert(sizeof(T) == sizeof(std::int32_t));
 
-    static runtime::stream_format format_of(std::size_t cols)
+public:
+    trend_operation(dev::device& device, int cols, int duration)
+        : stream_operation(
+              device, runtime::stream_format::sync(runtime::item_bytes<T>("vlen", cols))),
+          d_cols(cols),
+          d_duration(require_range("duration", duration, 1, runtime::most_cells))
     {
-        runtime::stream_format format;
-        format.inputs = { cols * sizeof(T) };
-        format.outputs = { cols * sizeof(std::int32_t) };
-        return format;
     }
 
     void enqueue(const runtime::piece& piece) override
     {
-        const trend_job<T> job{ static_cast<const T*>(piece.in[0]),
-                                static_cast<std::int32_t*>(piece.out[0]),
-                                static_cast<std::int64_t>(piece.items),
-                                d_cols,
-                                d_duration };
-        const auto on_cpu = [job] { check_trend_cpu(job); };
-        if (job.out)
-            GPUDSP_BACKEND(
-                d_device, piece.stream.call(on_cpu), check_trend_cuda(job, piece.stream));
+        run(trend_job<T>{ piece.input<T>(),
+                          piece.output<std::int32_t>(),
+                          static_cast<std::int64_t>(piece.items),
+                          d_cols,
+                          d_duration },
+            piece.stream);
     }
 
 private:
-    const dev::device& d_device;
     const int d_cols, d_duration;
 };
 

@@ -1,40 +1,28 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "arguments.h"
 #include "detect/trend.h"
-#include "device/select.h"
-#include "runtime/block_base.h"
+#include "runtime/operation_block.h"
 #include <gnuradio/gpudsp/trend_check.h>
-#include <gnuradio/io_signature.h>
 
 namespace gr::gpudsp {
 
 template <class T>
-class trend_check_impl final : public runtime::sync_base<trend_check<T>>
+class trend_check_impl final
+    : public runtime::operation_block<trend_check<T>, trend_operation<T>>
 {
 public:
-    trend_check_impl(int vlen, int duration, const std::string& device)
-        : sync_block("gpudsp_trend_check",
-                     io_signature::make(1, 1, vlen * sizeof(T)),
-                     io_signature::make(1, 1, vlen * sizeof(std::int32_t))),
-          trend_check_impl::sync_base(dev::select(device),
-                                      trend_operation<T>::format_of(vlen)),
-          d_trend(this->compute_device(), vlen, duration)
+    explicit trend_check_impl(std::unique_ptr<trend_operation<T>> op)
+        : sync_block("gpudsp_trend_check", inputs_of(*op), outputs_of(*op)),
+          trend_check_impl::operation_block(std::move(op))
     {
     }
-
-private:
-    void enqueue(const runtime::piece& piece) override { d_trend.enqueue(piece); }
-
-    trend_operation<T> d_trend;
 };
 
 template <class T>
 auto trend_check<T>::make(int vlen, int duration, const std::string& device) -> sptr
 {
-    require_range("vlen", vlen, 1, 1 << 28);
-    require_range("duration", duration, 1, 1 << 28);
-    return gnuradio::make_block_sptr<trend_check_impl<T>>(vlen, duration, device);
+    return runtime::make_block<trend_check_impl<T>, trend_operation<T>>(
+        device, vlen, duration);
 }
 
 template class trend_check<std::int32_t>;

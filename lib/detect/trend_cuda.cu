@@ -65,15 +65,13 @@ __global__ void __launch_bounds__(threads) check_rows(const trend_job<T> job)
 } // namespace
 
 template <class T>
-void check_trend_cuda(const trend_job<T>& job, dev::stream& stream)
+void run_on_cuda(const trend_job<T>& job, dev::stream& stream)
 {
-    dev::launch(check_rows<T>,
-                { static_cast<unsigned>(divide_up(job.rows, threads / warp)), threads },
-                stream,
-                job);
+    dev::launch(
+        check_rows<T>, dev::cover(job.rows, threads / warp, threads), stream, job);
 }
 
-template void check_trend_cuda(const trend_job<std::int32_t>&, dev::stream&);
-template void check_trend_cuda(const trend_job<float>&, dev::stream&);
+template void run_on_cuda(const trend_job<std::int32_t>&, dev::stream&);
+template void run_on_cuda(const trend_job<float>&, dev::stream&);
 
 } // namespace gr::gpudsp

@@ -5,6 +5,7 @@ gpudsp_sources(
     cuda_fft.cu
     cuda_stream.cu
     device.cc
+    exit_gate.cc
     memory_kernel.cc
     select.cc
     test_device.cc)

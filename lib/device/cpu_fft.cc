@@ -28,10 +28,9 @@ fftwf_plan plan_for(int size)
     if (plan)
         return plan;
 
-    // gr::fft measures the size, or reads the result from GNU Radio's wisdom file, and
-    // FFTW then has that at hand for the plan below. It must come first for any size: it
-    // sets FFTW up for threads, and a planner made without rejects that file.
-    const fft::fft<gr_complex, Forward> measured(size <= most_measured ? size : 2);
+    // This must come first for any size: it sets FFTW up for threads, and a planner made
+    // without rejects the wisdom file.
+    cpu_fft::measure(size <= most_measured ? size : 2, Forward);
 
     const array<gr_complex> in(cpu_device(), size), out(cpu_device(), size);
     const std::lock_guard planning(fft::planner::mutex());
@@ -50,6 +49,14 @@ fftwf_plan plan_for(int size)
 cpu_fft::cpu_fft(int size)
     : d_forward(plan_for<true>(size)), d_inverse(plan_for<false>(size))
 {
+}
+
+void cpu_fft::measure(int size, bool forward)
+{
+    if (forward)
+        const fft::fft_complex_fwd measured(size);
+    else
+        const fft::fft_complex_rev measured(size);
 }
 
 void cpu_fft::forward(const gr_complex* in, gr_complex* out) const

@@ -19,6 +19,12 @@ class cpu_fft
 public:
     explicit cpu_fft(int size);
 
+    /*!
+     * Has FFTW time its ways to do a size, as stock blocks do, unless GNU Radio's wisdom
+     * file has the result. Plans made later use it. Small sizes are measured unasked.
+     */
+    static void measure(int size, bool forward);
+
     // Not scaled. The arrays are distinct and aligned to 64 bytes.
     void forward(const std::complex<float>* in, std::complex<float>* out) const;
     void inverse(const std::complex<float>* in, std::complex<float>* out) const;

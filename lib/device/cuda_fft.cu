@@ -3,6 +3,7 @@
 #include "device/complex.cuh"
 #include "device/cuda.cuh"
 #include "device/cuda_fft.h"
+#include "device/exit_gate.h"
 #include <cufft.h>
 #include <dlfcn.h>
 #include <mutex>
@@ -62,6 +63,7 @@ cuda_fft::cuda_fft(device& card, int size, int batch)
 {
     card.activate();
     check_fft(cufft().plan(&d_handle, size, CUFFT_C2C, batch), "planning a transform");
+    exit_gate::guard(exit_gate::library::cufft);
 }
 
 cuda_fft::~cuda_fft() { cufft().destroy(d_handle); }

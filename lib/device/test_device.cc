@@ -142,6 +142,7 @@ public:
 
     void zero(void* to, std::size_t bytes) override
     {
+        attempt(action::zero, "zeroing");
         defer([=] {
             expect(to, bytes, true);
             cpu_device().make_stream()->zero(to, bytes);
@@ -156,7 +157,11 @@ public:
         defer([leader, mark = leader->d_mark] { leader->run_to(mark); });
     }
 
-    void synchronize() override { run_to(d_done + d_tasks.size()); }
+    void synchronize() override
+    {
+        run_to(d_done + d_tasks.size());
+        attempt(action::synchronize, "waiting");
+    }
 
 private:
     bool is_immediate() const override { return false; }

@@ -18,7 +18,18 @@ constexpr int device_count = 2;
 
 device& test_device(int index);
 
-enum class action { allocate, allocate_pinned, pin, make_stream, upload, download, copy };
+//! A card reports a kernel's fault when its stream is synchronised.
+enum class action {
+    allocate,
+    allocate_pinned,
+    pin,
+    make_stream,
+    upload,
+    download,
+    copy,
+    zero,
+    synchronize
+};
 
 //! Makes an action fail, on any test device, \p times over after \p skip successes.
 void fail(action what, std::uint64_t skip = 0, std::uint64_t times = 1);

@@ -22,6 +22,9 @@ gpudsp_sources(
     freq_xlating_fir_filter_impl.cc
     interp_fir_filter_impl.cc
     rational_resampler_impl.cc
-    samples.cc)
+    samples.cc
+    single_pole_cpu.cc
+    single_pole_cuda.cu
+    single_pole_iir_filter_impl.cc)
 
 gpudsp_suite(qa_fir_stream cpu test cuda small)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "filter/butterfly.cuh"
+#include "integers.h"
 #include <cmath>
 #include <vector>
 

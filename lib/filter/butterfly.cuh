@@ -4,7 +4,9 @@
 
 // Small Fourier transforms in one thread's registers.
 
-#include "filter/samples.cuh"
+#include "device/complex.cuh"
+#include <complex>
+#include <utility>
 
 namespace gr::gpudsp {
 
@@ -137,6 +139,7 @@ scramble(float2 (&to)[Radix], const float2* from, std::integer_sequence<int, Ind
 template <int Radix, class Twiddles = no_twiddles>
 __device__ __forceinline__ void transform(float2* x, const Twiddles& given = {})
 {
+    static_assert(Radix <= 32, "the roots are those of 32");
     float2 v[Radix];
     scramble(v, x, std::make_integer_sequence<int, Radix>{});
     join_stages<1>(v, given);

@@ -23,7 +23,7 @@ template <class Base, class Tap>
 class filter_base : public Base
 {
 public:
-    void set_taps(const std::vector<Tap>& taps) final
+    void set_taps(const std::vector<Tap>& taps) override
     {
         change([&](fir_settings& next) { next.taps.assign(taps.begin(), taps.end()); });
     }

@@ -202,10 +202,8 @@ public:
     {
         const std::int64_t teams =
             divide_up(job.cycles, gpudsp::run) * d_plan.shape.branches;
-        const auto blocks =
-            static_cast<unsigned>(divide_up(teams, threads >> d_plan.team_bits));
         dev::launch(filter_direct<In, Out, Tap>,
-                    { blocks, threads },
+                    dev::cover(teams, threads >> d_plan.team_bits, threads),
                     stream,
                     job,
                     d_plan,

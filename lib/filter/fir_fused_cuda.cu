@@ -4,13 +4,10 @@
 #include "device/cuda.cuh"
 #include "filter/block_fft.cuh"
 #include "filter/fir_engines_cuda.h"
+#include "filter/samples.cuh"
 
 namespace gr::gpudsp {
 namespace {
-
-// Hops are a multiple of this, so that aligned streams are read and written in whole
-// lines.
-constexpr int hop_multiple = 32;
 
 struct fused_plan {
     fir_shape shape;
@@ -19,9 +16,6 @@ struct fused_plan {
     const float4* twiddles;
     const float4* spectra; //!< For each branch and sub-filter, pairs of bins.
 };
-
-template <class Out>
-constexpr bool is_paired = !std::is_same_v<Out, float2>;
 
 /*
  * Fills a thread's points from the samples `first + i stride`. For real output the
@@ -222,7 +216,7 @@ public:
         : d_twiddles(card, table()),
           d_spectra(card, design.polyphase_taps(Fft::size, 1.0f / Fft::size)),
           d_plan{ design.shape,
-                  round_up(design.shape.polyphase_length() - 1, hop_multiple),
+                  round_up(design.shape.polyphase_length() - 1, fused_hop_multiple),
                   // Much further ahead, lines are evicted before they are used.
                   dev::limits(card).multiprocessors * Fft::blocks_per_processor * 3 / 10,
                   d_twiddles.data(),

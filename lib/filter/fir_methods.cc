@@ -44,7 +44,7 @@ double points_a_cycle(const fir_shape& shape, int size, int overlap)
 bool suits_overlap_save(const fir_shape& shape, int size)
 {
     if (shape.length <= most_exact_taps || shape.decimation > most_terms ||
-        round_up(shape.polyphase_length(), 32) >= size ||
+        round_up(shape.polyphase_length(), fused_hop_multiple) >= size ||
         1.0 * size * shape.decimation * shape.branches > most_spectrum_points)
         return false;
     // A NaN spoils a whole segment, and may reach no further than the manual promises.
@@ -117,7 +117,7 @@ std::vector<fir_method> cuda_methods(dev::device& card, const fir_shape& shape)
                                                std::sqrt(branches);
         const double inverse =
             transform + (shape.staggered ? 1.9 * std::log2(branches) : 0);
-        const int overlap = round_up(shape.polyphase_length() - 1, 32);
+        const int overlap = round_up(shape.polyphase_length() - 1, fused_hop_multiple);
         methods.push_back({ fir_algorithm::fused,
                             size,
                             branches * (decimation * forward + inverse) *

@@ -44,10 +44,7 @@ void fir_settings::validate() const
     require_range("decimation", decimation, 1, most_decimation);
     require_range(
         "the number of taps", static_cast<std::int64_t>(taps.size()), 1, most_taps);
-    for (std::size_t k = 0; k < taps.size(); ++k)
-        for (const float part : { taps[k].real(), taps[k].imag() })
-            if (!std::isfinite(part))
-                refuse(fmt::format("taps[{}]", k), part, "be finite as a float32");
+    require_all_finite("taps", taps);
 
     require_positive("sampling_freq", sampling_freq);
     for (std::size_t c = 0; c < center_freqs.size(); ++c)

@@ -2,12 +2,12 @@
 
 #pragma once
 
+#include "arguments.h"
 #include "filter/fir_engine.h"
 #include "runtime/operation.h"
 
 namespace gr::gpudsp {
 
-constexpr int most_taps = 1 << 22;
 constexpr int most_channels = 1024;
 constexpr int most_bank_taps = 1 << 25; //!< Over all channels, as each has its own copy.
 constexpr int most_decimation = 1 << 24;

@@ -100,7 +100,7 @@ __global__ void multiply_spectra(const spectral_round round,
 template <class Out>
 __global__ void scatter(const fir_job job, const spectral_round round, const float2* y)
 {
-    constexpr bool paired = !std::is_same_v<Out, float2>;
+    constexpr bool paired = is_paired<Out>;
     const int index = blockIdx.x * threads + threadIdx.x;
     const int row = index / round.size, point = index % round.size;
     if (row >= round.segments * round.shape.branches || point < round.overlap)
@@ -122,9 +122,9 @@ float2* points_of(const spectrum_array& array)
     return reinterpret_cast<float2*>(array.data());
 }
 
-unsigned blocks_for(std::int64_t work)
+dev::launch_shape a_thread_each(std::int64_t work)
 {
-    return static_cast<unsigned>(divide_up(work, threads));
+    return dev::cover(work, threads, threads);
 }
 
 template <class In, class Out>
@@ -153,7 +153,7 @@ public:
     // A short round still transforms all segments. What the others hold is never used.
     void run(const fir_job& job, dev::stream& stream) override
     {
-        constexpr bool paired = !std::is_same_v<Out, float2>;
+        constexpr bool paired = is_paired<Out>;
         spectral_round round{ d_shape, d_size, d_shape.polyphase_length() - 1, 0, 0 };
         const std::int64_t cycles = round.hop() * (paired ? 2 : 1);
         for (; round.first < job.cycles; round.first += round.segments * cycles) {
@@ -162,19 +162,19 @@ public:
             const std::int64_t points = std::int64_t{ round.segments } * d_size;
             const int rows = round_up(round.segments * d_shape.decimation,
                                       rows_together(d_shape.decimation));
-            const dim3 products(
-                blocks_for(std::int64_t{ round_up(d_size, warp) } * d_shape.branches),
-                divide_up(round.segments, segments_a_thread));
+            auto products =
+                a_thread_each(std::int64_t{ round_up(d_size, warp) } * d_shape.branches);
+            products.grid.y = divide_up(round.segments, segments_a_thread);
 
             dev::launch(gather<In, paired>,
-                        { blocks_for(std::int64_t{ rows } * d_size), threads },
+                        a_thread_each(std::int64_t{ rows } * d_size),
                         stream,
                         job,
                         round,
                         points_of(d_x));
             d_forward.forward(d_x.data(), stream);
             dev::launch(multiply_spectra,
-                        { products, threads },
+                        products,
                         stream,
                         round,
                         points_of(d_x),
@@ -182,7 +182,7 @@ public:
                         points_of(d_y));
             d_inverse.inverse(d_y.data(), stream);
             dev::launch(scatter<Out>,
-                        { blocks_for(points * d_shape.branches), threads },
+                        a_thread_each(points * d_shape.branches),
                         stream,
                         job,
                         round,

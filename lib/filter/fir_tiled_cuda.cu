@@ -110,10 +110,8 @@ public:
 
     void run(const fir_job& job, dev::stream& stream) override
     {
-        const auto tiles =
-            static_cast<unsigned>(divide_up(job.cycles, run_length<Out> * threads));
         dev::launch(filter_tiled<In, Out, Tap, most_tiled_taps>,
-                    { tiles, threads },
+                    dev::cover(job.cycles, run_length<Out> * threads, threads),
                     stream,
                     job,
                     d_taps);

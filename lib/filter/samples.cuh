@@ -4,8 +4,8 @@
 
 // How the filter kernels read, multiply and write samples of each type.
 
+#include "device/complex.cuh"
 #include "filter/fir_engine.h"
-#include <cuda_runtime.h>
 #include <type_traits>
 
 namespace gr::gpudsp {
@@ -13,6 +13,10 @@ namespace gr::gpudsp {
 //! What a sample of type T is computed as.
 template <class T>
 using value_of = std::conditional_t<std::is_same_v<T, float2>, float2, float>;
+
+//! Whether two segments ride in one complex transform, as real ones do.
+template <class Out>
+constexpr bool is_paired = !std::is_same_v<Out, float2>;
 
 template <class T>
 __device__ __forceinline__ value_of<T> load_value(const T* sample)
@@ -33,43 +37,6 @@ __device__ __forceinline__ value_of<In> load_checked(const fir_job& job, std::in
 
 __device__ __forceinline__ float2 as_complex(float x) { return { x, 0 }; }
 __device__ __forceinline__ float2 as_complex(float2 x) { return x; }
-
-__device__ __forceinline__ float2 operator+(float2 a, float2 b)
-{
-    return { a.x + b.x, a.y + b.y };
-}
-
-__device__ __forceinline__ float2 operator-(float2 a, float2 b)
-{
-    return { a.x - b.x, a.y - b.y };
-}
-
-__device__ __forceinline__ float2 operator*(float2 a, float2 b)
-{
-    return { fmaf(a.x, b.x, -a.y * b.y), fmaf(a.x, b.y, a.y * b.x) };
-}
-
-//! sum + x * h.
-__device__ __forceinline__ float multiply_add(float x, float h, float sum)
-{
-    return fmaf(x, h, sum);
-}
-
-__device__ __forceinline__ float2 multiply_add(float2 x, float h, float2 sum)
-{
-    return { fmaf(x.x, h, sum.x), fmaf(x.y, h, sum.y) };
-}
-
-__device__ __forceinline__ float2 multiply_add(float x, float2 h, float2 sum)
-{
-    return multiply_add(h, x, sum);
-}
-
-__device__ __forceinline__ float2 multiply_add(float2 x, float2 h, float2 sum)
-{
-    return { fmaf(x.x, h.x, fmaf(-x.y, h.y, sum.x)),
-             fmaf(x.x, h.y, fmaf(x.y, h.x, sum.y)) };
-}
 
 //! The unit phasor of a rotation's phase.
 __device__ __forceinline__ float2 phasor(std::uint64_t phase)

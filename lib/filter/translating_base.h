@@ -3,8 +3,10 @@
 #pragma once
 
 #include "arguments.h"
+#include "device/exit_gate.h"
 #include "filter/filter_base.h"
 #include "runtime/dicts.h"
+#include "runtime/radio_tags.h"
 #include <gnuradio/sync_decimator.h>
 #include <cmath>
 #include <future>
@@ -83,8 +85,9 @@ private:
     // On a thread of its own. Messages that come during one retune share the next.
     void grant_wishes()
     {
+        const dev::exit_gate passing;
         std::unique_lock lock(d_wish_mutex);
-        while (!d_wishes.empty()) {
+        while (!d_wishes.empty() && !dev::exit_gate::is_closed()) {
             const centers_by_channel wishes = std::exchange(d_wishes, {});
             lock.unlock();
             try {
@@ -132,8 +135,7 @@ private:
     // A vector has no one centre, so there the tag keeps the input's.
     void translate(tag_t& tag, int port) final
     {
-        static const pmt::pmt_t rx_freq = pmt::intern("rx_freq");
-        if (pmt::eq(tag.key, rx_freq) && !this->in_effect().vector_output &&
+        if (pmt::eq(tag.key, runtime::rx().freq) && !this->in_effect().vector_output &&
             (pmt::is_real(tag.value) || pmt::is_integer(tag.value)))
             tag.value = pmt::from_double(pmt::to_double(tag.value) +
                                          this->in_effect().center_freqs[port]);

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "device/exit_gate.h"
 #include "io/log_file.h"
 #include "runtime/message_base.h"
 #include <gnuradio/io_signature.h>
 #include <condition_variable>
 #include <deque>
 #include <map>
+#include <optional>
 #include <thread>
 
 namespace gr::gpudsp {
@@ -41,6 +43,7 @@ public:
 
     bool start() override
     {
+        dev::exit_gate::guard(dev::exit_gate::library::gnuradio);
         const std::lock_guard lock(d_mutex);
         d_is_running = true;
         return true;
@@ -82,11 +85,27 @@ private:
             d_dropped += records;
             return;
         }
+        if (!hold_exit_back()) {
+            d_dropped += records;
+            return;
+        }
         d_backlog.push_back(message);
         d_backlog_records += records;
         d_changed.notify_all();
         if (!d_is_running)
             drain_when_this_thread_ends();
+    }
+
+    //! Until the backlog is written. False if the process is exiting, and that is too
+    //! late.
+    bool hold_exit_back()
+    {
+        if (!d_passing) {
+            d_passing.emplace();
+            if (dev::exit_gate::is_closed())
+                d_passing.reset();
+        }
+        return d_passing.has_value();
     }
 
     // A feeder may stop after us. The flowgraph's wait() joins its thread, and so still
@@ -144,10 +163,12 @@ private:
             }
             const bool is_saved =
                 attempt(lock, [this, now = closes || drains > d_drains_done] {
-                    d_file->save(now);
+                    d_file->save(now || dev::exit_gate::is_closed());
                 });
             d_stranded = is_saved && d_stranded == 0 ? 0 : d_file->unsaved();
             d_drains_done = drains;
+            if (d_backlog.empty())
+                d_passing.reset();
             d_changed.notify_all();
         }
     }
@@ -183,6 +204,7 @@ private:
     std::condition_variable d_changed;
     std::deque<pmt::pmt_t> d_backlog;
     std::size_t d_backlog_records = 0;
+    std::optional<dev::exit_gate> d_passing; //!< While there is a backlog.
     std::uint64_t d_drains_asked = 0, d_drains_done = 0;
     std::uint64_t d_dropped = 0;
     std::size_t d_stranded = 0; //!< Records that wait for a save which has failed.

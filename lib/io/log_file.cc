@@ -128,6 +128,7 @@ private:
 
 std::unique_ptr<log_file> log_file::open(const std::string& path, log_mode mode)
 {
+    require(path.find('\0') == std::string::npos, "path", "cut by a NUL", "hold none");
     if (boost::iends_with(path, ".csv"))
         return std::make_unique<csv_log>(path, mode);
     if (boost::iends_with(path, ".jsonl"))

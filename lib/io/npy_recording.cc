@@ -43,6 +43,8 @@ public:
         return count;
     }
 
+    void seek(std::uint64_t frame) override { d_next = frame; }
+
 private:
     const std::unique_ptr<input_file> d_file;
     const npy_header d_header;
@@ -135,7 +137,7 @@ std::unique_ptr<recording> open_npy(const std::string& path, const warning_sink&
             std::move(file),
             header.format,
             channels,
-            std::deque<raw_recording::stretch>{ { header.bytes, bytes } },
+            std::vector<raw_recording::stretch>{ { header.bytes, bytes } },
             warn);
     opened->origin.channels = axis;
     return opened;

@@ -11,7 +11,7 @@ namespace gr::gpudsp::io {
 raw_recording::raw_recording(std::unique_ptr<input_file> file,
                              const sample_format& format,
                              int channels,
-                             std::deque<stretch> stretches,
+                             std::vector<stretch> stretches,
                              warning_sink warn)
     : d_file(std::move(file)),
       d_format(format),
@@ -33,20 +33,28 @@ std::size_t raw_recording::read_bytes(char* to, std::size_t most)
 {
     if (d_reads_all)
         return d_file->read_some(to, most);
-    while (!d_stretches.empty() && d_stretches.front().bytes == 0)
-        d_stretches.pop_front();
-    if (d_stretches.empty())
+    while (d_stretch < d_stretches.size() && d_bytes_in >= d_stretches[d_stretch].bytes)
+        d_bytes_in -= d_stretches[d_stretch++].bytes;
+    if (d_stretch == d_stretches.size())
         return 0;
 
-    stretch& next = d_stretches.front();
-    d_file->seek(next.first_byte);
+    const stretch& next = d_stretches[d_stretch];
+    d_file->seek(next.first_byte + d_bytes_in);
     const std::size_t got =
-        d_file->read_some(to, std::min<std::uint64_t>(most, next.bytes));
+        d_file->read_some(to, std::min<std::uint64_t>(most, next.bytes - d_bytes_in));
     if (got == 0)
         d_file->fail("it became shorter while it was read");
-    next.first_byte += got;
-    next.bytes -= got;
+    d_bytes_in += got;
     return got;
+}
+
+void raw_recording::seek(std::uint64_t frame)
+{
+    d_split.clear();
+    d_stretch = 0;
+    d_bytes_in = frame * d_frame_bytes;
+    if (d_reads_all)
+        d_file->seek(d_bytes_in);
 }
 
 std::size_t raw_recording::read(float* frames, std::size_t most)

@@ -4,8 +4,6 @@
 
 #include "io/input_file.h"
 #include "io/recording.h"
-#include <deque>
-
 namespace gr::gpudsp::io {
 
 //! Interleaved samples: all of a file or a pipe, or some stretches of a file.
@@ -20,10 +18,11 @@ public:
     raw_recording(std::unique_ptr<input_file> file,
                   const sample_format& format,
                   int channels,
-                  std::deque<stretch> stretches,
+                  std::vector<stretch> stretches,
                   warning_sink warn);
 
     std::size_t read(float* frames, std::size_t most) override;
+    void seek(std::uint64_t frame) override;
 
 private:
     std::size_t read_bytes(char* to, std::size_t most);
@@ -32,7 +31,9 @@ private:
     const sample_format d_format;
     const std::size_t d_frame_bytes;
     const bool d_reads_all;
-    std::deque<stretch> d_stretches; //!< What is left of them.
+    const std::vector<stretch> d_stretches;
+    std::size_t d_stretch = 0;    //!< Where reading goes on,
+    std::uint64_t d_bytes_in = 0; //!< and how far from its start.
     const warning_sink d_warn;
     bool d_has_begun = false;
     std::vector<char> d_split; //!< The start of a frame whose rest has not come.

@@ -25,7 +25,7 @@ open_raw(const std::string& path, const recording_hints& hints, const warning_si
     return std::make_unique<raw_recording>(std::move(file),
                                            *format,
                                            std::max(hints.channels, 1),
-                                           std::deque<raw_recording::stretch>(),
+                                           std::vector<raw_recording::stretch>(),
                                            warn);
 }
 

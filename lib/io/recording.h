@@ -58,6 +58,9 @@ public:
      */
     virtual std::size_t read(float* frames, std::size_t most) = 0;
 
+    //! For a file that tells its frames, to one of them or to their end.
+    virtual void seek(std::uint64_t frame) = 0;
+
     stream_layout layout;
     provenance origin;
 };

@@ -60,14 +60,8 @@ std::size_t encode_as(const float* values, std::size_t count, unsigned char* byt
     std::size_t clipped = 0;
     for (std::size_t i = 0; i < count; ++i) {
         double value = values[i];
-        if constexpr (std::is_integral_v<T>) {
-            constexpr double scale = full_scale<T>;
-            constexpr double most = std::min(scale - 1, scale * (1 - 0x1p-52));
-            const double wanted = std::rint(value * scale);
-            value = std::isnan(wanted) ? 0 : std::clamp(wanted, -scale, most);
-            clipped += value != wanted;
-            value += middle<T>;
-        }
+        if constexpr (std::is_integral_v<T>)
+            value = quantize(values[i], full_scale<T>, clipped) + middle<T>;
         boost::endian::endian_store<T, sizeof(T), order::little>(bytes + i * sizeof(T),
                                                                  static_cast<T>(value));
     }

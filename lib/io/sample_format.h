@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -49,7 +51,18 @@ void decode(const sample_format& format,
             float* values,
             integers scale = integers::scaled);
 
-//! The reverse, for little-endian formats. Returns how many numbers were clipped.
+//! The nearest integer to \p value, where \p scale stands for 1. A NaN is clipped to 0.
+inline double quantize(float value, double scale, std::size_t& clipped)
+{
+    const double most = std::min(scale - 1, scale * (1 - 0x1p-52));
+    const double wanted = std::rint(value * scale);
+    const double held = std::isnan(wanted) ? 0 : std::clamp(wanted, -scale, most);
+    clipped += held != wanted;
+    return held;
+}
+
+//! The reverse of decode(), for little-endian formats. Returns how many numbers were
+//! clipped.
 std::size_t
 encode(const sample_format& format, const float* values, std::size_t count, void* bytes);
 

@@ -104,7 +104,7 @@ sample_format format_of(const metadata& meta)
 }
 
 // A capture's header lies just before its first sample.
-std::deque<raw_recording::stretch>
+std::vector<raw_recording::stretch>
 stretches_of(const metadata& meta, const input_file& data, std::uint64_t frame_bytes)
 {
     const std::uint64_t trailing = count_in(meta.global(), "core:trailing_bytes");
@@ -112,7 +112,7 @@ stretches_of(const metadata& meta, const input_file& data, std::uint64_t frame_b
         data.fail("it is shorter than its core:trailing_bytes");
     const std::uint64_t end = data.size().value_or(0) - trailing;
 
-    std::deque<raw_recording::stretch> stretches;
+    std::vector<raw_recording::stretch> stretches;
     const std::uint64_t offset = count_in(meta.global(), "core:offset");
     std::uint64_t byte = 0, frame = 0;
     for (const json& capture : meta.captures()) {

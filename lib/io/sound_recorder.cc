@@ -125,7 +125,7 @@ public:
             check(part == (d_bits == 0
                                ? sf_writef_float(d_sound.get(), values, part)
                                : sf_writef_int(d_sound.get(),
-                                               quantize(values, part * d_channels),
+                                               to_integers(values, part * d_channels),
                                                part)));
         }
     }
@@ -138,17 +138,12 @@ public:
 
 private:
     // libsndfile's own conversion either scales by 32767 or rounds down.
-    const int* quantize(const float* values, std::size_t count)
+    const int* to_integers(const float* values, std::size_t count)
     {
         const double scale = std::ldexp(1, d_bits - 1), step = std::ldexp(1, 32 - d_bits);
         d_integers.resize(count);
-        for (std::size_t i = 0; i < count; ++i) {
-            const double wanted = std::rint(values[i] * scale);
-            const double held =
-                std::isnan(wanted) ? 0 : std::clamp(wanted, -scale, scale - 1);
-            clipped += held != wanted;
-            d_integers[i] = static_cast<int>(held * step);
-        }
+        for (std::size_t i = 0; i < count; ++i)
+            d_integers[i] = static_cast<int>(quantize(values[i], scale, clipped) * step);
         return d_integers.data();
     }
 

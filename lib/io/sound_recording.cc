@@ -56,6 +56,14 @@ public:
         return static_cast<std::size_t>(got);
     }
 
+    void seek(std::uint64_t frame) override
+    {
+        if (frame != layout.frames &&
+            d_sound.seek(static_cast<sf_count_t>(frame), SEEK_SET) < 0)
+            fail();
+        d_read = frame;
+    }
+
 private:
     [[noreturn]] void fail() const
     {

@@ -12,15 +12,13 @@ namespace {
 
 using words = std::initializer_list<std::string_view>;
 
-constexpr std::size_t most_bytes = 96 * most_file_taps;
+constexpr std::size_t most_bytes = std::size_t{ 96 } * most_taps;
 constexpr std::size_t most_columns = 3; // An index, a real and an imaginary part.
 
 text_table read_numbers(text_lines& lines, const warning_sink& warn)
 {
     return read_table(
-        lines,
-        { most_file_taps, most_columns * most_file_taps, "2^22 taps", true },
-        warn);
+        lines, { most_taps, most_columns * most_taps, "2^22 taps", true }, warn);
 }
 
 //! The only column whose name's first word is among \p choices.

@@ -6,8 +6,6 @@
 
 namespace gr::gpudsp::io {
 
-constexpr std::size_t most_file_taps = 1 << 22;
-
 //! A list, a table with one column of taps, or what gr_filter_design saves.
 tap_list read_text_taps(const std::string& path, const warning_sink& warn);
 

@@ -27,10 +27,8 @@ public:
     //! Tags must come in order.
     reading note(const tag_t& tag)
     {
-        static const pmt::pmt_t rx_time = pmt::intern("rx_time"),
-                                rx_rate = pmt::intern("rx_rate");
         reading result;
-        if (pmt::eq(tag.key, rx_rate)) {
+        if (pmt::eq(tag.key, runtime::rx().rate)) {
             // Stock blocks that change the rate leave this tag as it was.
             const double rate = runtime::number(tag.value).value_or(d_samp_rate);
             if (std::abs(rate / d_samp_rate - 1) > rate_tolerance) {
@@ -39,7 +37,7 @@ public:
             }
         }
         const auto told = runtime::radio_time::from(tag.value);
-        result.tells_time = told && pmt::eq(tag.key, rx_time);
+        result.tells_time = told && pmt::eq(tag.key, runtime::rx().time);
         if (result.tells_time && std::exchange(d_has_times, true))
             compare(*told - *d_clock.time_at(tag.offset), result);
         d_clock.note(tag);

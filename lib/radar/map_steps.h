@@ -27,7 +27,7 @@ struct detection_map_job {
     const std::complex<float>* in;
     float* out;
     int frames, pulses, samples, pitch;
-    const float* gains;
+    const float *row_gains, *column_gains;
 };
 
 void run_on_cpu(const conditioning_job& job);

@@ -62,7 +62,8 @@ void run_on_cpu(const detection_map_job& job)
                 for (int col = left; col < std::min(left + side, job.samples); ++col) {
                     const complex x = in[col * job.pulses + row];
                     out[row * job.samples + col] =
-                        (x.real() * x.real() + x.imag() * x.imag()) * job.gains[row];
+                        (x.real() * x.real() + x.imag() * x.imag()) * job.row_gains[row] *
+                        job.column_gains[col];
                 }
     }
 }

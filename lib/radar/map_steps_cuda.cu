@@ -48,8 +48,7 @@ __global__ void condition(conditioning_job job)
                 y.y += job.canceller[t] * x[k + 2 - t].y;
             }
         if (top + k < job.pulses)
-            out[(top + k) * job.pitch] =
-                dev::product(y, dev::as_float2(job.weights)[top + k]);
+            out[(top + k) * job.pitch] = y * dev::as_float2(job.weights)[top + k];
     }
 }
 
@@ -81,7 +80,8 @@ __global__ void to_power(detection_map_job job)
 #pragma unroll
     for (int k = 0, y = lane; k < side / lanes; ++k, y += lanes)
         if (top + y < job.pulses && left + x < job.samples)
-            out[(top + y) * job.samples + left + x] = tile[x][y] * job.gains[top + y];
+            out[(top + y) * job.samples + left + x] =
+                tile[x][y] * job.row_gains[top + y] * job.column_gains[left + x];
 }
 
 } // namespace

@@ -15,16 +15,21 @@ namespace {
 class matched_filter final : public range_compression
 {
 public:
-    matched_filter(dev::device& device, const fir_design& design, int samples, int pulses)
-        : d_pulses(pulses),
+    matched_filter(dev::device& device,
+                   const fir_design& design,
+                   const range_doppler_settings& settings,
+                   std::vector<float> gains)
+        : d_pulses(settings.pulses),
           d_past(design.shape.length - 1),
-          d_pitch(round_up(samples + d_past, aligned_samples)),
+          d_pitch(round_up(settings.samples + d_past, aligned_samples)),
+          d_gains(std::move(gains)),
           d_engine(
               make_fir_engine(device, design, fir_methods(device, design.shape).front()))
     {
     }
 
     int pitch() const override { return d_pitch; }
+    std::vector<float> column_gains() const override { return d_gains; }
 
     void run(const gr_complex* in,
              gr_complex* out,
@@ -46,6 +51,7 @@ private:
     static constexpr int aligned_samples = 4;
 
     const int d_pulses, d_past, d_pitch;
+    const std::vector<float> d_gains;
     const std::unique_ptr<fir_engine> d_engine;
 };
 
@@ -53,27 +59,53 @@ class beat_spectrum final : public range_compression
 {
 public:
     beat_spectrum(dev::device& device,
-                  const std::vector<gr_complex>& weights,
+                  const std::vector<float>& weights,
                   std::size_t usual_rows)
         : d_weights(device, weights),
-          d_engine(make_fourier(device, pitch(), true, usual_rows))
+          d_engine(make_fourier(device, { pitch(), true, usual_rows, true }))
     {
     }
 
     int pitch() const override { return static_cast<int>(d_weights.size()); }
+    std::vector<float> column_gains() const override
+    {
+        return std::vector<float>(pitch(), 1);
+    }
 
     void run(const gr_complex* in,
              gr_complex* out,
              std::size_t rows,
              dev::stream& stream) override
     {
-        d_engine->run({ in, out, rows, d_weights.data(), 0 }, stream);
+        d_engine->run({ in, out, rows, d_weights.data() }, stream);
     }
 
 private:
-    const dev::array<gr_complex> d_weights;
+    const dev::array<float> d_weights;
     const std::unique_ptr<fourier_engine> d_engine;
 };
+
+// A column with less of the noise than this is mostly a transform's rounding, and is left
+// empty.
+constexpr double least_noise_share = 1e-6;
+
+//! The gains that give each column the noise of one whose \p taps all lie within the row.
+std::vector<float> flattening_gains(const std::vector<gr_complex>& taps, int samples)
+{
+    // The last column has only the pulse's first sample, which is the last tap.
+    std::vector<double> noise(taps.size());
+    std::transform_inclusive_scan(
+        taps.rbegin(), taps.rend(), noise.begin(), std::plus<>(), [](gr_complex tap) {
+            return std::norm(std::complex<double>(tap));
+        });
+    std::vector<float> gains(samples, 1);
+    std::transform(noise.begin(), noise.end(), gains.rbegin(), [&](double part) {
+        return part < least_noise_share * noise.back()
+                   ? 0
+                   : static_cast<float>(noise.back() / part);
+    });
+    return gains;
+}
 
 } // namespace
 
@@ -82,10 +114,7 @@ make_matched_filter(dev::device& device,
                     const range_doppler_settings& settings,
                     std::vector<gr_complex> reference)
 {
-    for (std::size_t k = 0; k < reference.size(); ++k)
-        for (const float part : { reference[k].real(), reference[k].imag() })
-            if (!std::isfinite(part))
-                refuse(fmt::format("reference[{}]", k), part, "be finite as a float32");
+    require_all_finite("reference", reference);
     while (!reference.empty() && reference.back() == gr_complex())
         reference.pop_back();
     const int length = require_range("the length of reference, less the zeros at its end",
@@ -109,8 +138,9 @@ make_matched_filter(dev::device& device,
     return std::make_unique<matched_filter>(
         device,
         fir_settings::of<gr_complex, gr_complex>(taps, 1, 1).design(),
-        settings.samples,
-        settings.pulses);
+        settings,
+        settings.flat_noise ? flattening_gains(taps, settings.samples)
+                            : std::vector<float>(settings.samples, 1));
 }
 
 std::unique_ptr<range_compression>
@@ -118,7 +148,7 @@ make_beat_spectrum(dev::device& device, const range_doppler_settings& settings)
 {
     const std::vector<float> window = window_of(settings.range_window, settings.samples);
     const double sum = std::accumulate(window.begin(), window.end(), 0.0);
-    std::vector<gr_complex> weights(window.size());
+    std::vector<float> weights(window.size());
     for (std::size_t k = 0; k < window.size(); ++k)
         weights[k] = static_cast<float>(window[k] / sum);
     return std::make_unique<beat_spectrum>(

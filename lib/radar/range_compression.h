@@ -15,6 +15,8 @@ public:
 
     //! The length of a row in memory: its samples, and the zeros that must follow them.
     virtual int pitch() const = 0;
+    //! For each column, what its power is to be multiplied by.
+    virtual std::vector<float> column_gains() const = 0;
     virtual void
     run(const gr_complex* in, gr_complex* out, std::size_t rows, dev::stream& stream) = 0;
 };

@@ -4,6 +4,7 @@
 #include "radar/range_doppler_map.h"
 #include "runtime/dicts.h"
 #include "runtime/frame_block.h"
+#include "runtime/radio_tags.h"
 
 namespace gr::gpudsp {
 namespace {
@@ -75,7 +76,7 @@ private:
     void translate(tag_t& tag, int /*port*/) override
     {
         const auto hertz = runtime::number(tag.value);
-        if (!hertz || !pmt::eq(tag.key, pmt::intern("rx_freq")))
+        if (!hertz || !pmt::eq(tag.key, runtime::rx().freq))
             return;
         if (std::exchange(d_tuning, hertz).value_or(*hertz) != *hertz &&
             std::abs(*hertz / d_center_freq - 1) > 1e-3)

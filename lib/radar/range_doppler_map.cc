@@ -56,8 +56,9 @@ range_doppler_map::range_doppler_map(dev::device& device,
       d_sums(device, d_design.removes_mean ? d_frames * d_samples : 0),
       d_front(device, static_cast<std::size_t>(d_frames) * d_pulses * d_ranges->pitch()),
       d_back(device, d_front.size()),
-      d_gains(device, d_design.gains),
-      d_doppler(make_fourier(device, d_pulses, true, d_front.size() / d_pulses))
+      d_row_gains(device, d_design.gains),
+      d_column_gains(device, d_ranges->column_gains()),
+      d_doppler(make_fourier(device, { d_pulses, true, d_front.size() / d_pulses }))
 {
 }
 
@@ -108,10 +109,15 @@ void range_doppler_map::make_maps(const gr_complex* in,
                                           d_pulses,
                                           pitch },
         stream);
-    d_doppler->run({ front, back, count * pitch, nullptr, 0 }, stream);
-    run(
-        detection_map_job{
-            back, out, frames, d_pulses, d_samples, pitch, d_gains.data() },
+    d_doppler->run({ front, back, count * pitch }, stream);
+    run(detection_map_job{ back,
+                           out,
+                           frames,
+                           d_pulses,
+                           d_samples,
+                           pitch,
+                           d_row_gains.data(),
+                           d_column_gains.data() },
         stream);
 }
 

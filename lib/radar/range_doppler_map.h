@@ -30,7 +30,7 @@ private:
     const doppler_design d_design;
     const std::unique_ptr<range_compression> d_ranges;
     const dev::array<gr_complex> d_weights, d_sums, d_front, d_back;
-    const dev::array<float> d_gains;
+    const dev::array<float> d_row_gains, d_column_gains;
     const std::unique_ptr<fourier_engine> d_doppler;
 };
 

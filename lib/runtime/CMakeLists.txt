@@ -4,7 +4,6 @@ gpudsp_sources(
     buffer_sizer.cc
     driver.cc
     edges.cc
-    exit_gate.cc
     frame_cutter.cc
     neighbours.cc
     operation.cc

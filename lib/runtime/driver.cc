@@ -2,8 +2,9 @@
 
 #include "runtime/driver.h"
 #include "arguments.h"
+#include "device/exit_gate.h"
 #include "runtime/dicts.h"
-#include "runtime/exit_gate.h"
+#include "runtime/radio_tags.h"
 #include <gnuradio/prefs.h>
 #include <boost/thread/thread.hpp>
 #include <cmath>
@@ -51,8 +52,7 @@ std::uint64_t rescale(std::uint64_t offset, const stream_format& format)
 
 void rescale_rate(gr::tag_t& tag, const stream_format& format)
 {
-    static const pmt::pmt_t rx_rate = pmt::intern("rx_rate");
-    if (format.interpolation != format.decimation && pmt::eq(tag.key, rx_rate) &&
+    if (format.interpolation != format.decimation && pmt::eq(tag.key, rx().rate) &&
         number(tag.value))
         tag.value = pmt::from_double(*number(tag.value) *
                                      static_cast<double>(format.interpolation) /
@@ -110,14 +110,12 @@ void driver::set_expected_rate(double items_per_second)
 // An exception from start() or work() would hang the flowgraph's wait(). The scheduler's
 // boost::thread_interrupted is no std::exception, and passes.
 template <class Action>
-bool driver::guarded(Action action)
+void driver::guarded(Action action)
 {
     try {
         action();
-        return true;
     } catch (const std::exception& fault) {
         fail(fault.what());
-        return false;
     }
 }
 
@@ -155,7 +153,10 @@ void driver::start()
         d_error.clear();
     }
     d_sizer.after_allocation(d_block);
-    exit_gate::guard(d_device);
+    using library = dev::exit_gate::library;
+    dev::exit_gate::guard(d_device.code() == dev::backend::cuda ? library::cuda
+                                                                : library::gnuradio);
+    d_thread = std::this_thread::get_id();
     d_slow_watch.restart();
     d_dropped = 0;
     guarded([this] {
@@ -171,6 +172,8 @@ void driver::start()
 
 void driver::stop()
 {
+    if (std::this_thread::get_id() != d_thread)
+        return; // A script has called it, and the block may be computing.
     if (d_session)
         guarded([this] { d_operation.end_stream(); });
     release();
@@ -212,10 +215,10 @@ driver::progress driver::work(int noutput_items)
 {
     if (d_session && d_format.inputs.empty() && !await_room(noutput_items))
         return { 0, 0 };
-    if (exit_gate::is_closed())
+    if (dev::exit_gate::is_closed())
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    const exit_gate passing;
-    if (exit_gate::is_closed())
+    const dev::exit_gate passing;
+    if (dev::exit_gate::is_closed())
         return { 0, 0 };
 
     progress result{ 0, gr::block::WORK_DONE };

@@ -7,6 +7,7 @@
 #include <gnuradio/logger.h>
 #include <atomic>
 #include <mutex>
+#include <thread>
 
 namespace gr::gpudsp::runtime {
 
@@ -76,7 +77,7 @@ public:
 
 private:
     template <class Action>
-    bool guarded(Action action);
+    void guarded(Action action);
     void release();
     void fail(const std::string& cause);
     bool await_room(int noutput_items);
@@ -93,6 +94,7 @@ private:
     std::atomic<double> d_max_latency{ 0 };
     std::atomic<double> d_expected_rate{ 0 };
 
+    std::atomic<std::thread::id> d_thread{};       //!< The scheduler's, for this block.
     std::weak_ptr<gr::block_detail> d_last_detail; //!< Only unlock() keeps it.
     buffer_sizer d_sizer;
     std::size_t d_batch = 0;

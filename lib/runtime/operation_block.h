@@ -48,7 +48,12 @@ protected:
     {
     }
 
-    void restart(bool /*resumes*/) override { d_op->reset(); }
+    // State outlasts unlock(), as that of stock blocks does.
+    void restart(bool resumes) override
+    {
+        if (!resumes)
+            d_op->reset();
+    }
 
     std::size_t begin_call(std::size_t items) override
     {

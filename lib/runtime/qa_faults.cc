@@ -9,6 +9,8 @@
 #include <gnuradio/blocks/vector_sink.h>
 #include <gnuradio/blocks/vector_source.h>
 #include <gnuradio/gpudsp/fir_filter_blk.h>
+#include <gnuradio/gpudsp/kernel/cfar_2d.h>
+#include <gnuradio/gpudsp/kernel/fir.h>
 #include <gnuradio/top_block.h>
 #include <cppunit/extensions/HelperMacros.h>
 
@@ -20,6 +22,8 @@ class qa_faults : public CppUnit::TestFixture
 {
     CPPUNIT_TEST_SUITE(qa_faults);
     CPPUNIT_TEST(each_failure_in_turn_is_named_and_gives_no_wrong_sample);
+    CPPUNIT_TEST(a_setter_that_fails_leaves_its_block_as_it_was);
+    CPPUNIT_TEST(the_array_classes_name_each_failure_and_work_again);
     CPPUNIT_TEST(a_fault_is_sent_and_ends_an_endless_flowgraph);
     CPPUNIT_TEST(a_buffer_that_cannot_be_pinned_is_staged);
     CPPUNIT_TEST(a_shared_buffer_is_pinned_once);
@@ -30,6 +34,12 @@ public:
 
 private:
     static constexpr std::size_t items = 60'000;
+
+    static constexpr std::array actions{ action::allocate,   action::allocate_pinned,
+                                         action::pin,        action::make_stream,
+                                         action::upload,     action::download,
+                                         action::copy,       action::zero,
+                                         action::synchronize };
 
     struct outcome {
         std::vector<float> samples;
@@ -100,19 +110,93 @@ private:
             const testing::chain whole(name, "cpu");
             whole.top().run();
             const std::size_t resources = dev::test::live_resources();
-            for (const action what : { action::allocate,
-                                       action::allocate_pinned,
-                                       action::pin,
-                                       action::make_stream,
-                                       action::upload,
-                                       action::download,
-                                       action::copy })
+            for (const action what : actions)
                 for (std::uint64_t skip = 0; survives(name, whole, what, skip); ++skip) {
                     CPPUNIT_ASSERT_EQUAL(resources, dev::test::live_resources());
                     ++failures[what];
                 }
         }
-        CPPUNIT_ASSERT_EQUAL(std::size_t{ 7 }, failures.size());
+        CPPUNIT_ASSERT_EQUAL(actions.size(), failures.size());
+    }
+
+    //! Fails each action of \p attempt in turn, and then calls \p check. Counts the
+    //! failures.
+    static int fail_in_turn(const std::function<void()>& attempt,
+                            const std::function<void()>& check)
+    {
+        int failures = 0;
+        for (const action what : actions) {
+            bool has_failed = true;
+            for (std::uint64_t skip = 0; has_failed; ++skip) {
+                const std::uint64_t before = dev::test::attempts(what);
+                std::string cause;
+                dev::test::fail(what, skip);
+                try {
+                    attempt();
+                } catch (const std::runtime_error& fault) {
+                    cause = fault.what();
+                }
+                dev::test::heal();
+                has_failed = dev::test::attempts(what) - before > skip;
+                CPPUNIT_ASSERT_EQUAL_MESSAGE(cause,
+                                             has_failed,
+                                             cause.find("failed on request") !=
+                                                 std::string::npos);
+                failures += has_failed;
+                check();
+            }
+        }
+        return failures;
+    }
+
+    void a_setter_that_fails_leaves_its_block_as_it_was()
+    {
+        for (const char* name : { "filters", "arrays", "radar" }) {
+            const testing::chain whole(name, "cpu");
+            whole.top().run();
+            auto flow = std::make_unique<testing::chain>(name, "test");
+            const auto runs_whole = [&] {
+                flow->top().run();
+                CPPUNIT_ASSERT_EQUAL(whole.samples().size(), flow->samples().size());
+                CPPUNIT_ASSERT_MESSAGE(name, flow->begins_as(whole));
+                flow = std::make_unique<testing::chain>(name, "test");
+            };
+            CPPUNIT_ASSERT(fail_in_turn([&] { flow->use_setters(); }, runs_whole) > 0);
+        }
+    }
+
+    void the_array_classes_name_each_failure_and_work_again()
+    {
+        const std::vector<float> x = testing::ramp(4096, 1);
+        const cfar_span span{ 2, 1, cfar_edge::shrink };
+        const cfar_2d_settings settings{
+            64, 64, span, span, cfar_window::box, { cfar_method::ca, 0.5 }
+        };
+        const auto results = [&](kernel::fir_fff& filter, kernel::cfar_2d& detector) {
+            filter.reset();
+            std::vector<float> all = filter.push(x);
+            for (const float value : filter.flush())
+                all.push_back(value);
+            for (const detection& hit : detector.find(x.data(), 1))
+                all.push_back(hit.power);
+            return all;
+        };
+        kernel::fir_fff filter({ 1, 2, 3 }, 1, "test");
+        kernel::cfar_2d detector(settings, "test");
+        const std::vector<float> whole = results(filter, detector);
+        const std::size_t resources = dev::test::live_resources();
+
+        const auto attempt = [&] {
+            kernel::fir_fff new_filter({ 1, 2, 3 }, 1, "test");
+            kernel::cfar_2d new_detector(settings, "test");
+            CPPUNIT_ASSERT(results(new_filter, new_detector) == whole);
+            CPPUNIT_ASSERT(results(filter, detector) == whole);
+        };
+        const auto check = [&] {
+            CPPUNIT_ASSERT(results(filter, detector) == whole);
+            CPPUNIT_ASSERT_EQUAL(resources, dev::test::live_resources());
+        };
+        CPPUNIT_ASSERT(fail_in_turn(attempt, check) > 20);
     }
 
     void a_fault_is_sent_and_ends_an_endless_flowgraph()

@@ -44,6 +44,10 @@ class qa_lifetime : public CppUnit::TestFixture
             const auto pause = std::chrono::microseconds(round % 7 * 300);
             flow.top().start();
             std::this_thread::sleep_for(pause);
+            flow.top().stop();
+            flow.top().wait();
+            flow.top().start();
+            flow.use_setters();
             flow.top().lock();
             flow.top().unlock();
             std::this_thread::sleep_for(pause);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/dicts.h"
+#include "runtime/radio_tags.h"
 #include "runtime/radio_time.h"
 #include <gnuradio/tags.h>
 
@@ -18,17 +19,14 @@ struct stream_clock {
     //! Tags must come in order. Returns whether this is one of the radio's.
     bool note(const gr::tag_t& tag)
     {
-        static const pmt::pmt_t rx_time = pmt::intern("rx_time"),
-                                rx_rate = pmt::intern("rx_rate"),
-                                rx_freq = pmt::intern("rx_freq");
-        if (pmt::eq(tag.key, rx_time) && radio_time::from(tag.value)) {
+        if (pmt::eq(tag.key, rx().time) && radio_time::from(tag.value)) {
             time = radio_time::from(tag.value);
             offset = tag.offset;
-        } else if (pmt::eq(tag.key, rx_rate) && number(tag.value) > 0) {
+        } else if (pmt::eq(tag.key, rx().rate) && number(tag.value) > 0) {
             time = time_at(tag.offset);
             offset = tag.offset;
             rate = *number(tag.value);
-        } else if (pmt::eq(tag.key, rx_freq) && number(tag.value)) {
+        } else if (pmt::eq(tag.key, rx().freq) && number(tag.value)) {
             center_freq = *number(tag.value);
         } else {
             return false;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "testing/chains.h"
+#include <gnuradio/blocks/head.h>
 #include <gnuradio/blocks/null_sink.h>
 #include <gnuradio/blocks/vector_source.h>
 #include <gnuradio/gpudsp/add_blk.h>
@@ -13,11 +14,13 @@
 #include <gnuradio/gpudsp/fft_vcc.h>
 #include <gnuradio/gpudsp/filter_2d.h>
 #include <gnuradio/gpudsp/fir_filter_blk.h>
+#include <gnuradio/gpudsp/freq_xlating_fir_filter.h>
 #include <gnuradio/gpudsp/integrate.h>
 #include <gnuradio/gpudsp/interleaved_short_to_complex.h>
+#include <gnuradio/gpudsp/interp_fir_filter.h>
 #include <gnuradio/gpudsp/multiply_const.h>
 #include <gnuradio/gpudsp/multiply_matrix_cc.h>
-
+#include <gnuradio/gpudsp/noise_source.h>
 #include <gnuradio/gpudsp/power_spectrum.h>
 #include <gnuradio/gpudsp/pulse_framer.h>
 #include <gnuradio/gpudsp/radar_scene.h>
@@ -100,6 +103,17 @@ block_list radar(const std::string& device, bool is_endless)
              cfar_2d::make({ rows, cols, span, span, cfar_window::box, {} }, device) };
 }
 
+block_list sweeps(const std::string& device, bool is_endless)
+{
+    const std::vector<float> taps(40, 0.1F);
+    return { noise_source_c::make(analog::GR_UNIFORM, 1, 1, device),
+             blocks::head::make(sizeof(gr_complex), is_endless ? UINT64_MAX : length),
+             freq_xlating_fir_filter_ccf::make(2, taps, 0.01, 1, device),
+             interp_fir_filter_ccf::make(2, taps, device),
+             pulse_framer::make(cols, rows, rate, 0, 0, device),
+             range_doppler_fmcw::make({ cols, rows, rate, 1e9 }, 1e9, device) };
+}
+
 block_list monitor(const std::string& device, bool is_endless)
 {
     return { shorts(is_endless),
@@ -121,11 +135,8 @@ block_list peaks(const std::string& device, bool is_endless)
 block_list blocks_of(const std::string& name, const std::string& device, bool is_endless)
 {
     const std::map<std::string, block_list (*)(const std::string&, bool)> makers{
-        { "filters", filters },
-        { "arrays", arrays },
-        { "radar", radar },
-        { "monitor", monitor },
-        { "peaks", peaks }
+        { "filters", filters }, { "arrays", arrays },   { "radar", radar },
+        { "sweeps", sweeps },   { "monitor", monitor }, { "peaks", peaks }
     };
     return makers.at(name)(device, is_endless);
 }
@@ -134,9 +145,8 @@ block_list blocks_of(const std::string& name, const std::string& device, bool is
 
 const std::vector<std::string>& chain::names()
 {
-    static const std::vector<std::string> all{
-        "filters", "arrays", "radar", "monitor", "peaks"
-    };
+    static const std::vector<std::string> all{ "filters", "arrays",  "radar",
+                                               "sweeps",  "monitor", "peaks" };
     return all;
 }
 
@@ -166,6 +176,24 @@ chain::chain(const std::string& name, const std::string& device, bool is_endless
                    0,
                    is_endless ? block_sptr(blocks::null_sink::make(item_bytes)) : d_sink,
                    0);
+}
+
+void chain::use_setters() const
+{
+    for (const block_sptr& block : d_blocks) {
+        if (auto* filter = dynamic_cast<fir_filter_ccf*>(block.get()))
+            filter->set_taps(filter->taps());
+        if (auto* bank = dynamic_cast<channel_bank_ccf*>(block.get()))
+            bank->set_center_freq(0, bank->center_freq(0));
+        if (auto* mixer = dynamic_cast<multiply_matrix_cc*>(block.get()))
+            mixer->set_A(mixer->get_A());
+        if (auto* transform = dynamic_cast<fft_vcc*>(block.get()))
+            transform->set_window({});
+        if (auto* filter = dynamic_cast<filter_2d*>(block.get()))
+            filter->set_kernel(filter->kernel());
+        if (auto* detector = dynamic_cast<cfar_block*>(block.get()))
+            detector->set_pfa(detector->pfa());
+    }
 }
 
 bool chain::begins_as(const chain& other) const

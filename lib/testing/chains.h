@@ -19,6 +19,9 @@ public:
     //! stopped.
     chain(const std::string& name, const std::string& device, bool is_endless = false);
 
+    //! Sets again what its blocks hold on the device. Throws what they throw.
+    void use_setters() const;
+
     top_block& top() const { return *d_top; }
     //! What has come out, as floats.
     std::vector<float> samples() const { return d_sink->data(); }

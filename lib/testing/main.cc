@@ -13,7 +13,7 @@ int main(int argc, char** argv)
     constexpr int skipped = 77;
     try {
         gr::gpudsp::dev::select("auto");
-    } catch (const std::exception& problem) {
+    } catch (const std::runtime_error& problem) {
         std::cout << problem.what() << '\n';
         const char* required = std::getenv("GPUDSP_REQUIRE_GPU");
         return required && std::string(required) == "1" ? EXIT_FAILURE : skipped;

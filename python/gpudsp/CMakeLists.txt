@@ -8,6 +8,7 @@ pybind11_add_module(gpudsp_python MODULE NO_EXTRAS
     bindings/arguments.cc
     bindings/array_python.cc
     bindings/arrays.cc
+    bindings/cfar_arguments.cc
     bindings/cfar_python.cc
     bindings/filter_python.cc
     bindings/kernel_python.cc
@@ -29,6 +30,11 @@ configure_file(${PROJECT_SOURCE_DIR}/cmake/python3.in ${PROJECT_BINARY_DIR}/pyth
 
 install(TARGETS gpudsp_python DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp)
 
+pybind11_add_module(_files MODULE NO_EXTRAS commands/files_python.cc)
+target_link_libraries(_files PRIVATE gpudsp_files)
+set_target_properties(_files PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package}/commands)
+install(TARGETS _files DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp/commands)
+
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} commands/*.py display/*.py)
 foreach(module IN ITEMS __init__.py gpudsp_python.pyi kernel.pyi py.typed ${modules})
     cmake_path(GET module PARENT_PATH folder)
@@ -39,6 +45,7 @@ endforeach()
 # In a launcher, `site` leads from its folder to the package. For the installed one, that is
 # known only at installation.
 set(site ../site)
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/installed) # Or `sudo` would make it root's.
 foreach(command radar scan)
     set(template ${CMAKE_CURRENT_SOURCE_DIR}/commands/launcher.in)
     set(installed ${CMAKE_CURRENT_BINARY_DIR}/installed/gpudsp_${command})
@@ -71,7 +78,7 @@ if(ENABLE_TESTING)
     gpudsp_python_test(qa_chains DEVICES cpu test cuda)
     gpudsp_python_test(qa_commands DEVICES cpu cuda)
     gpudsp_python_test(qa_device_block DEVICES cpu cuda)
-    gpudsp_python_test(qa_examples DEVICES cpu)
+    gpudsp_python_test(qa_examples DEVICES cpu cuda)
     gpudsp_python_test(qa_exit DEVICES cpu cuda)
     gpudsp_python_test(qa_fir_command DEVICES cpu cuda)
     gpudsp_python_test(qa_fir_filter DEVICES cpu test cuda)

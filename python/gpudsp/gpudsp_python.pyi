@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Generic, Literal, TypeAlias, TypedDict, TypeVar
 
 import numpy as np
-from gnuradio import analog, gr
+from gnuradio import analog, fft, gr
 from numpy.typing import ArrayLike, NDArray
 
 from . import kernel as kernel
@@ -20,7 +20,7 @@ _Method: TypeAlias = Literal["ca", "go", "so", "os"]
 _Edge: TypeAlias = Literal["shrink", "wrap", "clamp"]
 _Mti: TypeAlias = Literal["none", "mean", "two_pulse", "three_pulse"]
 _Noise: TypeAlias = Literal["gaussian", "uniform"] | analog.noise_type_t
-_Window: TypeAlias = Literal[
+_WindowName: TypeAlias = Literal[
     "none",
     "rectangular",
     "hann",
@@ -31,7 +31,15 @@ _Window: TypeAlias = Literal[
     "bartlett",
     "flattop",
     "nuttall",
+    "nuttall_cfd",
+    "welch",
+    "parzen",
+    "exponential",
+    "riemann",
+    "gaussian",
+    "tukey",
 ]
+_Window: TypeAlias = _WindowName | fft.window.win_type
 
 class _Stats(TypedDict):
     calls: int
@@ -343,6 +351,7 @@ class range_doppler_pulse(_RangeDoppler):
         mti: _Mti = "none",
         range_offset: float = 0,
         *,
+        flat_noise: bool = False,
         device: str = "auto",
     ) -> None: ...
 

@@ -67,13 +67,21 @@ class AsStock(Case):
             x = self.items("c", 23, size)
             self.assert_as_stock(fft, "fft_vcc", x, size, forward, window, shift)
 
-    def test_each_power_of_two_with_a_shift(self):
-        for size in (*(1 << n for n in range(7, 14)), 1 << 17):
-            x = self.items("c", 3, size)
-            y = qa.run(x, gpudsp.fft_vcc(size, True, [], True), dtype=np.complex64).items
-            self.assert_near(y, np.fft.fftshift(np.fft.fft(x), 1))
-            back = qa.run(y, gpudsp.fft_vcc(size, False, [], True), dtype=np.complex64).items
-            self.assert_near(back / size, x)
+    def test_sizes_of_every_radix_with_a_window_and_a_shift(self):
+        sizes = [radix**power for radix in range(2, 17) for power in (2, 3)]
+        sizes += [32, 2048, 8192, 16384, 1001, 3000, 14_000, 32768]
+        if qa.device().startswith("cuda"):  # These take two stages, and FFTW long to measure.
+            sizes += [3**10, 100_000, 1 << 17, 7 * 11 * 13 * 80, 1 << 20]
+        for size, forward in itertools.product(sorted(set(sizes)), (True, False)):
+            with self.subTest(size=size, forward=forward):
+                x, window = self.items("c", 3 + 2000 // size, size), self.white("f", size)
+                block = gpudsp.fft_vcc(size, forward, window, True)
+                weighted = x * window.astype(float)
+                if forward:
+                    want = np.fft.fftshift(np.fft.fft(weighted), 1)
+                else:
+                    want = np.fft.ifft(np.fft.ifftshift(weighted, 1), norm="forward")
+                self.assert_near(qa.run(x, block, dtype=np.complex64).items, want)
 
     def test_single_pole(self):
         for letter, alpha, vlen in itertools.product("fc", (0.0, 0.01, 1.0), (1, 3, 33, 500)):

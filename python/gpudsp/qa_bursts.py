@@ -3,7 +3,7 @@
 
 import numpy as np
 import qa_support as qa
-from gnuradio import gpudsp
+from gnuradio import fft, gpudsp
 
 BINS, AVERAGE, RATE = 64, 4, 2e6
 ROW = BINS * AVERAGE
@@ -21,7 +21,8 @@ class PowerSpectrum(qa.Case):
 
     def test_a_unit_tone_reads_one_in_any_window(self):
         tone = np.exp(-2j * np.pi * 5 / 64 * np.arange(256)).astype(np.complex64)
-        for window in "none", "hann", "blackman_harris", "kaiser", "flattop":
+        names = "none hann blackman_harris kaiser flattop nuttall_cfd welch parzen exponential"
+        for window in *names.split(), "riemann", "gaussian", "tukey", fft.window.WIN_HAMMING:
             row = qa.run(tone, gpudsp.power_spectrum(64, 4, window), dtype=np.float32).items[0]
             self.assertAlmostEqual(row[32 - 5], 1, places=5)
 
@@ -71,6 +72,18 @@ class BurstDetector(qa.Case):
             (b["sample_start"] / ROW, (b["sample_start"] + b["sample_count"]) / ROW) for b in found
         ]
         self.assertEqual(got, list(spans))
+
+    def test_a_muted_start_teaches_nothing(self):
+        self.add_tone(1000, 1010, 5)
+        for rows in 20, 38, 40, 500:
+            self.x[: rows * ROW] = 0
+            self.assert_rows(self.bursts(), (1000, 1010))
+
+    def test_decibels_get_one_warning(self):
+        with qa.captured_log() as log:
+            rows = np.log10(self.powers(100, BINS))
+            qa.messages(rows, gpudsp.burst_detector(BINS, 8), port="bursts", call_size=10)
+            self.assertEqual(log().count("looks like dB"), 1)
 
     def test_narrow_wide_and_long_bursts_are_found_once(self):
         self.add_tone(100, 103, -20)

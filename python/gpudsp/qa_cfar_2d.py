@@ -117,6 +117,15 @@ class Cfar2d(qa.Case):
                 detector.detect(10 * np.log10(self.powers(16, 16)))
             self.assertEqual(log().count("looks like dB"), 1)
 
+    def test_one_row_has_no_use_for_training_rows(self):
+        plain, along = (gpudsp.kernel.cfar_2d(1, 300, n, 2) for n in (16, (0, 16)))
+        x = self.powers(1, 300)
+        self.assertEqual(plain.factor(), along.factor())
+        self.assert_near(plain.threshold(x), along.threshold(x))
+        with qa.captured_log() as log:
+            gpudsp.cfar_2d(1, 300, 16, 2, method="os", rank=24)
+            self.assertIn("give train as (0, 16)", log())
+
     def test_bad_arguments(self):
         for make in gpudsp.cfar_2d, gpudsp.kernel.cfar_2d:
             self.assert_refused("rows is 0", make, 0, 8, 1, 1)

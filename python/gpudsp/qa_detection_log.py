@@ -173,6 +173,7 @@ class DetectionLog(qa.Case):
         self.assertEqual([a["core:sample_start"] for a in new["annotations"]], [20, 70, 120])
 
     def test_bad_arguments_and_messages(self):
+        self.assert_refused("NUL", gpudsp.detection_log, f"{self.folder}/a\0.csv")
         self.assert_refused("end in .csv", gpudsp.detection_log, self.folder / "a.txt")
         self.assert_refused("mode is 'w'", gpudsp.detection_log, self.folder / "a.csv", "w")
         (self.folder / "a.sigmf-meta").write_text("[1,")

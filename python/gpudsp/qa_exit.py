@@ -2,7 +2,6 @@
 """How a script ends while blocks are alive."""
 
 import signal
-import subprocess
 import sys
 
 import qa_support as qa
@@ -15,10 +14,12 @@ chain = (
     gpudsp.fir_filter_ccf(1, [1] * 500),
     gpudsp.pulse_framer(64, 16, 1e6),
     gpudsp.range_doppler_fmcw(64, 16, 1e12, 1e6, 1e9),
-    gpudsp.cfar_2d(16, 64, 3, 1),
+    gpudsp.cfar_2d(16, 64, 3, 1, pfa=0.01),
 )
 top.connect(*chain, blocks.null_sink(256))
-top.msg_connect(chain[-1], "detections", gpudsp.target_extractor(), "detections")
+targets = gpudsp.target_extractor()
+top.msg_connect(chain[-1], "detections", targets, "detections")
+top.msg_connect(targets, "targets", gpudsp.detection_log("log.csv", "overwrite"), "in")
 array, filter = gpudsp.kernel.empty(100), gpudsp.kernel.fir([1, 2])
 
 def await_samples():
@@ -27,18 +28,15 @@ def await_samples():
 """
 
 
-class Exit(qa.Case):
-    def spawn(self, ending):
-        process = subprocess.Popen(
-            [sys.executable, "-c", FLOWGRAPH + ending],
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
+class Exit(qa.CommandCase):
+    def launch(self, ending):
+        return self.spawn(
+            sys.executable,
+            "-c",
+            FLOWGRAPH + ending,
             text=True,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
-        self.enterContext(process)
-        self.addCleanup(process.kill)
-        return process
 
     def assert_ends(self, process, status=0):
         complaints = process.communicate(timeout=60)[1]
@@ -51,18 +49,22 @@ class Exit(qa.Case):
             "",
             running,
             running + "top.stop(); top.wait()",
+            running + "chain[1].stop(); top.stop(); top.wait()",
+            running + "import threading as t; t.Thread(target=top.wait, daemon=True).start()",
             running + "import ctypes; ctypes.pythonapi.Py_IncRef(ctypes.py_object(top))",
         ):
             with self.subTest(ending):
-                self.assert_ends(self.spawn(ending))
-        self.assert_ends(self.spawn(running + "raise SystemExit(3)"), 3)
+                self.assert_ends(self.launch(ending))
+        self.assert_ends(self.launch(running + "raise SystemExit(3)"), 3)
 
     def test_ctrl_c_stops_a_running_flowgraph(self):
-        announce = "threading.Thread(target=lambda: (await_samples(), print(flush=True))).start()"
-        process = self.spawn(f"import threading; {announce}; top.run(); print('ended')")
+        announce = "import threading; threading.Timer(0.5, lambda: print(flush=True)).start()"
+        process = self.launch(
+            f"top.start(); await_samples(); {announce}; top.wait(); print('ended')"
+        )
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
-        self.assertIn(process.wait(60), (0, -signal.SIGINT))
+        self.assertEqual((process.wait(60), process.stdout.read()), (0, "ended\n"))
         self.assertNotIn(":error:", process.stderr.read())
 
 

@@ -2,7 +2,9 @@
 """From the simulated radio to targets, through the whole chain."""
 
 import dataclasses
+import functools
 import itertools
+import os
 
 import numpy as np
 import pmt
@@ -20,10 +22,12 @@ class Radar:
     mti: str = "none"
     share: float = 0.8  # Of the sample rate, that the chirp sweeps.
     samples: int = 512
+    chirp: int = 128
+    flat_noise: bool = False
 
     def __post_init__(self):
         is_pulse = self.waveform == "pulse"
-        self.chirp = 128 if is_pulse else self.samples
+        self.chirp = self.chirp if is_pulse else self.samples
         self.period = self.samples + 24
         self.bandwidth = self.share * RATE if is_pulse else 40 * RATE
         self.range_bin = LIGHT / 2 / (RATE if is_pulse else self.bandwidth)
@@ -33,7 +37,8 @@ class Radar:
         length = frames * self.pulses * self.period
         wave = self.waveform, self.chirp, self.bandwidth, RATE, CARRIER, targets, self.period
         if self.waveform == "pulse":
-            make, form = gpudsp.range_doppler_pulse, gpudsp.chirp(self.chirp, self.bandwidth, RATE)
+            make = functools.partial(gpudsp.range_doppler_pulse, flat_noise=self.flat_noise)
+            form = gpudsp.chirp(self.chirp, self.bandwidth, RATE)
         else:
             make, form = gpudsp.range_doppler_fmcw, self.bandwidth * RATE / self.chirp
         self.framer = gpudsp.pulse_framer(self.samples, self.pulses, RATE, self.period)
@@ -94,15 +99,19 @@ class Simulated(qa.Case):
                 self.assertLessEqual(extras, 14)  # Noise alone gives 3.3 on average.
 
     def test_noise_gives_the_asked_false_alarm_rate(self):
-        # A hundred alarms at 1e-6 are too much work for the CPU.
-        cases = [(1e-4, 300)] + [(1e-6, 400)] * (qa.device() != "cpu")
-        kinds = ("pulse", 0.5), ("pulse", 1), ("fmcw", 0)
-        for (pfa, alarms), (waveform, share), mti in itertools.product(cases, kinds, MTIS):
-            radar = Radar(waveform, 32, mti, share, 2048)
-            frames = round(alarms / pfa / (32 * 2048))
+        # At 1e-6 the CPU takes a quarter of a minute for each of these.
+        is_thorough = qa.device() != "cpu" or "GPUDSP_TEST_THOROUGH" in os.environ
+        cases = [(1e-4, 300)] + [(1e-6, 400)] * is_thorough
+        kinds = [Radar("fmcw", samples=2048)]
+        for share in 0.5, 1:
+            kinds.append(Radar("pulse", share=share, samples=2048))
+            kinds.append(Radar("pulse", share=share, samples=256, chirp=32, flat_noise=True))
+        for (pfa, alarms), kind, mti in itertools.product(cases, kinds, MTIS):
+            radar, cells = dataclasses.replace(kind, mti=mti), kind.pulses * kind.samples
+            frames = round(alarms / pfa / cells)
             found = radar.messages("detections", frames, [], pfa=pfa, seed=self.seed())
-            ratio = sum(message["count"] for message in found) / (pfa * frames * 32 * 2048)
-            print(f"{waveform} {share} {mti} at {pfa}: {ratio:.2f} times the rate")
+            ratio = sum(message["count"] for message in found) / (pfa * frames * cells)
+            print(f"{radar} at {pfa}: {ratio:.2f} times the rate")
             with self.subTest(radar=radar, pfa=pfa):
                 self.assertTrue(0.5 <= ratio <= 2, ratio)
 

@@ -60,6 +60,18 @@ class Maps(qa.Case):
                 block = gpudsp.range_doppler_fmcw(samples, pulses, 1, 1, 1, **options)
                 self.assert_near(np.sqrt(self.maps(x, block)), abs(want))
 
+    def test_flat_noise_divides_each_column_by_its_noise_gain(self):
+        x, pulse = self.white("c", 8 * 90).reshape(1, 8, 90), self.white("c", 30)
+        for name in WINDOWS:
+            plain, flat = (
+                self.maps(x, gpudsp.range_doppler_pulse(90, 8, pulse, 1, 1, 0, name, flat_noise=on))
+                for on in (False, True)
+            )
+            gains = (abs(compressed(np.eye(90)[None], pulse, name)[0]) ** 2).sum(axis=0)
+            is_kept = gains > 1e-6 * gains[0]
+            self.assert_near(flat[..., is_kept], plain[..., is_kept] * gains[0] / gains[is_kept])
+            self.assertFalse(flat[..., ~is_kept].any())
+
     def test_a_unit_echo_reads_one_with_a_padded_reference(self):
         pulse = gpudsp.chirp(32, 0.8, 1, period=100)
         x = np.outer(np.exp(2j * np.pi * np.arange(9) * 2 / 9), np.roll(pulse, 40))

@@ -91,6 +91,11 @@ class Resamplers(qa.Case):
                 running.join(0.01)
             self.assert_near(sink.items, want)
 
+    def test_no_taps_are_the_default_ones_while_running_too(self):
+        block = gpudsp.rational_resampler_ccf(3, 2, [1, 2, 3], 0.3)
+        block.set_taps([])
+        self.assertEqual(block.taps(), gpudsp.rational_resampler_ccf(3, 2, [], 0.3).taps())
+
     def test_bad_arguments(self):
         resampler = gpudsp.rational_resampler_ccf
         self.assert_refused("interpolation is 0", gpudsp.interp_fir_filter_fff, 0, [1])

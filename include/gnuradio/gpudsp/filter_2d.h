@@ -24,7 +24,7 @@ public:
     make(int rows, int cols, const matrix& kernel, const std::string& device = "auto");
 
     virtual matrix kernel() const = 0;
-    //! Of any size. It takes effect between frames.
+    //! Of any shape, with up to 65536 weights. It takes effect between frames.
     virtual void set_kernel(const matrix& kernel) = 0;
 };
 

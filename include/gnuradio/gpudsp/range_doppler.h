@@ -27,6 +27,11 @@ struct range_doppler_settings {
     fft::window::win_type doppler_window = fft::window::WIN_HANN;
     mti_filter mti = mti_filter::none;
     double range_offset = 0; //!< Metres, subtracted from every range.
+    /*!
+     * Divides the last columns, where a pulse runs off the row, by their noise gain. Else
+     * their noise falls, and for a short pulse faster than a detector follows.
+     */
+    bool flat_noise = false;
 };
 
 /*!

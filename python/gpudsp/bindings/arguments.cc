@@ -3,38 +3,9 @@
 #include "arguments.h"
 #include <cmath>
 #include <limits>
-#include <utility>
+#include <optional>
 
 namespace gr::gpudsp::bindings {
-namespace {
-
-std::pair<py::object, py::object> per_axis(const char* name, const py::handle& value)
-{
-    const auto whole = py::reinterpret_borrow<py::object>(value);
-    const bool is_one =
-        py::isinstance<py::array>(value)
-            ? py::array(whole).ndim() == 0
-            : py::isinstance<py::str>(value) || !py::isinstance<py::sequence>(value);
-    if (is_one)
-        return { whole, whole };
-    if (py::len(value) != 2)
-        refuse(name, value, "be one value or a (rows, cols) pair");
-    return { whole[py::int_(0)], whole[py::int_(1)] };
-}
-
-cfar_span
-to_span(const py::handle& train, const py::handle& guard, const py::handle& edge)
-{
-    return { to_int("train", train),
-             to_int("guard", guard),
-             to_option<cfar_edge>("edge",
-                                  edge,
-                                  { { "shrink", cfar_edge::shrink },
-                                    { "wrap", cfar_edge::wrap },
-                                    { "clamp", cfar_edge::clamp } }) };
-}
-
-} // namespace
 
 void refuse(const std::string& name, const py::handle& value, const std::string& rule)
 {
@@ -76,9 +47,22 @@ int to_int(const char* name, const py::handle& value)
     return static_cast<int>(number);
 }
 
+std::int64_t to_seed(const py::handle& value)
+{
+    if (!PyIndex_Check(value.ptr()))
+        return to_long("seed", value);
+    try {
+        return value.cast<std::int64_t>();
+    } catch (const py::cast_error&) {
+        refuse("seed", value, "fit in 64 bits, with its sign");
+    }
+}
+
 fft::window::win_type to_window(const char* name, const py::handle& value)
 {
     using fft::window;
+    if (py::isinstance<window::win_type>(value))
+        return value.cast<window::win_type>();
     return to_option<window::win_type>(
         name,
         value,
@@ -91,7 +75,14 @@ fft::window::win_type to_window(const char* name, const py::handle& value)
           { "kaiser", window::WIN_KAISER },
           { "bartlett", window::WIN_BARTLETT },
           { "flattop", window::WIN_FLATTOP },
-          { "nuttall", window::WIN_NUTTALL } });
+          { "nuttall", window::WIN_NUTTALL },
+          { "nuttall_cfd", window::WIN_NUTTALL_CFD },
+          { "welch", window::WIN_WELCH },
+          { "parzen", window::WIN_PARZEN },
+          { "exponential", window::WIN_EXPONENTIAL },
+          { "riemann", window::WIN_RIEMANN },
+          { "gaussian", window::WIN_GAUSSIAN },
+          { "tukey", window::WIN_TUKEY } });
 }
 
 template <class T>
@@ -111,43 +102,18 @@ template std::vector<float> to_vector(const char*, const py::handle&);
 template std::vector<double> to_vector(const char*, const py::handle&);
 template std::vector<std::complex<float>> to_vector(const char*, const py::handle&);
 
-cfar_rule to_rule(const std::string& method,
-                  double pfa,
-                  double factor,
-                  const py::handle& rank,
-                  const py::handle& looks)
+std::vector<std::vector<double>> to_records(const std::string& name,
+                                            const py::iterable& list,
+                                            std::size_t length,
+                                            const char* form)
 {
-    return { to_option<cfar_method>("method",
-                                    py::str(method),
-                                    { { "ca", cfar_method::ca },
-                                      { "go", cfar_method::go },
-                                      { "so", cfar_method::so },
-                                      { "os", cfar_method::os } }),
-             pfa,
-             factor,
-             to_int("rank", rank),
-             to_int("looks", looks) };
-}
-
-cfar_2d_settings to_settings(const py::handle& rows,
-                             const py::handle& cols,
-                             const py::handle& train,
-                             const py::handle& guard,
-                             const std::string& window,
-                             const py::handle& edge,
-                             const cfar_rule& rule)
-{
-    const auto trains = per_axis("train", train), guards = per_axis("guard", guard),
-               edges = per_axis("edge", edge);
-    return { to_int("rows", rows),
-             to_int("cols", cols),
-             to_span(trains.first, guards.first, edges.first),
-             to_span(trains.second, guards.second, edges.second),
-             to_option<cfar_window>(
-                 "window",
-                 py::str(window),
-                 { { "box", cfar_window::box }, { "cross", cfar_window::cross } }),
-             rule };
+    std::vector<std::vector<double>> records;
+    for (const py::handle entry : list) {
+        records.push_back(to_vector<double>(("an entry of " + name).c_str(), entry));
+        if (records.back().size() != length)
+            refuse("an entry of " + name, entry, std::string("be ") + form);
+    }
+    return records;
 }
 
 } // namespace gr::gpudsp::bindings

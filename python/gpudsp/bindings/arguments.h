@@ -5,7 +5,6 @@
 // Python's forms of arguments, turned into C++'s, with errors that name the argument.
 
 #include <gnuradio/fft/window.h>
-#include <gnuradio/gpudsp/cfar_settings.h>
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 #include <complex>
@@ -45,11 +44,21 @@ double to_double(const char* name, const py::handle& value);
 int to_int(const char* name, const py::handle& value);
 std::int64_t to_long(const char* name, const py::handle& value);
 
+//! Likewise, but an integer may have all 64 bits.
+std::int64_t to_seed(const py::handle& value);
+
+//! From a name, or from one of gnuradio.fft.window's constants.
 fft::window::win_type to_window(const char* name, const py::handle& value);
 
 //! From a list or an array of one dimension. Defined for float, double and complex float.
 template <class T>
 std::vector<T> to_vector(const char* name, const py::handle& values);
+
+//! From a list whose entries each have \p length numbers, which \p form spells out.
+std::vector<std::vector<double>> to_records(const std::string& name,
+                                            const py::iterable& list,
+                                            std::size_t length,
+                                            const char* form);
 
 template <class Enum>
 Enum to_option(const char* name,
@@ -65,20 +74,7 @@ Enum to_option(const char* name,
     refuse(name, value, "be one of " + listing);
 }
 
-cfar_rule to_rule(const std::string& method,
-                  double pfa,
-                  double factor,
-                  const py::handle& rank,
-                  const py::handle& looks);
-
-//! \p train, \p guard and \p edge are each one value, or a pair for rows and columns.
-cfar_2d_settings to_settings(const py::handle& rows,
-                             const py::handle& cols,
-                             const py::handle& train,
-                             const py::handle& guard,
-                             const std::string& window,
-                             const py::handle& edge,
-                             const cfar_rule& rule);
+using releases_gil = py::call_guard<py::gil_scoped_release>;
 
 //! Runs \p action while other Python threads may run.
 template <class Action>
@@ -86,51 +82,6 @@ auto without_gil(const Action& action)
 {
     const py::gil_scoped_release released;
     return action();
-}
-
-/*!
- * Gives \p type cfar_2d's constructor, which the block and the array class share.
- * \p make takes the settings and the device.
- */
-template <class Type, class Make>
-void def_cfar_2d_init(Type& type, Make make)
-{
-    using namespace py::literals;
-    type.def(py::init([make](const py::object& rows,
-                             const py::object& cols,
-                             const py::object& train,
-                             const py::object& guard,
-                             const std::string& window,
-                             const std::string& method,
-                             double pfa,
-                             double factor,
-                             const py::object& rank,
-                             const py::object& looks,
-                             const py::object& edge,
-                             const std::string& device) {
-                 const auto settings =
-                     to_settings(rows,
-                                 cols,
-                                 train,
-                                 guard,
-                                 window,
-                                 edge,
-                                 to_rule(method, pfa, factor, rank, looks));
-                 return without_gil([&] { return make(settings, device); });
-             }),
-             "rows"_a,
-             "cols"_a,
-             "train"_a,
-             "guard"_a,
-             "window"_a = "box",
-             "method"_a = "ca",
-             "pfa"_a = 1e-6,
-             "factor"_a = 0.0,
-             "rank"_a = 0,
-             "looks"_a = 1,
-             "edge"_a = "shrink",
-             py::kw_only(),
-             "device"_a = "auto");
 }
 
 } // namespace gr::gpudsp::bindings

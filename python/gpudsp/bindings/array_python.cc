@@ -133,9 +133,9 @@ void bind_noise(py::module_& module, const char* name)
         "'gaussian' or 'uniform'.\n\nOne seed, 0 included, gives one stream.")
         .def(py::init([](const object& type,
                          float ampl,
-                         std::int64_t seed,
+                         const object& seed,
                          const std::string& device) {
-                 return make<Block>(to_noise_type(type), ampl, seed, device);
+                 return make<Block>(to_noise_type(type), ampl, to_seed(seed), device);
              }),
              "type"_a,
              "ampl"_a,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "bindings.h"
+#include "cfar_arguments.h"
 #include <gnuradio/gpudsp/cfar_1d.h>
 #include <gnuradio/gpudsp/cfar_2d.h>
 
@@ -9,7 +10,6 @@ namespace gr::gpudsp::bindings {
 void bind_cfar(py::module_& module)
 {
     using namespace py::literals;
-    using releases_gil = py::call_guard<py::gil_scoped_release>;
 
     py::class_<cfar_block, device_block, std::shared_ptr<cfar_block>>(
         module, "cfar_block", "What both CFAR blocks offer.")

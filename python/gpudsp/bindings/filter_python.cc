@@ -13,7 +13,6 @@ namespace gr::gpudsp::bindings {
 namespace {
 
 using namespace py::literals;
-using releases_gil = py::call_guard<py::gil_scoped_release>;
 
 template <class Block>
 auto taps_for(const py::object& taps)
@@ -160,8 +159,21 @@ void bind_channel_bank(py::module_& module)
              "vector_output"_a = false,
              py::kw_only(),
              "device"_a = "auto")
-        .def("center_freq", &bank::center_freq, "index"_a, releases_gil())
-        .def("set_center_freq", &bank::set_center_freq, "index"_a, "hz"_a, releases_gil())
+        .def(
+            "center_freq",
+            [](const bank& block, const py::object& index) {
+                const int channel = to_int("index", index);
+                return without_gil([&] { return block.center_freq(channel); });
+            },
+            "index"_a)
+        .def(
+            "set_center_freq",
+            [](bank& block, const py::object& index, double hz) {
+                const int channel = to_int("index", index);
+                without_gil([&] { block.set_center_freq(channel, hz); });
+            },
+            "index"_a,
+            "hz"_a)
         .def("center_freqs", &bank::center_freqs, releases_gil())
         .def(
             "set_center_freqs",

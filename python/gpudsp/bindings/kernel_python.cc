@@ -2,6 +2,7 @@
 
 #include "arrays.h"
 #include "bindings.h"
+#include "cfar_arguments.h"
 #include <gnuradio/gpudsp/kernel/cfar_2d.h>
 #include <gnuradio/gpudsp/kernel/fir.h>
 #include <gnuradio/gpudsp/kernel/memory.h>

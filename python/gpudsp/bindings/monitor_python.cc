@@ -112,15 +112,9 @@ void bind_targets(py::module_& module)
         "those units.")
         .def(py::init([](double min_snr_db, const py::iterable& exclude) {
                  std::vector<exclusion> areas;
-                 for (const py::handle area : exclude) {
-                     const auto bounds =
-                         to_vector<double>("a rectangle of exclude", area);
-                     if (bounds.size() != 4)
-                         refuse("a rectangle of exclude",
-                                area,
-                                "be (row_lo, row_hi, col_lo, col_hi)");
+                 for (const auto& bounds : to_records(
+                          "exclude", exclude, 4, "(row_lo, row_hi, col_lo, col_hi)"))
                      areas.push_back({ bounds[0], bounds[1], bounds[2], bounds[3] });
-                 }
                  return target_extractor::make(min_snr_db, areas);
              }),
              "min_snr_db"_a = 0.0,

@@ -12,21 +12,6 @@ namespace {
 using namespace py::literals;
 using py::object;
 
-//! The numbers of each entry of a list, which must be as many as \p form has.
-std::vector<std::vector<double>> to_records(const std::string& name,
-                                            const py::iterable& list,
-                                            std::size_t length,
-                                            const char* form)
-{
-    std::vector<std::vector<double>> records;
-    for (const py::handle entry : list) {
-        records.push_back(to_vector<double>(("an entry of " + name).c_str(), entry));
-        if (records.back().size() != length)
-            refuse("an entry of " + name, entry, std::string("be ") + form);
-    }
-    return records;
-}
-
 std::vector<scene_target> to_targets(const py::iterable& list)
 {
     std::vector<scene_target> targets;
@@ -109,14 +94,16 @@ void bind_framer(py::module_& module)
              "The frames that lost samples have cost in this run.");
 }
 
-//! The two kinds differ in their third argument, which \p convert prepares.
-template <class Block, class Convert>
+//! The two kinds differ in their third argument, which \p convert prepares, and in the
+//! \p flags that end their settings.
+template <class Block, class Convert, class... Flags>
 void bind_range_doppler(py::module_& module,
                         const char* name,
                         const char* help,
                         const char* third,
                         const char* range_window_default,
-                        Convert convert)
+                        Convert convert,
+                        const Flags&... flags)
 {
     bind_block<Block, sync_block>(module, name, help)
         .def(
@@ -130,6 +117,7 @@ void bind_range_doppler(py::module_& module,
                                const object& doppler_window,
                                const object& mti,
                                double range_offset,
+                               std::conditional_t<true, bool, Flags>... are_set,
                                const std::string& device) {
                 const range_doppler_settings settings{
                     to_int("samples", samples),
@@ -145,7 +133,8 @@ void bind_range_doppler(py::module_& module,
                                             { "mean", mti_filter::mean },
                                             { "two_pulse", mti_filter::two_pulse },
                                             { "three_pulse", mti_filter::three_pulse } }),
-                    range_offset
+                    range_offset,
+                    are_set...
                 };
                 return make<Block>(settings, convert(waveform), device);
             }),
@@ -160,6 +149,7 @@ void bind_range_doppler(py::module_& module,
             "mti"_a = "none",
             "range_offset"_a = 0.0,
             py::kw_only(),
+            flags...,
             "device"_a = "auto")
         .def("set_range_offset", &Block::set_range_offset, "range_offset"_a)
         .def("range_offset", &Block::range_offset)
@@ -188,7 +178,7 @@ void bind_scene(py::module_& module)
                          const object& length,
                          const object& repeat,
                          double start_time,
-                         std::int64_t seed,
+                         const object& seed,
                          const std::string& device) {
                  const scene_settings settings{ to_option<radar_waveform>(
                                                     "waveform",
@@ -207,7 +197,7 @@ void bind_scene(py::module_& module)
                                                 to_long("length", length),
                                                 to_long("repeat", repeat),
                                                 start_time,
-                                                seed };
+                                                to_seed(seed) };
                  return make<radar_scene>(settings, device);
              }),
              "waveform"_a,
@@ -252,12 +242,15 @@ void bind_radar(py::module_& module)
         module,
         "range_doppler_pulse",
         "Turns frames of received pulses into maps of power over velocity and "
-        "range.\n\nreference is the pulse as sent.",
+        "range.\n\nreference is the pulse as sent. flat_noise divides the last columns, "
+        "where it runs off the row, by their noise gain; a short pulse needs that for a "
+        "detector's pfa to hold there.",
         "reference",
         "hamming",
         [](const object& reference) {
             return to_vector<gr_complex>("reference", reference);
-        });
+        },
+        "flat_noise"_a = false);
     bind_range_doppler<range_doppler_fmcw>(
         module,
         "range_doppler_fmcw",

@@ -4,8 +4,8 @@
 // enters each tile, then the outputs. Only a thread's own short run is summed in floats;
 // all that is carried further is a double, so no error grows with 1 / alpha.
 
-#include "array/single_pole.h"
 #include "device/cuda.cuh"
+#include "filter/single_pole.h"
 
 namespace gr::gpudsp {
 namespace {

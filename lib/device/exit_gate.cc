@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "runtime/exit_gate.h"
+#include "device/exit_gate.h"
 #include <array>
 #include <atomic>
 #include <chrono>
@@ -8,7 +8,7 @@
 #include <mutex>
 #include <thread>
 
-namespace gr::gpudsp::runtime {
+namespace gr::gpudsp::dev {
 namespace {
 
 std::atomic<bool> closed{ false };
@@ -24,10 +24,10 @@ void close_gate()
 
 } // namespace
 
-void exit_gate::guard(const dev::device& device)
+void exit_gate::guard(library what)
 {
-    static std::array<std::once_flag, 2> guarded;
-    std::call_once(guarded[device.code() == dev::backend::cuda],
+    static std::array<std::once_flag, 3> guarded;
+    std::call_once(guarded.at(static_cast<std::size_t>(what)),
                    [] { std::atexit(close_gate); });
 }
 
@@ -35,4 +35,4 @@ exit_gate::exit_gate() { ++passing; }
 exit_gate::~exit_gate() { --passing; }
 bool exit_gate::is_closed() { return closed; }
 
-} // namespace gr::gpudsp::runtime
+} // namespace gr::gpudsp::dev

@@ -62,14 +62,9 @@ private:
                     "the length of a row of " + d_name,
                     row.size(),
                     fmt::format("be {}, as the first row's", cols));
+            require_all_finite(fmt::format("{}[{}]", d_name, values.size() / cols), row);
             values.insert(values.end(), row.begin(), row.end());
         }
-        for (std::size_t i = 0; i < values.size(); ++i)
-            for (const float part : { std::real(values[i]), std::imag(values[i]) })
-                if (!std::isfinite(part))
-                    refuse(fmt::format("{}[{}][{}]", d_name, i / cols, i % cols),
-                           part,
-                           "be finite as a float32");
         return values;
     }
 

@@ -2,12 +2,10 @@
 
 #pragma once
 
-#include "device/device.h"
-
-namespace gr::gpudsp::runtime {
+namespace gr::gpudsp::dev {
 
 /*!
- * Keeps blocks from computing while the process exits.
+ * Keeps our threads from working while the process exits.
  *
  * A flowgraph that nobody stopped runs on while exit() destroys PMT's symbols and shuts
  * CUDA down. So exit() first closes this gate, and waits for those who are through it.
@@ -15,8 +13,10 @@ namespace gr::gpudsp::runtime {
 class exit_gate
 {
 public:
-    //! From start(): exit() undoes things in reverse, so this must follow their set-up.
-    static void guard(const dev::device& device);
+    enum class library { gnuradio, cuda, cufft };
+
+    //! Has exit() close the gate before it undoes \p what, which must be set up by now.
+    static void guard(library what);
 
     exit_gate();
     ~exit_gate();
@@ -27,4 +27,4 @@ public:
     static bool is_closed();
 };
 
-} // namespace gr::gpudsp::runtime
+} // namespace gr::gpudsp::dev

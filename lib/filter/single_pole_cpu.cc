@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "array/single_pole.h"
+#include "filter/single_pole.h"
 #include "vectorize.h"
 #include <array>
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "array/single_pole.h"
+#include "filter/single_pole.h"
 #include "runtime/operation_block.h"
 #include <gnuradio/gpudsp/single_pole_iir_filter.h>
 
@@ -18,14 +18,6 @@ public:
     }
 
     void set_taps(double alpha) override { this->d_op->set_alpha(alpha); }
-
-private:
-    // An average that took minutes to settle should outlast unlock(), as stock's does.
-    void restart(bool resumes) override
-    {
-        if (!resumes)
-            this->d_op->reset();
-    }
 };
 
 template <class T>

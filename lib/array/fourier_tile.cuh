@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+// A kernel that weighs and transforms lines of any length with small factors.
+//
+// A block owns a tile: several lines, which it holds in shared memory. Each pass
+// transforms one digit of the points' numbers in place, a thread owning one butterfly at
+// a time. The first pass reads the card's memory and the last writes it, in the bins'
+// order.
+
+#include "array/small_dft.cuh"
+
+namespace gr::gpudsp::fourier_tile {
+
+constexpr int most_radix = 16;
+constexpr int most_passes = 4;
+constexpr int most_threads = 1024;
+
+//! Divides by multiplying, where the dividend times the value is under 2^31.
+struct divisor {
+    unsigned value = 1, magic = 0;
+
+    divisor() = default;
+    explicit divisor(unsigned by) : value(by), magic(((1U << 31) - 1) / by + 1) {}
+
+    //! The quotient and the remainder.
+    __device__ uint2 split(unsigned dividend) const
+    {
+        const unsigned quotient = __umulhi(2 * dividend, magic);
+        return { quotient, dividend - quotient * value };
+    }
+};
+
+struct pass {
+    int radix;
+    int step;            //!< Between a butterfly's points in shared memory.
+    divisor butterflies; //!< Of a line.
+    divisor begun;       //!< The bins that the passes before have told apart.
+    // For each of those bins, or in a first pass for each line of a row:
+    const float4* twiddles;
+    const int* places; //!< Of its first point, in a line in shared memory.
+};
+
+/*!
+ * A row of `size` points is `woven` lines, whose points alternate: its columns, as a
+ * matrix. A long row takes two stages. The first weighs it, and leaves its lines' bins
+ * line after line. The second, which `completes` it, applies twiddles and works in place.
+ */
+struct layout {
+    int size, woven;
+    bool completes;
+    divisor lines; //!< Of a tile.
+    int line_pitch;
+    int pass_count;
+    pass passes[most_passes];
+};
+
+struct job {
+    const float2* in;
+    float2* out;
+    unsigned rows;
+    const float* weights;
+    int rotation;
+    float in_sign, out_sign; //!< An inverse is a transform between two conjugations.
+};
+
+//! A block's part of a job. A tile has several rows, or several lines of one.
+class tile
+{
+public:
+    __device__ tile(const layout& shape, const job& work, float2* shared)
+        : d_shape(shape), d_job(work), d_shared(shared)
+    {
+        const unsigned most = shape.lines.value, across = divide_up(shape.woven, most);
+        const unsigned row = is_woven() ? blockIdx.x / across : blockIdx.x * most;
+        d_origin = std::size_t{ row } * shape.size;
+        d_first_line = blockIdx.x % across * most;
+        d_lines = min(most, is_woven() ? shape.woven - d_first_line : work.rows - row);
+    }
+
+    //! Calls `action(points, line, butterfly)` for this thread's share of a pass.
+    template <int Radix = 2, class Action>
+    __device__ __forceinline__ void
+    share_out(const pass& now, bool is_across, Action action) const
+    {
+        if (now.radix == Radix) {
+            const unsigned count = now.butterflies.value * d_shape.lines.value;
+#pragma unroll 1
+            for (unsigned i = threadIdx.x; i < count; i += blockDim.x) {
+                // Neighbouring threads take what are neighbours in the card's memory.
+                const uint2 parts =
+                    (is_across ? d_shape.lines : now.butterflies).split(i);
+                const unsigned line = is_across ? parts.y : parts.x;
+                float2 points[Radix];
+                if (line < d_lines)
+                    action(points, line, is_across ? parts.x : parts.y);
+            }
+        } else if constexpr (Radix < most_radix) {
+            share_out<Radix + 1>(now, is_across, action);
+        }
+    }
+
+    __device__ __forceinline__ void read(const pass& now) const
+    {
+        share_out(now, is_woven(), [&](auto& x, unsigned line, unsigned butterfly) {
+            constexpr int radix = sizeof x / sizeof *x;
+            const float2* row =
+                d_job.in + d_origin + (is_woven() ? 0 : line * d_shape.size);
+            const unsigned first =
+                is_woven() ? d_first_line + line + butterfly * d_shape.woven : butterfly;
+            const unsigned step = d_shape.size / radix;
+#pragma unroll
+            for (int n = 0; n < radix; ++n) {
+                const unsigned at = first + n * step + d_job.rotation;
+                x[n] = __ldg(row + min(at, at - d_shape.size));
+            }
+#pragma unroll
+            for (int n = 0; n < radix; ++n) {
+                const float weight = __ldg(d_job.weights + first + n * step);
+                x[n] = { x[n].x * weight, x[n].y * weight * d_job.in_sign };
+            }
+            dft(x);
+            store(x, d_shared + line * d_shape.line_pitch + butterfly, now.step);
+        });
+    }
+
+    //! A second stage's first pass. Point n of line j takes exp(-2 pi i j n / size).
+    __device__ __forceinline__ void resume(const pass& now) const
+    {
+        share_out(now, true, [&](auto& x, unsigned line, unsigned butterfly) {
+            constexpr int radix = sizeof x / sizeof *x;
+            const unsigned own = d_first_line + line;
+            load(x,
+                 d_job.out + d_origin + own + butterfly * d_shape.woven,
+                 d_shape.size / radix);
+            float2 turn;
+            sincospif(-2.0f * (own * butterfly) / d_shape.size, &turn.y, &turn.x);
+            dft(x, now.twiddles + own);
+#pragma unroll
+            for (int k = 0; k < radix; ++k)
+                x[k] = x[k] * turn;
+            store(x, d_shared + line * d_shape.line_pitch + butterfly, now.step);
+        });
+    }
+
+    __device__ __forceinline__ void refine(const pass& now) const
+    {
+        share_out(now, false, [&](auto& x, unsigned line, unsigned butterfly) {
+            const auto [offset, bin] = now.begun.split(butterfly);
+            float2* place = place_of(now, line, bin) + offset;
+            load(x, place, now.step);
+            dft(x, now.twiddles + bin);
+            store(x, place, now.step);
+        });
+    }
+
+    __device__ __forceinline__ void write(const pass& now) const
+    {
+        const bool is_across = d_shape.completes;
+        share_out(now, is_across, [&](auto& x, unsigned line, unsigned bin) {
+            constexpr int radix = sizeof x / sizeof *x;
+            load(x, place_of(now, line, bin), 1);
+            dft(x, now.twiddles + bin);
+#pragma unroll
+            for (int k = 0; k < radix; ++k)
+                x[k].y *= d_job.out_sign;
+            const unsigned bins = now.butterflies.value, own = d_first_line + line;
+            store(x,
+                  d_job.out + d_origin +
+                      (is_across ? own + bin * d_shape.woven : own * bins * radix + bin),
+                  is_across ? bins * d_shape.woven : bins);
+        });
+    }
+
+private:
+    __device__ bool is_woven() const { return d_shape.woven > 1; }
+
+    __device__ float2* place_of(const pass& now, unsigned line, unsigned bin) const
+    {
+        return d_shared + line * d_shape.line_pitch + __ldg(now.places + bin);
+    }
+
+    template <int Radix>
+    static __device__ __forceinline__ void
+    load(float2 (&x)[Radix], const float2* from, int step)
+    {
+#pragma unroll
+        for (int n = 0; n < Radix; ++n)
+            x[n] = from[n * step];
+    }
+
+    template <int Radix>
+    static __device__ __forceinline__ void
+    store(const float2 (&x)[Radix], float2* to, int step)
+    {
+#pragma unroll
+        for (int n = 0; n < Radix; ++n)
+            to[n * step] = x[n];
+    }
+
+    const layout& d_shape;
+    const job& d_job;
+    float2* const d_shared;
+    std::size_t d_origin; //!< Of the first row.
+    unsigned d_first_line, d_lines;
+};
+
+static __global__ void __launch_bounds__(most_threads)
+    run(const layout shape, const job work)
+{
+    extern __shared__ float2 shared[];
+    const tile own(shape, work, shared);
+    if (shape.completes)
+        own.resume(shape.passes[0]);
+    else
+        own.read(shape.passes[0]);
+    __syncthreads();
+    for (int middle = 1; middle < shape.pass_count - 1; ++middle) {
+        own.refine(shape.passes[middle]);
+        __syncthreads();
+    }
+    own.write(shape.passes[shape.pass_count - 1]);
+}
+
+} // namespace gr::gpudsp::fourier_tile

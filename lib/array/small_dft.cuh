@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+// Fourier transforms of any length up to 16, in one thread's registers.
+
+#include "filter/butterfly.cuh"
+
+namespace gr::gpudsp {
+
+//! exp(-2 pi i k / Size) for each k, summed as a series by the compiler.
+template <int Size>
+struct unit_roots {
+    float re[Size]{}, im[Size]{};
+
+    __host__ __device__ constexpr unit_roots()
+    {
+        for (int k = 0; k < Size; ++k) {
+            double parts[4]{}, term = 1;
+            for (int n = 0; n < 40; term *= 2 * M_PI * k / Size / ++n)
+                parts[n % 4] += term;
+            re[k] = static_cast<float>(parts[0] - parts[2]);
+            im[k] = static_cast<float>(parts[3] - parts[1]);
+        }
+    }
+};
+
+//! For an odd size, by the definition. Points n and -n share their products, as do bins.
+template <int Size>
+__device__ __forceinline__ void odd_dft(float2 (&x)[Size])
+{
+    constexpr unit_roots<Size> roots;
+    const float2 first = x[0];
+    float2 sums[Size / 2 + 1], differences[Size / 2 + 1];
+#pragma unroll
+    for (int n = 1; n <= Size / 2; ++n) {
+        sums[n] = x[n] + x[Size - n];
+        differences[n] = x[n] - x[Size - n];
+        x[0] = x[0] + sums[n];
+    }
+#pragma unroll
+    for (int k = 1; k <= Size / 2; ++k) {
+        float2 even = first, odd{};
+#pragma unroll
+        for (int n = 1; n <= Size / 2; ++n) {
+            even = multiply_add(sums[n], roots.re[n * k % Size], even);
+            odd = multiply_add(differences[n], roots.im[n * k % Size], odd);
+        }
+        x[k] = { even.x - odd.y, even.y + odd.x };
+        x[Size - k] = { even.x + odd.y, even.y - odd.x };
+    }
+}
+
+/*!
+ * In place and in natural order. The size's odd part and its power of two have no factor
+ * in common, so Good and Thomas's numbering joins their transforms with no twiddles.
+ */
+template <int Size>
+__device__ __forceinline__ void dft(float2 (&x)[Size])
+{
+    constexpr int twos = Size & -Size, odd = Size / twos;
+    float2 grid[odd][twos];
+#pragma unroll
+    for (int b = 0; b < twos; ++b) {
+        float2 column[odd];
+#pragma unroll
+        for (int a = 0; a < odd; ++a)
+            column[a] = x[(a * twos + b * odd) % Size];
+        odd_dft(column);
+#pragma unroll
+        for (int a = 0; a < odd; ++a)
+            grid[a][b] = column[a];
+    }
+#pragma unroll
+    for (int a = 0; a < odd; ++a)
+        transform<twos>(grid[a]);
+#pragma unroll
+    for (int k = 0; k < Size; ++k)
+        x[k] = grid[k % odd][k % twos];
+}
+
+//! The same of `x[n] w^n`, where \p entry is twiddles::entry_for() that w.
+template <int Size>
+__device__ __forceinline__ void dft(float2 (&x)[Size], const float4* entry)
+{
+    if constexpr ((Size & -Size) == Size) {
+        transform<Size>(x, twiddles<Size>(entry));
+    } else {
+        const float4 seeds = __ldg(entry);
+        const float2 w{ seeds.x, seeds.y }, fourth{ seeds.z, seeds.w };
+        float2 powers[Size];
+#pragma unroll
+        for (int n = 1; n < Size; ++n) {
+            powers[n] = n == 1   ? w
+                        : n < 4  ? powers[n - 1] * w
+                        : n == 4 ? fourth
+                                 : powers[n - 4] * fourth;
+            x[n] = x[n] * powers[n];
+        }
+        dft(x);
+    }
+}
+
+} // namespace gr::gpudsp

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+// The sample files of lib/io, for the commands in Python. This is a module of its own, so
+// that the blocks load without libsndfile.
+
+#include "arguments.h"
+#include "io/recording.h"
+#include <pybind11/complex.h>
+#include <pybind11/functional.h>
+#include <pybind11/numpy.h>
+#include <pybind11/stl.h>
+#include <algorithm>
+#include <mutex>
+
+namespace gr::gpudsp::bindings {
+namespace {
+
+namespace py = pybind11;
+using samples = py::array_t<std::complex<float>>;
+
+//! One complex channel of a file, which any thread may read from any place.
+class iq_file
+{
+public:
+    iq_file(const std::string& path,
+            const std::optional<std::string>& format,
+            int channel,
+            const io::warning_sink& warn)
+        : d_channel(channel)
+    {
+        io::recording_hints hints;
+        if (format)
+            hints.format = io::sample_format::of_flag("--format", *format);
+        d_file = io::open_recording(path, hints, warn);
+
+        const io::stream_layout& layout = d_file->layout;
+        const bool is_stereo = d_file->origin.sound_format != 0 && layout.channels == 2;
+        if (!layout.is_complex && !is_stereo)
+            throw std::runtime_error(path +
+                                     ": its samples are real, but must be complex, "
+                                     "or I and Q in a sound file's two channels");
+        if (!layout.frames)
+            throw std::runtime_error(path +
+                                     ": it does not tell its length, as a pipe does not");
+        d_length = *layout.frames;
+        require_range("--channel", channel, 0, is_stereo ? 0 : layout.channels - 1);
+
+        // A file's oddities show at its ends, and are told now.
+        d_frames.resize(piece_frames * layout.frame_floats());
+        d_file->read(d_frames.data(), piece_frames);
+        d_file->seek(d_length);
+        d_file->read(d_frames.data(), 1);
+        d_next = d_length;
+    }
+
+    std::uint64_t length() const { return d_length; }
+    const io::recording& file() const { return *d_file; }
+
+    samples read(std::uint64_t first, std::size_t count)
+    {
+        require(first <= d_length && count <= d_length - first,
+                "count",
+                count,
+                "lie within the file");
+        samples result(static_cast<py::ssize_t>(count));
+        std::complex<float>* to = result.mutable_data();
+        {
+            const py::gil_scoped_release released;
+            fill(to, first, count);
+        }
+        return result;
+    }
+
+private:
+    static constexpr std::size_t piece_frames = 16384;
+
+    void fill(std::complex<float>* to, std::uint64_t first, std::size_t count)
+    {
+        const std::lock_guard lock(d_mutex);
+        if (first != d_next)
+            d_file->seek(first);
+        const std::size_t step = d_file->layout.frame_floats();
+        for (d_next = first; d_next < first + count;) {
+            const std::size_t got = d_file->read(
+                d_frames.data(),
+                std::min<std::uint64_t>(piece_frames, first + count - d_next));
+            if (got == 0)
+                throw std::runtime_error(d_file->origin.paths.back() +
+                                         ": it ends before its last sample");
+            for (std::size_t i = 0; i < got; ++i)
+                *to++ = { d_frames[i * step + 2 * d_channel],
+                          d_frames[i * step + 2 * d_channel + 1] };
+            d_next += got;
+        }
+    }
+
+    const int d_channel;
+    std::unique_ptr<io::recording> d_file;
+    std::uint64_t d_length = 0;
+
+    std::mutex d_mutex;
+    std::uint64_t d_next = 0;
+    std::vector<float> d_frames;
+};
+
+} // namespace
+
+PYBIND11_MODULE(_files, module)
+{
+    using namespace py::literals;
+    py::class_<iq_file>(module, "IqFile", "One complex channel of a sample file.")
+        .def(py::init<const std::string&,
+                      const std::optional<std::string>&,
+                      int,
+                      const io::warning_sink&>(),
+             "path"_a,
+             "format"_a,
+             "channel"_a,
+             "warn"_a)
+        .def("read", &iq_file::read, "first"_a, "count"_a)
+        .def_property_readonly("length", &iq_file::length)
+        .def_property_readonly(
+            "samp_rate", [](const iq_file& self) { return self.file().layout.rate; })
+        .def_property_readonly("paths",
+                               [](const iq_file& self) {
+                                   py::list paths;
+                                   for (const std::string& path :
+                                        self.file().origin.paths)
+                                       paths.append(py::bytes(path));
+                                   return paths;
+                               })
+        .def_property_readonly("sigmf_metadata", [](const iq_file& self) {
+            return self.file().origin.sigmf_metadata;
+        });
+}
+
+} // namespace gr::gpudsp::bindings
