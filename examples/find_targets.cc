@@ -79,9 +79,10 @@ void run()
 {
     const auto scene = make_scene();
     const auto framer = gpudsp::pulse_framer::make(samples, pulses, samp_rate, period);
+    gpudsp::range_doppler_settings map{ samples, pulses, samp_rate, center_freq, period };
+    map.flat_noise = true;
     const auto maps = gpudsp::range_doppler_pulse::make(
-        { samples, pulses, samp_rate, center_freq, period },
-        gpudsp::chirp(chirp_length, bandwidth, samp_rate));
+        map, gpudsp::chirp(chirp_length, bandwidth, samp_rate));
     const auto detector = make_detector();
     const auto extractor = gpudsp::target_extractor::make(/*min_snr_db=*/15);
     const auto printer = gnuradio::make_block_sptr<target_printer>();

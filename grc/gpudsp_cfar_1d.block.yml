@@ -87,7 +87,7 @@ templates:
     imports: |-
         from gnuradio import gpudsp
     make: |-
-        gpudsp.cfar_1d(${train}, ${guard}, '${method}', pfa=${pfa}, factor=${factor}, rank=${rank}, looks=${looks}, device=${device})
+        gpudsp.cfar_1d(${train}, ${guard}, '${method}', pfa=${pfa}, factor=${factor}, rank=${rank if str(method) == 'os' else 0}, looks=${looks}, device=${device})
         self.${id}.set_expected_rate(${samp_rate})
         % if str(max_latency) not in ('-1', '(-1)'):
         if ${max_latency} >= 0:
@@ -99,7 +99,7 @@ templates:
 documentation: |-
     Detects peaks in a stream of linear power, at a constant false-alarm rate. The output is
     the value at a detection and 0 elsewhere. It lags by Training Cells + Guard Cells, which
-    count on each side.
+    count on each side. To use only the threshold, give the first output a Null Sink.
 
     False-Alarm Rate: the share of noise cells to be detected.
 

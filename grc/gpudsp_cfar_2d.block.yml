@@ -123,7 +123,7 @@ templates:
     imports: |-
         from gnuradio import gpudsp
     make: |-
-        gpudsp.cfar_2d(${rows}, ${cols}, ${train}, ${guard}, '${window}', '${method}', pfa=${pfa}, factor=${factor}, rank=${rank}, looks=${looks}, edge=('${row_edge}', '${col_edge}'), device=${device})
+        gpudsp.cfar_2d(${rows}, ${cols}, ${train}, ${guard}, '${window}', '${method}', pfa=${pfa}, factor=${factor}, rank=${rank if str(method) == 'os' else 0}, looks=${looks}, edge=('${row_edge}', '${col_edge}'), device=${device})
         self.${id}.set_max_detections(${max_detections})
         self.${id}.set_expected_rate((${samp_rate}) / (${cols}))
         % if str(max_latency) not in ('-1', '(-1)'):
@@ -136,7 +136,8 @@ templates:
 
 documentation: |-
     Detects peaks in frames of linear power, at a constant false-alarm rate. An item is one
-    row. The output is the value at a detection and 0 elsewhere.
+    row. The output is the value at a detection and 0 elsewhere. To use only the threshold,
+    give the first output a Null Sink.
 
     Training Cells and Guard Cells: on each side; one number, or (rows, columns).
 

@@ -49,6 +49,13 @@ parameters:
     dtype: real
     default: '0'
     hide: part
+-   id: flat_noise
+    label: Flat Noise
+    dtype: bool
+    default: 'False'
+    options: ['False', 'True']
+    option_labels: ['No', 'Yes']
+    hide: part
 -   id: samp_rate
     label: Sample Rate
     dtype: real
@@ -89,7 +96,7 @@ templates:
     imports: |-
         from gnuradio import gpudsp
     make: |-
-        gpudsp.range_doppler_pulse(${samples}, ${pulses}, ${reference}, ${samp_rate}, ${center_freq}, ${period}, '${range_window}', '${doppler_window}', '${mti}', ${range_offset}, device=${device})
+        gpudsp.range_doppler_pulse(${samples}, ${pulses}, ${reference}, ${samp_rate}, ${center_freq}, ${period}, '${range_window}', '${doppler_window}', '${mti}', ${range_offset}, flat_noise=${flat_noise}, device=${device})
         self.${id}.set_expected_rate((${samp_rate}) / ((${period}) or (${samples})))
         % if str(max_latency) not in ('-1', '(-1)'):
         if ${max_latency} >= 0:
@@ -110,6 +117,9 @@ documentation: |-
     MTI: removes the echoes of still things.
 
     Range Offset: is subtracted from every range, for the delay of the radio and its cables.
+
+    Flat Noise: divides the last columns, where the pulse runs off the row, by their noise
+    gain. Without it a pulse of under 80 samples gives many false alarms there.
 
     Sample Rate: of the input. It sizes the buffers too.
 

@@ -106,7 +106,22 @@ class MapSink(qa.Case):
         done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=False)
         self.assertIn(b"map_sink needs PyQt5 and pyqtgraph", done.stderr)
 
+    def test_a_frame_past_the_limit_ends_the_flowgraph_with_an_error(self):
+        top, sink = gr.top_block(), gpudsp.map_sink(2**28, 16)
+        top.connect(qa.source_of(self.powers(4, 16), repeat=True), sink)
+        top.run()
+        self.assertIn("must be at most 2^28", sink.error())
+
+    def test_other_keys_in_an_axis_are_ignored(self):
+        tag = qa.make_tag(0, "frame", pmt.to_pmt({"row_axis": 3, "col_axis": RANGE | {"x": 1}}))
+        shown = feed(self.powers(8, 16), gpudsp.map_sink(8, 16), tags=[tag]).latest()
+        self.assertEqual((shown.row_axis.name, shown.col_axis.step), ("row", 15))
+
     def test_bad_arguments(self):
+        for name in "rows", "cols", "db_range", "update_time":
+            for value in 0, -1, np.nan, np.inf, 1e30, (), "", [np.nan], [[]]:
+                given = {"rows": 8, "cols": 8, name: value}
+                self.assert_refused(f"{name} is .*, but must", gpudsp.map_sink, **given)
         self.assert_refused("rows is 0", gpudsp.map_sink, 0, 8)
         self.assert_refused("cols is 1.5", gpudsp.map_sink, 8, 1.5)
         self.assert_refused(r"db_range is \(0, -9\)", gpudsp.map_sink, 8, 8, db_range=(0, -9))

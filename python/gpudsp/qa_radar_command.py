@@ -5,7 +5,6 @@ import importlib.util
 import json
 import os
 import signal
-import subprocess
 import time
 from unittest import mock
 
@@ -46,11 +45,17 @@ class Radar(qa.CommandCase):
         self.assertEqual(len(table), len(targets), table)
         np.testing.assert_array_less(np.abs(table[:, 2:4] - targets) / bins, 0.5)
 
-    def test_a_short_pulse_gives_no_false_alarms_where_it_runs_off_the_row(self):
-        self.white("c", 100 * FRAME).tofile(self.folder / "noise.cf32")
-        flags = f"{TUNING} {CHIRP}".replace("1e-10", "1e-3")
+    def test_false_alarms_stay_even_where_a_short_pulse_runs_off_the_row(self):
+        self.white("c", 1000 * FRAME).tofile(self.folder / "noise.cf32")
+        flags = f"{TUNING} {CHIRP}".replace("1e-10", "1e-4")
         columns = self.table(self.radar(f"noise.cf32 {flags}"))[:, 2] / RANGE_BIN
-        self.assertAlmostEqual(columns.max(), PERIOD - 32 - 2, delta=2.5)
+        counts = np.histogram(columns, PERIOD // 32, (0, PERIOD))[0]
+        self.assertTrue(0.5 < counts[-1] / np.median(counts) < 1.5, counts)
+
+    def test_a_target_is_found_where_its_pulse_runs_off_the_row(self):
+        self.echoes(1, (PERIOD - 20, 90, 0.02)).tofile(self.folder / "far.cf32")
+        table = self.table(self.radar(f"far.cf32 {TUNING} {CHIRP}"))
+        self.assert_found(table[-1:], [((PERIOD - 20) * RANGE_BIN, 90)])
 
     def test_simulated_targets_reach_the_table_and_the_log(self):
         done = self.radar(
@@ -175,10 +180,7 @@ class Radar(qa.CommandCase):
         self.assertIn("no whole frame", self.radar("--simulate --duration 1e-3", status=1).stderr)
 
     def start_endless(self, *words):
-        command = qa.program("gpudsp_radar"), "--simulate", "--duration", "1e6", *words
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        process = self.enterContext(subprocess.Popen(command, cwd=self.folder, text=True, **pipes))
-        self.addCleanup(process.kill)
+        process = self.spawn("gpudsp_radar", "--simulate", "--duration", "1e6", *words, text=True)
         for _ in range(30):
             self.assertTrue(process.stdout.readline())
         return process

@@ -100,6 +100,29 @@ class Scan(qa.CommandCase):
             self.assertIn("centre frequency (kHz)", (self.folder / "x.svg").read_text())
         self.assertIn("--force", self.scan(f"x {SMALL} --extract bursts", status=1).stderr)
 
+    def test_each_kind_of_file_gives_the_burst_and_its_samples(self):
+        x = self.band()
+        (self.folder / "x.cf32").write_bytes(x.tobytes() + b"odd")
+        self.fir("x.cf32 x.wav --average 1 --rate 1M")
+        np.save(self.folder / "x.npy", x.astype(">c16").reshape(4, 8, -1))
+        frames = np.stack([0 * x, x], 1).astype(">c8")
+        parts = b"head", frames[:28000].tobytes(), b"second", frames[28000:].tobytes()
+        (self.folder / "x.sigmf-data").write_bytes(b"".join(parts))
+        captures = [
+            {"core:sample_start": 100, "core:header_bytes": 4},
+            {"core:sample_start": 28100, "core:header_bytes": 6},
+        ]
+        head = {"core:datatype": "cf32_be", "core:num_channels": 2, "core:offset": 100}
+        (self.folder / "x.sigmf-meta").write_text(
+            json.dumps({"global": head, "captures": captures})
+        )
+        for words in "x.cf32 --rate 1M", "x.wav", "x.npy --rate 1M", "x --rate 1M --channel 1":
+            with self.subTest(words):
+                done = self.scan(f"{words} {SMALL} --extract bursts --force")
+                self.assertEqual(done.stderr.count("last 3 bytes"), "cf32" in words)
+                np.testing.assert_allclose(self.table(done)[:, :3], [(0.0256, 5.12, 0.125)])
+                np.testing.assert_array_equal(self.extracted()[0][0], x[25600:30720])
+
     def test_bursts_are_extracted_from_a_radio(self):
         x = self.band()
         words = f"{SMALL} --rate 1M --freq 433M --extract bursts"
@@ -119,10 +142,12 @@ class Scan(qa.CommandCase):
         self.band().tofile(self.folder / "x.raw")
         (self.folder / "real.sigmf-meta").write_text('{"global": {"core:datatype": "ri16_le"}}')
         for words, status, cause in (
-            ("x.raw --rate 1M", 2, "--format takes a complex type"),
+            ("x.raw --rate 1M", 2, "give --format"),
+            ("x.raw --rate 1M --format f32", 1, "its samples are real, but must be complex"),
+            ("x.raw --rate 1M --format cf32 --channel 1", 2, "--channel is 1"),
             ("x.raw --rate 1m", 2, '"1m" must be a frequency'),
             ("x.raw --rate 1M --format cf32 --fft-size 512", 1, "lower --fft-size"),
-            ("real.sigmf-meta", 1, "core:datatype is ri16_le; it must be complex"),
+            ("real.sigmf-meta", 1, "its samples are missing"),
         ):
             with self.subTest(words):
                 self.assertIn(cause, self.scan(words, status=status).stderr)

@@ -131,7 +131,7 @@ class Command(argparse.ArgumentParser):
             nargs="?",
             type=Path,
             metavar="IN",
-            help="SigMF, .npy, .cf32, .ci16, .ci8, .cu8",
+            help="SigMF, WAV, .npy, .cf32, .ci16, .ci8, .cu8",
         )
         self.flag("--simulate", "", None, "make the signal up")
         self.flag("--usrp", "ARGS", str, 'receive with this radio, such as "type=b200"')

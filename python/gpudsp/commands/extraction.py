@@ -12,8 +12,7 @@ from ..display.maps import Fields
 from .command import Failure, say
 from .flowgraph import Source
 from .player import Player
-from .recording import Samples
-from .sigmf import datetime_of, write_sigmf
+from .sigmf import Samples, datetime_of, write_sigmf
 
 HISTORY_SECONDS, MOST_HISTORY = 10, 2**27
 FIRST_DATE = 10**8  # An earlier rx_time counts from the stream's start, not from 1970.

@@ -6,10 +6,11 @@ from fractions import Fraction
 import numpy as np
 import pmt
 from gnuradio import gr
+from numpy.typing import NDArray
 
 from .command import counted, say
-from .recording import Parts
 
+Parts = NDArray[np.int16]  # I and Q.
 BATCH_SECONDS = 0.02
 
 

@@ -4,33 +4,17 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pmt
 from gnuradio import gr
 
-from .command import Failure, Options, fill_in, require
+from ..display.row_sink import WORK_DONE
+from .command import Options, fill_in, require
 from .flowgraph import Block, Flowgraph
 from .gaps import Gaps
-from .recording import Capture, Recording, Samples, read_npy, read_raw
-from .sigmf import DATA, META, read_sigmf
-
-WORK_DONE = -1
-
-
-def open_recording(path: Path, raw_format: str | None = None, channel: int = 0) -> Recording:
-    if path.suffix in (META, DATA):
-        recording = read_sigmf(path.with_suffix(META), channel)
-    elif not path.exists() and Path(f"{path}{META}").exists():
-        recording = read_sigmf(Path(f"{path}{META}"), channel)
-    elif path.suffix.lower() == ".npy":
-        recording = read_npy(path, channel)
-    else:
-        recording = read_raw(path, raw_format, channel)
-    if not len(recording):
-        raise Failure(f"{path} holds no whole sample")
-    return recording
+from .recording import Recording, open_recording
+from .sigmf import META, Capture, Samples
 
 
 @dataclass
@@ -57,7 +41,7 @@ class Player:
     @classmethod
     def of_input(cls, options: Options) -> "Player":
         recording = open_recording(options.input, options.format, options.channel)
-        player = cls(options.input.name.removesuffix(META), recording, options, len(recording))
+        player = cls(options.input.name.removesuffix(META), recording, options, recording.length)
         if options.duration:
             player.length = min(player.length, round(options.duration * player.samp_rate))
         return player
@@ -94,13 +78,21 @@ class _RecordingSource(gr.sync_block):
     def __init__(self, player: Player) -> None:
         super().__init__("gpudsp_recording", in_sig=None, out_sig=[np.complex64])
         self._player = player
+        self._error = ""
+
+    def error(self) -> str:
+        return self._error
 
     def work(self, input_items: list[Samples], output_items: list[Samples]) -> int:
         first, changes = self.nitems_written(0), self._player.changes
         count: int = min(len(output_items[0]), self._player.length - first)
         if count <= 0:
             return WORK_DONE
-        output_items[0][:count] = self._player.recording.read(first, count)
+        try:
+            output_items[0][:count] = self._player.recording.read(first, count)
+        except RuntimeError as fault:  # One that escaped would hang the flowgraph.
+            self._error = str(fault)
+            return WORK_DONE
         begin, end = (
             bisect_left(changes, n, key=lambda c: c.sample) for n in (first, first + count)
         )

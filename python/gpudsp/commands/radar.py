@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from gnuradio import gpudsp
 
 from ..display.maps import Fields
-from ..display.summaries import PeakHold
 from .calibration import measure_range_offset
 from .command import Failure, Options, counted, say
 from .flowgraph import Block, Flowgraph, Source
@@ -17,6 +16,7 @@ from .radar_flags import radar_command
 from .radar_simulation import Scene, fill_in_scene
 from .radio import Radio
 from .results import Findings, Results, seconds_into
+from .summaries import PeakHold
 
 COLUMNS = {"frame": "d", "time_s": ".4f", "range_m": ".3f", "velocity_m/s": ".3f", "snr_db": ".1f"}
 ENDLESS = sys.float_info.max
@@ -43,8 +43,6 @@ def _find_targets(options: Options) -> None:
             f"ranges beyond {limit:.0f} m hold ghosts of the previous sweep, and are left out; "
             f"--period {2 * design.samples} or a lower --slope extends the limit"
         )
-        options.exclude = [*options.exclude, (-ENDLESS, ENDLESS, limit, ENDLESS)]
-    if limit := design.cliff_range():
         options.exclude = [*options.exclude, (-ENDLESS, ENDLESS, limit, ENDLESS)]
     extractor = _attach_detector(graph, maps, options, source.samp_rate / design.stride)
     tally = _Tally(framer)
@@ -83,7 +81,7 @@ def _open(options: Options, results: Results) -> tuple[Source, RadarDesign]:
     if options.input:
         player = Player.of_input(options)
         results.spare(player.recording.files)
-        settle_gaps(options, len(player.recording))
+        settle_gaps(options, player.recording.length)
         design = RadarDesign(options, player)
         _check_recording(player, design, options)
         return player, design

@@ -1,18 +1,17 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """A radar's waveform and timing, and the blocks that turn its signal into maps."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from gnuradio import blocks, gpudsp
 
 from .command import Failure, Options, require, say
 from .flowgraph import Block, Flowgraph, Source
-from .player import open_recording
-from .recording import Samples
+from .recording import open_recording
+from .sigmf import Samples
 
 SPEED_OF_LIGHT = 299_792_458.0
-SHORT_PULSE = 128  # Samples.
 GHOST_MARGIN = 0.8  # A ghost is broad, so its peak may lie short of its place.
 
 
@@ -26,6 +25,8 @@ def check_design(options: Options) -> None:
         )
     if is_chirp:
         require(options, "bandwidth", "chirp_samples")
+    if options.slope is not None and options.slope <= 0:
+        raise ValueError(f"--slope is {options.slope:g}; it must be positive")
     if options.gaps_removed and (options.input is None or options.period is None):
         raise ValueError("--gaps-removed is for a recording, and needs --period")
     if options.period and options.period < options.samples:
@@ -78,23 +79,11 @@ class RadarDesign:
         """Beyond this, the previous sweep's tail shows nearer echoes again."""
         if not self._needs_mixer or self.period >= 2 * self.samples:
             return None
-        rate, slope = self._source.samp_rate, abs(self._options.slope)
+        rate, slope = self._source.samp_rate, self._options.slope
         spare_band = rate - slope * self.samples / rate
         if spare_band < rate / self.samples:  # A ghost then falls on its own echo.
             return None
         return float(GHOST_MARGIN * SPEED_OF_LIGHT * spare_band / slope / 2)
-
-    def cliff_range(self) -> float | None:
-        """Beyond this a short pulse runs off the row, and the noise falls faster than the
-        detector can follow, which would give many false alarms."""
-        if self._options.slope is not None:
-            return None
-        length = len(np.trim_zeros(self.pulse, "b"))
-        if length >= SHORT_PULSE:
-            return None
-        last_column = self.samples - min(length, SHORT_PULSE // 2)
-        metres = (last_column + 0.5) * SPEED_OF_LIGHT / (2 * self._source.samp_rate)
-        return float(metres - self._options.range_offset)
 
     @cached_property
     def pulse(self) -> Samples:
@@ -102,15 +91,14 @@ class RadarDesign:
         options, rate = self._options, self._source.samp_rate
         if options.reference:
             recording = open_recording(options.reference)
-            if len(recording) > self.period:
-                raise Failure(f"{options.reference} has {len(recording)} samples, over a period")
-            return recording.read(0, len(recording))
+            if recording.length > self.period:
+                raise Failure(f"{options.reference} has {recording.length} samples, over a period")
+            return recording.read(0, recording.length)
         if options.slope is None:
             return np.asarray(gpudsp.chirp(options.chirp_samples, options.bandwidth, rate))
-        if (bandwidth := abs(options.slope) * self.samples / rate) > rate:
+        if (bandwidth := options.slope * self.samples / rate) > rate:
             raise ValueError(f"--slope sweeps {bandwidth:g} Hz; a USRP needs it within the rate")
-        sweep = np.asarray(gpudsp.chirp(self.samples, bandwidth, rate))
-        return sweep if options.slope > 0 else sweep.conj()
+        return np.asarray(gpudsp.chirp(self.samples, bandwidth, rate))
 
     def attach(self, graph: Flowgraph, mti: str, range_offset: float) -> tuple[Block, Block]:
         """Adds the chain from the source to the maps. Returns the framer and the maps' block."""
@@ -126,7 +114,8 @@ class RadarDesign:
         )
         framer.set_expected_rate(rate)
         is_fmcw = options.slope is not None
-        maps = (gpudsp.range_doppler_fmcw if is_fmcw else gpudsp.range_doppler_pulse)(
+        make_pulse_maps = partial(gpudsp.range_doppler_pulse, flat_noise=True)
+        maps = (gpudsp.range_doppler_fmcw if is_fmcw else make_pulse_maps)(
             self.samples,
             self.pulses,
             options.slope if is_fmcw else self.pulse,

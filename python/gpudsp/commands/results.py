@@ -51,7 +51,7 @@ class Results:
             _check_output(options.log, options.force or options.append)
         if options.plot:
             _check_output(options.plot, options.force)
-            self._picture = _module("..display.picture", "--plot needs Matplotlib")
+            self._picture = _module(".picture", "--plot needs Matplotlib")
             if options.plot.suffix.lower() not in self._picture.ENDINGS:
                 raise ValueError(f"--plot is {options.plot}; it must end in .png, .svg or .pdf")
         if options.gui:

@@ -8,7 +8,6 @@ from pathlib import Path
 from gnuradio import gpudsp
 
 from ..display.maps import Fields
-from ..display.summaries import Overview
 from .command import Command, Failure, Options, counted, fill_in, say
 from .extraction import Extractor, History, check_folder
 from .flowgraph import Block, Flowgraph, Source
@@ -17,6 +16,7 @@ from .player import Player
 from .radio import Radio
 from .results import Findings, Results, seconds_into
 from .scan_simulation import simulated_band
+from .summaries import Overview
 from .values import count, number, positive, positive_count
 
 SUMMARY = "Finds the bursts in a band, and prints their time, length, frequency and width."

@@ -5,7 +5,7 @@ import numpy as np
 
 from .command import Options, fill_in
 from .player import Player
-from .recording import Capture, Recording
+from .recording import Recording
 
 LENGTH = 4_000_000
 NOISE = 0.01
@@ -40,4 +40,4 @@ def simulated_band(options: Options) -> Player:
 
     unless_timed = ENDLESS if options.gui else LENGTH
     played = round(options.duration * options.samp_rate) if options.duration else unless_timed
-    return Player("the simulated band", Recording([Capture(0, parts)]), options, played)
+    return Player("the simulated band", Recording.of_array(samples), options, played)

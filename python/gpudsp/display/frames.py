@@ -7,6 +7,8 @@ import numpy as np
 
 from .maps import Fields, Map, Powers, axes_of, points_of
 
+MOST_FRAME_CELLS = 2**28
+
 
 class FrameGrabber:
     """Copies one frame for each that is taken, and lets the others pass untouched."""
@@ -28,7 +30,9 @@ class FrameGrabber:
         self._targets.append(targets)
 
     def add(self, rows: Powers) -> None:
-        height = self._shape[0]
+        height, width = self._shape
+        if len(rows) and height * width > MOST_FRAME_CELLS:
+            raise ValueError(f"rows times cols is {height * width}, but must be at most 2^28")
         while len(rows):
             if self._row == 0:
                 is_wanted = self._ready is None

@@ -1,17 +1,32 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The block that shows maps of power in a Qt window."""
 
+import contextlib
 import math
+from collections.abc import Callable
 from typing import Any
 
 import pmt
 
-from .frames import FrameGrabber
+from .frames import MOST_FRAME_CELLS, FrameGrabber
 from .maps import Fields, Map, axes_of
 from .row_sink import RowSink, fields_of
 from .waterfall import Waterfall
 
-MOST_FRAME_CELLS = 2**28
+
+def _require(name: str, value: Any, holds: Callable[[Any], bool], rule: str) -> None:  # noqa: ANN401
+    with contextlib.suppress(TypeError, ValueError):
+        if holds(value):
+            return
+    raise ValueError(f"{name} is {value!r}, but must {rule}")
+
+
+def _is_count(count: float) -> bool:
+    return 1 <= count <= MOST_FRAME_CELLS and count == int(count)
+
+
+def _is_scale(ends: tuple[float, float] | None) -> bool:
+    return ends is None or (len(ends) == 2 and -math.inf < ends[0] < ends[1] < math.inf)
 
 
 class map_sink(RowSink):
@@ -31,10 +46,8 @@ class map_sink(RowSink):
         update_time: float = 0.1,
     ) -> None:
         for name, count in ("rows", rows), ("cols", cols):
-            if not (1 <= count <= MOST_FRAME_CELLS and count == int(count)):
-                raise ValueError(f"{name} is {count}; it must be a whole number from 1 to 2^28")
-        if not 0.001 <= update_time <= 3600:
-            raise ValueError(f"update_time is {update_time}; it must be from 0.001 to 3600")
+            _require(name, count, _is_count, "be a whole number from 1 to 2^28")
+        _require("update_time", update_time, lambda s: 0.001 <= s <= 3600, "be from 0.001 to 3600")
         self._shape = int(rows), int(cols)
         super().__init__(int(cols), FrameGrabber(*self._shape), "gpudsp_map_sink")
         self._title, self._update_time = title, update_time
@@ -64,10 +77,7 @@ class map_sink(RowSink):
         return self._db_range
 
     def set_db_range(self, db_range: tuple[float, float] | None) -> None:
-        if db_range is not None and not (
-            len(db_range) == 2 and -math.inf < db_range[0] < db_range[1] < math.inf
-        ):
-            raise ValueError(f"db_range is {db_range}; it must be None or (lowest, highest)")
+        _require("db_range", db_range, _is_scale, "be None or (lowest, highest)")
         self._db_range = db_range
 
     def latest(self) -> Map | None:

@@ -64,8 +64,13 @@ class Map:
 
 def axes_of(tag: Fields) -> tuple[Axis, Axis]:
     """A frame tag's axes, or ones that count cells."""
-    rows, cols = tag.get("row_axis", {"name": "row"}), tag.get("col_axis", {"name": "column"})
-    return Axis(**rows), Axis(**cols)
+    return _axis_of(tag.get("row_axis"), "row"), _axis_of(tag.get("col_axis"), "column")
+
+
+def _axis_of(entries: object, name: str) -> Axis:
+    told = entries if isinstance(entries, dict) else {}
+    known = {key: told[key] for key in ("unit", "start", "step") if key in told}
+    return Axis(told.get("name", name), **known)
 
 
 def points_of(targets: Fields, row_axis: Axis, col_axis: Axis) -> list[Point]:

@@ -10,6 +10,8 @@ from gnuradio import gr
 
 from .maps import Fields, Map, Powers
 
+WORK_DONE = -1
+
 
 class Keeper(Protocol):
     """What a display remembers of the stream."""
@@ -29,12 +31,26 @@ class RowSink(gr.sync_block):
         self.keeper = keeper
         self.lock = threading.Lock()
         self._frame_key = pmt.intern("frame")
+        self._error = ""
+
+    def error(self) -> str:
+        """Empty, or the fault that stopped the block."""
+        return self._error
 
     def note_tag(self, tag: Fields) -> None:
         self.keeper.note_tag(tag)
 
     def work(self, input_items: list[Powers], output_items: list[Powers]) -> int:
-        rows, first, done = input_items[0], self.nitems_read(0), 0
+        try:
+            self._keep(input_items[0])
+        except Exception as fault:  # One that escaped would hang the flowgraph.
+            self._error = str(fault) or type(fault).__name__
+            gr.logger(self.name()).error(f"{self.alias()} stops: {self._error}")
+            return WORK_DONE
+        return len(input_items[0])
+
+    def _keep(self, rows: Powers) -> None:
+        first, done = self.nitems_read(0), 0
         tags = self.get_tags_in_window(0, 0, len(rows), self._frame_key)
         with self.lock:
             for tag in sorted(tags, key=lambda tag: tag.offset):
@@ -42,7 +58,6 @@ class RowSink(gr.sync_block):
                 done = tag.offset - first
                 self.note_tag(fields_of(tag.value))
             self.keeper.add(rows[done:])
-        return len(rows)
 
 
 def fields_of(value: object) -> Fields:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from .maps import BURST_MARGIN, MARK_COLOUR, Map, colour_range, decibels, pooled
+from ..display.maps import BURST_MARGIN, MARK_COLOUR, Map, colour_range, decibels, pooled
 
 INCHES, DPI = (10, 5.2), 100
 MOST_ROWS, MOST_COLS = 400, 760  # Fewer than the axes have pixels, so that no cell is skipped.

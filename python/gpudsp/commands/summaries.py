@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from .frames import FrameGrabber
-from .maps import Axis, Box, Fields, Map, Powers, axes_of, points_of
-from .waterfall import Waterfall
+from ..display.frames import FrameGrabber
+from ..display.maps import Axis, Box, Fields, Map, Powers, axes_of, points_of
+from ..display.waterfall import Waterfall
 
 
 class PeakHold(FrameGrabber):

@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+class IqFile:
+    length: int
+    samp_rate: float  # 0 if the file does not tell it.
+    paths: list[bytes]
+    sigmf_metadata: str  # JSON, whose numbers have been checked; or empty.
+
+    def __init__(
+        self, path: bytes, format: str | None, channel: int, warn: Callable[[str], None]
+    ) -> None: ...
+    def read(self, first: int, count: int) -> NDArray[np.complex64]: ...
