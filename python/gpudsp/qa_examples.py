@@ -2,15 +2,12 @@
 """The examples. Flowgraphs are compiled in every form, and run only with their simulators."""
 
 import ast
-import builtins
-import contextlib
 import functools
 import importlib.util
 import json
 import os
 import re
 import shutil
-import subprocess
 import sys
 import time
 import types
@@ -18,7 +15,9 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+import qa_fake_radio
 import qa_support as qa
+import yaml
 from gnuradio import blocks, gr
 
 EXAMPLES = qa.ROOT / "examples"
@@ -59,23 +58,9 @@ class Signatures:
     def check(self, method, *arguments):
         from gnuradio import uhd
 
-        def fits(value, parameter):
-            name = parameter.split(": ")[1].split(" = ")[0].split(".")[-1]
-            if name == "device_addr_t":  # A string converts.
-                name = "str"
-            wanted = getattr(uhd, name, None) or getattr(builtins, name, ())
-            return isinstance(value, (int, float) if wanted is float else wanted)
-
-        forms = getattr(getattr(uhd, self.kind), method).__doc__
-        for listed, result in re.findall(rf"{method}\(self: [\w.]+(.*)\) -> (\S+)", forms):
-            parameters = re.split(r", (?=\w+: )", listed)[1:]
-            required = sum(" = " not in parameter for parameter in parameters)
-            if required <= len(arguments) <= len(parameters) and all(
-                map(fits, arguments, parameters)
-            ):
-                self.calls[self.kind, method] = arguments
-                return uhd.time_spec(100.5) if result.endswith("time_spec_t") else None
-        raise TypeError(f"{self.kind}.{method} does not take {arguments}:\n{forms}")
+        result = qa_fake_radio.check_call(getattr(uhd, self.kind), method, arguments)
+        self.calls[self.kind, method] = arguments
+        return uhd.time_spec(100.5) if result.endswith("time_spec_t") else None
 
 
 def uhd_calls(source, variables):
@@ -287,6 +272,18 @@ class Examples(qa.CommandCase):
         manual = (qa.ROOT / "docs" / "examples.md").read_text()
         self.assertEqual(set(re.findall(r"(\w+)\.grc", manual)), names)
 
+    def test_embedded_python_is_the_same_wherever_it_is_repeated(self):
+        """Each example is one file that works when copied, so they cannot share a module."""
+        forms = {}
+        for path in EXAMPLES.glob("*.grc"):
+            for block in yaml.safe_load(path.read_text())["blocks"]:
+                code = block["parameters"].get("_source_code") or block["parameters"].get("code")
+                for node in ast.parse(code or "").body:
+                    if isinstance(node, ast.ClassDef | ast.FunctionDef):
+                        forms.setdefault(node.name, []).append(ast.dump(node))
+        self.assertGreater(len(forms["stop_on_fault"]), 1)
+        self.assertEqual([name for name, copies in forms.items() if len(set(copies)) > 1], [])
+
     def test_the_receivers_suit_the_installed_uhd_and_do_not_transmit(self):
         for example in sorted(WITH_RADIO):
             with self.subTest(example):
@@ -347,10 +344,8 @@ class Examples(qa.CommandCase):
     def test_time_and_frequency_cross_zeromq_in_tags(self):
         address = f"--address=ipc://{self.folder}/samples"
         self.compile_simulated("split_receiver")
-        command = sys.executable, "split_receiver.py", address
-        with subprocess.Popen(command, cwd=self.folder) as receiver, contextlib.ExitStack() as end:
-            end.callback(receiver.kill)
-            table = self.use("split_detector", read_bursts, address)
+        self.spawn(sys.executable, "split_receiver.py", address, stdout=None, stderr=None)
+        table = self.use("split_detector", read_bursts, address)
         self.assert_lists_the_bursts(table, "remote_bursts.csv")
 
     def test_the_matched_filter_finds_its_echoes(self):

@@ -17,7 +17,7 @@ import pmt
 import qa_support as qa
 from gnuradio import blocks, gr
 
-PLAIN_TYPES = {"float": (float, int), "int": int, "str": str, "bool": bool}
+PLAIN_TYPES = {"float": (float, int), "int": int, "str": str, "bool": bool, "device_addr_t": str}
 calls = []
 
 
@@ -34,14 +34,20 @@ def run(case, command, words, samples, overflows=()):
     return done, json.loads((case.folder / "calls.json").read_text())
 
 
-def fits(arguments, signature):
-    parameters = re.findall(r"\w+: ([\w.]+)( =)?", signature)[1:]
-    return sum(not default for _, default in parameters) <= len(arguments) <= len(
-        parameters
-    ) and all(
-        isinstance(value, PLAIN_TYPES.get(kind, ())) or kind.endswith("." + type(value).__name__)
-        for value, (kind, _) in zip(arguments, parameters)
-    )
+def check_call(block_class, method, arguments):
+    """The name of the type that the call returns. Raises TypeError if no signature takes it."""
+
+    def fits(value, parameter):
+        kind = parameter[0].rpartition(".")[2]
+        return isinstance(value, PLAIN_TYPES.get(kind, ())) or kind == type(value).__name__
+
+    forms = getattr(block_class, method).__doc__
+    for listed, result in re.findall(r"\(self: [\w.]+(.*)\) -> (\S+)", forms):
+        parameters = re.findall(r", \w+: ([\w.]+)[^,=]*(=)?", listed)
+        required = sum(not default for _, default in parameters)
+        if required <= len(arguments) <= len(parameters) and all(map(fits, arguments, parameters)):
+            return result
+    raise TypeError(f"{block_class.__name__}.{method} does not take {arguments}:\n{forms}")
 
 
 def plain(value):
@@ -62,8 +68,7 @@ class StandIn(gr.hier_block2):
         return super().__getattr__(name)
 
     def note(self, name, *arguments):
-        signatures = re.findall(r"\(self: .*\) ->", getattr(self.real, name).__doc__)
-        assert any(fits(arguments, signature) for signature in signatures), (name, arguments)
+        check_call(self.real, name, arguments)
         if name.startswith("get_"):
             return self.latest["set" + name[3:]]
         calls.append([self.real.__name__, name, *map(plain, arguments)])

@@ -60,10 +60,21 @@ class Shell(qa.CommandCase):
         self.white("c", 400_000).tofile(self.folder / "noise.cf32")
         self.fir("noise.cf32 capture.sigmf-meta --average 1 --rate 2M")
         self.fir("noise.cf32 voice.wav --average 1 --rate 48k")
-        lines = "".join(blocks_of("README.md", "sh") + blocks_of("docs/gpudsp_fir.md", "sh"))
-        for line in dict.fromkeys(re.findall("^gpudsp_(?:fir|scan) .*", lines, re.M)):
+        self.fir("noise.cf32 band.sigmf-meta --average 1 --rate 2M")
+        self.fir("noise.cf32 remote.cf32 --average 1")
+        pages = "README.md", "docs/gpudsp_fir.md", "docs/gpudsp_scan.md"
+        lines = "".join(block for page in pages for block in blocks_of(page, "sh"))
+        for line in dict.fromkeys(re.findall("^gpudsp_(?:fir|scan) (?!--usrp).*", lines, re.M)):
             self.shell(line)
-        self.assertLessEqual({"clean.wav", "channel.sigmf-data"}, set(self.names()))
+        self.assertLessEqual({"clean.wav", "channel.sigmf-data", "bursts"}, set(self.names()))
+
+    def test_the_settings_file_finds_the_mover_of_a_real_frame(self):
+        self.recording("fmcw_77ghz/simple_frame_1.sigmf-data").tofile(self.folder / "frame.cf32")
+        (settings,) = blocks_of("docs/gpudsp_radar.md", "yaml")
+        (self.folder / "ti.yml").write_text(settings)
+        self.assertRegex(
+            self.shell("gpudsp_radar frame.cf32 --settings ti.yml"), r"1\.9[89]\d +-0\.6"
+        )
 
 
 if __name__ == "__main__":
