@@ -30,7 +30,7 @@ endif()
 # Call this last.
 function(gpudsp_finish_install)
     set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gnuradio-gpudsp)
-    write_basic_package_version_file(gnuradio-gpudspConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+    write_basic_package_version_file(gnuradio-gpudspConfigVersion.cmake COMPATIBILITY SameMinorVersion)
     install(EXPORT gnuradio-gpudspTargets NAMESPACE gnuradio:: DESTINATION ${config_dir})
     install(FILES cmake/gnuradio-gpudspConfig.cmake
                   ${PROJECT_BINARY_DIR}/gnuradio-gpudspConfigVersion.cmake DESTINATION ${config_dir})

@@ -51,6 +51,7 @@ def main(prefix: Path, entries: Path) -> None:
     hits = call("gpudsp_cfar", "out.f32", "--shape", "1x1000", "--train", "16", "--guard", "2")
     expect("\n0,0,500,100," in hits, "gpudsp_fir and gpudsp_cfar find a peak")
     expect('"auto" is' in call("gpudsp_info"), "gpudsp_info names a device")
+    expect("x stock" in call("gpudsp_bench", "cpu add_ff"), "gpudsp_bench gives a figure")
     for name in "gpudsp_radar", "gpudsp_scan":
         call(name, "--simulate", "--log", f"{name}.csv")
         expect(len(Path(f"{name}.csv").read_text().splitlines()) > 1, f"{name} logs its finds")
