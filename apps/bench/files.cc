@@ -167,6 +167,16 @@ void moving_average(context& run, const std::string& name)
     report_peers(run, bench, { "-r", "48k", "-c", "1", in }, out, taps);
 }
 
+//! A job for which the card is worth its start.
+void long_average(context& run, const std::string& name)
+{
+    const workbench bench(100'000'000);
+    bench.report_ours(
+        run,
+        name,
+        { bench.path("in.f32"), bench.path("out.f32"), "--average", "500000" });
+}
+
 void audio_blur(context& run, const std::string& name)
 {
     constexpr int sigma = 100;
@@ -195,6 +205,8 @@ void files(context& run)
 {
     if (const std::string name = "file of 100M floats, 512 taps"; run.wants(name))
         moving_average(run, name);
+    if (const std::string name = "file of 100M floats, 500000 taps"; run.wants(name))
+        long_average(run, name);
     if (const std::string name = "file of a stereo minute, blurred"; run.wants(name))
         audio_blur(run, name);
 }

@@ -12,7 +12,7 @@ namespace gr::gpudsp {
 //! Transforms rows of `x[i] = in[(i + rotation) % size] * weights[i] * turns[i]`.
 struct fourier_job {
     const std::complex<float>* in;
-    std::complex<float>* out;
+    std::complex<float>* out; //!< Apart from the input.
     std::size_t rows;
     const float* weights = nullptr; //!< Null for ones, and then neither of the next two.
     int rotation = 0;

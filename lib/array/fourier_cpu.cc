@@ -11,7 +11,7 @@ namespace {
 using complex = std::complex<float>;
 
 // Here the transform is all of the work, so it is worth some seconds, once a machine.
-constexpr int most_measured = 1 << 18;
+constexpr int most_measured = 1 << 20;
 
 bool is_aligned(const complex* row)
 {

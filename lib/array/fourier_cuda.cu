@@ -13,9 +13,10 @@ constexpr int threads = 256;
 constexpr int depth = 4;
 
 // No larger plan is made once one needs this share of the card's free memory to work in.
-constexpr std::size_t memory_share = 1024;
-// Weighted rows are transformed while they are still in the card's cache.
-constexpr std::size_t cached_points = std::size_t{ 1 } << 21;
+constexpr std::size_t memory_share = 512;
+// The last rows of a job may be done in one go with earlier ones, up to this share of
+// all.
+constexpr std::size_t repeated_share = 16;
 
 // A thread owns `depth` points, a block's width apart.
 __global__ void weigh(const float2* __restrict__ in,
@@ -62,12 +63,14 @@ public:
     {
         if (job.weights && !job.turns && d_fused)
             return d_fused->run(job, stream);
-        const std::size_t most =
-            job.weights ? std::max<std::size_t>(cached_points / d_size, 1) : job.rows;
         std::size_t level = d_plans.size() - 1;
-        for (std::size_t done = 0; done < job.rows; done += std::size_t{ 1 } << level) {
-            while (std::size_t{ 1 } << level > std::min(job.rows - done, most))
+        const auto rows = [&] { return std::size_t{ 1 } << level; };
+        for (std::size_t done = 0; done < job.rows; done += rows()) {
+            const std::size_t left = job.rows - done;
+            while (rows() > left &&
+                   (rows() >= 2 * left || rows() * repeated_share > job.rows))
                 --level;
+            done = std::min(done, job.rows - rows());
             const std::complex<float>* in = job.in + done * d_size;
             std::complex<float>* out = job.out + done * d_size;
             if (job.weights) {

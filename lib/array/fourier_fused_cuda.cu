@@ -15,14 +15,16 @@ using fourier_tile::divisor;
 using fourier_tile::most_passes;
 using fourier_tile::most_radix;
 
+constexpr int warp = 32;
 constexpr int longest_line = 16384;
-constexpr int points_a_thread = 16;
 constexpr int usual_threads = 256;
 
 // A tile has about this many points, if its lines are shorter.
-constexpr int row_tile_points = 1024, woven_tile_points = 4096;
+constexpr int row_tile_points = 2048, woven_tile_points = 4096;
 // Woven lines are read together, so that they fill the memory's sectors.
 constexpr int usual_woven_lines = 8, least_woven_lines = 4;
+// A woven line longer than this leaves room for only one block at a time.
+constexpr int longest_quick_line = 1024;
 
 //! \p count radices, falling from at most \p most and as even as can be; or none.
 std::vector<int> radices_of(int length, int count, int most)
@@ -56,7 +58,10 @@ struct tiling {
 
     unsigned threads() const
     {
-        const int wanted = round_up(divide_up(lines * length, points_a_thread), 32);
+        // A thread takes one butterfly of a large radix, or two of a small one.
+        const int points = radices[0] * (radices[0] < 12 ? 2 : 1);
+        const int wanted =
+            std::max(round_down(lines * length / points + warp / 2, warp), warp);
         // Several blocks of few threads hide each other's barriers, if they fit.
         const bool fits_several = !is_woven && length <= longest_line / 2;
         return std::min(wanted,
@@ -71,7 +76,7 @@ struct tiling {
         if (result.radices.empty() || length > longest_line)
             return {};
         result.lines = is_woven ? std::max(woven_tile_points / length, usual_woven_lines)
-                                : divide_up(row_tile_points, length);
+                                : std::max((row_tile_points + length / 2) / length, 1);
         if (is_woven && result.shared_bytes() > most_bytes)
             result.lines = least_woven_lines;
         return result.shared_bytes() <= most_bytes ? std::optional(result) : std::nullopt;
@@ -88,8 +93,10 @@ std::vector<tiling> tilings_of(int size, std::size_t most_bytes)
     for (auto shorter = static_cast<int>(std::sqrt(size)); shorter > 1; --shorter) {
         if (size % shorter != 0)
             continue;
-        const auto first = tiling::of(size / shorter, true, most_bytes),
-                   second = tiling::of(shorter, true, most_bytes);
+        if (!best.empty() && size / shorter > longest_quick_line)
+            break;
+        const auto first = tiling::of(shorter, true, most_bytes),
+                   second = tiling::of(size / shorter, true, most_bytes);
         if (first && second &&
             first->radices.size() + second->radices.size() < fewest_passes) {
             fewest_passes = first->radices.size() + second->radices.size();

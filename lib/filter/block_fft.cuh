@@ -64,12 +64,6 @@ struct block_fft {
         return shared + threadIdx.x / R2 * row_pitch + threadIdx.x % R2;
     }
 
-    //! The bin that the thread's point \p i holds after forward().
-    static __device__ __forceinline__ int bin(int i)
-    {
-        return threadIdx.x / team + R0 * (own_index(i / R2) + R1 * (i % R2));
-    }
-
     //! The block must be past a barrier since it last used \p shared.
     static __device__ __forceinline__ void
     forward(float2 (&x)[points], float2* shared, const float4* table)

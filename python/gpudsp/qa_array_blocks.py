@@ -2,6 +2,7 @@
 """The array blocks that have a stock twin, beside it or beside NumPy."""
 
 import itertools
+import os
 
 import numpy as np
 import pmt
@@ -69,9 +70,10 @@ class AsStock(Case):
 
     def test_sizes_of_every_radix_with_a_window_and_a_shift(self):
         sizes = [radix**power for radix in range(2, 17) for power in (2, 3)]
-        sizes += [32, 2048, 8192, 16384, 1001, 3000, 14_000, 32768]
+        sizes += [32, 2048, 8192, 16384, 1001, 3000, 14_000, 32768, 34, 4099]
         if qa.device().startswith("cuda"):  # These take two stages, and FFTW long to measure.
-            sizes += [3**10, 100_000, 1 << 17, 7 * 11 * 13 * 80, 1 << 20]
+            sizes += [3**10, 100_000, 1 << 17, 7 * 11 * 13 * 80]
+            sizes += [] if "GPUDSP_TEST_BRIEF" in os.environ else [1 << 18, 1 << 20]
         for size, forward in itertools.product(sorted(set(sizes)), (True, False)):
             with self.subTest(size=size, forward=forward):
                 x, window = self.items("c", 3 + 2000 // size, size), self.white("f", size)

@@ -55,7 +55,7 @@ class Radar:
         top.run()
         return sink.items
 
-    def messages(self, port, *arguments, pfa=1e-6, head=(), **options):
+    def messages(self, port, *arguments, pfa=1e-6, head=(), read=pmt.to_python, **options):
         top, store, extractor = gr.top_block(), blocks.message_debug(), gpudsp.target_extractor()
         shape, edge = (self.pulses, self.samples), ("wrap", "shrink")
         detector = gpudsp.cfar_2d(*shape, (8, 16), (3, 4), pfa=pfa, edge=edge)
@@ -64,13 +64,17 @@ class Radar:
         top.msg_connect(detector, "detections", extractor, "detections")
         top.msg_connect(extractor if port == "targets" else detector, port, store, "store")
         top.run()
-        return [pmt.to_python(store.get_message(i)) for i in range(store.num_messages())]
+        return [read(store.get_message(i)) for i in range(store.num_messages())]
 
     def bins_from(self, found, metres, velocity):
         """For each target, in bins along the axis where that is more."""
         metres += velocity * self.pulses * self.period / RATE / 2  # In the middle of the frame.
         along = abs(found["velocity"] - velocity) / self.velocity_bin
         return np.maximum(abs(found["range"] - metres) / self.range_bin, along)
+
+
+def count_in(message):
+    return pmt.to_long(pmt.dict_ref(message, pmt.intern("count"), pmt.PMT_NIL))
 
 
 class Simulated(qa.Case):
@@ -109,8 +113,10 @@ class Simulated(qa.Case):
         for (pfa, alarms), kind, mti in itertools.product(cases, kinds, MTIS):
             radar, cells = dataclasses.replace(kind, mti=mti), kind.pulses * kind.samples
             frames = round(alarms / pfa / cells)
-            found = radar.messages("detections", frames, [], pfa=pfa, seed=self.seed())
-            ratio = sum(message["count"] for message in found) / (pfa * frames * cells)
+            counts = radar.messages(
+                "detections", frames, [], pfa=pfa, read=count_in, seed=self.seed()
+            )
+            ratio = sum(counts) / (pfa * frames * cells)
             print(f"{radar} at {pfa}: {ratio:.2f} times the rate")
             with self.subTest(radar=radar, pfa=pfa):
                 self.assertTrue(0.5 <= ratio <= 2, ratio)
