@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// Weighted transforms in as many passes over the card's memory as cuFFT takes for plain
-// ones. This file lays a size out for the kernel of fourier_tile.cuh.
+// Weighted transforms, with no pass over the card's memory for the weights alone. This
+// file lays a size out for the kernel of fourier_tile.cuh.
 
 #include "array/fourier.h"
 #include "array/fourier_tile.cuh"

@@ -88,7 +88,8 @@ private:
     //! False for a muted cell, a NaN or an infinity, which say nothing about the noise.
     GPUDSP_SHARED bool admit(bin_state& state, int bin, float value) const
     {
-        if (!(value > 0 && value <= FLT_MAX))
+        const bool is_noise = value > 0 && value <= FLT_MAX;
+        if (!is_noise)
             return false;
         state.rows_blocked = 0;
         float* slots = quiet + bin;

@@ -23,7 +23,8 @@ public:
           cfar_base(settings, device),
           d_cutter(settings.rows, "comes out as zeros")
     {
-        if (settings.rows == 1 && settings.row_span.train > 0 &&
+        if (settings.rows == 1 && settings.row_span.edge == cfar_edge::shrink &&
+            settings.row_span.train > 0 && settings.col_span.train > 0 &&
             settings.rule.method == cfar_method::os && settings.rule.rank > 0)
             d_logger->warn(
                 "rank counts the cells of a window of many rows, but a frame has "

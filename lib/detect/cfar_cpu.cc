@@ -77,6 +77,15 @@ GPUDSP_VECTORIZE bool any_negative(const float* values, int cells)
     return found != 0;
 }
 
+//! In a frame of one row, means come out the same without the rows that the window lacks.
+cfar_geometry trimmed(cfar_geometry geometry)
+{
+    if (geometry.rows.size == 1 && geometry.rows.edge == cfar_edge::shrink &&
+        geometry.method != cfar_method::os)
+        geometry.rows.train = geometry.rows.guard = 0;
+    return geometry;
+}
+
 class cpu_engine final : public cfar_engine
 {
 public:
@@ -106,8 +115,10 @@ public:
         d_training.resize(d_offsets.size());
     }
 
-    void run(const cfar_job& job, dev::stream& stream) override
+    void run(const cfar_job& given, dev::stream& stream) override
     {
+        cfar_job job = given;
+        job.geometry = trimmed(job.geometry);
         stream.call([this, job] {
             const int rows = job.geometry.rows.size, end = job.first_col + job.out_cols;
             for (std::int64_t frame = 0; frame < job.frames; ++frame)
@@ -310,7 +321,7 @@ private:
 
 std::unique_ptr<cfar_engine> make_cfar_cpu(const cfar_geometry& geometry, int widest)
 {
-    return std::make_unique<cpu_engine>(geometry, widest);
+    return std::make_unique<cpu_engine>(trimmed(geometry), widest);
 }
 
 } // namespace gr::gpudsp

@@ -39,10 +39,6 @@ cfar_geometry cfar_geometry::of(const cfar_2d_settings& settings)
     require(cells > 0, "train", 0, "be at least 1 along some axis");
     const int rank = require_range("rank", settings.rule.rank, 0, cells);
     result.rank = rank > 0 ? rank : divide_up(3 * cells, 4);
-    // In one row, means come out the same without the rows that the window lacks.
-    if (settings.rows == 1 && result.rows.edge == cfar_edge::shrink &&
-        result.method != cfar_method::os && result.cols.train > 0)
-        result.rows.train = result.rows.guard = 0;
     return result;
 }
 

@@ -18,46 +18,50 @@ fftwf_complex* as_fftw(const std::complex<float>* points)
     return reinterpret_cast<fftwf_complex*>(const_cast<std::complex<float>*>(points));
 }
 
-template <bool Forward>
-fftwf_plan plan_for(int size)
+fftwf_plan plan_for(int size, bool forward, bool measures)
 {
+    struct known {
+        fftwf_plan plan;
+        bool is_measured;
+    };
     static std::mutex mutex;
-    static auto* const plans = new std::map<int, fftwf_plan>;
+    static auto* const plans = new std::map<std::pair<int, bool>, known>;
     const std::lock_guard lock(mutex);
-    fftwf_plan& plan = (*plans)[size];
-    if (plan)
-        return plan;
+    known& entry = (*plans)[{ size, forward }];
+    if (entry.plan && (entry.is_measured || !measures))
+        return entry.plan;
 
-    // This must come first for any size: it sets FFTW up for threads, and a planner made
-    // without rejects the wisdom file.
-    cpu_fft::measure(size <= most_measured ? size : 2, Forward);
+    // gr::fft measures the size, or reads the result from GNU Radio's wisdom file, and
+    // FFTW then has that at hand for the plan below. It must come first for any size: it
+    // sets FFTW up for threads, and a planner made without rejects that file.
+    if (forward)
+        const fft::fft_complex_fwd measured(measures ? size : 2);
+    else
+        const fft::fft_complex_rev measured(measures ? size : 2);
 
     const array<gr_complex> in(cpu_device(), size), out(cpu_device(), size);
     const std::lock_guard planning(fft::planner::mutex());
-    plan = fftwf_plan_dft_1d(size,
-                             as_fftw(in.data()),
-                             as_fftw(out.data()),
-                             Forward ? FFTW_FORWARD : FFTW_BACKWARD,
-                             FFTW_ESTIMATE);
+    const fftwf_plan plan = fftwf_plan_dft_1d(size,
+                                              as_fftw(in.data()),
+                                              as_fftw(out.data()),
+                                              forward ? FFTW_FORWARD : FFTW_BACKWARD,
+                                              FFTW_ESTIMATE);
     if (!plan)
         throw std::runtime_error("FFTW cannot plan " + std::to_string(size) + " points");
+    entry = { plan,
+              measures }; // An estimated one that this replaces may still be in use.
     return plan;
 }
 
 } // namespace
 
 cpu_fft::cpu_fft(int size)
-    : d_forward(plan_for<true>(size)), d_inverse(plan_for<false>(size))
+    : d_forward(plan_for(size, true, size <= most_measured)),
+      d_inverse(plan_for(size, false, size <= most_measured))
 {
 }
 
-void cpu_fft::measure(int size, bool forward)
-{
-    if (forward)
-        const fft::fft_complex_fwd measured(size);
-    else
-        const fft::fft_complex_rev measured(size);
-}
+void cpu_fft::measure(int size, bool forward) { plan_for(size, forward, true); }
 
 void cpu_fft::forward(const gr_complex* in, gr_complex* out) const
 {

@@ -96,7 +96,7 @@ private:
             drain_when_this_thread_ends();
     }
 
-    //! Until the backlog is written. False if the process is exiting, and that is too
+    //! Until all is in the file. False if the process is exiting, and that is too
     //! late.
     bool hold_exit_back()
     {
@@ -143,7 +143,7 @@ private:
         using namespace std::chrono_literals;
         std::unique_lock lock(d_mutex);
         for (bool closes = false; !closes;) {
-            d_changed.wait_for(lock, 1s, [this] {
+            d_changed.wait_for(lock, d_passing ? 50ms : 1s, [this] {
                 return !d_backlog.empty() || d_drains_done < d_drains_asked ||
                        d_is_closing;
             });
@@ -167,7 +167,7 @@ private:
                 });
             d_stranded = is_saved && d_stranded == 0 ? 0 : d_file->unsaved();
             d_drains_done = drains;
-            if (d_backlog.empty())
+            if (d_backlog.empty() && (d_file->unsaved() == 0 || d_stranded > 0))
                 d_passing.reset();
             d_changed.notify_all();
         }
@@ -204,7 +204,7 @@ private:
     std::condition_variable d_changed;
     std::deque<pmt::pmt_t> d_backlog;
     std::size_t d_backlog_records = 0;
-    std::optional<dev::exit_gate> d_passing; //!< While there is a backlog.
+    std::optional<dev::exit_gate> d_passing; //!< While records are on their way.
     std::uint64_t d_drains_asked = 0, d_drains_done = 0;
     std::uint64_t d_dropped = 0;
     std::size_t d_stranded = 0; //!< Records that wait for a save which has failed.

@@ -96,7 +96,7 @@ std::optional<sample_format> sample_format::named(const std::string& name)
 
 sample_format sample_format::of_flag(const std::string& flag, const std::string& name)
 {
-    const auto format = named(name);
+    const auto format = of_path("samples." + name);
     require(format.has_value(),
             flag,
             '"' + name + '"',

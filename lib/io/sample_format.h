@@ -21,7 +21,8 @@ struct sample_format {
 
     //! From "f32", "ci16", "cu8" and so on, or SigMF's "rf32_le" or "ci16_be".
     static std::optional<sample_format> named(const std::string& name);
-    //! Likewise, but throws std::invalid_argument, naming \p flag.
+    //! Likewise, or as an extension spells it. Throws std::invalid_argument, naming \p
+    //! flag.
     static sample_format of_flag(const std::string& flag, const std::string& name);
     //! From an extension such as ".cf32", ".cfile" or ".cs16".
     static std::optional<sample_format> of_path(const std::string& path);

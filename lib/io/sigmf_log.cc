@@ -3,6 +3,7 @@
 #include "io/sigmf_log.h"
 #include "arguments.h"
 #include "io/output_file.h"
+#include "io/sigmf_positions.h"
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
@@ -27,6 +28,7 @@ sigmf_log::sigmf_log(std::string path, log_mode mode) : d_path(std::move(path))
                 "hold SigMF metadata to append to");
     }
 
+    d_first_position = sigmf_first_position(d_metadata);
     record& extensions = d_metadata["global"]["core:extensions"];
     const auto is_ours = [](const record& entry) {
         return entry.is_object() && entry.value("name", record()) == "gpudsp";
@@ -52,6 +54,8 @@ void sigmf_log::write(const record& entry)
             annotation["gpudsp:" + key] = value;
         }
     }
+    if (record& start = annotation["core:sample_start"]; start.is_number_integer())
+        start = start.get<std::uint64_t>() + d_first_position;
     d_metadata["annotations"].push_back(std::move(annotation));
     ++d_unsaved;
 }

@@ -25,6 +25,7 @@ private:
 
     const std::string d_path;
     record d_metadata;
+    std::uint64_t d_first_position = 0;
     std::size_t d_unsaved = 0;
     std::chrono::steady_clock::time_point d_next_save;
 };

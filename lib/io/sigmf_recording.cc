@@ -3,6 +3,7 @@
 #include "io/sigmf_recording.h"
 #include "arguments.h"
 #include "io/raw_recording.h"
+#include "io/sigmf_positions.h"
 #include <boost/algorithm/string/case_conv.hpp>
 #include <nlohmann/json.hpp>
 #include <filesystem>
@@ -42,6 +43,7 @@ public:
             for (json& entry : entries)
                 check_numbers(entry);
         }
+        count_from_offset();
     }
 
     const json& global() const { return d_tree["global"]; }
@@ -52,10 +54,27 @@ public:
 private:
     static constexpr int deepest = 200; // Copying and printing recurse.
 
+    //! So that all who read the metadata find its positions of one kind.
+    void count_from_offset()
+    {
+        const std::uint64_t offset = global().value("core:offset", std::uint64_t{ 0 });
+        const std::uint64_t change = offset - sigmf_first_position(d_tree);
+        for (const char* list : { "captures", "annotations" })
+            for (json& entry : d_tree[list])
+                if (change > 0)
+                    entry["core:sample_start"] =
+                        entry.value("core:sample_start", std::uint64_t{ 0 }) + change;
+    }
+
     void check_numbers(json& object) const
     {
         if (!object.is_object())
             fail("it lists " + object.dump() + " where an object belongs");
+        for (auto entry = object.begin(); entry != object.end();) {
+            const bool is_unknown =
+                entry->is_null() && entry.key().rfind("core:", 0) == 0;
+            entry = is_unknown ? object.erase(entry) : std::next(entry);
+        }
         for (const char* key : { "core:sample_rate",
                                  "core:frequency",
                                  "core:freq_lower_edge",
@@ -117,8 +136,7 @@ stretches_of(const metadata& meta, const input_file& data, std::uint64_t frame_b
     std::uint64_t byte = 0, frame = 0;
     for (const json& capture : meta.captures()) {
         const std::uint64_t header = count_in(capture, "core:header_bytes");
-        const std::uint64_t start =
-            std::max(count_in(capture, "core:sample_start"), offset) - offset;
+        const std::uint64_t start = count_in(capture, "core:sample_start") - offset;
         if (header == 0)
             continue;
         if (start < frame)

@@ -146,8 +146,17 @@ void driver::check_topology(int inputs, int outputs)
                                   { d_device.is_host(), d_expected_rate, d_max_latency });
 }
 
+// A script can call start() and stop() too, while the scheduler's thread computes.
+bool driver::is_intruder() const
+{
+    const std::thread::id scheduler = d_thread;
+    return scheduler != std::thread::id() && scheduler != std::this_thread::get_id();
+}
+
 void driver::start()
 {
+    if (is_intruder())
+        return;
     {
         const std::lock_guard lock(d_report_mutex);
         d_error.clear();
@@ -156,7 +165,6 @@ void driver::start()
     using library = dev::exit_gate::library;
     dev::exit_gate::guard(d_device.code() == dev::backend::cuda ? library::cuda
                                                                 : library::gnuradio);
-    d_thread = std::this_thread::get_id();
     d_slow_watch.restart();
     d_dropped = 0;
     guarded([this] {
@@ -172,11 +180,12 @@ void driver::start()
 
 void driver::stop()
 {
-    if (std::this_thread::get_id() != d_thread)
-        return; // A script has called it, and the block may be computing.
+    if (is_intruder())
+        return;
     if (d_session)
         guarded([this] { d_operation.end_stream(); });
     release();
+    d_thread = std::thread::id();
 }
 
 void driver::release()
@@ -187,6 +196,7 @@ void driver::release()
 
 void driver::forecast(int noutput_items, gr_vector_int& required)
 {
+    d_thread = std::this_thread::get_id();
     const auto meanwhile = [this] {
         d_operation.handle_messages();
         return true;
@@ -213,6 +223,7 @@ bool driver::await_room(int noutput_items)
 
 driver::progress driver::work(int noutput_items)
 {
+    d_thread = std::this_thread::get_id();
     if (d_session && d_format.inputs.empty() && !await_room(noutput_items))
         return { 0, 0 };
     if (dev::exit_gate::is_closed())

@@ -78,6 +78,7 @@ public:
 private:
     template <class Action>
     void guarded(Action action);
+    bool is_intruder() const;
     void release();
     void fail(const std::string& cause);
     bool await_room(int noutput_items);
@@ -94,7 +95,7 @@ private:
     std::atomic<double> d_max_latency{ 0 };
     std::atomic<double> d_expected_rate{ 0 };
 
-    std::atomic<std::thread::id> d_thread{};       //!< The scheduler's, for this block.
+    std::atomic<std::thread::id> d_thread{};       //!< The scheduler's, while it calls.
     std::weak_ptr<gr::block_detail> d_last_detail; //!< Only unlock() keeps it.
     buffer_sizer d_sizer;
     std::size_t d_batch = 0;

@@ -120,7 +120,6 @@ class Cfar2d(qa.Case):
     def test_one_row_has_no_use_for_training_rows(self):
         plain, along = (gpudsp.kernel.cfar_2d(1, 300, n, 2) for n in (16, (0, 16)))
         x = self.powers(1, 300)
-        self.assertEqual(plain.factor(), along.factor())
         self.assert_near(plain.threshold(x), along.threshold(x))
         with qa.captured_log() as log:
             gpudsp.cfar_2d(1, 300, 16, 2, method="os", rank=24)

@@ -172,6 +172,15 @@ class DetectionLog(qa.Case):
         )
         self.assertEqual([a["core:sample_start"] for a in new["annotations"]], [20, 70, 120])
 
+    def test_appended_positions_count_as_the_captures_do(self):
+        path = self.folder / "a.sigmf-meta"
+        for first in 1000, 0:
+            captures = [{"core:sample_start": first}]
+            path.write_text(json.dumps({"global": {"core:offset": 1000}, "captures": captures}))
+            feed(gpudsp.detection_log(path, "append"), spikes(1))
+            (annotation,) = json.loads(path.read_text())["annotations"]
+            self.assertEqual(annotation["core:sample_start"], first + 20)
+
     def test_bad_arguments_and_messages(self):
         self.assert_refused("NUL", gpudsp.detection_log, f"{self.folder}/a\0.csv")
         self.assert_refused("end in .csv", gpudsp.detection_log, self.folder / "a.txt")

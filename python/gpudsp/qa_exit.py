@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """How a script ends while blocks are alive."""
 
+import json
 import signal
 import sys
 
@@ -49,13 +50,23 @@ class Exit(qa.CommandCase):
             "",
             running,
             running + "top.stop(); top.wait()",
-            running + "chain[1].stop(); top.stop(); top.wait()",
+            running + "chain[1].stop(); chain[1].start(); top.stop(); top.wait()",
             running + "import threading as t; t.Thread(target=top.wait, daemon=True).start()",
             running + "import ctypes; ctypes.pythonapi.Py_IncRef(ctypes.py_object(top))",
         ):
             with self.subTest(ending):
                 self.assert_ends(self.launch(ending))
         self.assert_ends(self.launch(running + "raise SystemExit(3)"), 3)
+
+    def test_logs_are_whole_though_nobody_stops_the_flowgraph(self):
+        log = "gpudsp.detection_log('log.sigmf-meta')"
+        ending = f"top.msg_connect(targets, 'targets', {log}, 'in'); top.start(); await_samples()"
+        waiting = "import threading as t; t.Thread(target=top.wait, daemon=True).start()"
+        self.assert_ends(self.launch(f"{ending}; {waiting}"))
+        lines = len((self.folder / "log.csv").read_text().splitlines()) - 1
+        annotations = json.loads((self.folder / "log.sigmf-meta").read_text())["annotations"]
+        self.assertGreater(lines, 0)
+        self.assertAlmostEqual(len(annotations), lines, delta=30)  # One log may take a last frame.
 
     def test_ctrl_c_stops_a_running_flowgraph(self):
         announce = "import threading; threading.Timer(0.5, lambda: print(flush=True)).start()"

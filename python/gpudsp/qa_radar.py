@@ -106,7 +106,7 @@ class Simulated(qa.Case):
         # At 1e-6 the CPU takes a quarter of a minute for each of these.
         is_thorough = qa.device() != "cpu" or "GPUDSP_TEST_THOROUGH" in os.environ
         cases = [(1e-4, 300)] + [(1e-6, 400)] * is_thorough
-        kinds = [Radar("fmcw", samples=2048)]
+        kinds = [Radar("fmcw", samples=2048), Radar("fmcw", pulses=129)]
         for share in 0.5, 1:
             kinds.append(Radar("pulse", share=share, samples=2048))
             kinds.append(Radar("pulse", share=share, samples=256, chirp=32, flat_noise=True))

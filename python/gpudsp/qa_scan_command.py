@@ -3,6 +3,7 @@
 
 import importlib.util
 import json
+import os
 
 import numpy as np
 import qa_fake_radio
@@ -123,6 +124,39 @@ class Scan(qa.CommandCase):
                 np.testing.assert_allclose(self.table(done)[:, :3], [(0.0256, 5.12, 0.125)])
                 np.testing.assert_array_equal(self.extracted()[0][0], x[25600:30720])
 
+    def test_captures_may_count_from_the_offset_or_from_the_file(self):
+        np.tile(self.band(), 2).tofile(self.folder / "x.sigmf-data")
+        head = {"core:datatype": "cf32_le", "core:offset": 10**6, "core:sample_rate": None}
+        for first in 10**6, 0:
+            captures = [
+                {"core:sample_start": first + 51200 * n, "core:frequency": 1e8 * (n + 1)}
+                for n in range(2)
+            ]
+            meta = json.dumps({"global": head, "captures": captures})
+            (self.folder / "x.sigmf-meta").write_text(meta)
+            self.fir("x.sigmf-meta y.sigmf-meta --average 1 --force")
+            for name in "x", "y":
+                table = self.table(self.scan(f"{name} --rate 1M {SMALL}"))
+                np.testing.assert_allclose(table[:, 2], [100.125, 200.125])
+
+    def test_a_name_need_not_be_utf_8(self):
+        name = os.fsdecode(b"caf\xe9.raw")
+        words = f"{name} --rate 1M --format FC32 {SMALL}"
+        self.assertIn("No such file", self.scan(words, status=1).stderr)
+        (self.folder / name).write_bytes(self.band().tobytes() + b"odd")
+        self.assertRegex(self.scan(words).stderr, "(?s)last 3 bytes.*1 burst")
+
+    def test_the_live_window_runs_until_it_is_ended(self):
+        if not importlib.util.find_spec("pyqtgraph"):
+            self.skipTest("pyqtgraph is absent")
+        offscreen = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
+        process = self.spawn("gpudsp_scan", "--simulate", "--gui", env=offscreen, text=True)
+        for _ in range(4):
+            self.assertTrue(process.stdout.readline())
+        process.terminate()
+        self.assertRegex(process.communicate(timeout=20)[1], r"\d+ bursts, 0 gaps")
+        self.assertEqual(process.returncode, 0)
+
     def test_bursts_are_extracted_from_a_radio(self):
         x = self.band()
         words = f"{SMALL} --rate 1M --freq 433M --extract bursts"
@@ -144,7 +178,7 @@ class Scan(qa.CommandCase):
         for words, status, cause in (
             ("x.raw --rate 1M", 2, "give --format"),
             ("x.raw --rate 1M --format f32", 1, "its samples are real, but must be complex"),
-            ("x.raw --rate 1M --format cf32 --channel 1", 2, "--channel is 1"),
+            ("x.raw --rate 1M --format cf32 --channel 3e9", 2, "--channel is 3000000000"),
             ("x.raw --rate 1m", 2, '"1m" must be a frequency'),
             ("x.raw --rate 1M --format cf32 --fft-size 512", 1, "lower --fft-size"),
             ("real.sigmf-meta", 1, "its samples are missing"),

@@ -12,6 +12,6 @@ class IqFile:
     sigmf_metadata: str  # JSON, whose numbers have been checked; or empty.
 
     def __init__(
-        self, path: bytes, format: str | None, channel: int, warn: Callable[[str], None]
+        self, path: bytes, format: str | None, channel: int, warn: Callable[[bytes], None]
     ) -> None: ...
     def read(self, first: int, count: int) -> NDArray[np.complex64]: ...

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Writes each burst's samples as a SigMF recording."""
 
+import json
 from collections import deque
 from fractions import Fraction
 from pathlib import Path
@@ -9,10 +10,11 @@ import numpy as np
 from gnuradio import gr
 
 from ..display.maps import Fields
+from .captures import Entries
 from .command import Failure, say
 from .flowgraph import Source
 from .player import Player
-from .sigmf import Samples, datetime_of, write_sigmf
+from .recording import META, Samples
 
 HISTORY_SECONDS, MOST_HISTORY = 10, 2**27
 FIRST_DATE = 10**8  # An earlier rx_time counts from the stream's start, not from 1970.
@@ -83,7 +85,7 @@ class Extractor:
         capture = {"core:frequency": center_freq, "core:global_index": burst["sample_start"]}
         whole, fraction = burst["rx_time"]
         if whole >= FIRST_DATE:
-            capture["core:datetime"] = datetime_of(whole + Fraction(fraction))
+            capture["core:datetime"] = _datetime_of(whole + Fraction(fraction))
         annotation = {
             "core:freq_lower_edge": burst["freq_lower"],
             "core:freq_upper_edge": burst["freq_upper"],
@@ -91,4 +93,24 @@ class Extractor:
         }
         middle = (burst["freq_lower"] + burst["freq_upper"]) / 2
         stem = self._folder / f"burst_{burst['sample_start']:012d}_{middle:.0f}Hz"
-        write_sigmf(stem, samples, self._source.samp_rate, capture, annotation)
+        _write_sigmf(stem, samples, self._source.samp_rate, capture, annotation)
+
+
+def _write_sigmf(
+    stem: Path, samples: Samples, samp_rate: float, capture: Entries, annotation: Entries
+) -> None:
+    document = {
+        "global": {
+            "core:datatype": "cf32_le",
+            "core:version": "1.2.0",
+            "core:sample_rate": samp_rate,
+        },
+        "captures": [{"core:sample_start": 0, **capture}],
+        "annotations": [{"core:sample_start": 0, "core:sample_count": len(samples), **annotation}],
+    }
+    Path(f"{stem}.sigmf-data").write_bytes(samples.astype("<c8", copy=False).data)
+    Path(f"{stem}{META}").write_text(json.dumps(document, indent=2) + "\n")
+
+
+def _datetime_of(seconds: Fraction) -> str:
+    return f"{np.datetime64(round(seconds * 10**9), 'ns')}Z"

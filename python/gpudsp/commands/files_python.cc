@@ -24,14 +24,16 @@ class iq_file
 public:
     iq_file(const std::string& path,
             const std::optional<std::string>& format,
-            int channel,
-            const io::warning_sink& warn)
-        : d_channel(channel)
+            std::int64_t channel,
+            const std::function<void(py::bytes)>& warn)
     {
         io::recording_hints hints;
         if (format)
             hints.format = io::sample_format::of_flag("--format", *format);
-        d_file = io::open_recording(path, hints, warn);
+        d_file = io::open_recording(path, hints, [warn](const std::string& text) {
+            const py::gil_scoped_acquire held;
+            warn(py::bytes(text));
+        });
 
         const io::stream_layout& layout = d_file->layout;
         const bool is_stereo = d_file->origin.sound_format != 0 && layout.channels == 2;
@@ -40,10 +42,11 @@ public:
                                      ": its samples are real, but must be complex, "
                                      "or I and Q in a sound file's two channels");
         if (!layout.frames)
-            throw std::runtime_error(path +
-                                     ": it does not tell its length, as a pipe does not");
+            throw std::runtime_error(path + ": its length is not known; gpudsp_fir "
+                                            "--average 1 makes a copy that tells it");
         d_length = *layout.frames;
-        require_range("--channel", channel, 0, is_stereo ? 0 : layout.channels - 1);
+        d_channel =
+            require_range("--channel", channel, 0, is_stereo ? 0 : layout.channels - 1);
 
         // A file's oddities show at its ends, and are told now.
         d_frames.resize(piece_frames * layout.frame_floats());
@@ -94,7 +97,7 @@ private:
         }
     }
 
-    const int d_channel;
+    int d_channel = 0;
     std::unique_ptr<io::recording> d_file;
     std::uint64_t d_length = 0;
 
@@ -103,16 +106,34 @@ private:
     std::vector<float> d_frames;
 };
 
+//! Messages hold file names, which need not be UTF-8.
+void translate(std::exception_ptr thrown)
+{
+    const auto raise = [](PyObject* type, const std::exception& problem) {
+        const auto text =
+            py::reinterpret_steal<py::object>(PyUnicode_DecodeFSDefault(problem.what()));
+        PyErr_SetObject(type, text.ptr());
+    };
+    try {
+        std::rethrow_exception(std::move(thrown));
+    } catch (const std::invalid_argument& mistake) {
+        raise(PyExc_ValueError, mistake);
+    } catch (const std::runtime_error& failure) {
+        raise(PyExc_RuntimeError, failure);
+    }
+}
+
 } // namespace
 
 PYBIND11_MODULE(_files, module)
 {
     using namespace py::literals;
+    py::register_local_exception_translator(translate);
     py::class_<iq_file>(module, "IqFile", "One complex channel of a sample file.")
         .def(py::init<const std::string&,
                       const std::optional<std::string>&,
-                      int,
-                      const io::warning_sink&>(),
+                      std::int64_t,
+                      const std::function<void(py::bytes)>&>(),
              "path"_a,
              "format"_a,
              "channel"_a,

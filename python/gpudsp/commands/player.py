@@ -10,11 +10,11 @@ import pmt
 from gnuradio import gr
 
 from ..display.row_sink import WORK_DONE
+from .captures import Capture
 from .command import Options, fill_in, require
 from .flowgraph import Block, Flowgraph
 from .gaps import Gaps
-from .recording import Recording, open_recording
-from .sigmf import META, Capture, Samples
+from .recording import META, Recording, Samples, open_recording
 
 
 @dataclass

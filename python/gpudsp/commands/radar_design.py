@@ -8,8 +8,7 @@ from gnuradio import blocks, gpudsp
 
 from .command import Failure, Options, require, say
 from .flowgraph import Block, Flowgraph, Source
-from .recording import open_recording
-from .sigmf import Samples
+from .recording import Samples, open_recording
 
 SPEED_OF_LIGHT = 299_792_458.0
 GHOST_MARGIN = 0.8  # A ghost is broad, so its peak may lie short of its place.

@@ -10,7 +10,7 @@ from gnuradio import blocks, gpudsp
 from .command import Failure, Options, require, say
 from .flowgraph import Block, Flowgraph
 from .gaps import Gaps, GapWatcher
-from .sigmf import Samples
+from .recording import Samples
 
 FULL_SCALE = 32767.0
 TRANSMIT_PEAK = 0.7  # Leaves room for the overshoot of the radio's filters.

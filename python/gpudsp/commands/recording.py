@@ -11,8 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._files import IqFile
+from .captures import Capture, captures_in
 from .command import Failure, say
-from .sigmf import META, Capture, Samples, captures_in
+
+Samples = NDArray[np.complex64]
+META = ".sigmf-meta"
 
 
 @dataclass
@@ -53,8 +56,12 @@ def open_recording(path: Path, raw_format: str | None = None, channel: int = 0) 
     return recording
 
 
+def _warn(text: bytes) -> None:
+    say(f"warning: {os.fsdecode(text)}")
+
+
 def _open_samples(path: Path, raw_format: str | None, channel: int) -> Recording:
-    file = IqFile(os.fsencode(path), raw_format, channel, lambda text: say(f"warning: {text}"))
+    file = IqFile(os.fsencode(path), raw_format, channel, _warn)
     captures = captures_in(file.sigmf_metadata or "{}", path, file.length)
     paths = tuple(Path(os.fsdecode(each)) for each in file.paths)
     return Recording(file.length, file.read, captures, file.samp_rate or None, paths)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What SigMF says of time and tuning, and recordings of single bursts."""
+"""What SigMF's captures say of time and tuning."""
 
 import json
 from dataclasses import dataclass
@@ -8,13 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .command import Failure, say
 
 Entries = dict[str, Any]
-Samples = NDArray[np.complex64]
-META, DATA = ".sigmf-meta", ".sigmf-data"
 
 
 @dataclass
@@ -45,7 +42,7 @@ def captures_in(metadata: str, path: Path, length: int) -> list[Capture]:
 
 
 def _capture_of(entries: Entries, offset: int, path: Path) -> Capture:
-    start = max(entries.get("core:sample_start", 0) - offset, 0)
+    start = entries.get("core:sample_start", offset) - offset
     capture = Capture(start, entries.get("core:frequency"), None, entries.get("core:global_index"))
     if text := entries.get("core:datetime"):
         plain = str(text).removesuffix("Z").removesuffix("+00:00")
@@ -59,23 +56,3 @@ def _capture_of(entries: Entries, offset: int, path: Path) -> Capture:
         capture.time = Fraction(nanoseconds, 10**9)
         capture.time_resolution = Fraction(1, 10 ** len(plain.partition(".")[2]))
     return capture
-
-
-def write_sigmf(
-    stem: Path, samples: Samples, samp_rate: float, capture: Entries, annotation: Entries
-) -> None:
-    document = {
-        "global": {
-            "core:datatype": "cf32_le",
-            "core:version": "1.2.0",
-            "core:sample_rate": samp_rate,
-        },
-        "captures": [{"core:sample_start": 0, **capture}],
-        "annotations": [{"core:sample_start": 0, "core:sample_count": len(samples), **annotation}],
-    }
-    Path(f"{stem}{DATA}").write_bytes(samples.astype("<c8", copy=False).data)
-    Path(f"{stem}{META}").write_text(json.dumps(document, indent=2) + "\n")
-
-
-def datetime_of(seconds: Fraction) -> str:
-    return f"{np.datetime64(round(seconds * 10**9), 'ns')}Z"
