@@ -234,6 +234,7 @@ class Radar(qa.CommandCase):
             (f"x.cf32 {CHIRP} {TUNING} --period 256.5 --pulses 30", 2, "must be whole"),
             (f"x.cf32 {CHIRP} {TUNING} --samples 0", 2, '--samples: "0" must be above 0'),
             ("--simulate --pulses 16", 2, "spans 23; lower --train and --guard"),
+            ("--simulate --slope=-1G", 2, "--slope is -1e+09; it must be positive"),
             (f"absent.cf32 {CHIRP}", 1, "absent.cf32: No such file"),
         ):
             with self.subTest(words):

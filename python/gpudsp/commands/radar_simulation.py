@@ -24,8 +24,6 @@ def fill_in_scene(options: Options) -> None:
     if options.slope is None:
         fill_in(options, bandwidth=0.8 * options.samp_rate, period=4 * options.samples)
         fill_in(options, chirp_samples=max(1, options.samples // 8))
-    elif options.slope <= 0:
-        raise ValueError(f"--slope is {options.slope:g}; --simulate sweeps upward")
     if options.center_freq <= 0:
         raise ValueError("--center-freq must be above 0")
 
