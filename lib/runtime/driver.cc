@@ -205,8 +205,11 @@ void driver::forecast(int noutput_items, gr_vector_int& required)
         d_session
             ? d_session->await_call(noutput_items, seconds(d_max_latency), meanwhile)
             : 0;
-    for (std::size_t i = 0; i < required.size(); ++i)
-        required[i] = items > 0 ? static_cast<int>(items + d_session->lead(i)) : 0;
+    std::fill(required.begin(), required.end(), 0);
+    if (items > 0) {
+        const std::size_t input = d_session->scarcest_input();
+        required[input] = static_cast<int>(items + d_session->lead(input));
+    }
 }
 
 // The scheduler asks no source for a forecast, so this wait is within work(), where an

@@ -69,14 +69,16 @@ session::session(gr::block& block,
 
 // The scheduler's own counts were taken a moment ago. They will not do: with them, the
 // end of a stream could be seen without the items that came just before it.
-input_edge::supply session::pending() const
+input_edge::supply session::find_scarcest()
 {
     input_edge::supply scarcest{ unlimited, false };
-    for (const input_edge& edge : d_inputs) {
-        const auto supply = edge.pending();
+    for (std::size_t i = 0; i < d_inputs.size(); ++i) {
+        const auto supply = d_inputs[i].pending();
         if (supply.items < scarcest.items ||
-            (supply.items == scarcest.items && supply.ended))
+            (supply.items == scarcest.items && supply.ended)) {
             scarcest = supply;
+            d_scarcest_input = i;
+        }
     }
     return scarcest;
 }
@@ -112,7 +114,7 @@ std::size_t session::await_call(int offered_outputs,
     d_largest_offer =
         std::max(d_largest_offer, static_cast<std::size_t>(offered_outputs));
 
-    const auto input = pending();
+    const auto input = find_scarcest();
     const std::size_t available = usable(input);
     const std::size_t held_back = d_format.notices_end ? d_format.step : 0;
     d_input_ended = input.ended;

@@ -22,13 +22,20 @@ public:
             const buffer_sizer& sizer);
 
     /*!
-     * Answers forecast(). Returns the new items that the next call should find on each
-     * input; if they are there, first waits until the outputs have room. It calls
-     * \p meanwhile whenever it is woken in that wait, and gives up if that is false.
+     * Answers forecast(). Returns the new items that the next call should find on
+     * scarcest_input(); if they are there, first waits until the outputs have room. It
+     * calls \p meanwhile whenever it is woken in that wait, and gives up if that is
+     * false.
      */
     std::size_t await_call(int offered_outputs,
                            seconds max_latency,
                            const std::function<bool()>& meanwhile);
+
+    /*!
+     * The one that await_call() found emptiest. Nothing may be asked of the others: the
+     * scheduler ends a block that asks an ended input for more than it has left.
+     */
+    std::size_t scarcest_input() const { return d_scarcest_input; }
 
     //! The input items for the call that await_call() let through; 0 if readers are done.
     std::size_t call_size() const { return d_call_size; }
@@ -51,7 +58,7 @@ public:
     bool proves_slow(slow_buffer_watch& watch);
 
 private:
-    input_edge::supply pending() const;
+    input_edge::supply find_scarcest();
     std::size_t usable(const input_edge::supply& input) const;
     std::size_t batch() const;
     void open_windows();
@@ -73,6 +80,7 @@ private:
     batch_deadline d_deadline;
     bool d_windows_open = false;
     std::size_t d_largest_offer = 0;
+    std::size_t d_scarcest_input = 0;
     std::size_t d_call_size = 0;
     bool d_takes_all = false;
     bool d_input_ended = false;

@@ -101,6 +101,19 @@ class AsStock(Case):
 
 
 class ManyPorts(Case):
+    def test_an_input_that_ends_early_waits_for_a_slower_one(self):
+        x = self.white("c", 2000)
+        for slow, is_sum in itertools.product(range(3), (True, False)):
+            top = gr.top_block()
+            block = gpudsp.add_cc() if is_sum else gpudsp.multiply_matrix_cc([[1, 1, 1]])
+            throttle = blocks.throttle(8, 20_000)
+            throttle.set_max_noutput_items(100)
+            for port in range(3):
+                top.connect(qa.source_of(x), *[throttle] * (port == slow), (block, port))
+            sink = qa.Sink(top, block)
+            top.run()
+            self.assert_near(sink.items, 3 * x)
+
     def test_one_adder_takes_any_number_of_inputs_in_turn(self):
         for letter, vlen in ("f", 1), ("c", 5):
             block = getattr(gpudsp, f"add_{letter * 2}")(vlen)
