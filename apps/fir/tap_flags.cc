@@ -2,7 +2,6 @@
 
 #include "tap_flags.h"
 #include "arguments.h"
-#include "filter/fir_settings.h"
 #include "tap_design.h"
 
 namespace gr::gpudsp::apps {

@@ -4,6 +4,7 @@
 
 #include "io/input_file.h"
 #include "io/recording.h"
+
 namespace gr::gpudsp::io {
 
 //! Interleaved samples: all of a file or a pipe, or some stretches of a file.

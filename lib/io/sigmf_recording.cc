@@ -59,11 +59,12 @@ private:
     {
         const std::uint64_t offset = global().value("core:offset", std::uint64_t{ 0 });
         const std::uint64_t change = offset - sigmf_first_position(d_tree);
+        if (change == 0)
+            return;
         for (const char* list : { "captures", "annotations" })
             for (json& entry : d_tree[list])
-                if (change > 0)
-                    entry["core:sample_start"] =
-                        entry.value("core:sample_start", std::uint64_t{ 0 }) + change;
+                entry["core:sample_start"] =
+                    entry.value("core:sample_start", std::uint64_t{ 0 }) + change;
     }
 
     void check_numbers(json& object) const
