@@ -11,15 +11,23 @@
 namespace gr::gpudsp::dev {
 namespace {
 
-std::atomic<bool> closed{ false };
+std::atomic<bool> closed{ false }, sealed{ false };
 std::atomic<int> passing{ 0 };
 
-void close_gate()
+void await_those_passing()
 {
-    closed = true;
     // Not for ever: exit() may have been called from within a block.
     for (int waited = 0; passing > 0 && waited < 2000; ++waited)
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
+void close_gate()
+{
+    if (closed.exchange(true))
+        return;
+    await_those_passing();
+    sealed = true;
+    await_those_passing();
 }
 
 } // namespace
@@ -34,5 +42,6 @@ void exit_gate::guard(library what)
 exit_gate::exit_gate() { ++passing; }
 exit_gate::~exit_gate() { --passing; }
 bool exit_gate::is_closed() { return closed; }
+bool exit_gate::is_sealed() { return sealed; }
 
 } // namespace gr::gpudsp::dev

@@ -9,6 +9,7 @@ namespace gr::gpudsp::dev {
  *
  * A flowgraph that nobody stopped runs on while exit() destroys PMT's symbols and shuts
  * CUDA down. So exit() first closes this gate, and waits for those who are through it.
+ * Then it seals the gate, and waits for those who took over results meanwhile.
  */
 class exit_gate
 {
@@ -24,7 +25,10 @@ public:
     exit_gate(const exit_gate&) = delete;
     exit_gate& operator=(const exit_gate&) = delete;
 
+    //! No new work may begin.
     static bool is_closed();
+    //! The work that had begun is done, and no more results may be taken over.
+    static bool is_sealed();
 };
 
 } // namespace gr::gpudsp::dev

@@ -96,16 +96,15 @@ private:
             drain_when_this_thread_ends();
     }
 
-    //! Until all is in the file. False if the process is exiting, and that is too
-    //! late.
+    //! Until all is in the file. False if the process has stopped waiting for records.
     bool hold_exit_back()
     {
-        if (!d_passing) {
+        const dev::exit_gate asking;
+        if (dev::exit_gate::is_sealed())
+            return false;
+        if (!d_passing)
             d_passing.emplace();
-            if (dev::exit_gate::is_closed())
-                d_passing.reset();
-        }
-        return d_passing.has_value();
+        return true;
     }
 
     // A feeder may stop after us. The flowgraph's wait() joins its thread, and so still

@@ -28,13 +28,28 @@ def await_samples():
         pass
 """
 
+# The detector is the slowest block, so the exit finds it in mid-call. By then the text log has
+# written all it had, and the SigMF log still waits to save.
+TWO_LOGS = """
+import threading, time
+from gnuradio import gpudsp, gr
+top = gr.top_block()
+detector = gpudsp.cfar_1d(64, 1, method="os", pfa=0.01)
+top.connect(gpudsp.noise_source_c("gaussian", 1), gpudsp.complex_to_mag_squared(), detector)
+for name in "log.csv", "log.sigmf-meta":
+    top.msg_connect(detector, "detections", gpudsp.detection_log(name), "in")
+threading.Thread(target=top.run, daemon=True).start()
+while detector.stats()["calls"] < 3:
+    time.sleep(0.001)
+"""
+
 
 class Exit(qa.CommandCase):
-    def launch(self, ending):
+    def launch(self, ending, flowgraph=FLOWGRAPH):
         return self.spawn(
             sys.executable,
             "-c",
-            FLOWGRAPH + ending,
+            flowgraph + ending,
             text=True,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
@@ -59,14 +74,11 @@ class Exit(qa.CommandCase):
         self.assert_ends(self.launch(running + "raise SystemExit(3)"), 3)
 
     def test_logs_are_whole_though_nobody_stops_the_flowgraph(self):
-        log = "gpudsp.detection_log('log.sigmf-meta')"
-        ending = f"top.msg_connect(targets, 'targets', {log}, 'in'); top.start(); await_samples()"
-        waiting = "import threading as t; t.Thread(target=top.wait, daemon=True).start()"
-        self.assert_ends(self.launch(f"{ending}; {waiting}"))
+        self.assert_ends(self.launch("", TWO_LOGS))
         lines = len((self.folder / "log.csv").read_text().splitlines()) - 1
         annotations = json.loads((self.folder / "log.sigmf-meta").read_text())["annotations"]
         self.assertGreater(lines, 0)
-        self.assertAlmostEqual(len(annotations), lines, delta=30)  # One log may take a last frame.
+        self.assertEqual(len(annotations), lines)
 
     def test_ctrl_c_stops_a_running_flowgraph(self):
         announce = "import threading; threading.Timer(0.5, lambda: print(flush=True)).start()"
