@@ -151,18 +151,35 @@ private:
 
     void a_setter_that_fails_leaves_its_block_as_it_was()
     {
-        for (const char* name : { "filters", "arrays", "radar" }) {
-            const testing::chain whole(name, "cpu");
-            whole.top().run();
-            auto flow = std::make_unique<testing::chain>(name, "test");
-            const auto runs_whole = [&] {
-                flow->top().run();
-                CPPUNIT_ASSERT_EQUAL(whole.samples().size(), flow->samples().size());
-                CPPUNIT_ASSERT_MESSAGE(name, flow->begins_as(whole));
-                flow = std::make_unique<testing::chain>(name, "test");
-            };
-            CPPUNIT_ASSERT(fail_in_turn([&] { flow->use_setters(); }, runs_whole) > 0);
+        int failures = 0;
+        for (const std::string& name : testing::chain::names()) {
+            const testing::chain unchanged(name, "cpu");
+            unchanged.top().run();
+            for (std::size_t index = 0; index < unchanged.changes().size(); ++index) {
+                const std::string label = name + ", change " + std::to_string(index);
+                const testing::chain changed(name, "cpu");
+                changed.changes()[index]();
+                changed.top().run();
+                CPPUNIT_ASSERT_MESSAGE(label, !changed.begins_as(unchanged));
+
+                auto flow = std::make_unique<testing::chain>(name, "test");
+                const testing::chain* expected = nullptr;
+                const auto attempt = [&] {
+                    expected = &unchanged;
+                    flow->changes()[index]();
+                    expected = &changed;
+                };
+                const auto check = [&] {
+                    flow->top().run();
+                    CPPUNIT_ASSERT_EQUAL_MESSAGE(
+                        label, expected->samples().size(), flow->samples().size());
+                    CPPUNIT_ASSERT_MESSAGE(label, flow->begins_as(*expected));
+                    flow = std::make_unique<testing::chain>(name, "test");
+                };
+                failures += fail_in_turn(attempt, check);
+            }
         }
+        CPPUNIT_ASSERT(failures > 0);
     }
 
     void the_array_classes_name_each_failure_and_work_again()

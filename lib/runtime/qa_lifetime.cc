@@ -47,7 +47,8 @@ class qa_lifetime : public CppUnit::TestFixture
             flow.top().stop();
             flow.top().wait();
             flow.top().start();
-            flow.use_setters();
+            for (const auto& change : flow.changes())
+                change();
             flow.top().lock();
             flow.top().unlock();
             std::this_thread::sleep_for(pause);

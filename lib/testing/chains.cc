@@ -48,6 +48,12 @@ std::uint32_t bits_of(float value)
     return bits;
 }
 
+template <class Member, class Owner>
+Owner* as_owner_of(Member Owner::*, block& any)
+{
+    return dynamic_cast<Owner*>(&any);
+}
+
 block_sptr shorts(bool is_endless)
 {
     std::mt19937 random(1);
@@ -178,22 +184,29 @@ chain::chain(const std::string& name, const std::string& device, bool is_endless
                    0);
 }
 
-void chain::use_setters() const
+std::vector<std::function<void()>> chain::changes() const
 {
-    for (const block_sptr& block : d_blocks) {
-        if (auto* filter = dynamic_cast<fir_filter_ccf*>(block.get()))
-            filter->set_taps(filter->taps());
-        if (auto* bank = dynamic_cast<channel_bank_ccf*>(block.get()))
-            bank->set_center_freq(0, bank->center_freq(0));
-        if (auto* mixer = dynamic_cast<multiply_matrix_cc*>(block.get()))
-            mixer->set_A(mixer->get_A());
-        if (auto* transform = dynamic_cast<fft_vcc*>(block.get()))
-            transform->set_window({});
-        if (auto* filter = dynamic_cast<filter_2d*>(block.get()))
-            filter->set_kernel(filter->kernel());
-        if (auto* detector = dynamic_cast<cfar_block*>(block.get()))
-            detector->set_pfa(detector->pfa());
-    }
+    std::vector<std::function<void()>> all;
+    const auto add = [&](auto setter, auto... values) {
+        for (const block_sptr& block : d_blocks)
+            if (auto* target = as_owner_of(setter, *block))
+                all.emplace_back([=] { (target->*setter)(values...); });
+    };
+    const auto taps = [](int count) { return std::vector<float>(count, 0.3F); };
+    add(&fir_filter_ccf::set_taps, taps(700));
+    add(&rational_resampler_ccf::set_taps, taps(50));
+    add(&interp_fir_filter_ccf::set_taps, taps(50));
+    add(&freq_xlating_fir_filter_ccf::set_taps, taps(50));
+    add(&freq_xlating_fir_filter_ccf::set_center_freq, 0.02);
+    add(&channel_bank_ccf::set_taps, taps(50));
+    add(&channel_bank_ccf::set_center_freq, 1, 0.01);
+    add(&multiply_matrix_cc::set_A, multiply_matrix_cc::matrix{ { 3 } });
+    add(&fft_vcc::set_window, taps(cols));
+    add(&filter_2d::set_kernel, filter_2d::matrix{ { 5, 6, 7 } });
+    add(&single_pole_iir_filter_ff::set_taps, 0.2);
+    add(&radar_scene::set_targets, std::vector<scene_target>{ { 5e4, -9, 7 } });
+    add(&cfar_block::set_pfa, 0.1);
+    return all;
 }
 
 bool chain::begins_as(const chain& other) const

@@ -6,6 +6,7 @@
 
 #include <gnuradio/blocks/vector_sink.h>
 #include <gnuradio/top_block.h>
+#include <functional>
 #include <string>
 
 namespace gr::gpudsp::testing {
@@ -19,8 +20,9 @@ public:
     //! stopped.
     chain(const std::string& name, const std::string& device, bool is_endless = false);
 
-    //! Sets again what its blocks hold on the device. Throws what they throw.
-    void use_setters() const;
+    //! Each calls one setter with a value that changes the samples, and throws what it
+    //! throws.
+    std::vector<std::function<void()>> changes() const;
 
     top_block& top() const { return *d_top; }
     //! What has come out, as floats.
