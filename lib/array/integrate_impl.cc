@@ -23,7 +23,7 @@ public:
 template <class T>
 auto integrate<T>::make(int decim, int vlen, const std::string& device) -> sptr
 {
-    runtime::require_frame("decim", decim, "vlen", vlen);
+    require_frame("decim", decim, "vlen", vlen);
     return runtime::make_block<integrate_impl<T>, integration>(
         device, decim, runtime::item_bytes<T>("vlen", vlen));
 }

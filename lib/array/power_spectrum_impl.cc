@@ -3,7 +3,6 @@
 #include "arguments.h"
 #include "array/spectrum.h"
 #include "array/windows.h"
-#include "detect/cfar_geometry.h"
 #include "device/select.h"
 #include "runtime/block_base.h"
 #include "runtime/frame_cutter.h"

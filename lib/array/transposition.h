@@ -47,7 +47,7 @@ public:
 private:
     static runtime::stream_format format_of(int rows, int cols)
     {
-        runtime::require_frame("rows", rows, "cols", cols);
+        require_frame("rows", rows, "cols", cols);
         auto format =
             runtime::stream_format::frames(rows,
                                            runtime::item_bytes<T>("cols", cols),

@@ -23,18 +23,11 @@ public:
           cfar_base(settings, device),
           d_cutter(settings.rows, "comes out as zeros")
     {
-        if (settings.rows == 1 && settings.row_span.edge == cfar_edge::shrink &&
-            settings.row_span.train > 0 && settings.col_span.train > 0 &&
-            settings.rule.method == cfar_method::os && settings.rule.rank > 0)
-            d_logger->warn(
-                "rank counts the cells of a window of many rows, but a frame has "
-                "one; give train as (0, {})",
-                settings.col_span.train);
     }
 
     void set_max_detections(int count) override
     {
-        d_most = require_range("max_detections", count, 0, runtime::most_cells);
+        d_most = require_range("max_detections", count, 0, most_cells);
     }
     int max_detections() const override { return d_most; }
 

@@ -29,6 +29,13 @@ cfar_detector::cfar_detector(dev::device& device, const cfar_2d_settings& settin
     : cfar_detector(
           device, settings, settings.cols, frames_a_list(cfar_geometry::of(settings)))
 {
+    if (settings.rows == 1 && settings.row_span.edge == cfar_edge::shrink &&
+        settings.row_span.train > 0 && settings.col_span.train > 0 &&
+        settings.rule.method == cfar_method::os && settings.rule.rank > 0)
+        gr::logger("gpudsp_cfar_2d")
+            .warn("rank counts the cells of a window of many rows, but a frame has one; "
+                  "give train as (0, {})",
+                  settings.col_span.train);
 }
 
 cfar_detector::cfar_detector(dev::device& device,

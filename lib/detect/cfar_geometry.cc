@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "detect/cfar_geometry.h"
-#include "runtime/stream_operation.h"
+#include "arguments.h"
 
 namespace gr::gpudsp {
 namespace {
@@ -24,7 +24,7 @@ cfar_axis axis_of(const cfar_span& span, int size, const char* name)
 
 cfar_geometry cfar_geometry::of(const cfar_2d_settings& settings)
 {
-    runtime::require_frame("rows", settings.rows, "cols", settings.cols);
+    require_frame("rows", settings.rows, "cols", settings.cols);
     cfar_geometry result{ axis_of(settings.row_span, settings.rows, "rows"),
                           axis_of(settings.col_span, settings.cols, "cols"),
                           settings.window,

@@ -13,8 +13,6 @@ namespace gr::gpudsp {
 
 constexpr int most_cfar_cells_a_side = 1 << 16;
 
-constexpr int most_looks = 1 << 16;
-
 GPUDSP_SHARED inline bool is_detection(float value, float threshold)
 {
     return value > 0 && value >= threshold;

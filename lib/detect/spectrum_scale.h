@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "detect/cfar_geometry.h"
+#include "arguments.h"
 #include "runtime/dicts.h"
 #include "runtime/radio_time.h"
 

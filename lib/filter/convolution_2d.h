@@ -60,7 +60,7 @@ public:
 private:
     static runtime::stream_format format_of(int rows, int cols)
     {
-        runtime::require_frame("rows", rows, "cols", cols);
+        require_frame("rows", rows, "cols", cols);
         return runtime::stream_format::frames(
             rows, cols * sizeof(float), cols * sizeof(float));
     }

@@ -15,7 +15,7 @@ void range_doppler_map::validate(const range_doppler_settings& settings)
 {
     require_range("samples", settings.samples, 1, most_points);
     require_range("pulses", settings.pulses, 1, most_points);
-    runtime::require_frame("pulses", settings.pulses, "samples", settings.samples);
+    require_frame("pulses", settings.pulses, "samples", settings.samples);
     require_positive("samp_rate", settings.samp_rate);
     require_positive("center_freq", settings.center_freq);
     require_finite("range_offset", settings.range_offset);

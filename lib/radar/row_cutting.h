@@ -58,7 +58,7 @@ private:
                 period,
                 fmt::format("be 0, or at least samples, {}", samples));
         auto format = runtime::stream_format::frames(
-            runtime::require_frame(
+            require_frame(
                 "pulses", pulses, period > samples ? "period" : "samples", period),
             sizeof(std::complex<float>),
             row_bytes);

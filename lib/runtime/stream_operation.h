@@ -8,20 +8,6 @@
 
 namespace gr::gpudsp::runtime {
 
-//! The most elements in an item, in a frame, or in what is summed into one item.
-constexpr int most_cells = 1 << 28;
-
-//! Returns the elements in a frame, if they are within the limit.
-inline std::size_t
-require_frame(std::string_view rows_name, int rows, std::string_view cols_name, int cols)
-{
-    const std::int64_t cells =
-        std::int64_t{ require_range(rows_name, rows, 1, most_cells) } *
-        require_range(cols_name, cols, 1, most_cells);
-    return require_range(
-        fmt::format("{} times {}", rows_name, cols_name), cells, 1, most_cells);
-}
-
 //! The bytes in an item of \p count elements, which GNU Radio holds in an int.
 template <class T>
 std::size_t item_bytes(std::string_view name, int count)

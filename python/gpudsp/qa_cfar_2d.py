@@ -121,9 +121,12 @@ class Cfar2d(qa.Case):
         plain, along = (gpudsp.kernel.cfar_2d(1, 300, n, 2) for n in (16, (0, 16)))
         x = self.powers(1, 300)
         self.assert_near(plain.threshold(x), along.threshold(x))
-        with qa.captured_log() as log:
-            gpudsp.cfar_2d(1, 300, 16, 2, method="os", rank=24)
-            self.assertIn("give train as (0, 16)", log())
+        for make in gpudsp.cfar_2d, gpudsp.kernel.cfar_2d:
+            with qa.captured_log() as log:
+                make(1, 300, (0, 16), 2, method="os", rank=24)
+                self.assertNotIn("give train", log())
+                make(1, 300, 16, 2, method="os", rank=24)
+                self.assertEqual(log().count("give train as (0, 16)"), 1)
 
     def test_bad_arguments(self):
         for make in gpudsp.cfar_2d, gpudsp.kernel.cfar_2d:
