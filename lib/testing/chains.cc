@@ -187,7 +187,7 @@ chain::chain(const std::string& name, const std::string& device, bool is_endless
 std::vector<std::function<void()>> chain::changes() const
 {
     std::vector<std::function<void()>> all;
-    const auto add = [&](auto setter, auto... values) {
+    const auto add = [&](auto setter, const auto&... values) {
         for (const block_sptr& block : d_blocks)
             if (auto* target = as_owner_of(setter, *block))
                 all.emplace_back([=] { (target->*setter)(values...); });
