@@ -24,6 +24,33 @@ cfar_2d_settings fitted(cfar_2d_settings settings, const io::matrix_shape& shape
     return settings;
 }
 
+//! Refuses a window that lies across a single row or column, and warns of one that misses
+//! the frame.
+void check_reach(const cfar_2d_settings& asked,
+                 const cfar_2d_settings& settings,
+                 const io::warning_sink& warn)
+{
+    const auto is_untrained = [](const cfar_2d_settings& each) {
+        return each.row_span.train == 0 && each.col_span.train == 0;
+    };
+    if (is_untrained(settings) && !is_untrained(asked))
+        throw std::invalid_argument(
+            fmt::format("the input is {}x{}, and --train has no cells along its length",
+                        settings.rows,
+                        settings.cols));
+
+    const auto misses = [](const cfar_span& span, int size) {
+        return span.train == 0 ||
+               (span.edge == cfar_edge::shrink && span.guard >= size - 1);
+    };
+    if (!is_untrained(settings) && misses(settings.row_span, settings.rows) &&
+        misses(settings.col_span, settings.cols))
+        warn(fmt::format("--guard covers the whole {}x{} frame, so no cell has training "
+                         "cells and nothing can be found",
+                         settings.rows,
+                         settings.cols));
+}
+
 //! Roughly, for one core.
 double cpu_seconds(const cfar_2d_settings& settings, std::uint64_t frames)
 {
@@ -110,6 +137,7 @@ void search(const cfar_options& options, const io::warning_sink& warn)
         throw std::invalid_argument("--db is for real input, and " + options.path +
                                     " is complex");
     const cfar_2d_settings settings = fitted(options.settings, file->shape);
+    check_reach(options.settings, settings, warn);
     const bool is_cpu_sooner = options.is_device_open && file->frames &&
                                cpu_seconds(settings, *file->frames) < card_start_seconds;
     kernel::cfar_2d detector(settings, is_cpu_sooner ? "cpu" : options.device);

@@ -41,8 +41,8 @@ struct sample_format {
 std::string extension_of(const std::string& path);
 
 enum class integers {
-    scaled, //!< Full scale is 1, and an unsigned type's middle is 0.
-    as_stored
+    scaled,   //!< Full scale is 1, and an unsigned type's middle is 0.
+    as_stored //!< But unsigned I and Q count from the type's middle.
 };
 
 //! Converts \p count numbers, of which a complex sample has two.

@@ -10,8 +10,6 @@
 namespace gr::gpudsp::io {
 namespace {
 
-using words = std::initializer_list<std::string_view>;
-
 constexpr std::size_t most_bytes = std::size_t{ 96 } * most_taps;
 constexpr std::size_t most_columns = 3; // An index, a real and an imaginary part.
 
@@ -21,44 +19,11 @@ text_table read_numbers(text_lines& lines, const warning_sink& warn)
         lines, { most_taps, most_columns * most_taps, "2^22 taps", true }, warn);
 }
 
-//! The only column whose name's first word is among \p choices.
-std::optional<std::size_t> column_named(const text_table& table, words choices)
+tap_list all_values(const text_table& table, double rate = 0)
 {
-    const auto matches = [&](const std::string& name) {
-        const std::string word(name.begin(),
-                               std::find_if_not(name.begin(), name.end(), is_letter));
-        return std::count(choices.begin(), choices.end(), word) > 0;
-    };
-    const auto& names = table.names;
-    if (std::count_if(names.begin(), names.end(), matches) != 1)
-        return {};
-    return std::find_if(names.begin(), names.end(), matches) - names.begin();
-}
-
-tap_list columns_as_taps(const text_table& table,
-                         std::size_t real,
-                         std::optional<std::size_t> imag)
-{
-    tap_list list{ {}, table.is_complex || imag.has_value() };
-    for (std::size_t at = 0; at < table.values.size(); at += table.columns()) {
-        list.taps.push_back(table.values[at + real]);
-        if (imag)
-            list.taps.back().imag(table.values[at + *imag].real());
-    }
-    return list;
-}
-
-std::optional<tap_list> real_and_imaginary_columns(const text_table& table)
-{
-    auto real = column_named(table, { "re", "real" });
-    auto imag = column_named(table, { "im", "imag", "imaginary" });
-    if (!real || !imag) {
-        real = column_named(table, { "i" });
-        imag = column_named(table, { "q" });
-    }
-    if (!real || !imag || table.is_complex)
-        return {};
-    return columns_as_taps(table, *real, imag);
+    return { std::vector<std::complex<float>>(table.values.begin(), table.values.end()),
+             table.is_complex,
+             rate };
 }
 
 //! Whether the rows are one list, broken to fit a page.
@@ -80,16 +45,15 @@ tap_list taps_of(text_table table, const text_lines& lines, const warning_sink& 
     if (table.rows.size() > 1 && table.columns() > 1 && table.names.empty() &&
         is_wrapped_list(table)) {
         warn(lines.remark(first_line, "the rows are read as one list of taps"));
-        return { std::move(table.values), table.is_complex };
+        return all_values(table);
     }
 
     table.require_rectangle(lines);
-    if (auto list = real_and_imaginary_columns(table))
-        return std::move(*list);
+    table.join_complex_parts();
     if (table.rows.size() == 1 || table.columns() == 1)
-        return { std::move(table.values), table.is_complex };
+        return all_values(table);
 
-    if (column_named(table, { "t", "time" }) == 0u) {
+    if (table.column_named({ "t", "time" }) == 0u) {
         table.drop_first_column();
     } else if (table.first_column_counts()) {
         if (table.names.empty() && table.columns() == 2)
@@ -98,17 +62,18 @@ tap_list taps_of(text_table table, const text_lines& lines, const warning_sink& 
         table.drop_first_column();
     }
     if (table.columns() == 1)
-        return { std::move(table.values), table.is_complex };
-    if (const auto column = column_named(table,
-                                         { "h",
-                                           "tap",
-                                           "taps",
-                                           "coef",
-                                           "coeff",
-                                           "coeffs",
-                                           "coefficient",
-                                           "coefficients" }))
-        return columns_as_taps(table, *column, {});
+        return all_values(table);
+    if (const auto column = table.column_named({ "h",
+                                                 "tap",
+                                                 "taps",
+                                                 "coef",
+                                                 "coeff",
+                                                 "coeffs",
+                                                 "coefficient",
+                                                 "coefficients" })) {
+        table.keep_column(*column);
+        return all_values(table);
+    }
     lines.fail(first_line,
                fmt::format("{} columns may each be the taps; keep one, or name one "
                            "\"taps\" or two \"re\" and \"im\" in a line above them",
@@ -157,9 +122,7 @@ tap_list read_design(text_lines& lines, const warning_sink& warn)
     const auto found = static_cast<double>(table.values.size());
     if (count > 0 && found != count && found != 2 * std::floor(count / 2) + 1)
         warn(lines.remark(line, fmt::format("ntaps is {}, but {} follow", count, found)));
-    return { std::move(table.values),
-             table.is_complex,
-             std::isfinite(rate) && rate > 0 ? rate : 0 };
+    return all_values(table, std::isfinite(rate) && rate > 0 ? rate : 0);
 }
 
 } // namespace

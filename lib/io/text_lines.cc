@@ -6,7 +6,6 @@
 #include "io/text_number.h"
 #include "io/text_octave.h"
 #include <algorithm>
-#include <array>
 
 namespace gr::gpudsp::io {
 namespace {
@@ -30,24 +29,38 @@ void blank_block_comments(std::string& text)
     }
 }
 
-bool is_spreadsheet_error(std::string_view text)
+/*!
+ * Whether the "#" at \p at stands for a value: "#N/A", "#SPILL!" or "#####" from a
+ * spreadsheet in any language, or "1.#INF" from Microsoft's printf.
+ */
+bool is_error_mark(std::string_view line, std::size_t at)
 {
-    static constexpr std::array errors{
-        "#N/A",  "#DIV/0!", "#VALUE!", "#REF!",  "#NAME?",
-        "#NUM!", "#NULL!",  "#NV",     "#WERT!", "#ZAHL!"
-    };
-    return std::any_of(errors.begin(), errors.end(), [&](std::string_view error) {
-        return text.substr(0, error.size()) == error;
-    });
+    constexpr std::string_view cell_ends = ",;\t\"";
+    const auto is_lower = [](char c) { return c >= 'a' && c <= 'z'; };
+    const std::string_view word = line.substr(at, line.find_first_of(",;\t\" ", at) - at);
+    const std::string_view rest = trimmed(line.substr(at + word.size()), " ");
+    const bool ends_cell = !rest.empty() && cell_ends.find(rest[0]) != npos;
+    if (word.size() < 3 || is_digit(word[1]))
+        return false;
+    if (at > 1 && line.substr(at - 2, 2) == "1." && !is_lower(word[1]))
+        return true;
+    const bool is_prose = !rest.empty() && is_letter(rest[0]) && !leading_number(rest);
+    if (is_prose || std::any_of(word.begin(), word.end(), is_lower))
+        return false;
+    const bool begins_cell = at > 0 && cell_ends.find(line[at - 1]) != npos;
+    const bool is_too_narrow = ends_cell && word.find_first_not_of('#') == npos;
+    return begins_cell || is_too_narrow || word == "#NV" ||
+           word.find_first_of("!?/") != npos;
 }
 
-bool is_comment(std::string_view text, bool is_whole_line)
+bool is_comment(std::string_view line, std::size_t at)
 {
+    const std::string_view text = line.substr(at);
     switch (text[0]) {
     case '#':
-        return !is_spreadsheet_error(text);
+        return !is_error_mark(line, at);
     case '%': // After a number and without words, it is a percent sign.
-        return is_whole_line || std::any_of(text.begin(), text.end(), is_letter);
+        return at == 0 || std::any_of(text.begin(), text.end(), is_letter);
     case '/':
         return text.substr(0, 2) == "//";
     case '`':
@@ -93,14 +106,14 @@ void text_lines::advance()
 std::string_view text_lines::without_comment(std::string_view line)
 {
     for (std::size_t at = 0; at < line.size(); ++at) {
-        if (is_comment(line.substr(at), at == 0)) {
+        if (is_comment(line, at)) {
             if (at == 0) {
                 d_comment = trimmed(line, "#%/` \t");
                 d_follows_comment = true;
             }
             return trimmed(line.substr(0, at));
         }
-        if (line[at] == '%')
+        if (line[at] == '%' || line[at] == '#') // The line will be refused.
             break;
     }
     return line;

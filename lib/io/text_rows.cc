@@ -202,9 +202,11 @@ void row_reader::finish(bool has_column_names, const warning_sink& warn) const
             d_table.rows[0].line,
             "the lines in these brackets are read as one row; end each with a "
             "semicolon if they are a matrix"));
-    if (d_after_blank != 0 && d_table.rows.size() > 1 && d_table.columns() == 1)
-        warn(d_lines.remark(d_after_blank,
-                            "the empty line above is skipped, and not read as 0"));
+    if (d_after_blank != 0 && d_table.rows.size() > 1)
+        warn(d_lines.remark(
+            d_after_blank,
+            fmt::format("the empty line above is skipped, and not read as {}",
+                        d_table.columns() == 1 ? "0" : "a row")));
     if (d_after_comment != 0)
         warn(d_lines.remark(d_after_comment,
                             "these numbers are joined to those above the comment"));

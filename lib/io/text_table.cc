@@ -2,6 +2,8 @@
 
 #include "io/text_table.h"
 #include "arguments.h"
+#include "io/text_number.h"
+#include <algorithm>
 
 namespace gr::gpudsp::io {
 
@@ -18,11 +20,11 @@ void text_table::require_rectangle(const text_lines& lines) const
 
 bool text_table::first_column_counts() const
 {
-    const float first = std::round(values.front().real());
+    const double first = std::round(values.front().real());
     for (std::size_t index = 0; index < rows.size(); ++index)
-        if (values[index * columns()] != first + static_cast<float>(index))
+        if (values[index * columns()] != first + static_cast<double>(index))
             return false;
-    return rows.size() > 1 && std::abs(first) < 0x1p24f;
+    return rows.size() > 1 && std::abs(first) < 0x1p53;
 }
 
 void text_table::drop_first_column()
@@ -36,6 +38,45 @@ void text_table::drop_first_column()
         --each.size;
     if (!names.empty())
         names.erase(names.begin());
+}
+
+std::optional<std::size_t>
+text_table::column_named(std::initializer_list<std::string_view> choices) const
+{
+    const auto matches = [&](const std::string& name) {
+        const std::string word(name.begin(),
+                               std::find_if_not(name.begin(), name.end(), is_letter));
+        return std::count(choices.begin(), choices.end(), word) > 0;
+    };
+    if (std::count_if(names.begin(), names.end(), matches) != 1)
+        return {};
+    return std::find_if(names.begin(), names.end(), matches) - names.begin();
+}
+
+void text_table::keep_column(std::size_t kept)
+{
+    for (std::size_t index = 0; index < rows.size(); ++index)
+        values[index] = values[index * columns() + kept];
+    values.resize(rows.size());
+    for (row& each : rows)
+        each.size = 1;
+    names.clear();
+}
+
+void text_table::join_complex_parts()
+{
+    auto real = column_named({ "re", "real" });
+    auto imag = column_named({ "im", "imag", "imaginary" });
+    if ((!real || !imag) && !column_named({ "j" })) { // Else they are letters in a row.
+        real = column_named({ "i" });
+        imag = column_named({ "q" });
+    }
+    if (!real || !imag || is_complex)
+        return;
+    for (std::size_t at = 0; at < values.size(); at += columns())
+        values[at + *real].imag(values[at + *imag].real());
+    keep_column(*real);
+    is_complex = true;
 }
 
 } // namespace gr::gpudsp::io

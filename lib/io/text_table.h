@@ -17,7 +17,8 @@ struct text_table {
         bool ends_with_comma = false;
     };
 
-    std::vector<std::complex<float>> values; //!< Row after row; at least one.
+    //! Row after row; at least one. An axis of times or frequencies needs doubles.
+    std::vector<std::complex<double>> values;
     std::vector<row> rows;
     std::vector<std::string> names; //!< In lower case: one for each column, or none.
     bool is_complex = false;
@@ -30,6 +31,14 @@ struct text_table {
     //! Whether the first column counts up by one from a whole number.
     bool first_column_counts() const;
     void drop_first_column();
+
+    //! The only column whose name's first word is among \p choices.
+    std::optional<std::size_t>
+    column_named(std::initializer_list<std::string_view> choices) const;
+    //! Drops the other columns.
+    void keep_column(std::size_t kept);
+    //! If two columns are named as real and imaginary parts, makes them the only one.
+    void join_complex_parts();
 };
 
 struct table_limits {
@@ -38,11 +47,16 @@ struct table_limits {
     bool needs_finite;
 };
 
+//! Offered each line above the first row. Returns whether to pass over it.
+using line_claim = std::function<bool(std::string_view)>;
+
 /*!
  * Reads from the current line to the end. A row is a line, or within brackets what lies
  * between brackets and semicolons. What is wrong or ambiguous throws std::runtime_error.
  */
-text_table
-read_table(text_lines& lines, const table_limits& limits, const warning_sink& warn);
+text_table read_table(text_lines& lines,
+                      const table_limits& limits,
+                      const warning_sink& warn,
+                      const line_claim& claim = {});
 
 } // namespace gr::gpudsp::io

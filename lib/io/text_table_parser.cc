@@ -19,10 +19,13 @@ public:
     {
     }
 
-    text_table run()
+    text_table run(const line_claim& claim)
     {
         for (; !d_lines.is_at_end() && !d_rows.has_begun(); d_lines.advance())
-            read_line_or_heading();
+            if (claim && claim(d_lines.line()))
+                d_heading = {};
+            else
+                read_line_or_heading();
         if (!d_rows.has_begun())
             fail_for_lack_of_rows();
         for (; !d_lines.is_at_end(); d_lines.advance()) {
@@ -59,7 +62,7 @@ private:
             if (kind == heading_kind::spoilt_row)
                 d_lines.fail(d_lines.number(),
                              problem.what() +
-                                 std::string("; a title needs a # before it"));
+                                 std::string(R"(; a title needs "# " before it)"));
             if (kind == heading_kind::words_and_numbers)
                 d_doubtful_titles.push_back({ d_lines.number(), line, problem.what() });
             if (d_doubtful_titles.size() > most_doubtful_titles)
@@ -122,10 +125,12 @@ private:
 
 } // namespace
 
-text_table
-read_table(text_lines& lines, const table_limits& limits, const warning_sink& warn)
+text_table read_table(text_lines& lines,
+                      const table_limits& limits,
+                      const warning_sink& warn,
+                      const line_claim& claim)
 {
-    return parser(lines, limits, warn).run();
+    return parser(lines, limits, warn).run(claim);
 }
 
 } // namespace gr::gpudsp::io

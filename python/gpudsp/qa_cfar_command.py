@@ -117,7 +117,9 @@ class CfarCommand(qa.CommandCase):
             ("A = [" + plain.replace("\n", ";\n") + "];", "^$"),
             (f",{numbers}\n{numbered}", "^$"),
             (f"{numbers}\n{plain}", "line 1: this row counts the columns"),
-            (numbered, "line 1: the first column counts the rows"),
+            (numbered, "line 1: a leading column counts the rows"),
+            (plain.replace("\n", "\n" + "," * 39 + "\n", 1), "line 3: .* not read as a row"),
+            (plain.replace("\n", "\n\n", 1), "line 3: .* not read as a row"),
         ):
             (self.folder / "a.CSV").write_bytes(text.encode())
             self.assert_lists(f"a.CSV {WINDOW}", self.found(cells), warning)
@@ -130,21 +132,69 @@ class CfarCommand(qa.CommandCase):
             ("", labelled, r"\A.*column labels the rows.*\n\Z"),
             (axis, cells, r"\A.*row labels the columns.*\n\Z"),
             (f",{axis}", labelled, "row labels the columns"),
+            (f"My map\n,{axis}", labelled, "line 2: this row labels the columns"),
             (f"speed,{axis}", labelled, "row labels the columns"),
             (f"NaN,{axis}", labelled, "row labels the columns.*\n.*column labels the rows"),
         ):
             np.savetxt(self.folder / "a.csv", values, delimiter=",", header=header, comments="")
             self.assert_lists(f"a.csv {WINDOW}", self.found(cells), warning)
 
-        column = self.scene(500, 1)
-        spectrum = np.c_[2.4e9 + 100 * np.arange(500), column]
-        np.savetxt(self.folder / "a.txt", spectrum, header="hertz power")
+        text = (self.folder / "a.csv").read_text().removeprefix("NaN")
+        (self.folder / "a.csv").write_text(text.replace(",", ";").replace(".", ","))
+        self.assert_lists(f"a.csv {WINDOW}", self.found(cells), "row labels the columns")
+
+        (self.folder / "a.csv").write_text(",1,2,3,4\n1,2,2,2,2\n2,2,2,200,2\n3,2,2,2,2\n")
+        done = self.cfar("a.csv --train 1 --guard 0 --factor 5")
+        self.assertEqual(done[:2], (0, f"{HEADER}\n0,1,2,200,2,20.000\n"))
+
+    def test_a_spectrum_or_a_log_is_one_column(self):
+        column, n = self.scene(500, 1), np.arange(500)
         want = self.found(column, train=(4, 0), guard=(1, 0))
-        self.assert_lists(f"a.txt {WINDOW}", want, "column labels the rows")
+        for header, axes in (
+            ("hertz,power", [2.4e9 + 100 * n]),
+            ("", [2.4e9 + n / 4]),
+            ("", [1.7e9 + n / 100]),
+            ("", [np.float32(2.4e9 + 100 * n)]),
+            ("", [np.geomspace(20, 2e4, 500)]),
+            ("", [n, 5e3 - n / 2]),
+            (",x,power", [n, 1e6 + 1e3 * n]),
+            ("Time (s),frequency,power", [n // 50, n % 50]),
+        ):
+            values = np.column_stack([*axes, column])
+            np.savetxt(self.folder / "a.txt", values, delimiter=",", header=header, comments="")
+            with self.subTest(values[1]):
+                self.assert_lists(f"a.txt {WINDOW}", want, "labels the rows")
+
+    def test_named_columns(self):
+        cells = self.scene(30, 20)
+        for names in [f"range {n}" for n in range(20)], "ABCDEFGHIJKLMNOPQRST":
+            np.savetxt(self.folder / "a.csv", cells, delimiter=",", header=",".join(names))
+            self.assert_lists(f"a.csv {WINDOW}", self.found(cells))
+
+        column = self.scene(500, 1)
+        parts = np.sqrt(column.astype(float)) * [0.6, -0.8]
+        for header in "re im", "Q I":
+            np.savetxt(self.folder / "a.txt", parts, header=header)
+            self.assert_lists(f"a.txt {WINDOW}", self.found(column, train=(4, 0), guard=(1, 0)))
+
+    def test_unsigned_samples_of_a_radio_count_from_their_middle(self):
+        parts = self.rng.integers(-3, 4, (20, 30, 2))
+        parts[7, 9] = -128, 127
+        (parts + 128).astype("u1").tofile(self.folder / "a.cu8")
+        want = self.found(np.float32((parts**2).sum(2)))
+        self.assert_lists(f"a.cu8 --shape 20x30 {WINDOW}", want)
+
+    def test_a_window_without_training_cells_is_told(self):
+        np.save(self.folder / "a.npy", self.scene(20, 30))
+        self.assertIn("whole 20x30 frame", self.cfar("a.npy --train 4 --guard 19,29")[2])
+        for words in "--guard 19,28", "--guard 19,29 --edge clamp":
+            self.assertEqual(self.cfar(f"a.npy --train 4 {words}")[::2], (0, ""))
+        np.save(self.folder / "a.npy", self.scene(50))
+        self.assert_fails("a.npy --train 8,0 --guard 1,0", 2, "is 1x50, .* along its length")
 
     def test_a_slope_is_not_taken_for_an_axis(self):
         cells = np.add.outer(np.arange(12) / 4, np.arange(40) / 8).astype(np.float32) + 1
-        cells[6, 20] = 900
+        cells[[6, 1, 9], [20, 30, 1]] = 900, 700, 800
         np.savetxt(self.folder / "a.csv", cells)
         self.assert_lists(f"a.csv {WINDOW}", self.found(cells))
 

@@ -62,6 +62,8 @@ class TapFiles(qa.CommandCase):
             "\ufeff0.25, \u22120.5, 0.125,\r\n\r\n",
             "0.25\t-0.5\t0.125 # three",
             "0.25,\n-0.5,\n0.125,\n",
+            "########\n#FS,48000\n#NOTE! odd\n0.25#first\n-0.5 #CENTRE\n0.125,#3\n",
+            "#,taps\n0,0.25\n1,-0.5\n2,0.125\n",
             "```\n(0.25, -0.5,\n 0.125)\n```\n",
             "% low-pass\nh = [0.25; -0.5; 0.125]; % odd\n",
             "h = [0.25 -0.5 ...\n 0.125];",
@@ -168,6 +170,13 @@ class TapFiles(qa.CommandCase):
             (octave("double_range", "1 5 1"), "line 2: .* plain rows"),
         ):
             self.assert_not_read(text, cause)
+
+    def test_an_error_mark_is_not_taken_for_a_comment(self):
+        for mark in "#SPILL!", "#NOM?", "#N/D", "#NV", "#\u00a1VALOR!", "1.#INF", "-1.#IND00":
+            for text in "{}\n0.5\n", "0.5 {} 0.5", "0.5 {0} {0}", "0.5,{},0.5", '0.5;"{}"':
+                self.assert_not_read(text.format(mark), "line 1: .*#.* is not a number")
+        for text in "0.5,########", "########,0.5\n0.5,0.5", "0.5\t#YOK\t0.5":
+            self.assert_not_read(text, "line 1: .*#.* is not a number")
 
     def test_arrays_that_are_not_taps(self):
         for values, cause in (
