@@ -20,6 +20,7 @@ add_library(gpudsp_files STATIC
     sample_format.cc
     sigmf_recorder.cc
     sigmf_recording.cc
+    sound_losses.cc
     sound_recorder.cc
     sound_recording.cc
     staged_file.cc

@@ -79,18 +79,27 @@ SF_INFO describe(const recorder_settings& settings, const warning_sink& warn)
                          settings.path,
                          rate,
                          info.samplerate));
+    bool has_encoding = false;
     for (const int encoding : encodings_for(settings)) {
         info.format = container_for(settings, encoding);
+        if ((info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_SD2)
+            break; // libsndfile would write its header to a second file.
         if ((info.format & SF_FORMAT_SUBMASK) == 0)
             info.format |= encoding;
         if (sf_format_check(&info))
             return info;
+        SF_INFO mono = info;
+        mono.channels = 1;
+        has_encoding = has_encoding || sf_format_check(&mono);
     }
+    const std::string extension = extension_of(settings.path);
+    if (has_encoding)
+        throw std::invalid_argument(
+            fmt::format("a {} file cannot hold {} channels", extension, info.channels));
     throw std::invalid_argument(
-        fmt::format("a {} file cannot hold {} channels{}",
-                    extension_of(settings.path),
-                    info.channels,
-                    settings.format ? " of " + settings.format->name() : ""));
+        fmt::format("a {} file cannot be written{}; name a .wav file",
+                    extension,
+                    settings.format ? " as " + settings.format->name() : ""));
 }
 
 class sound_recorder final : public recorder
@@ -106,6 +115,10 @@ public:
         // Not libsndfile's own writing, which overlooks failures as it closes a file.
         SF_VIRTUAL_IO io{ length, seek, nullptr, write_bytes, tell };
         d_sound.reset(sf_open_virtual(&io, SFM_WRITE, &info, this));
+        if (!d_sound && !d_failure) // Such as for a rate that the codec lacks.
+            throw std::invalid_argument(fmt::format("{}: libsndfile cannot write it ({})",
+                                                    settings.path,
+                                                    sf_strerror(nullptr)));
         check(d_sound != nullptr);
         sf_command(d_sound.get(), SFC_RF64_AUTO_DOWNGRADE, nullptr, SF_TRUE);
         if ((info.format & SF_FORMAT_TYPEMASK) != SF_FORMAT_RF64)

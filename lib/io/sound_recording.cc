@@ -2,6 +2,7 @@
 
 #include "arguments.h"
 #include "io/sound_file.h"
+#include "io/sound_losses.h"
 #include "io/wav_extent.h"
 #include <sndfile.hh>
 #include <map>
@@ -38,6 +39,8 @@ public:
                 origin.sound_texts.emplace_back(kind, text);
         if (extent)
             follow(*extent);
+        else if (const auto loss = find_loss(file, d_sound.rawHandle()))
+            d_warn(path + ": " + *loss);
     }
 
     std::size_t read(float* frames, std::size_t most) override
@@ -136,9 +139,11 @@ int sound_format_of(const std::string& extension)
         { ".aifc", SF_FORMAT_AIFF },
         { ".snd", SF_FORMAT_AU },
         { ".sph", SF_FORMAT_NIST },
+        { ".nist", SF_FORMAT_NIST },
         { ".ogg", SF_FORMAT_OGG },
         { ".opus", SF_FORMAT_OGG | SF_FORMAT_OPUS },
-        { ".mp3", 0x230082 } // MPEG layer III, which libsndfile names from 1.1 on.
+        { ".mp2", 0x230081 }, // MPEG's layers, which libsndfile names from 1.1 on.
+        { ".mp3", 0x230082 }
     };
     if (const auto found = usual.find(extension); found != usual.end())
         return found->second;

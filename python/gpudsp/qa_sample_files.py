@@ -173,11 +173,45 @@ class Sound(Case):
     def test_other_formats_and_iq(self):
         x = self.white("s", 20_000)
         x.tofile(self.folder / "in.ci16")
-        for name in "a.flac", "a.aiff", "a.w64", "a.rf64", "a.caf", "a.mat", "a.wav":
+        for name in "a.flac", "a.aiff", "a.w64", "a.rf64", "a.caf", "a.mat", "a.nist", "a.wav":
             with self.subTest(name):
                 self.fir(f"in.ci16 {name} --average 1 --rate 48k")
                 self.fir(f"{name} out.cf32 --iq --average 1 --force")
                 np.testing.assert_array_equal(self.read("out.cf32"), x / 32768)
+
+    def test_a_file_cut_short_is_told(self):
+        self.white("s", 9000).tofile(self.folder / "in.i16")
+        for name in "a.aiff", "a.w64", "a.au":
+            with self.subTest(name):
+                self.fir(f"in.i16 {name} --average 1 --rate 8k")
+                whole = self.copied(name)
+                self.assertEqual(self.complaints, "")
+                (self.folder / name).write_bytes((self.folder / name).read_bytes()[:-12000])
+                np.testing.assert_array_equal(self.copied(name), whole[:6000])
+                self.assertIn("shorter than its header", self.complaints)
+
+    def test_chained_ogg_streams_are_told(self):
+        self.white("s", 90_000).tofile(self.folder / "in.i16")
+        self.fir("in.i16 a.ogg --average 1 --rate 48k")
+        self.assertEqual((len(self.copied("a.ogg")), self.complaints), (90_000, ""))
+        (self.folder / "two.ogg").write_bytes(2 * (self.folder / "a.ogg").read_bytes())
+        self.copied("two.ogg")
+        self.assertIn("only the first is read", self.complaints)
+
+    def test_what_cannot_be_written_is_refused_and_leaves_nothing(self):
+        np.zeros(1800, np.float32).tofile(self.folder / "in.f32")
+        for words, cause in (
+            ("a.sd2", ".sd2 file cannot be written"),
+            ("a.xi", ".xi file cannot be written"),
+            ("a.mp2", "cannot (write|be written)"),
+            ("a.flac --out-format f32", "cannot be written as f32"),
+            ("a.flac --channels 9", "cannot hold 9 channels"),
+            ("a.opus --decimate 5", "a.opus: .*rate"),
+        ):
+            with self.subTest(words):
+                said = self.fir(f"in.f32 {words} --average 1 --rate 48k", status=2)
+                self.assertRegex(said, cause)
+                self.assertEqual(self.names(), ["in.f32"])
 
     def test_a_rate_that_is_not_whole_is_reported(self):
         np.zeros(100, np.float32).tofile(self.folder / "in.f32")
