@@ -11,6 +11,7 @@ namespace gr::gpudsp::apps {
 namespace {
 
 constexpr int most_decimation = 1 << 20;
+constexpr std::size_t most_overlap_mebibytes = 128;
 
 std::optional<io::sample_format> format_from(const command& call, const std::string& name)
 {
@@ -67,6 +68,18 @@ fir_job job_from(const command& call, const io::stream_layout& input, double shi
         job.shift = shift_hertz / input.rate;
     }
     job.filter = taps_from(call, input.rate, job.filters_complex());
+
+    const std::size_t mebibytes = divide_up(
+        job.overlap() * input.frame_floats() * sizeof(float), std::size_t{ 1 } << 20);
+    if (mebibytes > most_overlap_mebibytes)
+        throw std::invalid_argument(fmt::format(
+            "{} channels with {} taps and --decimate {} need {} MiB of past samples, and "
+            "the limit is {}; filter and decimate in two smaller steps",
+            input.channels,
+            job.filter.taps.size(),
+            job.decimation,
+            mebibytes,
+            most_overlap_mebibytes));
     return job;
 }
 

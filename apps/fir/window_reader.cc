@@ -3,6 +3,15 @@
 #include "window_reader.h"
 
 namespace gr::gpudsp::apps {
+namespace {
+
+using clock = std::chrono::steady_clock;
+
+constexpr std::chrono::duration<double, std::nano> filtering_time{
+    20
+}; // Of a float, roughly.
+
+} // namespace
 
 window_reader::window_reader(std::unique_ptr<io::recording> input, const fir_job& job)
     : d_input(std::move(input)),
@@ -36,14 +45,23 @@ window window_reader::next(float* frames)
     std::copy(d_carried.begin(), d_carried.end(), frames);
     window cut{ d_first, d_carried.size() / d_floats, 0 };
 
-    // A file fills the window. A pipe is waited on only until there is an output.
-    const std::size_t enough = d_input->layout.frames ? d_capacity : d_overlap + 1;
-    while (cut.frames < enough) {
+    const auto extend = [&] {
         const std::size_t got =
             read(frames + cut.frames * d_floats, d_capacity - cut.frames);
-        if (got == 0)
-            break;
         cut.frames += got;
+        return got > 0;
+    };
+    while (cut.frames <= d_overlap && extend()) {
+    }
+
+    // Each window filters its overlap anew, so a pipe gets about that long to bring more.
+    const auto deadline = clock::now() + d_overlap * d_floats * filtering_time;
+    const auto is_ready = [&] {
+        return d_zeros_left ||
+               d_input->is_ready(std::chrono::duration_cast<std::chrono::milliseconds>(
+                   deadline - clock::now()));
+    };
+    while (cut.frames < d_capacity && is_ready() && extend()) {
     }
     if (cut.frames > d_overlap)
         cut.outputs = divide_up(cut.frames - d_overlap, d_decimation);

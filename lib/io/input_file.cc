@@ -3,6 +3,7 @@
 #include "io/input_file.h"
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <cstring>
@@ -46,6 +47,14 @@ std::size_t input_file::read_some(void* to, std::size_t most)
             fail(std::strerror(errno));
         }
     }
+}
+
+std::size_t input_file::arrived(std::chrono::milliseconds patience)
+{
+    pollfd wish{ d_descriptor, POLLIN, 0 };
+    poll(&wish, 1, std::max(static_cast<int>(patience.count()), 0));
+    int bytes = 0;
+    return ioctl(d_descriptor, FIONREAD, &bytes) == 0 ? std::max(bytes, 0) : 0;
 }
 
 std::size_t input_file::read(void* to, std::size_t bytes)

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -26,6 +27,8 @@ public:
 
     //! What has arrived, once something has; 0 at the end.
     std::size_t read_some(void* to, std::size_t most);
+    //! The bytes that wait in a pipe, once some do or \p patience is over.
+    std::size_t arrived(std::chrono::milliseconds patience);
     //! Fewer than \p bytes only at the end.
     std::size_t read(void* to, std::size_t bytes);
     //! Not for pipes.

@@ -48,6 +48,11 @@ std::size_t raw_recording::read_bytes(char* to, std::size_t most)
     return got;
 }
 
+bool raw_recording::is_ready(std::chrono::milliseconds patience)
+{
+    return d_file->size() || d_split.size() + d_file->arrived(patience) >= d_frame_bytes;
+}
+
 void raw_recording::seek(std::uint64_t frame)
 {
     d_split.clear();

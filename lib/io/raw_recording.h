@@ -23,6 +23,7 @@ public:
                   warning_sink warn);
 
     std::size_t read(float* frames, std::size_t most) override;
+    bool is_ready(std::chrono::milliseconds patience) override;
     void seek(std::uint64_t frame) override;
 
 private:

@@ -5,6 +5,7 @@
 // Sample files of every kind, read as a stream of floats.
 
 #include "io/sample_format.h"
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -57,6 +58,9 @@ public:
      * those that have arrived. Returns 0 only at the end.
      */
     virtual std::size_t read(float* frames, std::size_t most) = 0;
+
+    //! Whether read() would return at once. Waits up to \p patience for a pipe.
+    virtual bool is_ready(std::chrono::milliseconds /*patience*/) { return true; }
 
     //! For a file that tells its frames, to one of them or to their end.
     virtual void seek(std::uint64_t frame) = 0;

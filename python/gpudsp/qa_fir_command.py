@@ -117,6 +117,7 @@ class Results(qa.CommandCase):
             ("in.f32 out.wav --average 3", "give --rate"),
             ("in.f32 out.f32 --average 3 --length valid", "one of same, full, causal"),
             ("in.f32 out.f32 --average 3 --channels 3 --iq", "two channels"),
+            ("in.f32 out.f32 --average 3 --channels 1000 --decimate 1000000", "3815 MiB"),
             ("in.f32 out.f32 --average 3 --device gpu", 'device is "gpu"'),
             ("in.pcm out.f32 --average 3", "give --format"),
             ("in.pcm out.f32 --average 3 --format f24", '--format is "f24"'),
@@ -169,6 +170,17 @@ class Pipes(qa.CommandCase):
         self.assertIn(b"last 3 bytes make no whole sample", complaints)
         want = kept(np.full(4, 0.25), (x / 32768).view(complex), "causal")
         self.assert_near(np.frombuffer(got, np.complex64), want)
+
+    def test_a_long_filter_does_not_wait_for_the_rest_of_a_split_sample(self):
+        process = self.launch("- - --format f32 --average 500000 --length causal")
+        data = np.float32([5e5, 5e5]).tobytes()
+        got = b""
+        for first, then in (data[:4], data[4:6]), (data[6:7], data[7:]):
+            process.stdin.write(first)
+            time.sleep(0.002)
+            process.stdin.write(then)
+            got += self.receive(process, 4)
+        self.assert_near(np.frombuffer(got, np.float32), [1, 2])
 
     def test_it_ends_quietly_when_the_reader_leaves_though_its_input_stays_open(self):
         process = self.launch("- - --format f32 --average 1")
