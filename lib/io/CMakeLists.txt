@@ -26,6 +26,7 @@ add_library(gpudsp_files STATIC
     staged_file.cc
     tap_file.cc
     tap_text.cc
+    text_axis.cc
     text_commas.cc
     text_encoding.cc
     text_heading.cc

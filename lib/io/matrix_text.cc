@@ -4,65 +4,39 @@
 
 #include "arguments.h"
 #include "io/matrix_formats.h"
+#include "io/text_axis.h"
 #include "io/text_commas.h"
 #include "io/text_heading.h"
 #include "io/text_number.h"
 #include "io/text_table.h"
 #include <algorithm>
 #include <array>
-#include <limits>
 
 namespace gr::gpudsp::io {
 namespace {
 
 using cell = std::complex<double>;
 
-// Fewer powers than these may count, or be in order, by chance.
-constexpr std::size_t shortest_count = 3, shortest_axis = 8;
-
-//! A row or a column.
-struct cell_line {
-    const cell* first;
-    std::size_t size, stride;
-
-    double operator[](std::size_t i) const { return first[i * stride].real(); }
-};
-
-bool counts_from(double start, const cell_line& cells)
+//! Where its place already suggests labels.
+bool may_be_labels(const cell_line& row)
 {
-    for (std::size_t i = 0; i < cells.size; ++i)
-        if (cells[i] != start + static_cast<double>(i))
-            return false;
-    return cells.size >= shortest_count;
+    return row.looks_like_axis() || row.counts_from(0) || row.counts_from(1);
 }
 
-//! Whether the cells always rise or always fall, or are evenly spaced as far as floats
-//! show.
-bool is_axis(const cell_line& cells)
+//! Empty, or words with perhaps a unit in brackets, but not the start of a list.
+bool is_corner(const std::string& name)
 {
-    if (cells.size < shortest_axis)
-        return false;
-    const double begin = cells[0], end = cells[cells.size - 1];
-    const double step = (end - begin) / static_cast<double>(cells.size - 1);
-    const double rounding =
-        std::numeric_limits<float>::epsilon() * std::max(std::abs(begin), std::abs(end));
-    bool is_ordered = true, is_even = step != 0;
-    for (std::size_t i = 0; i < cells.size; ++i) {
-        if (cells.first[i * cells.stride].imag() != 0)
-            return false;
-        const double error = cells[i] - (begin + step * static_cast<double>(i));
-        is_even = is_even && std::abs(error) <= std::abs(step) / 4 + rounding;
-        is_ordered = is_ordered && (i == 0 || (cells[i] - cells[i - 1]) * step > 0);
-    }
-    return is_ordered || is_even;
+    const std::size_t opening = name.find_first_of("[({");
+    return !leading_number(name) && name.find_first_of("=#") == std::string::npos &&
+           (opening == std::string::npos ||
+            name.find_first_of("])}", opening) != std::string::npos);
 }
 
 //! The labels in a line such as ",0.5,1.0,..." or "speed,0.5,1.0,...". Others have none.
 std::vector<cell> labels_after_corner(std::string_view line)
 {
     const std::vector<std::string> names = column_names(text_commas().with_points(line));
-    if (names.empty() || leading_number(names[0]) ||
-        names[0].find_first_of("[({=#") != std::string::npos)
+    if (names.empty() || !is_corner(names[0]))
         return {};
     std::vector<cell> labels;
     for (auto name = names.begin() + 1; name != names.end(); ++name) {
@@ -71,10 +45,27 @@ std::vector<cell> labels_after_corner(std::string_view line)
             return {};
         labels.push_back(number->value);
     }
-    const cell_line row{ labels.data(), labels.size(), 1 };
-    if (!is_axis(row) && !counts_from(0, row) && !counts_from(1, row))
+    if (!may_be_labels({ labels.data(), labels.size(), 1 }))
         labels.clear();
     return labels;
+}
+
+void drop_first_row(text_table& table,
+                    const text_lines& lines,
+                    const warning_sink& warn,
+                    const char* role)
+{
+    warn(lines.remark(table.rows[0].line,
+                      fmt::format("this row {} the columns, so it is skipped", role)));
+    table.values.erase(table.values.begin(), table.values.begin() + table.columns());
+    table.rows.erase(table.rows.begin());
+}
+
+//! As when tabs part the cells and the corner is empty.
+bool lacks_corner(const text_table& table)
+{
+    return table.rows.size() > 1 && table.rows[1].size == table.columns() + 1 &&
+           may_be_labels({ table.values.data(), table.columns(), 1 });
 }
 
 void drop_column_labels(text_table& table,
@@ -85,20 +76,19 @@ void drop_column_labels(text_table& table,
     if (rows < 2)
         return;
     const cell* values = table.values.data();
-    const bool counts = table.names.empty() && counts_from(0, { values, cols, 1 });
     // The corner, above an axis of the rows, may hold anything. In a ramp, all rows rise.
     const std::size_t corner =
-        cols > shortest_axis && is_axis({ values + cols, rows - 1, cols });
-    const auto is_ordered = [&](std::size_t row) {
-        return is_axis({ values + row * cols + corner, cols - corner, 1 });
+        cols > shortest_axis && cell_line{ values + cols, rows - 1, cols }.is_even();
+    const auto row = [&](std::size_t index) {
+        return cell_line{ values + index * cols + corner, cols - corner, 1 };
     };
-    if (!counts && (!is_ordered(0) || is_ordered(1) || is_ordered(rows - 1)))
-        return;
-    warn(lines.remark(table.rows[0].line,
-                      fmt::format("this row {} the columns, so it is skipped",
-                                  counts ? "counts" : "labels")));
-    table.values.erase(table.values.begin(), table.values.begin() + cols);
-    table.rows.erase(table.rows.begin());
+    if (table.names.empty() && cell_line{ values, cols, 1 }.counts_from(0))
+        drop_first_row(table, lines, warn, "counts");
+    else if (row(0).is_even() && !row(1).is_even())
+        drop_first_row(table, lines, warn, "labels");
+    else if (row(0).looks_like_axis() && !row(rows - 1).looks_like_axis())
+        warn(lines.remark(table.rows[0].line,
+                          "this row is read as powers; remove it if it is an axis"));
 }
 
 bool has_axis_name(const text_table& table)
@@ -112,20 +102,22 @@ bool has_axis_name(const text_table& table)
     });
 }
 
-//! An index may come first, then columns that are named as axes, or one that looks like
+//! An index may come first, then columns that are named as axes, then one that looks like
 //! one.
 void drop_row_labels(text_table& table, const text_lines& lines, const warning_sink& warn)
 {
-    const auto drop = [&](const char* role) {
-        const std::string which = table.names.empty() || table.names[0].empty()
+    const auto tell = [&](const char* what) {
+        const std::string which = table.names.empty()
                                       ? "a leading column"
                                       : "the column " + excerpt(table.names[0]);
-        warn(lines.remark(table.rows[0].line,
-                          fmt::format("{} {} the rows, so it is skipped", which, role)));
+        warn(lines.remark(table.rows[0].line, which + ' ' + what));
+    };
+    const auto drop = [&](const char* why = "labels the rows, so it is skipped") {
+        tell(why);
         table.drop_first_column();
     };
-    const auto is_ordered = [&](std::size_t col) {
-        return is_axis({ &table.values[col], table.rows.size(), table.columns() });
+    const auto column = [&](std::size_t index) {
+        return cell_line{ &table.values[index], table.rows.size(), table.columns() };
     };
 
     if (table.columns() < 2)
@@ -133,12 +125,21 @@ void drop_row_labels(text_table& table, const text_lines& lines, const warning_s
     if (!table.names.empty() && table.names[0].empty())
         table.drop_first_column();
     else if (table.rows.size() >= shortest_count && table.first_column_counts())
-        drop("counts");
-    while (table.columns() > 1 && has_axis_name(table))
-        drop("labels");
-    if (table.columns() > 1 && is_ordered(0) && !is_ordered(1) &&
-        !is_ordered(table.columns() - 1))
-        drop("labels");
+        drop("counts the rows, so it is skipped");
+    while (table.columns() > 1 && has_axis_name(table) &&
+           (column(0).is_ordered() || column(0).is_even()))
+        drop();
+    if (table.columns() < 2)
+        return;
+
+    // In a wider table, an uneven fall is as likely to be clutter.
+    const bool stands_out =
+        column(0).looks_like_axis() && !column(table.columns() - 1).looks_like_axis();
+    if ((column(0).is_even() && !column(1).is_even()) ||
+        (stands_out && table.columns() == 2))
+        drop();
+    else if (stands_out || has_axis_name(table))
+        tell("is read as powers; remove it if it is an axis");
 }
 
 } // namespace
@@ -164,14 +165,19 @@ std::unique_ptr<matrix_file> open_text_matrix(const std::string& path,
                    { most_matrix_cells, most_matrix_cells, matrix_limit_name, false },
                    warn,
                    skip_labels);
+    if (labels == 0 && lacks_corner(table)) {
+        labels = table.columns();
+        drop_first_row(table, lines, warn, "labels");
+    }
     table.require_rectangle(lines);
-    table.join_complex_parts();
     if (labels == 0)
         drop_column_labels(table, lines, warn);
     if (labels > 0 && table.columns() == labels + 1)
         table.drop_first_column(); // The corner stands above the rows' labels.
     else
         drop_row_labels(table, lines, warn);
+    if (table.columns() == 2)
+        table.join_complex_parts();
 
     std::vector<float> cells;
     cells.reserve(table.values.size());

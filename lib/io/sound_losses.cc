@@ -9,26 +9,29 @@
 namespace gr::gpudsp::io {
 namespace {
 
-//! libsndfile stops at the end of the first stream.
-bool is_chained_ogg(input_file& file)
+//! Walks the pages of an Ogg file. libsndfile stops at the end of the first stream.
+std::optional<std::string> find_ogg_loss(input_file& file)
 {
     constexpr std::size_t flags = 5, segments = 26, header_bytes = 27;
-    constexpr unsigned begins_stream = 2;
-    bool has_samples = false;
-    for (std::uint64_t position = 0;;) {
+    constexpr unsigned begins_stream = 2, ends_stream = 4;
+    unsigned last_flags = begins_stream;
+    std::uint64_t position = 0;
+    for (;;) {
         std::array<unsigned char, header_bytes + 255> page{};
         file.seek(position);
         file.read(page.data(), page.size());
         if (std::memcmp(page.data(), "OggS", 4) != 0)
-            return false;
-        if (!(page[flags] & begins_stream))
-            has_samples = true;
-        else if (has_samples)
-            return true;
+            break;
+        if ((page[flags] & begins_stream) && !(last_flags & begins_stream))
+            return "it holds several streams in a row, and only the first is read";
+        last_flags = page[flags];
         const unsigned char* lengths = page.data() + header_bytes;
         position += header_bytes + page[segments] +
                     std::accumulate(lengths, lengths + page[segments], 0u);
     }
+    if (position > 0 && (position > file.size() || !(last_flags & ends_stream)))
+        return "its stream breaks off; the samples that it has are read";
+    return {};
 }
 
 //! libsndfile corrects the header's length, and says so only in its log.
@@ -56,11 +59,9 @@ bool is_cut_short(SNDFILE* sound)
 
 std::optional<std::string> find_loss(input_file& file, SNDFILE* sound)
 {
-    if (is_chained_ogg(file))
-        return "it holds several streams in a row, and only the first is read";
     if (is_cut_short(sound))
         return "it is shorter than its header says; the samples that it has are read";
-    return {};
+    return find_ogg_loss(file);
 }
 
 } // namespace gr::gpudsp::io

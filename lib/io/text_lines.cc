@@ -29,28 +29,42 @@ void blank_block_comments(std::string& text)
     }
 }
 
+bool is_among(char c, std::string_view set) { return set.find(c) != npos; }
+
 /*!
  * Whether the "#" at \p at stands for a value: "#N/A", "#SPILL!" or "#####" from a
- * spreadsheet in any language, or "1.#INF" from Microsoft's printf.
+ * spreadsheet, which translates them, or "1.#INF" from Microsoft's printf.
  */
 bool is_error_mark(std::string_view line, std::size_t at)
 {
-    constexpr std::string_view cell_ends = ",;\t\"";
-    const auto is_lower = [](char c) { return c >= 'a' && c <= 'z'; };
-    const std::string_view word = line.substr(at, line.find_first_of(",;\t\" ", at) - at);
-    const std::string_view rest = trimmed(line.substr(at + word.size()), " ");
-    const bool ends_cell = !rest.empty() && cell_ends.find(rest[0]) != npos;
-    if (word.size() < 3 || is_digit(word[1]))
-        return false;
-    if (at > 1 && line.substr(at - 2, 2) == "1." && !is_lower(word[1]))
+    // Letters outside ASCII pass as capitals.
+    const auto is_capital = [](char c) {
+        return (c >= 'A' && c <= 'Z') || (c & 0x80) != 0;
+    };
+    const std::string_view text = line.substr(at + 1);
+    if (at > 1 && line.substr(at - 2, 2) == "1." && !text.empty() && is_capital(text[0]))
         return true;
-    const bool is_prose = !rest.empty() && is_letter(rest[0]) && !leading_number(rest);
-    if (is_prose || std::any_of(word.begin(), word.end(), is_lower))
+
+    const std::string_view word = text.substr(0, text.find_first_of(number_ends));
+    for (const std::string_view missing :
+         { "N/A", "N/B", "N/D", "NB", "NV", "I/T", "\u041d/\u0414" })
+        if (word == missing)
+            return true;
+    const auto is_of_name = [&](char c) {
+        return is_capital(c) || is_among(c, "#/_0!?");
+    };
+    const std::string_view rest = trimmed(text.substr(word.size()), " ");
+    if (word.size() < 2 || !std::all_of(word.begin(), word.end(), is_of_name) ||
+        (!rest.empty() && is_letter(rest[0])))
         return false;
-    const bool begins_cell = at > 0 && cell_ends.find(line[at - 1]) != npos;
-    const bool is_too_narrow = ends_cell && word.find_first_not_of('#') == npos;
-    return begins_cell || is_too_narrow || word == "#NV" ||
-           word.find_first_of("!?/") != npos;
+    if (word.back() == '!' || word.back() == '?')
+        return true;
+
+    // Any other word, where only a cell would stand. A tab may lead to a comment.
+    const bool ends_cell = !rest.empty() && is_among(rest[0], ",;\t\"");
+    if (at == 0)
+        return ends_cell && word.find_first_not_of('#') == npos;
+    return is_among(line[at - 1], ends_cell ? ",;\t\"" : ",;\"");
 }
 
 bool is_comment(std::string_view line, std::size_t at)

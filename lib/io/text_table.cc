@@ -67,7 +67,7 @@ void text_table::join_complex_parts()
 {
     auto real = column_named({ "re", "real" });
     auto imag = column_named({ "im", "imag", "imaginary" });
-    if ((!real || !imag) && !column_named({ "j" })) { // Else they are letters in a row.
+    if (!real || !imag) {
         real = column_named({ "i" });
         imag = column_named({ "q" });
     }

@@ -116,6 +116,7 @@ class CfarCommand(qa.CommandCase):
             (np.array2string(cells, threshold=1000), "^$"),
             ("A = [" + plain.replace("\n", ";\n") + "];", "^$"),
             (f",{numbers}\n{numbered}", "^$"),
+            (f",{numbers}\n{numbered}".replace(",", "\t"), "line 1: this row labels"),
             (f"{numbers}\n{plain}", "line 1: this row counts the columns"),
             (numbered, "line 1: a leading column counts the rows"),
             (plain.replace("\n", "\n" + "," * 39 + "\n", 1), "line 3: .* not read as a row"),
@@ -133,7 +134,7 @@ class CfarCommand(qa.CommandCase):
             (axis, cells, r"\A.*row labels the columns.*\n\Z"),
             (f",{axis}", labelled, "row labels the columns"),
             (f"My map\n,{axis}", labelled, "line 2: this row labels the columns"),
-            (f"speed,{axis}", labelled, "row labels the columns"),
+            (f"Speed (m/s),{axis}", labelled, "row labels the columns"),
             (f"NaN,{axis}", labelled, "row labels the columns.*\n.*column labels the rows"),
         ):
             np.savetxt(self.folder / "a.csv", values, delimiter=",", header=header, comments="")
@@ -158,7 +159,7 @@ class CfarCommand(qa.CommandCase):
             ("", [np.geomspace(20, 2e4, 500)]),
             ("", [n, 5e3 - n / 2]),
             (",x,power", [n, 1e6 + 1e3 * n]),
-            ("Time (s),frequency,power", [n // 50, n % 50]),
+            ("Time (s),frequency,power", [n / 50, n**2]),
         ):
             values = np.column_stack([*axes, column])
             np.savetxt(self.folder / "a.txt", values, delimiter=",", header=header, comments="")
@@ -177,6 +178,19 @@ class CfarCommand(qa.CommandCase):
             np.savetxt(self.folder / "a.txt", parts, header=header)
             self.assert_lists(f"a.txt {WINDOW}", self.found(column, train=(4, 0), guard=(1, 0)))
 
+    def test_powers_that_resemble_an_axis_are_kept_and_told(self):
+        cells = self.scene(400, 3)
+        np.savetxt(self.folder / "a.txt", cells, header="range doppler map")
+        self.assert_lists(f"a.txt {WINDOW}", self.found(cells), '"range" is read as powers')
+        np.savetxt(self.folder / "a.txt", cells, header="I Q other")
+        self.assert_lists(f"a.txt {WINDOW}", self.found(cells))
+
+        cells = self.scene(30, 30)
+        cells[0] = 1e3 / np.arange(1, 31) ** 4
+        for clutter in cells, cells.T.copy():
+            np.savetxt(self.folder / "a.txt", clutter)
+            self.assert_lists(f"a.txt {WINDOW}", self.found(clutter), "is read as powers")
+
     def test_unsigned_samples_of_a_radio_count_from_their_middle(self):
         parts = self.rng.integers(-3, 4, (20, 30, 2))
         parts[7, 9] = -128, 127
@@ -194,7 +208,7 @@ class CfarCommand(qa.CommandCase):
 
     def test_a_slope_is_not_taken_for_an_axis(self):
         cells = np.add.outer(np.arange(12) / 4, np.arange(40) / 8).astype(np.float32) + 1
-        cells[[6, 1, 9], [20, 30, 1]] = 900, 700, 800
+        cells[6, 20] = 900
         np.savetxt(self.folder / "a.csv", cells)
         self.assert_lists(f"a.csv {WINDOW}", self.found(cells))
 

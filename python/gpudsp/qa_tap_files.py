@@ -63,6 +63,7 @@ class TapFiles(qa.CommandCase):
             "0.25\t-0.5\t0.125 # three",
             "0.25,\n-0.5,\n0.125,\n",
             "########\n#FS,48000\n#NOTE! odd\n0.25#first\n-0.5 #CENTRE\n0.125,#3\n",
+            "#DATE:12/03/2024\n#S/N: 12\n#A/D 16\n#I/Q\n0.25\t#B0\n-0.5\t#CENTRE\n0.125\t#[2]",
             "#,taps\n0,0.25\n1,-0.5\n2,0.125\n",
             "```\n(0.25, -0.5,\n 0.125)\n```\n",
             "% low-pass\nh = [0.25; -0.5; 0.125]; % odd\n",
@@ -96,6 +97,7 @@ class TapFiles(qa.CommandCase):
             "(1+2j) (3.5+-1j) (-0.5+0.25j)",
             "1+2i;3,5-1i;-0,5+0,25i",
             "n,Q,I\n0,2,1\n1,-1,3.5\n2,0.25,-0.5\n",
+            "j,I,Q\n0,1,2\n1,3.5,-1\n2,-0.5,0.25\n",
             "# real imag\n1 2\n3.5 -1\n-0.5 0.25\n",
             octave("complex matrix", " (1,2) (3.5,-1) (-0.5,0.25)"),
             DESIGN + "(1+2j),(3.5-1j),(-0.5+0.25j)\r\n",
@@ -172,11 +174,12 @@ class TapFiles(qa.CommandCase):
             self.assert_not_read(text, cause)
 
     def test_an_error_mark_is_not_taken_for_a_comment(self):
-        for mark in "#SPILL!", "#NOM?", "#N/D", "#NV", "#\u00a1VALOR!", "1.#INF", "-1.#IND00":
+        for mark in "#SPILL!", "#NOM?", "#N/D", "#NB", "#\u00a1VALOR!", "1.#INF", "-1.#IND00":
             for text in "{}\n0.5\n", "0.5 {} 0.5", "0.5 {0} {0}", "0.5,{},0.5", '0.5;"{}"':
                 self.assert_not_read(text.format(mark), "line 1: .*#.* is not a number")
         for text in "0.5,########", "########,0.5\n0.5,0.5", "0.5\t#YOK\t0.5":
             self.assert_not_read(text, "line 1: .*#.* is not a number")
+        self.assert_not_read("0.5\n#N/A Requesting Data\n", "line 2: .* is not a number")
 
     def test_arrays_that_are_not_taps(self):
         for values, cause in (
