@@ -21,13 +21,15 @@ class qa_lifetime : public CppUnit::TestFixture
     // Not the resident size, which also grows with what malloc keeps for each thread.
     static std::size_t heap_bytes() { return mallinfo2().uordblks + mallinfo2().hblkhd; }
 
-    //! GNU Radio's buffers, and pinned memory.
+    //! GNU Radio's buffers, and pinned memory. Not the code pages of VOLK's ORC kernels,
+    //! which are mapped once, whenever one is first called.
     static int shared_mappings()
     {
         std::ifstream maps("/proc/self/maps");
         int count = 0;
         for (std::string line; std::getline(maps, line);)
-            count += line.find(" rw-s ") != std::string::npos;
+            count += line.find(" rw-s ") != std::string::npos &&
+                     line.find("orcexec") == std::string::npos;
         return count;
     }
 
