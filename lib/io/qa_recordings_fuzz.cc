@@ -3,6 +3,7 @@
 // Damaged recordings are read or refused, and whatever is read can be written again.
 
 #include "io/recorder.h"
+#include "io/sound_losses.h"
 #include <cppunit/extensions/HelperMacros.h>
 #include <filesystem>
 #include <fstream>
@@ -16,6 +17,8 @@ class qa_recordings_fuzz : public CppUnit::TestFixture
 {
     CPPUNIT_TEST_SUITE(qa_recordings_fuzz);
     CPPUNIT_TEST(wav);
+    CPPUNIT_TEST(au);
+    CPPUNIT_TEST(ogg_pages);
     CPPUNIT_TEST(npy);
     CPPUNIT_TEST(sigmf);
     CPPUNIT_TEST_SUITE_END();
@@ -37,6 +40,19 @@ private:
     {
         fuzz(record("in.wav"));
         fuzz(record("in.rf64"));
+    }
+
+    void au() { fuzz(record("in.au")); }
+
+    // Not through libsndfile, which refuses nearly all of these first, and leaks as it
+    // does.
+    void ogg_pages()
+    {
+        fuzz(record("in.ogg"), [](const std::string& path) {
+            input_file file(path);
+            if (const auto loss = find_ogg_loss(file))
+                file.fail(*loss);
+        });
     }
 
     void npy() { fuzz(record("in.npy")); }
@@ -86,6 +102,12 @@ private:
 
     void fuzz(const std::string& path)
     {
+        fuzz(path, [this](const std::string& damaged) { copy(damaged); });
+    }
+
+    void fuzz(const std::string& path,
+              const std::function<void(const std::string&)>& read)
+    {
         const char* wanted = std::getenv("GPUDSP_FUZZ_ROUNDS");
         const int rounds = wanted ? std::stoi(wanted) : 1000;
         std::ifstream file(path);
@@ -111,7 +133,7 @@ private:
             std::filesystem::remove(path);
             std::ofstream(path) << bytes;
             try {
-                copy(path);
+                read(path);
             } catch (const std::runtime_error& problem) {
                 CPPUNIT_ASSERT_MESSAGE(
                     problem.what(),

@@ -7,9 +7,7 @@
 #include <sstream>
 
 namespace gr::gpudsp::io {
-namespace {
 
-//! Walks the pages of an Ogg file. libsndfile stops at the end of the first stream.
 std::optional<std::string> find_ogg_loss(input_file& file)
 {
     constexpr std::size_t flags = 5, segments = 26, header_bytes = 27;
@@ -33,6 +31,8 @@ std::optional<std::string> find_ogg_loss(input_file& file)
         return "its stream breaks off; the samples that it has are read";
     return {};
 }
+
+namespace {
 
 //! libsndfile corrects the header's length, and says so only in its log.
 bool is_cut_short(SNDFILE* sound)
