@@ -7,9 +7,8 @@ namespace {
 
 using clock = std::chrono::steady_clock;
 
-constexpr std::chrono::duration<double, std::nano> filtering_time{
-    20
-}; // Of a float, roughly.
+// Of one float, roughly.
+constexpr std::chrono::duration<double, std::nano> filtering_time{ 20 };
 
 } // namespace
 

@@ -20,7 +20,8 @@ using cell = std::complex<double>;
 //! Where its place already suggests labels.
 bool may_be_labels(const cell_line& row)
 {
-    return row.looks_like_axis() || row.counts_from(0) || row.counts_from(1);
+    return row.looks_like_axis() ||
+           (row.size >= shortest_count && (row.counts_from(0) || row.counts_from(1)));
 }
 
 //! Empty, or words with perhaps a unit in brackets, but not the start of a list.
@@ -82,7 +83,8 @@ void drop_column_labels(text_table& table,
     const auto row = [&](std::size_t index) {
         return cell_line{ values + index * cols + corner, cols - corner, 1 };
     };
-    if (table.names.empty() && cell_line{ values, cols, 1 }.counts_from(0))
+    if (table.names.empty() && cols >= shortest_count &&
+        cell_line{ values, cols, 1 }.counts_from(0))
         drop_first_row(table, lines, warn, "counts");
     else if (row(0).is_even() && !row(1).is_even())
         drop_first_row(table, lines, warn, "labels");
@@ -116,9 +118,6 @@ void drop_row_labels(text_table& table, const text_lines& lines, const warning_s
         tell(why);
         table.drop_first_column();
     };
-    const auto column = [&](std::size_t index) {
-        return cell_line{ &table.values[index], table.rows.size(), table.columns() };
-    };
 
     if (table.columns() < 2)
         return;
@@ -127,15 +126,15 @@ void drop_row_labels(text_table& table, const text_lines& lines, const warning_s
     else if (table.rows.size() >= shortest_count && table.first_column_counts())
         drop("counts the rows, so it is skipped");
     while (table.columns() > 1 && has_axis_name(table) &&
-           (column(0).is_ordered() || column(0).is_even()))
+           (table.column(0).is_ordered() || table.column(0).is_even()))
         drop();
     if (table.columns() < 2)
         return;
 
     // In a wider table, an uneven fall is as likely to be clutter.
-    const bool stands_out =
-        column(0).looks_like_axis() && !column(table.columns() - 1).looks_like_axis();
-    if ((column(0).is_even() && !column(1).is_even()) ||
+    const bool stands_out = table.column(0).looks_like_axis() &&
+                            !table.column(table.columns() - 1).looks_like_axis();
+    if ((table.column(0).is_even() && !table.column(1).is_even()) ||
         (stands_out && table.columns() == 2))
         drop();
     else if (stands_out || has_axis_name(table))

@@ -17,7 +17,7 @@ bool cell_line::counts_from(double start) const
     for (std::size_t i = 0; i < size; ++i)
         if ((*this)[i] != start + static_cast<double>(i))
             return false;
-    return size >= shortest_count;
+    return size > 1;
 }
 
 bool cell_line::is_ordered() const

@@ -21,10 +21,7 @@ void text_table::require_rectangle(const text_lines& lines) const
 bool text_table::first_column_counts() const
 {
     const double first = std::round(values.front().real());
-    for (std::size_t index = 0; index < rows.size(); ++index)
-        if (values[index * columns()] != first + static_cast<double>(index))
-            return false;
-    return rows.size() > 1 && std::abs(first) < 0x1p53;
+    return std::abs(first) < 0x1p53 && column(0).counts_from(first);
 }
 
 void text_table::drop_first_column()

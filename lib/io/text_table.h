@@ -5,6 +5,7 @@
 // Numbers in text, as NumPy, MATLAB, C sources and spreadsheets hold them.
 
 #include "io/recording.h"
+#include "io/text_axis.h"
 #include "io/text_lines.h"
 #include <complex>
 
@@ -28,6 +29,10 @@ struct text_table {
     //! Refuses rows of different lengths. What follows needs them equal.
     void require_rectangle(const text_lines& lines) const;
 
+    cell_line column(std::size_t index) const
+    {
+        return { &values[index], rows.size(), columns() };
+    }
     //! Whether the first column counts up by one from a whole number.
     bool first_column_counts() const;
     void drop_first_column();

@@ -134,6 +134,7 @@ class CfarCommand(qa.CommandCase):
             (axis, cells, r"\A.*row labels the columns.*\n\Z"),
             (f",{axis}", labelled, "row labels the columns"),
             (f"My map\n,{axis}", labelled, "line 2: this row labels the columns"),
+            (f"speed,{axis}", labelled, "row labels the columns"),
             (f"Speed (m/s),{axis}", labelled, "row labels the columns"),
             (f"NaN,{axis}", labelled, "row labels the columns.*\n.*column labels the rows"),
         ):
@@ -151,6 +152,8 @@ class CfarCommand(qa.CommandCase):
     def test_a_spectrum_or_a_log_is_one_column(self):
         column, n = self.scene(500, 1), np.arange(500)
         want = self.found(column, train=(4, 0), guard=(1, 0))
+        np.savetxt(self.folder / "a.txt", np.c_[2.4e9 + 100 * n, column], header="hertz power")
+        self.assert_lists(f"a.txt {WINDOW}", want, 'column "hertz" labels the rows')
         for header, axes in (
             ("hertz,power", [2.4e9 + 100 * n]),
             ("", [2.4e9 + n / 4]),
