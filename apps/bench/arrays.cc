@@ -166,20 +166,9 @@ void arrays_on_card(context& run)
                                           4096,
                                           filled<float>(side, side));
     bench.time<complex, gpudsp::noise>("noise_source_c", sizeof(complex), 1);
-    for (const int size : { 64,
-                            256,
-                            1000,
-                            1024,
-                            2048,
-                            3000,
-                            4096,
-                            4099,
-                            8192,
-                            16384,
-                            32768,
-                            65536,
-                            1 << 18,
-                            1 << 20 })
+    for (const int size :
+         { 64,   256,  1000, 1001,  1024,  1536,  2000,  2048,   3000,    4096,
+           4099, 5000, 8192, 10000, 16384, 32768, 65536, 100000, 1 << 18, 1 << 20 })
         for (const bool is_windowed : { false, true })
             bench.time_fft(size, is_windowed);
 }

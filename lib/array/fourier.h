@@ -16,7 +16,7 @@ struct fourier_job {
     std::size_t rows;
     const float* weights = nullptr; //!< Null for ones, and then neither of the next two.
     int rotation = 0;
-    const std::complex<float>* turns = nullptr; //!< Null for ones, which is faster.
+    const std::complex<float>* turns = nullptr; //!< Null for ones; needs an odd size.
 };
 
 class fourier_engine
@@ -30,14 +30,14 @@ struct fourier_design {
     int size;
     bool forward;
     std::size_t usual_rows; //!< It is fastest for jobs of up to this many.
-    //! Every job will have weights and no turns, so most sizes need no cuFFT.
+    //! Every job will have weights, so most sizes need no cuFFT.
     bool only_weighs = false;
 };
 
 std::unique_ptr<fourier_engine> make_fourier_cpu(const fourier_design& design);
 std::unique_ptr<fourier_engine> make_fourier_cuda(dev::device& card,
                                                   const fourier_design& design);
-//! Only for jobs with weights and no turns. Null for a size that it cannot take.
+//! Only for jobs with weights. Null for a size that it cannot take.
 std::unique_ptr<fourier_engine> make_fused_fourier_cuda(dev::device& card,
                                                         const fourier_design& design);
 

@@ -12,8 +12,8 @@ namespace {
 constexpr int threads = 256;
 constexpr int depth = 4;
 
-// No larger plan is made once one needs this share of the card's free memory to work in.
-constexpr std::size_t memory_share = 512;
+// No plan is kept that needs more than this share of the card's free memory to work in.
+constexpr std::size_t memory_share = 100;
 // The last rows of a job may be done in one go with earlier ones, up to this share of
 // all.
 constexpr std::size_t repeated_share = 16;
@@ -53,15 +53,23 @@ public:
         : d_size(design.size), d_forward(design.forward), d_fused(std::move(fused))
     {
         const std::size_t most_work = card.free_memory() / memory_share;
-        do
-            d_plans.emplace_back(card, design.size, 1 << d_plans.size());
-        while (std::size_t{ 1 } << d_plans.size() <= design.usual_rows &&
-               d_plans.back().work_bytes() < most_work);
+        std::size_t work = 0;
+        for (std::size_t rows = 1; rows == 1 || rows <= design.usual_rows; rows *= 2) {
+            d_plans.emplace_back(card, design.size, rows, dev::cuda_fft::work::lent);
+            if (rows > 1 && d_plans.back().work_bytes() > most_work) {
+                d_plans.pop_back();
+                break;
+            }
+            work = std::max(work, d_plans.back().work_bytes());
+        }
+        d_work = { card, work };
+        for (dev::cuda_fft& plan : d_plans)
+            plan.work_in(d_work.data());
     }
 
     void run(const fourier_job& job, dev::stream& stream) override
     {
-        if (job.weights && !job.turns && d_fused)
+        if (job.weights && d_fused)
             return d_fused->run(job, stream);
         std::size_t level = d_plans.size() - 1;
         const auto rows = [&] { return std::size_t{ 1 } << level; };
@@ -95,6 +103,7 @@ private:
     const unsigned d_size;
     const bool d_forward;
     const std::unique_ptr<fourier_engine> d_fused;
+    dev::array<std::byte> d_work; //!< Of all plans, which run in turn.
     std::deque<dev::cuda_fft> d_plans;
 };
 

@@ -14,6 +14,7 @@ namespace {
 using fourier_tile::divisor;
 using fourier_tile::most_passes;
 using fourier_tile::most_radix;
+using fourier_tile::most_weighing_radix;
 
 constexpr int warp = 32;
 constexpr int longest_line = 16384;
@@ -25,6 +26,8 @@ constexpr int row_tile_points = 2048, woven_tile_points = 4096;
 constexpr int usual_woven_lines = 8, least_woven_lines = 4;
 // A woven line longer than this leaves room for only one block at a time.
 constexpr int longest_quick_line = 1024;
+// Tiles prefetch this share of the cache ahead. Points that wait longer are evicted.
+constexpr int prefetch_share = 8;
 
 //! \p count radices, falling from at most \p most and as even as can be; or none.
 std::vector<int> radices_of(int length, int count, int most)
@@ -33,9 +36,10 @@ std::vector<int> radices_of(int length, int count, int most)
         return length >= 2 && length <= most ? std::vector{ length } : std::vector<int>{};
     std::vector<int> best;
     for (int radix = most; radix >= 2; --radix) {
-        if (length % radix != 0)
+        if (length % radix != 0 || (radix > most_radix && radix % 2 == 1))
             continue;
-        std::vector<int> rest = radices_of(length / radix, count - 1, radix);
+        std::vector<int> rest =
+            radices_of(length / radix, count - 1, std::min(radix, most_radix));
         if (!rest.empty() && (best.empty() || rest.back() > best.back())) {
             rest.insert(rest.begin(), radix);
             best = rest;
@@ -60,8 +64,8 @@ struct tiling {
     {
         // A thread takes one butterfly of a large radix, or two of a small one.
         const int points = radices[0] * (radices[0] < 12 ? 2 : 1);
-        const int wanted =
-            std::max(round_down(lines * length / points + warp / 2, warp), warp);
+        // Rounded up, or a few would make the whole block wait for one more read.
+        const int wanted = round_up(divide_up(lines * length, points), warp);
         // Several blocks of few threads hide each other's barriers, if they fit.
         const bool fits_several = !is_woven && length <= longest_line / 2;
         return std::min(wanted,
@@ -71,8 +75,9 @@ struct tiling {
     static std::optional<tiling> of(int length, bool is_woven, std::size_t most_bytes)
     {
         tiling result{ {}, length, 1, is_woven };
+        const int most = is_woven ? most_radix : most_weighing_radix;
         for (int count = 2; count <= most_passes && result.radices.empty(); ++count)
-            result.radices = radices_of(length, count, most_radix);
+            result.radices = radices_of(length, count, most);
         if (result.radices.empty() || length > longest_line)
             return {};
         result.lines = is_woven ? std::max(woven_tile_points / length, usual_woven_lines)
@@ -115,9 +120,13 @@ public:
           d_shared_bytes(tiles.shared_bytes()),
           d_layout{ size,
                     size / tiles.length,
+                    tiles.length,
                     completes,
                     divisor(tiles.lines),
+                    divisor(divide_up(size / tiles.length, tiles.lines)),
                     tiles.line_pitch(),
+                    static_cast<unsigned>(dev::limits(card).l2_cache / prefetch_share /
+                                          sizeof(float2)),
                     0,
                     {} }
     {
@@ -142,10 +151,9 @@ public:
 
     void run(const fourier_tile::job& job, dev::stream& stream) const
     {
-        const unsigned lines = d_layout.lines.value;
         const unsigned tiles = d_layout.woven > 1
-                                   ? job.rows * divide_up(d_layout.woven, lines)
-                                   : divide_up(job.rows, lines);
+                                   ? job.rows * d_layout.tiles.value
+                                   : divide_up(job.rows, d_layout.lines.value);
         dev::launch(fourier_tile::run,
                     { tiles, d_threads, d_shared_bytes },
                     stream,
@@ -190,6 +198,7 @@ public:
                        static_cast<unsigned>(job.rows),
                        job.weights,
                        job.rotation,
+                       dev::as_float2(job.turns),
                        d_sign,
                        &each == &d_stages.back() ? d_sign : 1 },
                      stream);

@@ -14,8 +14,11 @@
 namespace gr::gpudsp::fourier_tile {
 
 constexpr int most_radix = 16;
+//! A pass that weighs has no twiddles, and so has registers for larger radices, if even.
+constexpr int most_weighing_radix = 20;
 constexpr int most_passes = 4;
 constexpr int most_threads = 1024;
+constexpr int prefetched_points = 8; //!< By one instruction.
 
 //! Divides by multiplying, where the dividend times the value is under 2^31.
 struct divisor {
@@ -48,10 +51,12 @@ struct pass {
  * line after line. The second, which `completes` it, applies twiddles and works in place.
  */
 struct layout {
-    int size, woven;
+    int size, woven, line_length;
     bool completes;
     divisor lines; //!< Of a tile.
+    divisor tiles; //!< Of a row, or 1.
     int line_pitch;
+    unsigned ahead; //!< The points from a tile to the one that it prefetches.
     int pass_count;
     pass passes[most_passes];
 };
@@ -62,6 +67,7 @@ struct job {
     unsigned rows;
     const float* weights;
     int rotation;
+    const float2* turns;     //!< Or null. Only for an odd size.
     float in_sign, out_sign; //!< An inverse is a transform between two conjugations.
 };
 
@@ -72,15 +78,16 @@ public:
     __device__ tile(const layout& shape, const job& work, float2* shared)
         : d_shape(shape), d_job(work), d_shared(shared)
     {
-        const unsigned most = shape.lines.value, across = divide_up(shape.woven, most);
-        const unsigned row = is_woven() ? blockIdx.x / across : blockIdx.x * most;
+        const unsigned most = shape.lines.value;
+        const uint2 parts = shape.tiles.split(blockIdx.x);
+        const unsigned row = is_woven() ? parts.x : parts.x * most;
         d_origin = std::size_t{ row } * shape.size;
-        d_first_line = blockIdx.x % across * most;
+        d_first_line = parts.y * most;
         d_lines = min(most, is_woven() ? shape.woven - d_first_line : work.rows - row);
     }
 
     //! Calls `action(points, line, butterfly)` for this thread's share of a pass.
-    template <int Radix = 2, class Action>
+    template <int Most = most_radix, int Radix = 2, class Action>
     __device__ __forceinline__ void
     share_out(const pass& now, bool is_across, Action action) const
     {
@@ -96,14 +103,14 @@ public:
                 if (line < d_lines)
                     action(points, line, is_across ? parts.x : parts.y);
             }
-        } else if constexpr (Radix < most_radix) {
-            share_out<Radix + 1>(now, is_across, action);
+        } else if constexpr (Radix < Most) {
+            share_out<Most, Radix + (Radix < most_radix ? 1 : 2)>(now, is_across, action);
         }
     }
 
     __device__ __forceinline__ void read(const pass& now) const
     {
-        share_out(now, is_woven(), [&](auto& x, unsigned line, unsigned butterfly) {
+        const auto weigh = [&](auto& x, unsigned line, unsigned butterfly) {
             constexpr int radix = sizeof x / sizeof *x;
             const float2* row =
                 d_job.in + d_origin + (is_woven() ? 0 : line * d_shape.size);
@@ -120,9 +127,32 @@ public:
                 const float weight = __ldg(d_job.weights + first + n * step);
                 x[n] = { x[n].x * weight, x[n].y * weight * d_job.in_sign };
             }
+            if (radix % 2 == 1 && d_job.turns) {
+#pragma unroll
+                for (int n = 0; n < radix; ++n)
+                    x[n] = x[n] * __ldg(d_job.turns + first + n * step);
+            }
             dft(x);
             store(x, d_shared + line * d_shape.line_pitch + butterfly, now.step);
-        });
+        };
+        share_out<most_weighing_radix>(now, is_woven(), weigh);
+    }
+
+    /*!
+     * Draws a later tile's worth of points into the L2 cache. Few blocks fit at a time
+     * and each reads only at its start, which alone would leave the card's memory idle.
+     */
+    __device__ __forceinline__ void prefetch() const
+    {
+        const unsigned length = d_shape.line_length, count = d_lines * length;
+        const std::size_t first = d_origin + d_first_line * length + d_shape.ahead;
+        if (first + count > std::size_t{ d_job.rows } * d_shape.size)
+            return;
+        const float2* points = (d_shape.completes ? d_job.out : d_job.in) + first;
+#pragma unroll 1
+        for (unsigned i = threadIdx.x * prefetched_points; i < count;
+             i += blockDim.x * prefetched_points)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(points + i));
     }
 
     //! A second stage's first pass. Point n of line j takes exp(-2 pi i j n / size).
@@ -215,6 +245,7 @@ static __global__ void __launch_bounds__(most_threads)
         own.resume(shape.passes[0]);
     else
         own.read(shape.passes[0]);
+    own.prefetch();
     __syncthreads();
     for (int middle = 1; middle < shape.pass_count - 1; ++middle) {
         own.refine(shape.passes[middle]);

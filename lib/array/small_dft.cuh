@@ -2,7 +2,7 @@
 
 #pragma once
 
-// Fourier transforms of any length up to 16, in one thread's registers.
+// Fourier transforms of any length up to 20, in one thread's registers.
 
 #include "filter/butterfly.cuh"
 
@@ -51,32 +51,49 @@ __device__ __forceinline__ void odd_dft(float2 (&x)[Size])
     }
 }
 
+//! The highest power of its least prime that divides \p size.
+__host__ __device__ constexpr int prime_power_in(int size)
+{
+    int prime = 2, power = 1;
+    while (size % prime != 0)
+        ++prime;
+    while (size % (power * prime) == 0)
+        power *= prime;
+    return power;
+}
+
 /*!
- * In place and in natural order. The size's odd part and its power of two have no factor
- * in common, so Good and Thomas's numbering joins their transforms with no twiddles.
+ * In place and in natural order. Where the size has two parts with no factor in common,
+ * Good and Thomas's numbering joins their transforms with no twiddles.
  */
 template <int Size>
 __device__ __forceinline__ void dft(float2 (&x)[Size])
 {
-    constexpr int twos = Size & -Size, odd = Size / twos;
-    float2 grid[odd][twos];
+    constexpr int width = prime_power_in(Size), height = Size / width;
+    if constexpr (height > 1) {
+        float2 grid[height][width];
 #pragma unroll
-    for (int b = 0; b < twos; ++b) {
-        float2 column[odd];
+        for (int b = 0; b < width; ++b) {
+            float2 column[height];
 #pragma unroll
-        for (int a = 0; a < odd; ++a)
-            column[a] = x[(a * twos + b * odd) % Size];
-        odd_dft(column);
+            for (int a = 0; a < height; ++a)
+                column[a] = x[(a * width + b * height) % Size];
+            dft(column);
 #pragma unroll
-        for (int a = 0; a < odd; ++a)
-            grid[a][b] = column[a];
+            for (int a = 0; a < height; ++a)
+                grid[a][b] = column[a];
+        }
+#pragma unroll
+        for (int a = 0; a < height; ++a)
+            dft(grid[a]);
+#pragma unroll
+        for (int k = 0; k < Size; ++k)
+            x[k] = grid[k % height][k % width];
+    } else if constexpr (Size % 2 == 0) {
+        transform<Size>(x);
+    } else {
+        odd_dft(x);
     }
-#pragma unroll
-    for (int a = 0; a < odd; ++a)
-        transform<twos>(grid[a]);
-#pragma unroll
-    for (int k = 0; k < Size; ++k)
-        x[k] = grid[k % odd][k % twos];
 }
 
 //! The same of `x[n] w^n`, where \p entry is twiddles::entry_for() that w.

@@ -20,6 +20,7 @@ cudaStream_t native(stream& stream);
 struct card_limits {
     int multiprocessors;
     std::size_t shared_memory; //!< The most that one block may ask for, in bytes.
+    std::size_t l2_cache;      //!< In bytes.
 };
 
 card_limits limits(device& card);

@@ -54,7 +54,9 @@ card_limits query_limits(int index)
     // Lets the tests take the paths of a small card on a large one.
     if (const char* cap = std::getenv("GPUDSP_TEST_SHARED_MEMORY"))
         shared = std::min<std::size_t>(shared, std::strtoul(cap, nullptr, 10));
-    return { attribute(cudaDevAttrMultiProcessorCount, index), shared };
+    return { attribute(cudaDevAttrMultiProcessorCount, index),
+             shared,
+             static_cast<std::size_t>(attribute(cudaDevAttrL2CacheSize, index)) };
 }
 
 class card final : public device

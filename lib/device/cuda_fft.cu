@@ -33,13 +33,16 @@ struct cufft_library {
         throw std::runtime_error(std::string("the cuFFT library has no ") + name);
     }
 
-    decltype(cufftPlan1d)* const plan = find<decltype(cufftPlan1d)>("cufftPlan1d");
-    decltype(cufftDestroy)* const destroy = find<decltype(cufftDestroy)>("cufftDestroy");
-    decltype(cufftExecC2C)* const execute = find<decltype(cufftExecC2C)>("cufftExecC2C");
-    decltype(cufftGetSize)* const work_size =
-        find<decltype(cufftGetSize)>("cufftGetSize");
-    decltype(cufftSetStream)* const set_stream =
-        find<decltype(cufftSetStream)>("cufftSetStream");
+#define GPUDSP_CUFFT(member, name) \
+    decltype(name)* const member = find<decltype(name)>(#name)
+    GPUDSP_CUFFT(create, cufftCreate);
+    GPUDSP_CUFFT(set_allocation, cufftSetAutoAllocation);
+    GPUDSP_CUFFT(plan, cufftMakePlan1d);
+    GPUDSP_CUFFT(set_work, cufftSetWorkArea);
+    GPUDSP_CUFFT(set_stream, cufftSetStream);
+    GPUDSP_CUFFT(execute, cufftExecC2C);
+    GPUDSP_CUFFT(destroy, cufftDestroy);
+#undef GPUDSP_CUFFT
 };
 
 const cufft_library& cufft()
@@ -59,20 +62,25 @@ void check_fft(cufftResult status, const char* doing)
 
 } // namespace
 
-cuda_fft::cuda_fft(device& card, int size, int batch)
+cuda_fft::cuda_fft(device& card)
 {
     card.activate();
-    check_fft(cufft().plan(&d_handle, size, CUFFT_C2C, batch), "planning a transform");
+    check_fft(cufft().create(&d_handle), "starting a plan");
+}
+
+cuda_fft::cuda_fft(device& card, int size, int batch, work memory) : cuda_fft(card)
+{
+    check_fft(cufft().set_allocation(d_handle, memory == work::own), "starting a plan");
+    check_fft(cufft().plan(d_handle, size, CUFFT_C2C, batch, &d_work_bytes),
+              "planning a transform");
     exit_gate::guard(exit_gate::library::cufft);
 }
 
 cuda_fft::~cuda_fft() { cufft().destroy(d_handle); }
 
-std::size_t cuda_fft::work_bytes() const
+void cuda_fft::work_in(void* memory)
 {
-    std::size_t bytes = 0;
-    check_fft(cufft().work_size(d_handle, &bytes), "sizing a transform");
-    return bytes;
+    check_fft(cufft().set_work(d_handle, memory), "lending a plan its memory");
 }
 
 void cuda_fft::transform(const std::complex<float>* in,

@@ -15,7 +15,10 @@ namespace gr::gpudsp::dev {
 class cuda_fft
 {
 public:
-    cuda_fft(device& card, int size, int batch);
+    //! Whose memory a plan works in. If lent, work_in() must come before any transform.
+    enum class work { own, lent };
+
+    cuda_fft(device& card, int size, int batch, work memory = work::own);
     ~cuda_fft();
 
     cuda_fft(const cuda_fft&) = delete;
@@ -37,11 +40,16 @@ public:
         transform(data, data, false, stream);
     }
 
-    //! The card's memory that the plan holds to work in.
-    std::size_t work_bytes() const;
+    //! The card's memory that the plan needs to work in.
+    std::size_t work_bytes() const { return d_work_bytes; }
+    void work_in(void* memory);
 
 private:
+    //! Once this has run, a failure to plan frees the handle.
+    explicit cuda_fft(device& card);
+
     int d_handle = 0;
+    std::size_t d_work_bytes = 0;
 };
 
 } // namespace gr::gpudsp::dev

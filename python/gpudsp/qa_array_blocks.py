@@ -70,6 +70,7 @@ class AsStock(Case):
 
     def test_sizes_of_every_radix_with_a_window_and_a_shift(self):
         sizes = [radix**power for radix in range(2, 17) for power in (2, 3)]
+        sizes += [18 * 16, 20 * 16, 18 * 15 * 16, 4000]  # Radices of a first pass alone.
         sizes += [32, 2048, 8192, 16384, 1001, 3000, 14_000, 32768, 34, 4099]
         if qa.device().startswith("cuda"):  # These take two stages, and FFTW long to measure.
             sizes += [3**10, 100_000, 1 << 17, 7 * 11 * 13 * 80]
