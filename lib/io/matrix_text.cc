@@ -121,12 +121,12 @@ void drop_row_labels(text_table& table, const text_lines& lines, const warning_s
 
     if (table.columns() < 2)
         return;
-    if (!table.names.empty() && table.names[0].empty())
+    if (table.has_unnamed_index())
         table.drop_first_column();
     else if (table.rows.size() >= shortest_count && table.first_column_counts())
         drop("counts the rows, so it is skipped");
     while (table.columns() > 1 && has_axis_name(table) &&
-           (table.column(0).is_ordered() || table.column(0).is_even()))
+           (table.column(0).is_ordered() || table.column(0).looks_like_axis()))
         drop();
     if (table.columns() < 2)
         return;
@@ -134,10 +134,12 @@ void drop_row_labels(text_table& table, const text_lines& lines, const warning_s
     // In a wider table, an uneven fall is as likely to be clutter.
     const bool stands_out = table.column(0).looks_like_axis() &&
                             !table.column(table.columns() - 1).looks_like_axis();
+    const bool is_unnamed_pair =
+        table.names.empty() && table.columns() == 2 && table.rows.size() >= shortest_axis;
     if ((table.column(0).is_even() && !table.column(1).is_even()) ||
         (stands_out && table.columns() == 2))
         drop();
-    else if (stands_out || has_axis_name(table))
+    else if (stands_out || has_axis_name(table) || is_unnamed_pair)
         tell("is read as powers; remove it if it is an axis");
 }
 

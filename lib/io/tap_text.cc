@@ -39,6 +39,28 @@ bool is_wrapped_list(const text_table& table)
     return is_wide && is_short && std::all_of(table.rows.begin(), last, is_full);
 }
 
+void keep_named_taps(text_table& table, const text_lines& lines, const warning_sink& warn)
+{
+    const std::size_t first_line = table.rows.front().line;
+    const auto column = table.column_named(
+        { "h", "tap", "taps", "coef", "coeff", "coeffs", "coefficient", "coefficients" });
+    if (!column)
+        lines.fail(first_line,
+                   fmt::format("{} columns may each be the taps; keep one, or name one "
+                               "\"taps\" or two \"re\" and \"im\" in a line above them",
+                               table.columns()));
+
+    const std::string which = "the column " + excerpt(table.names[*column]);
+    const cell_line first = table.column(0);
+    if (column == 0u && first.size >= shortest_count && first.is_ordered() &&
+        first[1] > first[0])
+        lines.fail(first_line,
+                   which + " always rises, so it may hold the taps' positions; keep one "
+                           "column, with a row for every sample");
+    warn(lines.remark(first_line, which + " is read as the taps, and no other"));
+    table.keep_column(*column);
+}
+
 tap_list taps_of(text_table table, const text_lines& lines, const warning_sink& warn)
 {
     const std::size_t first_line = table.rows.front().line;
@@ -50,34 +72,17 @@ tap_list taps_of(text_table table, const text_lines& lines, const warning_sink& 
 
     table.require_rectangle(lines);
     table.join_complex_parts();
-    if (table.rows.size() == 1 || table.columns() == 1)
-        return all_values(table);
-
-    if (table.column_named({ "t", "time" }) == 0u) {
-        table.drop_first_column();
-    } else if (table.first_column_counts()) {
+    const bool is_labelled =
+        table.has_unnamed_index() || table.column_named({ "t", "time" }) == 0u;
+    if (table.columns() > 1 && (is_labelled || table.first_column_counts())) {
         if (table.names.empty() && table.columns() == 2)
             warn(lines.remark(first_line,
                               "the first column counts the rows, so it is skipped"));
         table.drop_first_column();
     }
-    if (table.columns() == 1)
-        return all_values(table);
-    if (const auto column = table.column_named({ "h",
-                                                 "tap",
-                                                 "taps",
-                                                 "coef",
-                                                 "coeff",
-                                                 "coeffs",
-                                                 "coefficient",
-                                                 "coefficients" })) {
-        table.keep_column(*column);
-        return all_values(table);
-    }
-    lines.fail(first_line,
-               fmt::format("{} columns may each be the taps; keep one, or name one "
-                           "\"taps\" or two \"re\" and \"im\" in a line above them",
-                           table.columns()));
+    if (table.rows.size() > 1 && table.columns() > 1)
+        keep_named_taps(table, lines, warn);
+    return all_values(table);
 }
 
 bool has_key(const text_lines& lines, std::string_view key)

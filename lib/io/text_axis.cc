@@ -29,6 +29,17 @@ bool cell_line::is_ordered() const
     return size > 1;
 }
 
+bool cell_line::mostly_rises() const
+{
+    const cell_line& cells = *this;
+    std::size_t rises = 0, falls = 0;
+    for (std::size_t i = 1; i < size && falls <= 1; ++i) {
+        rises += cells[i] > cells[i - 1];
+        falls += !(cells[i] >= cells[i - 1]);
+    }
+    return falls <= 1 && rises >= shortest_axis && size >= 2 * shortest_axis;
+}
+
 bool cell_line::is_even() const
 {
     if (size < shortest_axis)

@@ -22,10 +22,12 @@ struct cell_line {
     bool is_ordered() const;
     //! Whether they do so by one step, as far as they were printed.
     bool is_even() const;
+    //! Whether they rise, but for repeats from coarse print and one fall, as bins do.
+    bool mostly_rises() const;
     //! Evenly or not.
     bool looks_like_axis() const
     {
-        return size >= shortest_axis && (is_ordered() || is_even());
+        return size >= shortest_axis && (is_ordered() || is_even() || mostly_rises());
     }
 };
 

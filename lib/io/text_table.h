@@ -35,6 +35,8 @@ struct text_table {
     }
     //! Whether the first column counts up by one from a whole number.
     bool first_column_counts() const;
+    //! Whether it has an empty name, as pandas and R give their index.
+    bool has_unnamed_index() const { return !names.empty() && names[0].empty(); }
     void drop_first_column();
 
     //! The only column whose name's first word is among \p choices.

@@ -160,6 +160,9 @@ class CfarCommand(qa.CommandCase):
             ("", [1.7e9 + n / 100]),
             ("", [np.float32(2.4e9 + 100 * n)]),
             ("", [np.geomspace(20, 2e4, 500)]),
+            ("", [(2.4e9 + 4e3 * n).round(-5)]),
+            ("", [1e8 + np.fft.fftfreq(500, 1e-6)]),
+            ("time,frequency,power", [n / 50, np.fft.fftfreq(500, 1e-6)]),
             ("", [n, 5e3 - n / 2]),
             (",x,power", [n, 1e6 + 1e3 * n]),
             ("Time (s),frequency,power", [n / 50, n**2]),
@@ -187,6 +190,10 @@ class CfarCommand(qa.CommandCase):
         self.assert_lists(f"a.txt {WINDOW}", self.found(cells), '"range" is read as powers')
         np.savetxt(self.folder / "a.txt", cells, header="I Q other")
         self.assert_lists(f"a.txt {WINDOW}", self.found(cells))
+
+        cells = self.scene(400, 2)
+        np.savetxt(self.folder / "a.txt", cells)
+        self.assert_lists(f"a.txt {WINDOW}", self.found(cells), "column is read as powers")
 
         cells = self.scene(30, 30)
         cells[0] = 1e3 / np.arange(1, 31) ** 4

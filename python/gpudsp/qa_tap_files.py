@@ -78,6 +78,9 @@ class TapFiles(qa.CommandCase):
             ",0.25\n,-0.5\n,0.125\n",
             ",0\n0,0.25\n1,-0.5\n2,0.125\n",
             '"","x"\n"1",0.25\n"2",-0.5\n"3",0.125\n',
+            ",0,1,2\n0,0.25,-0.5,0.125\n",
+            '"","V1","V2","V3"\n"1",0.25,-0.5,0.125\n',
+            ",h\n5,0.25\n7,-0.5\n8,0.125\n",
             "n;h\n-1;0,25\n0;-0,5\n1;0,125\n",
             "Time,Taps\n0.0,0.25\n0.1,-0.5\n0.2,0.125\n",
             "Time (s),Amplitude\n0.0,0.25\n0.1,-0.5\n0.2,0.125\n",
@@ -127,6 +130,7 @@ class TapFiles(qa.CommandCase):
         self.assert_read("0.25\n\n-0.5\n0.125\n", REAL, "line 3: the empty line")
         self.assert_read("n,h\n0,\n1,\n", [0, 1], "line 2: .* a name but no values")
         self.assert_read("# b\n0.25\n# a\n-0.5\n0.125\n", REAL, "line 4: .* joined")
+        self.assert_read("h,w\n0.25,1\n-0.5,1\n0.125,1\n", REAL, '"h" is read as the taps')
         self.assert_read("1 2 3 4\n5 6\n", range(1, 7), "one list")
         self.assert_read("[1 2\n3 4]\n", range(1, 5), "one row")
         self.assert_read(DESIGN + "0.25,-0.5\n", REAL[:2], "ntaps is 3, but 2 follow")
@@ -141,6 +145,7 @@ class TapFiles(qa.CommandCase):
             ('"1,234"\n"5,678"\n', "line 1: .* decimals or thousands"),
             ("2.5\n1,000.5\n", "line 2: .* decimals or thousands"),
             ("0.5 0.1\n0.25 0.2\n", "line 1: 2 columns"),
+            ("Tap delay (ns),Gain\n0,0.25\n50,0.5\n100,0.25\n", "line 2: .* positions"),
             ("0.5\n0.25 0.2\n", "line 2: the row's length is 2"),
             ("O.25\n0.5\n", 'line 1: "O.25" is not a number'),
             ("0.2S\n0.5\n", 'line 1: "0.2S" is not a number'),
