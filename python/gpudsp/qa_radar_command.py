@@ -131,6 +131,35 @@ class Radar(qa.CommandCase):
         self.assertEqual(self.table(done)[:, 0].tolist(), [0, 2, 3])
         self.assertIn("3 frames, 1 frame lost", done.stderr)
 
+    def test_a_gap_is_exact_by_index_and_doubted_by_a_coarse_time(self):
+        cut, lost = FRAME + 100, 700
+        np.delete(self.echoes(4, (40, 100, 0.01)), np.s_[cut : cut + lost]).tofile(
+            self.folder / "x.sigmf-data"
+        )
+        head = {"core:datatype": "cf32_le", "core:sample_rate": RATE}
+
+        def stamp(sample, digits):
+            return {"core:datetime": f"2030-01-01T00:00:0{sample / RATE:.{digits}f}Z"}
+
+        for first, second, is_doubted in (
+            ({}, {"core:global_index": cut + lost}, False),
+            (stamp(0, 9), stamp(cut + lost, 9), False),
+            (stamp(0, 6), stamp(cut + lost, 6), True),
+            (stamp(0, 0), stamp(cut + lost, 9), True),
+        ):
+            captures = [{"core:sample_start": 0, **first}, {"core:sample_start": cut, **second}]
+            document = json.dumps({"global": head, "captures": captures})
+            (self.folder / "x.sigmf-meta").write_text(document)
+            done = self.radar(f"x.sigmf-meta {CHIRP} {TUNING}")
+            self.assertEqual("ranges may shift" in done.stderr, is_doubted)
+            if not is_doubted:
+                self.assert_found(self.table(done), [(40 * RANGE_BIN, 100)] * 3)
+
+    def test_single_pulses_without_targets_are_counted(self):
+        self.echoes(1).tofile(self.folder / "x.cf32")
+        done = self.radar(f"x.cf32 {CHIRP} {TUNING} --pulses 1 --edge shrink")
+        self.assertIn(f"0 targets in {PULSES} frames", done.stderr)
+
     def test_calibration_puts_zero_at_the_leak_despite_mti(self):
         np.save(self.folder / "x.npy", self.echoes(1, (17, 0, 0.3), (117, -200, 0.01)))
         gpudsp.chirp(32, 8e6, RATE).tofile(self.folder / "pulse.cf32")
@@ -234,6 +263,7 @@ class Radar(qa.CommandCase):
             (f"x.cf32 {CHIRP} {TUNING} --period 256.5 --pulses 30", 2, "must be whole"),
             (f"x.cf32 {CHIRP} {TUNING} --samples 0", 2, '--samples: "0" must be above 0'),
             ("--simulate --pulses 16", 2, "spans 23; lower --train and --guard"),
+            ("--simulate --chirp-samples 600 --samples 512", 2, "at most --samples, 512"),
             ("--simulate --slope=-1G", 2, "--slope is -1e+09; it must be positive"),
             (f"absent.cf32 {CHIRP}", 1, "absent.cf32: No such file"),
         ):

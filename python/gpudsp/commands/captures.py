@@ -26,7 +26,7 @@ class Capture:
 
 
 def captures_in(metadata: str, path: Path, length: int) -> list[Capture]:
-    """Those that hold any of `length` samples. The first starts at 0."""
+    """Those that hold any of `length` samples. The first starts at 0, and has a radio_index."""
     document = json.loads(metadata)
     offset = document.get("global", {}).get("core:offset", 0)
     captures = [_capture_of(entries, offset, path) for entries in document.get("captures") or [{}]]
@@ -36,9 +36,13 @@ def captures_in(metadata: str, path: Path, length: int) -> list[Capture]:
     if starts[-1] >= length > 0:
         say(f"warning: {path} ends before its last capture")
     if starts[0] > 0:
-        captures.insert(0, Capture(0, captures[0].center_freq))
+        index = captures[0].radio_index
+        captures.insert(0, Capture(0, captures[0].center_freq, None, index and index - starts[0]))
     ends = [capture.start for capture in captures[1:]] + [length]
-    return [capture for capture, end in zip(captures, ends) if capture.start < min(end, length)]
+    captures = [capture for capture, end in zip(captures, ends) if capture.start < min(end, length)]
+    if captures and captures[0].radio_index is None:
+        captures[0].radio_index = offset  # SigMF's default is the capture's sample_start.
+    return captures
 
 
 def _capture_of(entries: Entries, offset: int, path: Path) -> Capture:

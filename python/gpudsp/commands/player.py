@@ -24,6 +24,7 @@ class Change:
     sample: int
     time: Fraction
     center_freq: float
+    doubt: Fraction  # The seconds by which `time` may be off.
 
 
 class Player:
@@ -59,18 +60,22 @@ class Player:
 
 def _changes_in(captures: list[Capture], samp_rate: float, tuning: float | None) -> list[Change]:
     changes: list[Change] = []
-    time, center_freq = captures[0].time or Fraction(0), 0.0
-    for before, capture in zip([captures[0], *captures], captures):
-        if capture.radio_index is not None and before.radio_index is not None:
-            time += (capture.radio_index - before.radio_index) / Fraction(samp_rate)
+    first = captures[0]
+    time = began = first.time or Fraction(0)
+    center_freq = 0.0
+    for before, capture in zip([first, *captures], captures):
+        doubt = Fraction(0)
+        if capture.radio_index is not None:
+            time = began + (capture.radio_index - (first.radio_index or 0)) / Fraction(samp_rate)
         else:
             time += (capture.start - before.start) / Fraction(samp_rate)
-            # A time that was only rounded must not pass for lost samples.
-            doubt = max(capture.time_resolution, before.time_resolution)
-            if capture.time is not None and abs(capture.time - time) >= doubt:
-                time = capture.time
+            if capture.time is not None:
+                # A time that was only rounded must not pass for lost samples.
+                doubt = max(capture.time_resolution, before.time_resolution)
+                if abs(capture.time - time) >= doubt:
+                    time = capture.time
         center_freq = next(f for f in (tuning, capture.center_freq, center_freq) if f is not None)
-        changes.append(Change(capture.start, max(time, Fraction(0)), center_freq))
+        changes.append(Change(capture.start, max(time, Fraction(0)), center_freq, doubt))
     return changes
 
 

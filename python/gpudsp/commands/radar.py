@@ -45,9 +45,9 @@ def _find_targets(options: Options) -> None:
         )
         options.exclude = [*options.exclude, (-ENDLESS, ENDLESS, limit, ENDLESS)]
     extractor = _attach_detector(graph, maps, options, source.samp_rate / design.stride)
-    tally = _Tally(framer)
+    tally = _Tally(framer, design.pulses)
     results.inbox.readers.append(tally.add)
-    graph.chores.append(tally.report_losses)
+    graph.chores.append(tally.update)
 
     def lines_of(targets: Fields) -> Iterator[tuple[float, ...]]:
         for target in sorted(zip(targets["range"], targets["velocity"], targets["snr_db"])):
@@ -106,6 +106,12 @@ def _check_recording(player: Player, design: RadarDesign, options: Options) -> N
         say("warning: the recording is retuned; velocities are scaled for its first frequency")
     if options.gaps_removed:
         del player.changes[1:]  # Times cannot tell where a pulse begins.
+    doubts = [change.doubt for change in player.changes[1:] if change.sample < player.length]
+    if (doubt := round(max(doubts, default=0) * player.samp_rate)) > 1:
+        say(
+            f"warning: core:datetime places a later capture only to {doubt} samples, so ranges "
+            "may shift there; core:global_index would be exact"
+        )
     needed = options.start + (design.pulses - 1) * design.stride + design.samples
     if player.length < needed:
         would_fit = player.length >= options.start + design.pulses * design.samples
@@ -138,15 +144,17 @@ def _attach_detector(graph: Flowgraph, maps: Block, options: Options, row_rate: 
 
 
 class _Tally:
-    def __init__(self, framer: Block) -> None:
-        self._framer = framer
+    def __init__(self, framer: Block, pulses: int) -> None:
+        self._framer, self._pulses = framer, pulses
         self.frames = self._targets = self._lost = 0
 
     def add(self, targets: Fields) -> None:
-        self.frames += 1
+        self.frames += self._pulses > 1
         self._targets += len(targets["snr_db"])
 
-    def report_losses(self) -> None:
+    def update(self) -> None:
+        if self._pulses == 1:  # Then a frame without targets has no message.
+            self.frames = self._framer.nitems_written(0)
         if (lost := self._framer.lost_frames()) > self._lost:
             say(f"warning: missing samples cost {counted(lost - self._lost, 'frame')}")
             self._lost = lost
