@@ -52,7 +52,7 @@ parameters:
 -   id: flat_noise
     label: Flat Noise
     dtype: bool
-    default: 'False'
+    default: 'True'
     options: ['False', 'True']
     option_labels: ['No', 'Yes']
     hide: part
