@@ -14,9 +14,8 @@ constexpr int depth = 4;
 
 // No plan is kept that needs more than this share of the card's free memory to work in.
 constexpr std::size_t memory_share = 100;
-// The last rows of a job may be done in one go with earlier ones, up to this share of
-// all.
-constexpr std::size_t repeated_share = 16;
+// To finish in one go, a job may repeat up to this share of its rows.
+constexpr std::size_t repeated_share = 64;
 
 // A thread owns `depth` points, a block's width apart.
 __global__ void weigh(const float2* __restrict__ in,
@@ -75,8 +74,8 @@ public:
         const auto rows = [&] { return std::size_t{ 1 } << level; };
         for (std::size_t done = 0; done < job.rows; done += rows()) {
             const std::size_t left = job.rows - done;
-            while (rows() > left &&
-                   (rows() >= 2 * left || rows() * repeated_share > job.rows))
+            while (rows() > left && (rows() > job.rows || rows() >= 2 * left ||
+                                     (rows() - left) * repeated_share > job.rows))
                 --level;
             done = std::min(done, job.rows - rows());
             const std::complex<float>* in = job.in + done * d_size;

@@ -68,6 +68,10 @@ class AsStock(Case):
             x = self.items("c", 23, size)
             self.assert_as_stock(fft, "fft_vcc", x, size, forward, window, shift)
 
+    def test_fft_of_a_batch_just_short_of_a_power_of_two(self):
+        for rows, window in itertools.product((127, 191, 1021), ([], [1] * 17)):
+            self.assert_as_stock(fft, "fft_vcc", self.items("c", rows, 17), 17, True, window, False)
+
     def test_sizes_of_every_radix_with_a_window_and_a_shift(self):
         sizes = [radix**power for radix in range(2, 17) for power in (2, 3)]
         sizes += [18 * 16, 20 * 16, 18 * 15 * 16, 4000]  # Radices of a first pass alone.
