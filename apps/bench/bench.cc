@@ -24,6 +24,12 @@ void report(context& run,
     ++run.reported;
 }
 
+double median_of(std::vector<double> values)
+{
+    std::sort(values.begin(), values.end());
+    return values[values.size() / 2];
+}
+
 double seconds_of(const std::function<void()>& action,
                   int repeats,
                   const std::function<void()>& tidy)
@@ -39,8 +45,7 @@ double seconds_of(const std::function<void()>& action,
                 .count());
         tidy();
     }
-    std::sort(times.begin(), times.end());
-    return times[times.size() / 2];
+    return median_of(times);
 }
 
 std::vector<float> noise(std::size_t count, bool positive)

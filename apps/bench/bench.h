@@ -37,6 +37,8 @@ void report(context& run,
             std::vector<reference> references,
             const std::string& remark = "");
 
+double median_of(std::vector<double> values);
+
 //! The median of several runs, after one to warm up. \p tidy follows each, untimed.
 double seconds_of(
     const std::function<void()>& action,

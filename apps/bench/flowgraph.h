@@ -18,16 +18,18 @@ inline void check_faults(const std::vector<block_sptr>& blocks)
             throw std::runtime_error(ours->error());
 }
 
-//! Runs \p top for a second. Returns the items a second that \p counted writes.
-inline double
-output_rate(top_block& top, block& counted, const std::vector<block_sptr>& checked)
+//! Runs \p top for \p time. Returns the items a second that \p counted writes.
+inline double output_rate(top_block& top,
+                          block& counted,
+                          const std::vector<block_sptr>& checked,
+                          std::chrono::milliseconds time = std::chrono::seconds(1))
 {
-    using namespace std::chrono_literals;
+    const auto warming = time * 3 / 10;
     top.start();
-    std::this_thread::sleep_for(300ms);
+    std::this_thread::sleep_for(warming);
     const auto start = std::chrono::steady_clock::now();
     const std::uint64_t before = counted.nitems_written(0);
-    std::this_thread::sleep_for(700ms);
+    std::this_thread::sleep_for(time - warming);
     const auto items = static_cast<double>(counted.nitems_written(0) - before);
     const std::chrono::duration<double> elapsed =
         std::chrono::steady_clock::now() - start;

@@ -30,6 +30,10 @@
 namespace gr::gpudsp::bench {
 namespace {
 
+// A busy host moves one reading by a fifth, which is more than some twins differ.
+constexpr int rounds = 9;
+constexpr std::chrono::milliseconds round_time(250);
+
 //! Items a second on the first output.
 double rate_of(const block_sptr& block, int inputs)
 {
@@ -44,7 +48,7 @@ double rate_of(const block_sptr& block, int inputs)
     for (int port = 0; port < outputs->min_streams(); ++port)
         top->connect(
             block, port, blocks::null_sink::make(outputs->sizeof_stream_item(0)), 0);
-    return output_rate(*top, *block, { block });
+    return output_rate(*top, *block, { block }, round_time);
 }
 
 struct twin {
@@ -60,11 +64,16 @@ void compare(context& run,
 {
     if (!run.wants("cpu " + pair.name))
         return;
-    const auto [ours, stock] = make();
+    std::vector<double> our_rates, stock_rates;
+    for (int round = 0; round < rounds; ++round) {
+        const auto [ours, stock] = make();
+        our_rates.push_back(pair.samples * rate_of(ours, pair.inputs));
+        stock_rates.push_back(pair.samples * rate_of(stock, pair.inputs));
+    }
     report(run,
            "cpu " + pair.name,
-           pair.samples * rate_of(ours, pair.inputs),
-           { { "stock", pair.samples * rate_of(stock, pair.inputs) } });
+           median_of(our_rates),
+           { { "stock", median_of(stock_rates) } });
 }
 
 //! For twins that take the same arguments.
