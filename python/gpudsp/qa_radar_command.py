@@ -155,6 +155,16 @@ class Radar(qa.CommandCase):
             if not is_doubted:
                 self.assert_found(self.table(done), [(40 * RANGE_BIN, 100)] * 3)
 
+    def test_a_first_capture_that_starts_late_moves_no_time(self):
+        self.echoes(3, (40, 100, 0.01)).tofile(self.folder / "x.sigmf-data")
+        head = {"core:datatype": "cf32_le", "core:sample_rate": RATE}
+        for index in 0, 5:
+            captures = [{"core:sample_start": FRAME, "core:global_index": index}]
+            document = json.dumps({"global": head, "captures": captures})
+            (self.folder / "x.sigmf-meta").write_text(document)
+            times = self.table(self.radar(f"x.sigmf-meta {CHIRP} {TUNING}"))[:, 1]
+            np.testing.assert_allclose(times, np.arange(3) * FRAME / RATE, atol=5e-5)
+
     def test_single_pulses_without_targets_are_counted(self):
         self.echoes(1).tofile(self.folder / "x.cf32")
         done = self.radar(f"x.cf32 {CHIRP} {TUNING} --pulses 1 --edge shrink")

@@ -37,7 +37,8 @@ def captures_in(metadata: str, path: Path, length: int) -> list[Capture]:
         say(f"warning: {path} ends before its last capture")
     if starts[0] > 0:
         index = captures[0].radio_index
-        captures.insert(0, Capture(0, captures[0].center_freq, None, index and index - starts[0]))
+        earlier = None if index is None else index - starts[0]
+        captures.insert(0, Capture(0, captures[0].center_freq, radio_index=earlier))
     ends = [capture.start for capture in captures[1:]] + [length]
     captures = [capture for capture, end in zip(captures, ends) if capture.start < min(end, length)]
     if captures and captures[0].radio_index is None:
