@@ -2,11 +2,18 @@
 
 #pragma once
 
+#include <cstdlib> // For __GLIBC__.
+
 // Compiles a function twice, for x86's vector instructions of the last decade and for
 // any processor. The loader picks one. The thread sanitizer cannot start with such code.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && \
     !defined(__SANITIZE_THREAD__)
 #define GPUDSP_VECTORIZE __attribute__((target_clones("fma", "default")))
+#define GPUDSP_IS_VECTORIZED() __builtin_cpu_supports("fma")
 #else
 #define GPUDSP_VECTORIZE
+#define GPUDSP_IS_VECTORIZED() false
 #endif
+
+// For the helpers of such a function, which otherwise have only the common instructions.
+#define GPUDSP_INLINE inline __attribute__((always_inline))

@@ -10,6 +10,8 @@ gpudsp_sources(
     integrate_impl.cc
     integration_cpu.cc
     integration_cuda.cu
+    lane_fft.cc
+    matrix_fft.cc
     matrix_product_cpu.cc
     matrix_product_cuda.cu
     multiply_matrix_cc_impl.cc
@@ -22,3 +24,5 @@ gpudsp_sources(
     transpose_impl.cc
     transposition_cpu.cc
     transposition_cuda.cu)
+
+gpudsp_suite(qa_matrix_fft cpu)
