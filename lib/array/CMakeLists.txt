@@ -4,9 +4,11 @@ gpudsp_sources(
     elementwise_impl.cc
     fft_vcc_impl.cc
     fourier.cc
+    fourier_chirp_cuda.cu
     fourier_cpu.cc
     fourier_cuda.cu
-    fourier_fused_cuda.cu
+    fourier_short_cuda.cu
+    fourier_tiled_cuda.cu
     integrate_impl.cc
     integration_cpu.cc
     integration_cuda.cu

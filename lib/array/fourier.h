@@ -37,9 +37,6 @@ struct fourier_design {
 std::unique_ptr<fourier_engine> make_fourier_cpu(const fourier_design& design);
 std::unique_ptr<fourier_engine> make_fourier_cuda(dev::device& card,
                                                   const fourier_design& design);
-//! Only for jobs with weights. Null for a size that it cannot take.
-std::unique_ptr<fourier_engine> make_fused_fourier_cuda(dev::device& card,
-                                                        const fourier_design& design);
 
 inline std::unique_ptr<fourier_engine> make_fourier(dev::device& device,
                                                     const fourier_design& design)

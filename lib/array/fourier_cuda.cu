@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "array/fourier.h"
+#include "array/fourier_engines_cuda.h"
 #include "device/complex.cuh"
 #include "device/cuda.cuh"
 #include "device/cuda_fft.h"
@@ -111,7 +111,11 @@ private:
 std::unique_ptr<fourier_engine> make_fourier_cuda(dev::device& card,
                                                   const fourier_design& design)
 {
-    auto fused = make_fused_fourier_cuda(card, design);
+    auto fused = make_short_fourier_cuda(design);
+    if (!fused)
+        fused = make_tiled_fourier_cuda(card, design);
+    if (!fused)
+        fused = make_chirp_fourier_cuda(card, design);
     if (fused && design.only_weighs)
         return fused;
     return std::make_unique<cuda_fourier>(card, design, std::move(fused));

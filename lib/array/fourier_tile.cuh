@@ -14,11 +14,22 @@
 namespace gr::gpudsp::fourier_tile {
 
 constexpr int most_radix = 16;
-//! A pass that weighs has no twiddles, and so has registers for larger radices, if even.
-constexpr int most_weighing_radix = 20;
-constexpr int most_passes = 4;
-constexpr int most_threads = 1024;
+//! The wide kernel has twice the registers for each thread, and odd radices up to this.
+constexpr int most_wide_radix = 31;
+constexpr int most_passes = 5;
 constexpr int prefetched_points = 8; //!< By one instruction.
+
+constexpr int most_threads(bool is_wide) { return is_wide ? 512 : 1024; }
+
+__host__ __device__ constexpr bool is_radix(int radix, bool weighs, bool is_wide)
+{
+    if (radix <= most_radix)
+        return radix >= 2;
+    // A pass that weighs has no twiddles, and so has registers to spare.
+    if (radix == 18 || radix == 20)
+        return weighs;
+    return is_wide && radix <= most_wide_radix && radix % 2 == 1;
+}
 
 //! Divides by multiplying, where the dividend times the value is under 2^31.
 struct divisor {
@@ -72,6 +83,7 @@ struct job {
 };
 
 //! A block's part of a job. A tile has several rows, or several lines of one.
+template <bool IsWide>
 class tile
 {
 public:
@@ -87,25 +99,16 @@ public:
     }
 
     //! Calls `action(points, line, butterfly)` for this thread's share of a pass.
-    template <int Most = most_radix, int Radix = 2, class Action>
+    template <bool Weighs = false, int Radix = 2, class Action>
     __device__ __forceinline__ void
     share_out(const pass& now, bool is_across, Action action) const
     {
-        if (now.radix == Radix) {
-            const unsigned count = now.butterflies.value * d_shape.lines.value;
-#pragma unroll 1
-            for (unsigned i = threadIdx.x; i < count; i += blockDim.x) {
-                // Neighbouring threads take what are neighbours in the card's memory.
-                const uint2 parts =
-                    (is_across ? d_shape.lines : now.butterflies).split(i);
-                const unsigned line = is_across ? parts.y : parts.x;
-                float2 points[Radix];
-                if (line < d_lines)
-                    action(points, line, is_across ? parts.x : parts.y);
-            }
-        } else if constexpr (Radix < Most) {
-            share_out<Most, Radix + (Radix < most_radix ? 1 : 2)>(now, is_across, action);
+        if constexpr (is_radix(Radix, Weighs, IsWide)) {
+            if (now.radix == Radix)
+                return take_butterflies<Radix>(now, is_across, action);
         }
+        if constexpr (Radix < most_wide_radix)
+            share_out<Weighs, Radix + 1>(now, is_across, action);
     }
 
     __device__ __forceinline__ void read(const pass& now) const
@@ -135,7 +138,7 @@ public:
             dft(x);
             store(x, d_shared + line * d_shape.line_pitch + butterfly, now.step);
         };
-        share_out<most_weighing_radix>(now, is_woven(), weigh);
+        share_out<true>(now, is_woven(), weigh);
     }
 
     /*!
@@ -204,6 +207,22 @@ public:
     }
 
 private:
+    template <int Radix, class Action>
+    __device__ __forceinline__ void
+    take_butterflies(const pass& now, bool is_across, Action action) const
+    {
+        const unsigned count = now.butterflies.value * d_shape.lines.value;
+#pragma unroll 1
+        for (unsigned i = threadIdx.x; i < count; i += blockDim.x) {
+            // Neighbouring threads take what are neighbours in the card's memory.
+            const uint2 parts = (is_across ? d_shape.lines : now.butterflies).split(i);
+            const unsigned line = is_across ? parts.y : parts.x;
+            float2 points[Radix];
+            if (line < d_lines)
+                action(points, line, is_across ? parts.x : parts.y);
+        }
+    }
+
     __device__ bool is_woven() const { return d_shape.woven > 1; }
 
     __device__ float2* place_of(const pass& now, unsigned line, unsigned bin) const
@@ -236,11 +255,12 @@ private:
     unsigned d_first_line, d_lines;
 };
 
-static __global__ void __launch_bounds__(most_threads)
+template <bool IsWide>
+static __global__ void __launch_bounds__(most_threads(IsWide))
     run(const layout shape, const job work)
 {
     extern __shared__ float2 shared[];
-    const tile own(shape, work, shared);
+    const tile<IsWide> own(shape, work, shared);
     if (shape.completes)
         own.resume(shape.passes[0]);
     else

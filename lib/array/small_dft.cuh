@@ -2,7 +2,7 @@
 
 #pragma once
 
-// Fourier transforms of any length up to 20, in one thread's registers.
+// Fourier transforms of any length up to 32, in one thread's registers.
 
 #include "filter/butterfly.cuh"
 
@@ -55,7 +55,7 @@ __device__ __forceinline__ void odd_dft(float2 (&x)[Size])
 __host__ __device__ constexpr int prime_power_in(int size)
 {
     int prime = 2, power = 1;
-    while (size % prime != 0)
+    while (prime < size && size % prime != 0)
         ++prime;
     while (size % (power * prime) == 0)
         power *= prime;

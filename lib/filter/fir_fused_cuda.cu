@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "device/array.h"
-#include "device/cuda.cuh"
-#include "filter/block_fft.cuh"
+#include "filter/block_convolution.cuh"
 #include "filter/fir_engines_cuda.h"
 #include "filter/samples.cuh"
 
@@ -121,21 +119,6 @@ prefetch(const fir_job& job, std::int64_t first, int count)
 #endif
 }
 
-//! y = x H, or y += x H.
-template <class Fft, bool Add>
-__device__ __forceinline__ void apply_spectrum(const float4* spectrum,
-                                               const float2 (&x)[Fft::points],
-                                               float2 (&y)[Fft::points])
-{
-#pragma unroll
-    for (int i = 0; i < Fft::points; i += 2) {
-        const float4 pair = __ldg(spectrum + i / 2 * Fft::threads + threadIdx.x);
-        const float2 even{ pair.x, pair.y }, odd{ pair.z, pair.w };
-        y[i] = Add ? multiply_add(x[i], even, y[i]) : x[i] * even;
-        y[i + 1] = Add ? multiply_add(x[i + 1], odd, y[i + 1]) : x[i + 1] * odd;
-    }
-}
-
 /*
  * Overlap-save with no trip to global memory between the transforms.
  *
@@ -188,52 +171,23 @@ __global__ void __launch_bounds__(Fft::threads,
     store_segment<Fft, Out>(job, first, branch, stride, plan.overlap, y, shared);
 }
 
-// A block turns one sub-filter into its spectrum, in place and in the filter's own order.
-template <class Fft>
-__global__ void __launch_bounds__(Fft::threads)
-    transform_taps(float2* taps, const float4* twiddles)
-{
-    extern __shared__ float4 shared_pairs[];
-    taps += std::int64_t{ blockIdx.x } * Fft::size;
-
-    float2 x[Fft::points];
-#pragma unroll
-    for (int i = 0; i < Fft::points; ++i)
-        x[i] = taps[i * Fft::threads + threadIdx.x];
-    Fft::forward(x, reinterpret_cast<float2*>(shared_pairs), twiddles);
-#pragma unroll
-    for (int i = 0; i < Fft::points; i += 2)
-        reinterpret_cast<float4*>(taps)[i / 2 * Fft::threads + threadIdx.x] = {
-            x[i].x, x[i].y, x[i + 1].x, x[i + 1].y
-        };
-}
-
 template <class Fft, bool Polyphase>
 class fused_engine final : public fir_engine
 {
 public:
     fused_engine(dev::device& card, const fir_design& design)
-        : d_twiddles(card, table()),
-          d_spectra(card, design.polyphase_taps(Fft::size, 1.0f / Fft::size)),
+        : d_tables(card, design.polyphase_taps(Fft::size, 1.0f / Fft::size)),
           d_plan{ design.shape,
                   round_up(design.shape.polyphase_length() - 1, fused_hop_multiple),
                   // Much further ahead, lines are evicted before they are used.
                   dev::limits(card).multiprocessors * Fft::blocks_per_processor * 3 / 10,
-                  d_twiddles.data(),
-                  reinterpret_cast<const float4*>(d_spectra.data()) },
+                  d_tables.twiddles(),
+                  d_tables.spectra() },
           d_kernel(with_sample_types(design.shape, [](auto in, auto out) -> kernel_type {
               return filter_fused<Fft, decltype(in), decltype(out), Polyphase>;
           }))
     {
         dev::allow_all_shared_memory(card, d_kernel);
-        dev::allow_all_shared_memory(card, transform_taps<Fft>);
-        const auto stream = card.make_stream();
-        dev::launch(transform_taps<Fft>,
-                    shape_of(d_spectra.size() / Fft::size),
-                    *stream,
-                    reinterpret_cast<float2*>(d_spectra.data()),
-                    d_plan.twiddles);
-        stream->synchronize();
     }
 
     void run(const fir_job& job, dev::stream& stream) override
@@ -241,25 +195,13 @@ public:
         const int cycles =
             (Fft::size - d_plan.overlap) * (d_plan.shape.is_real() ? 2 : 1);
         const std::int64_t blocks = divide_up(job.cycles, cycles) * d_plan.shape.branches;
-        dev::launch(d_kernel, shape_of(blocks), stream, job, d_plan);
+        dev::launch(d_kernel, d_tables.shape_of(blocks), stream, job, d_plan);
     }
 
 private:
     using kernel_type = void (*)(fir_job, fused_plan);
 
-    static const std::vector<float4>& table()
-    {
-        static const std::vector<float4> values = Fft::twiddle_table();
-        return values;
-    }
-
-    static dev::launch_shape shape_of(std::size_t blocks)
-    {
-        return { static_cast<unsigned>(blocks), Fft::threads, Fft::shared_bytes };
-    }
-
-    const dev::array<float4> d_twiddles;
-    const dev::array<std::complex<float>> d_spectra;
+    const block_convolution<Fft> d_tables;
     const fused_plan d_plan;
     const kernel_type d_kernel;
 };

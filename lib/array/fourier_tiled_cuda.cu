@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// Weighted transforms, with no pass over the card's memory for the weights alone. This
-// file lays a size out for the kernel of fourier_tile.cuh.
+// Weighted transforms of sizes with small prime factors. This file lays a size out for
+// the kernel of fourier_tile.cuh.
 
-#include "array/fourier.h"
+#include "array/fourier_engines_cuda.h"
 #include "array/fourier_tile.cuh"
 #include "device/cuda.cuh"
 #include <optional>
@@ -14,11 +14,10 @@ namespace {
 using fourier_tile::divisor;
 using fourier_tile::most_passes;
 using fourier_tile::most_radix;
-using fourier_tile::most_weighing_radix;
+using fourier_tile::most_wide_radix;
 
 constexpr int warp = 32;
-constexpr int longest_line = 16384;
-constexpr int usual_threads = 256;
+constexpr int usual_threads = 256, longest_usual_row = 8192;
 
 // A tile has about this many points, if its lines are shorter.
 constexpr int row_tile_points = 2048, woven_tile_points = 4096;
@@ -30,16 +29,17 @@ constexpr int longest_quick_line = 1024;
 constexpr int prefetch_share = 8;
 
 //! \p count radices, falling from at most \p most and as even as can be; or none.
-std::vector<int> radices_of(int length, int count, int most)
+std::vector<int>
+radices_of(int length, int count, bool weighs, bool is_wide, int most = most_wide_radix)
 {
-    if (count == 1)
-        return length >= 2 && length <= most ? std::vector{ length } : std::vector<int>{};
     std::vector<int> best;
     for (int radix = most; radix >= 2; --radix) {
-        if (length % radix != 0 || (radix > most_radix && radix % 2 == 1))
+        if (length % radix != 0 || !fourier_tile::is_radix(radix, weighs, is_wide))
             continue;
+        if (count == 1)
+            return radix == length ? std::vector{ radix } : best;
         std::vector<int> rest =
-            radices_of(length / radix, count - 1, std::min(radix, most_radix));
+            radices_of(length / radix, count - 1, false, is_wide, radix);
         if (!rest.empty() && (best.empty() || rest.back() > best.back())) {
             rest.insert(rest.begin(), radix);
             best = rest;
@@ -54,31 +54,42 @@ struct tiling {
     int length;
     int lines = 1;
     bool is_woven = false;
+    bool is_wide = false;
 
     // Odd, so that threads which step by planes, or by woven lines, meet in no bank.
     int plane_pitch() const { return length / radices[0] | 1; }
     int line_pitch() const { return radices[0] * plane_pitch() | (is_woven ? 1 : 0); }
     std::size_t shared_bytes() const { return sizeof(float2) * lines * line_pitch(); }
 
-    unsigned threads() const
+    unsigned threads(std::size_t most_bytes) const
     {
         // A thread takes one butterfly of a large radix, or two of a small one.
         const int points = radices[0] * (radices[0] < 12 ? 2 : 1);
         // Rounded up, or a few would make the whole block wait for one more read.
         const int wanted = round_up(divide_up(lines * length, points), warp);
         // Several blocks of few threads hide each other's barriers, if they fit.
-        const bool fits_several = !is_woven && length <= longest_line / 2;
-        return std::min(wanted,
-                        fits_several ? usual_threads : fourier_tile::most_threads);
+        int most = fourier_tile::most_threads(is_wide);
+        if (!is_woven && length <= longest_usual_row)
+            most = usual_threads;
+        else if (!is_woven && 2 * shared_bytes() <= most_bytes)
+            most /= 2;
+        const int rounds = divide_up(wanted, most);
+        return round_up(divide_up(wanted, rounds), warp);
     }
 
     static std::optional<tiling> of(int length, bool is_woven, std::size_t most_bytes)
     {
+        if (sizeof(float2) * length > most_bytes)
+            return {};
         tiling result{ {}, length, 1, is_woven };
-        const int most = is_woven ? most_radix : most_weighing_radix;
-        for (int count = 2; count <= most_passes && result.radices.empty(); ++count)
-            result.radices = radices_of(length, count, most);
-        if (result.radices.empty() || length > longest_line)
+        // The wide kernel has half the threads, which costs less than a fifth pass.
+        for (const bool is_wide : { false, true })
+            for (int count = 2; count <= most_passes - !is_wide && result.radices.empty();
+                 ++count) {
+                result.radices = radices_of(length, count, !is_woven, is_wide);
+                result.is_wide = is_wide;
+            }
+        if (result.radices.empty())
             return {};
         result.lines = is_woven ? std::max(woven_tile_points / length, usual_woven_lines)
                                 : std::max((row_tile_points + length / 2) / length, 1);
@@ -116,7 +127,8 @@ class stage
 {
 public:
     stage(dev::device& card, int size, const tiling& tiles, bool completes)
-        : d_threads(tiles.threads()),
+        : d_kernel(tiles.is_wide ? fourier_tile::run<true> : fourier_tile::run<false>),
+          d_threads(tiles.threads(dev::limits(card).shared_memory)),
           d_shared_bytes(tiles.shared_bytes()),
           d_layout{ size,
                     size / tiles.length,
@@ -130,6 +142,7 @@ public:
                     0,
                     {} }
     {
+        dev::allow_all_shared_memory(card, d_kernel);
         std::vector<int> places{ 0 };
         for (const int radix : tiles.radices) {
             const int begun = static_cast<int>(places.size());
@@ -154,11 +167,8 @@ public:
         const unsigned tiles = d_layout.woven > 1
                                    ? job.rows * d_layout.tiles.value
                                    : divide_up(job.rows, d_layout.lines.value);
-        dev::launch(fourier_tile::run,
-                    { tiles, d_threads, d_shared_bytes },
-                    stream,
-                    d_layout,
-                    job);
+        dev::launch(
+            d_kernel, { tiles, d_threads, d_shared_bytes }, stream, d_layout, job);
     }
 
 private:
@@ -170,6 +180,7 @@ private:
         return table;
     }
 
+    void (*d_kernel)(fourier_tile::layout, fourier_tile::job);
     unsigned d_threads;
     std::size_t d_shared_bytes;
     fourier_tile::layout d_layout;
@@ -177,17 +188,16 @@ private:
     std::vector<dev::array<int>> d_places;
 };
 
-class fused_fourier final : public fourier_engine
+class tiled_fourier final : public fourier_engine
 {
 public:
-    fused_fourier(dev::device& card,
+    tiled_fourier(dev::device& card,
                   const fourier_design& design,
                   const std::vector<tiling>& tilings)
         : d_sign(design.forward ? 1 : -1)
     {
         for (const tiling& each : tilings)
             d_stages.emplace_back(card, design.size, each, !d_stages.empty());
-        dev::allow_all_shared_memory(card, fourier_tile::run);
     }
 
     void run(const fourier_job& job, dev::stream& stream) override
@@ -211,12 +221,12 @@ private:
 
 } // namespace
 
-std::unique_ptr<fourier_engine> make_fused_fourier_cuda(dev::device& card,
+std::unique_ptr<fourier_engine> make_tiled_fourier_cuda(dev::device& card,
                                                         const fourier_design& design)
 {
     const auto tilings = tilings_of(design.size, dev::limits(card).shared_memory);
     return tilings.empty() ? nullptr
-                           : std::make_unique<fused_fourier>(card, design, tilings);
+                           : std::make_unique<tiled_fourier>(card, design, tilings);
 }
 
 } // namespace gr::gpudsp
