@@ -167,8 +167,9 @@ void arrays_on_card(context& run)
                                           filled<float>(side, side));
     bench.time<complex, gpudsp::noise>("noise_source_c", sizeof(complex), 1);
     for (const int size :
-         { 64,   256,  1000, 1001,  1024,  1536,  2000,  2048,   3000,    4096,
-           4099, 5000, 8192, 10000, 16384, 32768, 65536, 100000, 1 << 18, 1 << 20 })
+         { 16,    64,    256,   1000,  1001,  1009,   1024,    1088,   1536,
+           2000,  2048,  2331,  3000,  4096,  4099,   5000,    8192,   10000,
+           16384, 18944, 25000, 32768, 65536, 100000, 1 << 18, 1 << 20 })
         for (const bool is_windowed : { false, true })
             bench.time_fft(size, is_windowed);
 }

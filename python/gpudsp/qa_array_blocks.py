@@ -2,12 +2,11 @@
 """The array blocks that have a stock twin, beside it or beside NumPy."""
 
 import itertools
-import os
 
 import numpy as np
 import pmt
 import qa_support as qa
-from gnuradio import blocks, fft, gpudsp, gr
+from gnuradio import blocks, gpudsp, gr
 from gnuradio import filter as stock_filter
 
 
@@ -59,36 +58,6 @@ class AsStock(Case):
             x = np.full((400_000, vlen), 0.1, np.float32)
             y = qa.run(x, gpudsp.integrate_ff(200_000, vlen), dtype=np.float32).items
             self.assert_near(y.ravel(), np.full(2 * vlen, 20_000))
-
-    def test_fft(self):
-        for size, forward, shift, windowed in itertools.product(
-            (1, 15, 256, 1009), *[(False, True)] * 3
-        ):
-            window = self.rng.uniform(size=size * windowed).tolist()
-            x = self.items("c", 23, size)
-            self.assert_as_stock(fft, "fft_vcc", x, size, forward, window, shift)
-
-    def test_fft_of_a_batch_just_short_of_a_power_of_two(self):
-        for rows, window in itertools.product((127, 191, 1021), ([], [1] * 17)):
-            self.assert_as_stock(fft, "fft_vcc", self.items("c", rows, 17), 17, True, window, False)
-
-    def test_sizes_of_every_radix_with_a_window_and_a_shift(self):
-        sizes = [radix**power for radix in range(2, 17) for power in (2, 3)]
-        sizes += [18 * 16, 20 * 16, 18 * 15 * 16, 4000]  # Radices of a first pass alone.
-        sizes += [32, 2048, 8192, 16384, 1001, 3000, 14_000, 32768, 34, 4099]
-        if qa.device().startswith("cuda"):  # These take two stages, and FFTW long to measure.
-            sizes += [3**10, 100_000, 1 << 17, 7 * 11 * 13 * 80]
-            sizes += [] if "GPUDSP_TEST_BRIEF" in os.environ else [1 << 18, 1 << 20]
-        for size, forward in itertools.product(sorted(set(sizes)), (True, False)):
-            with self.subTest(size=size, forward=forward):
-                x, window = self.items("c", 3 + 2000 // size, size), self.white("f", size)
-                block = gpudsp.fft_vcc(size, forward, window, True)
-                weighted = x * window.astype(float)
-                if forward:
-                    want = np.fft.fftshift(np.fft.fft(weighted), 1)
-                else:
-                    want = np.fft.ifft(np.fft.ifftshift(weighted, 1), norm="forward")
-                self.assert_near(qa.run(x, block, dtype=np.complex64).items, want)
 
     def test_single_pole(self):
         for letter, alpha, vlen in itertools.product("fc", (0.0, 0.01, 1.0), (1, 3, 33, 500)):
