@@ -122,9 +122,9 @@ std::unique_ptr<fourier_engine> make_shortest(dev::device& card,
 std::unique_ptr<fourier_engine> make_chirp_fourier_cuda(dev::device& card,
                                                         const fourier_design& design)
 {
-    return make_shortest<block_fft<8, 4, 4, 80>,
-                         block_fft<8, 8, 4, 40>,
-                         block_fft<8, 8, 8, 20>,
+    return make_shortest<block_fft<8, 4, 4, 64>,
+                         block_fft<8, 8, 4, 32>,
+                         block_fft<8, 8, 8, 16>,
                          block_fft<16, 8, 8, 16>,
                          block_fft<16, 16, 8, 8>,
                          block_fft<16, 16, 16, 4>,
