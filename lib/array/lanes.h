@@ -104,14 +104,17 @@ GPUDSP_INLINE void store_lanes(const lanes& x, std::complex<float>* to)
 
 GPUDSP_INLINE void transpose_square(lanes (&rows)[lanes::width])
 {
+#pragma GCC unroll 4
     for (const int i : { 0, 1, 4, 5 }) {
         zip_halves(rows[i].re, rows[i + 2].re);
         zip_halves(rows[i].im, rows[i + 2].im);
     }
+#pragma GCC unroll 4
     for (const int i : { 0, 2, 4, 6 }) {
         zip_halves(rows[i].re, rows[i + 1].re);
         zip_halves(rows[i].im, rows[i + 1].im);
     }
+#pragma GCC unroll 4
     for (const int i : { 0, 1, 2, 3 }) {
         trade_halves(rows[i].re, rows[i + 4].re);
         trade_halves(rows[i].im, rows[i + 4].im);

@@ -84,10 +84,12 @@ GPUDSP_VECTORIZE void matrix_fft::transform_columns(const complex* in,
         for (std::size_t other = 0; other < bands_of(d_height); ++other) {
             const int top = first_of(other, d_height);
             lanes square[lanes::width];
+#pragma GCC unroll 8
             for (int i = 0; i < lanes::width; ++i)
                 square[i] = columns[d_down.place_of(top + i)] * twiddles[top + i];
             transpose_square(square);
             lanes* const to = &d_rows[other * d_pitch + left];
+#pragma GCC unroll 8
             for (int i = 0; i < lanes::width; ++i)
                 to[i] = { square[i].re, square[i].im };
         }
