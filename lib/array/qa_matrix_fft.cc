@@ -18,9 +18,9 @@ class qa_matrix_fft : public CppUnit::TestFixture
     static void assert_is_transform(const points& got, const points& x, bool forward)
     {
         const std::size_t size = x.size();
-        std::vector<std::complex<double>> roots;
+        std::vector<std::complex<double>> roots(size);
         for (std::size_t n = 0; n < size; ++n)
-            roots.push_back(std::polar(1.0, (forward ? -2 : 2) * M_PI * n / size));
+            roots[n] = std::polar(1.0, (forward ? -2 : 2) * M_PI * n / size);
         double error = 0, power = 0;
         for (std::size_t k = 0; k < size; ++k) {
             std::complex<double> bin;

@@ -25,11 +25,11 @@ class Transforms(qa.Case):
     def rows(self, count, size):
         return self.white("c", count * size).reshape(count, size)
 
-    def assert_as_stock(self, x, *arguments):
+    def assert_as_stock(self, x, *arguments, call_size=0):
         with self.subTest(shape=x.shape, arguments=arguments[:1] + arguments[2:]):
             size, tags = x.shape[1], [qa.make_tag(len(x) // 8, "mark")]
             ours, stock = gpudsp.fft_vcc(size, *arguments), fft.fft_vcc(size, *arguments)
-            got = run(x, ours, tags=tags, call_size=self.size_up_to(1e6) + 20)
+            got = run(x, ours, tags=tags, call_size=call_size or self.size_up_to(1e6) + 20)
             want = run(x, stock, tags=tags)
             self.assert_near(got.items, want.items)
             self.assertEqual(got.tags, want.tags)
@@ -50,8 +50,9 @@ class Transforms(qa.Case):
 
     def test_a_batch_just_short_of_a_power_of_two(self):
         for count in 127, 191, 1021:
-            self.assert_as_stock(self.rows(count, 17), True, [], False)
-        self.assert_as_stock(self.rows(63, 37 * 256), True, [0.5] * 37 * 256, False)
+            self.assert_as_stock(self.rows(count, 17), True, [], False, call_size=2000)
+        size = 37 * 256
+        self.assert_as_stock(self.rows(127, size), True, [0.5] * size, False, call_size=2000)
 
     def test_every_short_size(self):
         self.assert_as_numpy(range(1, 35))
