@@ -117,7 +117,7 @@ void arrays_beside_stock(context& run)
         run, { "noise_source_f, uniform", 0 }, analog::GR_UNIFORM, 1.0F, 1);
     compare<noise_source_c, analog::noise_source_c>(
         run, { "noise_source_c, Gaussian", 0 }, analog::GR_GAUSSIAN, 1.0F, 1);
-    for (const int size : { 64, 1000, 1009, 1024, 4096, 8192, 18944, 32768, 1 << 18 })
+    for (const int size : { 15, 64, 1000, 1009, 1024, 4096, 8192, 18944, 32768, 1 << 18 })
         compare(run, { "fft_vcc " + std::to_string(size), 1, size }, [size] {
             const std::vector<float> window = fft::window::hann(size);
             return std::pair(fft_vcc::make(size, true, window, true, 1, "cpu"),

@@ -7,6 +7,7 @@ gpudsp_sources(
     fourier_chirp_cuda.cu
     fourier_cpu.cc
     fourier_cuda.cu
+    fourier_short_cpu.cc
     fourier_short_cuda.cu
     fourier_tiled_cuda.cu
     integrate_impl.cc

@@ -2,6 +2,7 @@
 
 #include "array/bluestein.h"
 #include "array/fourier.h"
+#include "array/fourier_short_cpu.h"
 #include "array/matrix_fft.h"
 #include "device/cpu_device.h"
 #include "device/cpu_fft.h"
@@ -13,10 +14,18 @@ namespace {
 
 using complex = std::complex<float>;
 
-constexpr int most_cached = 4096;     // Points, in the first cache.
-constexpr int least_chirp_prime = 31; // Smaller factors cost less than a convolution.
+constexpr int least_fftw = 128;   // Points. For fewer, its calls cost too much.
+constexpr int most_short = 512;   // Points, of which eight rows fit in the first cache.
+constexpr int most_cached = 4096; // Points, of which one does.
 // Here the transform is all of the work, so it is worth some seconds, once a machine.
 constexpr int most_measured = 1 << 20;
+
+//! FFTW is slow for long rows, and for factors that it has no vector code for.
+bool takes_fftw(int size)
+{
+    return !GPUDSP_IS_VECTORIZED() || (size >= least_fftw && size <= most_cached &&
+                                       size % 2 == 0 && largest_prime_in(size) <= 7);
+}
 
 class row_by_row : public fourier_engine
 {
@@ -140,11 +149,11 @@ public:
     }
 
 private:
-    //! Some quarters of a power of two, or eighths where FFTW does not take it.
+    //! Some quarters of a power of two, or sixteenths where FFTW does not take it.
     static int length_for(int size)
     {
         const int power = next_power_of_two(2 * size);
-        return round_up(2 * size, power / (power <= most_cached ? 4 : 8));
+        return round_up(2 * size, power / (power <= most_cached ? 4 : 16));
     }
 
     const int d_length;
@@ -156,24 +165,23 @@ private:
 
 std::unique_ptr<row_by_row> make_fastest(int size, bool forward)
 {
-    // FFTW is slow for long rows, and for factors that it has no vector code for.
-    const int prime = largest_prime_in(size);
-    const bool suits_fftw = size <= most_cached && size % 2 == 0 && prime <= 7;
-    if (!suits_fftw && GPUDSP_IS_VECTORIZED()) {
-        if (auto fft = matrix_fft::of(size, forward))
-            return std::make_unique<matrix_fourier>(size, std::move(*fft));
-        if (prime >= least_chirp_prime)
-            return std::make_unique<chirp_fourier>(size, forward);
+    if (takes_fftw(size)) {
+        if (size <= most_measured)
+            dev::cpu_fft::measure(size, forward);
+        return std::make_unique<fftw_fourier>(size, forward);
     }
-    if (size <= most_measured)
-        dev::cpu_fft::measure(size, forward);
-    return std::make_unique<fftw_fourier>(size, forward);
+    if (auto fft = matrix_fft::of(size, forward))
+        return std::make_unique<matrix_fourier>(size, std::move(*fft));
+    return std::make_unique<chirp_fourier>(size, forward);
 }
 
 } // namespace
 
 std::unique_ptr<fourier_engine> make_fourier_cpu(const fourier_design& design)
 {
+    if (!takes_fftw(design.size) && design.size <= most_short &&
+        largest_prime_in(design.size) <= lane_fft::most_prime)
+        return make_short_fourier_cpu(design);
     return make_fastest(design.size, design.forward);
 }
 

@@ -16,6 +16,7 @@ namespace gr::gpudsp {
 struct alignas(64) lanes {
     static constexpr int width = 8;
     using floats = float __attribute__((vector_size(width * sizeof(float))));
+    using pairs = double __attribute__((vector_size(sizeof(floats)))); //!< Only to move.
 
     floats re, im;
 };
@@ -100,6 +101,31 @@ GPUDSP_INLINE void store_lanes(const lanes& x, std::complex<float>* to)
     trade_halves(a, b);
     std::memcpy(static_cast<void*>(to), &a, sizeof a);
     std::memcpy(static_cast<void*>(to + lanes::width / 2), &b, sizeof b);
+}
+
+GPUDSP_INLINE lanes gather_lanes(const std::complex<float>* from,
+                                 const std::size_t (&places)[lanes::width])
+{
+    const auto whole = [&](int lane) {
+        double both;
+        std::memcpy(&both, from + places[lane], sizeof both);
+        return both;
+    };
+    auto a = lanes::floats(lanes::pairs{ whole(0), whole(1), whole(4), whole(5) });
+    auto b = lanes::floats(lanes::pairs{ whole(2), whole(3), whole(6), whole(7) });
+    unzip_halves(a, b);
+    return { a, b };
+}
+
+GPUDSP_INLINE void scatter_lanes(const lanes& x,
+                                 std::complex<float>* to,
+                                 const std::size_t (&places)[lanes::width])
+{
+    std::complex<float> numbers[lanes::width];
+    store_lanes(x, numbers);
+#pragma GCC unroll 8
+    for (int lane = 0; lane < lanes::width; ++lane)
+        std::memcpy(to + places[lane], numbers + lane, sizeof *to);
 }
 
 GPUDSP_INLINE void transpose_square(lanes (&rows)[lanes::width])

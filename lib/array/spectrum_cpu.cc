@@ -3,6 +3,7 @@
 #include "array/fourier.h"
 #include "array/spectrum.h"
 #include "device/cpu_device.h"
+#include "integers.h"
 #include <volk/volk.h>
 
 namespace gr::gpudsp {
@@ -10,15 +11,19 @@ namespace {
 
 using complex = std::complex<float>;
 
+// Short transforms are faster several at a time, up to about this many points.
+constexpr std::size_t batch_points = 4096;
+
 class cpu_spectrum final : public runtime::operation
 {
 public:
     explicit cpu_spectrum(const spectrum_design& design)
         : d_design(design),
           d_size(design.window.size()),
-          d_fft(make_fourier_cpu({ static_cast<int>(d_size), true, 1, true })),
-          d_bins(dev::cpu_device(), d_size),
-          d_power(d_size),
+          d_batch(next_power_of_two(divide_up(batch_points, d_size))),
+          d_fft(make_fourier_cpu({ static_cast<int>(d_size), true, d_batch, true })),
+          d_bins(dev::cpu_device(), d_batch * d_size),
+          d_power(d_batch * d_size),
           d_sum(d_size)
     {
     }
@@ -34,32 +39,43 @@ public:
                            rows = output_size(piece.items),
                            in = static_cast<const complex*>(piece.in[0]),
                            out = static_cast<float*>(piece.out[0])] {
-            for (std::size_t row = 0; out && row < rows; ++row)
-                make_row(in + row * d_size * d_design.average, out + row * d_size);
+            if (out)
+                make_rows(in, rows, out);
         });
     }
 
 private:
-    void make_row(const complex* in, float* out)
+    void make_rows(const complex* in, std::size_t rows, float* out)
     {
-        std::fill(d_sum.begin(), d_sum.end(), 0.0);
-        for (int spectrum = 0; spectrum < d_design.average; ++spectrum, in += d_size) {
-            d_fft->run({ in, d_bins.data(), 1, d_design.window.data() }, *d_at_once);
-            volk_32fc_magnitude_squared_32f(d_power.data(), d_bins.data(), d_size);
-            std::transform(d_sum.begin(),
-                           d_sum.end(),
-                           d_power.begin(),
-                           d_sum.begin(),
-                           std::plus<>());
+        const std::size_t average = d_design.average, spectra = rows * average;
+        for (std::size_t i = 0; i < spectra; ++i) {
+            if (i % d_batch == 0)
+                find_power(in + i * d_size, std::min(d_batch, spectra - i));
+            const float* power = &d_power[i % d_batch * d_size];
+            std::transform(
+                d_sum.begin(), d_sum.end(), power, d_sum.begin(), std::plus<>());
+            if ((i + 1) % average == 0)
+                finish_row(out + i / average * d_size);
         }
+    }
+
+    void find_power(const complex* in, std::size_t spectra)
+    {
+        d_fft->run({ in, d_bins.data(), spectra, d_design.window.data() }, *d_at_once);
+        volk_32fc_magnitude_squared_32f(d_power.data(), d_bins.data(), spectra * d_size);
+    }
+
+    void finish_row(float* out)
+    {
         std::rotate_copy(d_sum.begin(),
                          d_sum.end() - static_cast<std::ptrdiff_t>(d_size / 2),
                          d_sum.end(),
                          out);
+        std::fill(d_sum.begin(), d_sum.end(), 0.0);
     }
 
     const spectrum_design d_design;
-    const std::size_t d_size;
+    const std::size_t d_size, d_batch;
     const std::unique_ptr<fourier_engine> d_fft;
     const std::unique_ptr<dev::stream> d_at_once = dev::cpu_device().make_stream();
     const dev::array<complex> d_bins;

@@ -11,7 +11,8 @@ ROW = BINS * AVERAGE
 
 class PowerSpectrum(qa.Case):
     def test_rows_match_float64(self):
-        for size, average, count in (64, 1, 9000), (125, 7, 700_000), (8, 50_000, 900_000):
+        cases = (64, 1, 9000), (125, 7, 700_000), (8, 50_000, 900_000), (5000, 3, 70_000)
+        for size, average, count in cases:
             with self.subTest(size=size, average=average):
                 x, window = self.white("c", count), np.hanning(size)
                 whole = x[: count - count % (size * average)].reshape(-1, average, size)

@@ -54,8 +54,8 @@ class Transforms(qa.Case):
         size = 37 * 256
         self.assert_as_stock(self.rows(127, size), True, [0.5] * size, False, call_size=2000)
 
-    def test_every_short_size(self):
-        self.assert_as_numpy(range(1, 35))
+    def test_short_rows(self):
+        self.assert_as_numpy([*range(1, 35), 343, 4 * 127, 511, 513])
 
     def test_every_small_radix(self):
         self.assert_as_numpy(radix**power for radix in range(4, 17) for power in (2, 3))
@@ -69,7 +69,7 @@ class Transforms(qa.Case):
 
     def test_larger_primes_on_both_sides_of_each_power_of_two(self):
         self.assert_as_numpy([37, 61, 67, 127, 131, 251, 257, 509, 521, 1021, 1031])
-        self.assert_as_numpy([2 * 1021, 2053, 4 * 1021, 4099, 8191, 8209])
+        self.assert_as_numpy([7 * 127, 2 * 1021, 2053, 4 * 1021, 4099, 8191, 8209])
 
     def test_long_rows(self):
         self.assert_as_numpy([100_000, 1 << 17, 7 * 11 * 13 * 80, 17 * 19 * 23 * 8, 29 * 31 * 64])
