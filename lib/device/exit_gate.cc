@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "device/exit_gate.h"
+#include <pthread.h>
 #include <array>
 #include <atomic>
 #include <chrono>
@@ -13,21 +14,23 @@ namespace {
 
 std::atomic<bool> closed{ false }, sealed{ false };
 std::atomic<int> passing{ 0 };
+thread_local int passing_here = 0;
 
-void await_those_passing()
+void await_those_passing(bool gives_up)
 {
-    // Not for ever: exit() may have been called from within a block.
-    for (int waited = 0; passing > 0 && waited < 2000; ++waited)
-        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    using namespace std::chrono_literals;
+    const auto deadline = std::chrono::steady_clock::now() + 2s;
+    while (passing > 0 && !(gives_up && std::chrono::steady_clock::now() > deadline))
+        std::this_thread::sleep_for(1ms);
 }
 
 void close_gate()
 {
     if (closed.exchange(true))
         return;
-    await_those_passing();
+    await_those_passing(true); // Other modules' blocks may feed a log for ever.
     sealed = true;
-    await_those_passing();
+    await_those_passing(passing_here > 0); // A signal's handler may exit within a block.
 }
 
 } // namespace
@@ -35,12 +38,24 @@ void close_gate()
 void exit_gate::guard(library what)
 {
     static std::array<std::once_flag, 3> guarded;
-    std::call_once(guarded.at(static_cast<std::size_t>(what)),
-                   [] { std::atexit(close_gate); });
+    std::call_once(guarded.at(static_cast<std::size_t>(what)), [] {
+        std::atexit(close_gate);
+        pthread_atfork(nullptr, nullptr, [] { passing = 0; }); // A child has no blocks.
+    });
 }
 
-exit_gate::exit_gate() { ++passing; }
-exit_gate::~exit_gate() { --passing; }
+exit_gate::exit_gate(holder who) : d_holder(who)
+{
+    passing_here += d_holder == holder::thread;
+    ++passing;
+}
+
+exit_gate::~exit_gate()
+{
+    --passing;
+    passing_here -= d_holder == holder::thread;
+}
+
 bool exit_gate::is_closed() { return closed; }
 bool exit_gate::is_sealed() { return sealed; }
 

@@ -8,8 +8,8 @@ namespace gr::gpudsp::dev {
  * Keeps our threads from working while the process exits.
  *
  * A flowgraph that nobody stopped runs on while exit() destroys PMT's symbols and shuts
- * CUDA down. So exit() first closes this gate, and waits for those who are through it.
- * Then it seals the gate, and waits for those who took over results meanwhile.
+ * CUDA down. So exit() first closes this gate, and gives those who are through it some
+ * time to hand their results over. Then it seals the gate, and waits until all are out.
  */
 class exit_gate
 {
@@ -19,7 +19,10 @@ public:
     //! Has exit() close the gate before it undoes \p what, which must be set up by now.
     static void guard(library what);
 
-    exit_gate();
+    //! A `task` may be ended by another thread than began it.
+    enum class holder { thread, task };
+
+    explicit exit_gate(holder who = holder::thread);
     ~exit_gate();
 
     exit_gate(const exit_gate&) = delete;
@@ -27,8 +30,11 @@ public:
 
     //! No new work may begin.
     static bool is_closed();
-    //! The work that had begun is done, and no more results may be taken over.
+    //! No more results may be taken over.
     static bool is_sealed();
+
+private:
+    const holder d_holder;
 };
 
 } // namespace gr::gpudsp::dev

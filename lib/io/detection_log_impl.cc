@@ -75,6 +75,9 @@ public:
 private:
     void receive(const pmt::pmt_t& message) override
     {
+        const dev::exit_gate passing;
+        if (dev::exit_gate::is_sealed())
+            return;
         const std::size_t records = count_records(message);
         if (records == 0)
             return;
@@ -85,26 +88,13 @@ private:
             d_dropped += records;
             return;
         }
-        if (!hold_exit_back()) {
-            d_dropped += records;
-            return;
-        }
+        if (!d_passing)
+            d_passing.emplace(dev::exit_gate::holder::task);
         d_backlog.push_back(message);
         d_backlog_records += records;
         d_changed.notify_all();
         if (!d_is_running)
             drain_when_this_thread_ends();
-    }
-
-    //! Until all is in the file. False if the process has stopped waiting for records.
-    bool hold_exit_back()
-    {
-        const dev::exit_gate asking;
-        if (dev::exit_gate::is_sealed())
-            return false;
-        if (!d_passing)
-            d_passing.emplace();
-        return true;
     }
 
     // A feeder may stop after us. The flowgraph's wait() joins its thread, and so still

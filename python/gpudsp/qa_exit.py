@@ -2,8 +2,10 @@
 """How a script ends while blocks are alive."""
 
 import json
+import os
 import signal
 import sys
+import time
 
 import qa_support as qa
 
@@ -34,13 +36,39 @@ TWO_LOGS = """
 import threading, time
 from gnuradio import gpudsp, gr
 top = gr.top_block()
-detector = gpudsp.cfar_1d(64, 1, method="os", pfa=0.01)
+detector = gpudsp.cfar_1d(64, 1, method="os", pfa=0.001)
 top.connect(gpudsp.noise_source_c("gaussian", 1), gpudsp.complex_to_mag_squared(), detector)
 for name in "log.csv", "log.sigmf-meta":
     top.msg_connect(detector, "detections", gpudsp.detection_log(name), "in")
 threading.Thread(target=top.run, daemon=True).start()
 while detector.stats()["calls"] < 3:
     time.sleep(0.001)
+"""
+
+# Its log has far more to write than a pipe holds.
+BACKLOG = """
+import ctypes, pmt
+from gnuradio import blocks, gpudsp, gr
+top, log = gr.top_block(), gpudsp.detection_log("log.jsonl", "append")
+top.msg_connect(blocks.message_strobe(pmt.PMT_NIL, 3_600_000), "strobe", log, "in")
+top.start()
+ctypes.pythonapi.Py_IncRef(ctypes.py_object(top))
+offsets = pmt.init_s32vector(50_000, range(50_000))
+log._post(pmt.intern("in"), pmt.dict_add(pmt.make_dict(), pmt.intern("offset"), offsets))
+input()
+"""
+
+# The child leaves with 7 once our exit handler has run. That of ControlPort, which the first
+# flowgraph sets up, comes later and would hang.
+FORK = """
+import ctypes, os
+from gnuradio import blocks, gr
+gr.top_block().connect(blocks.null_source(1), blocks.null_sink(1))
+libc = ctypes.PyDLL(None)
+libc["__cxa_atexit"](libc["_exit"], 7, None)
+{}
+libc.fork() or libc.exit(0)
+os._exit(os.WEXITSTATUS(os.wait()[1]))
 """
 
 
@@ -79,6 +107,31 @@ class Exit(qa.CommandCase):
         annotations = json.loads((self.folder / "log.sigmf-meta").read_text())["annotations"]
         self.assertGreater(lines, 0)
         self.assertEqual(len(annotations), lines)
+
+    def end_with_backlog(self, script=BACKLOG):
+        """Returns the process, and its log, of which one line has been read."""
+        os.mkfifo(pipe := self.folder / "log.jsonl")
+        process = self.launch("", script)
+        log = self.enterContext(pipe.open())
+        log.readline()
+        print(file=process.stdin, flush=True)
+        return process, log
+
+    def test_the_exit_waits_for_a_slow_log(self):
+        process, log = self.end_with_backlog()
+        time.sleep(5)
+        self.assertEqual(1 + len(log.readlines()), 50_000)
+        self.assert_ends(process)
+
+    def test_ctrl_c_ends_that_wait(self):
+        process, _ = self.end_with_backlog()
+        time.sleep(3)
+        process.send_signal(signal.SIGINT)
+        self.assertEqual(process.wait(60), -signal.SIGINT)
+
+    def test_a_forked_child_does_not_wait_for_its_parents_log(self):
+        process, _ = self.end_with_backlog(FORK.format(BACKLOG))
+        self.assertEqual(process.wait(20), 7)
 
     def test_ctrl_c_stops_a_running_flowgraph(self):
         announce = "import threading; threading.Timer(0.5, lambda: print(flush=True)).start()"
