@@ -36,7 +36,7 @@ TWO_LOGS = """
 import threading, time
 from gnuradio import gpudsp, gr
 top = gr.top_block()
-detector = gpudsp.cfar_1d(64, 1, method="os", pfa=0.001)
+detector = gpudsp.cfar_1d(64, 1, method="os", pfa=0.01)
 top.connect(gpudsp.noise_source_c("gaussian", 1), gpudsp.complex_to_mag_squared(), detector)
 for name in "log.csv", "log.sigmf-meta":
     top.msg_connect(detector, "detections", gpudsp.detection_log(name), "in")
