@@ -13,5 +13,5 @@ license: GPL-3.0-or-later
 gr_supported_version: v3.10
 description: |-
   Drop-in FIR filters, resamplers and a channel bank, CFAR and burst detectors, and range-Doppler
-  maps, for wideband radios. Samples stay on the card between neighbouring blocks. Without a card,
+  maps, for wideband radios. Samples stay on the GPU between neighbouring blocks. Without a GPU,
   the same blocks run on the CPU.

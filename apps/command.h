@@ -47,7 +47,7 @@ private:
 };
 
 //! Roughly, for choosing the device that finishes first.
-constexpr double card_start_seconds = 0.5;
+constexpr double gpu_start_seconds = 0.5;
 
 //! Whether neither --device nor the preference `[gpudsp] device` names a device.
 bool leaves_device_open(const command& call);

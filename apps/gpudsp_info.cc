@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// Says how the module was built, which cards it sees, and which device "auto" takes.
+// Says how the module was built, which GPUs it sees, and which device "auto" takes.
 
 #include "command.h"
 #include <gnuradio/constants.h>
@@ -20,12 +20,12 @@ void print_report()
     if (!info.driver_version.empty())
         std::cout << "the driver runs CUDA " << info.driver_version << '\n';
 
-    if (info.cards.empty())
-        std::cout << "no card: " << info.problem << '\n';
-    for (const auto& card : info.cards)
-        std::cout << card.device << ": " << card.model << ", sm_" << card.architecture
-                  << ", " << (card.memory >> 20) << " MiB, "
-                  << (card.problem.empty() ? "usable" : "not usable: " + card.problem)
+    if (info.gpus.empty())
+        std::cout << "no GPU: " << info.problem << '\n';
+    for (const auto& gpu : info.gpus)
+        std::cout << gpu.device << ": " << gpu.model << ", sm_" << gpu.architecture
+                  << ", " << (gpu.memory >> 20) << " MiB, "
+                  << (gpu.problem.empty() ? "usable" : "not usable: " + gpu.problem)
                   << '\n';
 
     const auto choice = gr::gpudsp::automatic_device();

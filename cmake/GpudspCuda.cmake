@@ -3,7 +3,7 @@
 # Enables CUDA if there is a compiler, and sets GPUDSP_HAVE_CUDA.
 #
 # Unless CMAKE_CUDA_ARCHITECTURES says otherwise ("all-major" suits a package), the code is
-# made for this machine's cards, or with none as PTX that any card's driver can compile.
+# made for this machine's GPUs, or with none as PTX that any GPU's driver can compile.
 
 function(gpudsp_default_architectures result)
     execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-arch OUTPUT_VARIABLE listing)
@@ -13,19 +13,19 @@ function(gpudsp_default_architectures result)
 
     execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                     OUTPUT_VARIABLE listing RESULT_VARIABLE failed ERROR_QUIET)
-    set(cards "")
+    set(gpus "")
     if(NOT failed)
-        string(REGEX MATCHALL "[0-9]+\\.[0-9]" cards "${listing}")
-        string(REPLACE "." "" cards "${cards}")
+        string(REGEX MATCHALL "[0-9]+\\.[0-9]" gpus "${listing}")
+        string(REPLACE "." "" gpus "${gpus}")
     endif()
 
     list(GET known 0 oldest)
     set(chosen "")
-    foreach(card IN LISTS cards)
-        if(card IN_LIST known)
-            list(APPEND chosen ${card})
-        elseif(card LESS oldest)
-            message(WARNING "This nvcc cannot compile for your sm_${card} card; CUDA 12 can.")
+    foreach(gpu IN LISTS gpus)
+        if(gpu IN_LIST known)
+            list(APPEND chosen ${gpu})
+        elseif(gpu LESS oldest)
+            message(WARNING "This nvcc cannot compile for your sm_${gpu} GPU; CUDA 12 can.")
         else()
             list(APPEND chosen ${oldest}-virtual)
         endif()

@@ -5,7 +5,7 @@
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The gr-gpudsp contributors")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "GNU Radio filters, detectors and radar blocks for NVIDIA GPUs")
-set(CPACK_PACKAGE_DESCRIPTION "Without a card, the same blocks run on the CPU.")
+set(CPACK_PACKAGE_DESCRIPTION "Without a GPU, the same blocks run on the CPU.")
 set(CPACK_SET_DESTDIR ON)
 set(CPACK_INSTALL_PREFIX /usr)
 set(CPACK_STRIP_FILES ON)

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 
-# Registers a test once for each device in DEVICES: cpu, test (a card's rules without a
-# card), cuda, or small (the card, held to 48 KiB of shared memory). A test that finds no
-# card exits with 77 and counts as skipped.
+# Registers a test once for each device in DEVICES: cpu, test (a GPU's rules without a
+# GPU), cuda, or small (the GPU, held to 48 KiB of shared memory). A test that finds no
+# GPU exits with 77 and counts as skipped.
 function(gpudsp_add_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "SERIAL" "" "DEVICES;COMMAND")
     foreach(device IN LISTS arg_DEVICES)

@@ -70,7 +70,7 @@ templates:
 
 documentation: |-
     Turns pairs of 16-bit integers into complex samples, divided by Scale Factor. At the head
-    of a chain, a radio's Complex int16 samples cross to the card at half the size. For those,
+    of a chain, a radio's Complex int16 samples cross to the GPU at half the size. For those,
     choose Vector Input and a Scale Factor of 32768.
 
     Sample Rate: of the input. It sizes the buffers, and counts pairs; 0 sizes

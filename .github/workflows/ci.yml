@@ -7,7 +7,7 @@ on:
 permissions:
   contents: read
 
-# These runners have no card, so tests that need one are skipped.
+# These runners have no GPU, so tests that need one are skipped.
 jobs:
   debian:
     runs-on: ubuntu-latest

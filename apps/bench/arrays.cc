@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// The array blocks: on the card beside a copy of as many bytes, and on the CPU beside
+// The array blocks: on the GPU beside a copy of as many bytes, and on the CPU beside
 // stock.
 
 #include "array/elementwise.h"
@@ -22,10 +22,10 @@ namespace {
 using complex = std::complex<float>;
 using runtime::stream_operation;
 
-class card_bench
+class gpu_bench
 {
 public:
-    explicit card_bench(context& run) : d_run(run), d_stream(run.device.make_stream()) {}
+    explicit gpu_bench(context& run) : d_run(run), d_stream(run.device.make_stream()) {}
 
     //! The rate counts elements of \p T on one input.
     template <class T, class Operation, class... Arguments>
@@ -128,11 +128,11 @@ std::vector<std::vector<T>> filled(std::size_t rows, std::size_t cols)
 
 } // namespace
 
-void arrays_on_card(context& run)
+void arrays_on_gpu(context& run)
 {
-    if (!run.has_card())
+    if (!run.has_gpu())
         return;
-    card_bench bench(run);
+    gpu_bench bench(run);
     bench.time<std::int32_t, widen_operation>(
         "interleaved_short_to_complex", true, false, 32768.0F);
     bench.time<complex, power_operation>("complex_to_mag_squared", 1);

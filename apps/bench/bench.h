@@ -18,7 +18,7 @@ struct context {
     std::map<std::string, double> cupy; //!< CuPy's items a second, by figure.
     int reported = 0;
 
-    bool has_card() const { return device.code() == dev::backend::cuda; }
+    bool has_gpu() const { return device.code() == dev::backend::cuda; }
     bool wants(const std::string& name) const
     {
         return name.find(word) != std::string::npos;
@@ -66,11 +66,11 @@ private:
     const dev::array<float> d_in, d_out;
 };
 
-void filters_on_card(context& run);
+void filters_on_gpu(context& run);
 void filter_methods(context& run);
 void flowgraphs(context& run);
 void detectors(context& run);
-void arrays_on_card(context& run);
+void arrays_on_gpu(context& run);
 void arrays_beside_stock(context& run);
 void radar_maps(context& run);
 void paced_chains(context& run, double seconds);

@@ -51,7 +51,7 @@ def main(device: str) -> None:
 
     echoes = x[: 6 * frame.size].reshape(6, *frame.shape)
     elapsed = seconds(partial(detect_targets, echoes, x[:256]))
-    print(f"radar, six frames on the card\t{echoes.size / elapsed}")
+    print(f"radar, six frames on the GPU\t{echoes.size / elapsed}")
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ double rate_of(const std::string& device,
            seconds_of([&] { detector.detect(in, frames, out); });
 }
 
-void on_card(context& run)
+void on_gpu(context& run)
 {
     struct detector_case {
         std::string name;
@@ -76,7 +76,7 @@ void from_host(context& run, const std::string& name, const std::string& device)
 // Rows of 2000 small integers, a tenth of them zero, with a duration of 3.
 void trends(context& run)
 {
-    const std::string on_card = "trend_check",
+    const std::string on_gpu = "trend_check",
                       downloaded = "trend_check, 3000 rows to the host";
     if (!run.wants(downloaded))
         return;
@@ -98,7 +98,7 @@ void trends(context& run)
     trend_operation<int> trend(run.device, length, 3);
     runtime::array_runner runner(run.device, trend.format());
     report(run,
-           on_card,
+           on_gpu,
            static_cast<double>(rows * length) / seconds_of([&] {
                runner.run(trend, arrays.in(), rows, { arrays.out() });
            }),
@@ -120,9 +120,9 @@ void trends(context& run)
 
 void detectors(context& run)
 {
-    if (run.has_card()) {
+    if (run.has_gpu()) {
         trends(run);
-        on_card(run);
+        on_gpu(run);
         from_host(run, "cfar cross go, six frames host to host", run.device.name());
     }
     from_host(run, "cfar cross go, six frames cpu", "cpu");

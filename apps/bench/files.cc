@@ -85,7 +85,7 @@ public:
     void report_ours(context& run, const std::string& name, const words& arguments) const
     {
         words devices{ "cpu", "auto" };
-        if (run.has_card())
+        if (run.has_gpu())
             devices.insert(devices.begin(), run.device.name());
         for (const std::string& device : devices)
             report(run,
@@ -150,7 +150,7 @@ void moving_average(context& run, const std::string& name)
     const std::vector<float> taps(512, 1.0F / 512);
     bench.report_ours(run, name, { in, out, "--average", "512" });
 
-    if (run.has_card()) {
+    if (run.has_gpu()) {
         const words empty_job{ "/dev/null", out, "--format", "f32", "--average", "512" };
         workbench::report(run,
                           "  starting CUDA, with no samples",
@@ -167,7 +167,7 @@ void moving_average(context& run, const std::string& name)
     report_peers(run, bench, { "-r", "48k", "-c", "1", in }, out, taps);
 }
 
-//! A job for which the card is worth its start.
+//! A job for which the GPU is worth its start.
 void long_average(context& run, const std::string& name)
 {
     const workbench bench(100'000'000);

@@ -64,7 +64,7 @@ std::string name_of(const fir_method& method)
 
 } // namespace
 
-void filters_on_card(context& run)
+void filters_on_gpu(context& run)
 {
     std::vector<filter_case> cases;
     for (const bool is_complex : { true, false })
@@ -83,7 +83,7 @@ void filters_on_card(context& run)
     std::optional<workspace> arrays;
     for (const filter_case& each : cases) {
         const std::string name = "fir " + each.name();
-        if (!run.has_card() || !run.wants(name))
+        if (!run.has_gpu() || !run.wants(name))
             continue;
         if (!arrays)
             arrays.emplace(run.device, 1 << 30, false);
@@ -122,7 +122,7 @@ void filter_methods(context& run)
                    { true, 1500, 1, 70, 9 },
                    { true, 8192, 1, 280, 64 } });
 
-    const workspace arrays(run.device, run.has_card() ? 1 << 28 : 1 << 23, false);
+    const workspace arrays(run.device, run.has_gpu() ? 1 << 28 : 1 << 23, false);
     double worst = 1, sum = 0;
     for (const filter_case& each : cases) {
         const fir_settings settings = each.settings();
@@ -134,11 +134,11 @@ void filter_methods(context& run)
             if (method.cost > 4 * methods.front().cost)
                 break;
             const double rate = rate_of(run.device, arrays, settings, method);
-            line += fmt::format("  {} {:.4g} ({:.4g})",
-                                name_of(method),
-                                rate / 1e6,
-                                shape.decimation / method.cost *
-                                    (run.has_card() ? 1e6 : 1e3));
+            line +=
+                fmt::format("  {} {:.4g} ({:.4g})",
+                            name_of(method),
+                            rate / 1e6,
+                            shape.decimation / method.cost * (run.has_gpu() ? 1e6 : 1e3));
             chosen = chosen > 0 ? chosen : rate;
             best = std::max(best, rate);
         }

@@ -55,14 +55,14 @@ reference source_alone() { return { "the source", rate_of({}, false, 2 << 20) };
 void flowgraphs(context& run)
 {
     const std::string device = run.device.name();
-    if (const std::string name = "flowgraph 512 taps"; run.has_card() && run.wants(name))
+    if (const std::string name = "flowgraph 512 taps"; run.has_gpu() && run.wants(name))
         report(run,
                name,
                rate_of({ ours(512, device) }),
                { { "fft_filter", rate_of({ stock_fft(512) }) }, source_alone() });
 
     if (const std::string name = "flowgraph chain of four";
-        run.has_card() && run.wants(name))
+        run.has_gpu() && run.wants(name))
         report(run,
                name,
                rate_of({ ours(512, device),

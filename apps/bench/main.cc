@@ -38,25 +38,25 @@ void measure(const apps::command& call)
                         call.text("scipy", "python3"),
                         {} };
     std::cout << std::unitbuf << "gr-gpudsp " << version() << " on " << run.device.name();
-    for (const card_info& card : query_system().cards)
-        if (card.device == run.device.name())
-            std::cout << ", " << card.model;
+    for (const gpu_info& gpu : query_system().gpus)
+        if (gpu.device == run.device.name())
+            std::cout << ", " << gpu.model;
     std::cout << '\n';
 
     if (run.word == "methods") {
         bench::filter_methods(run);
         return;
     }
-    if (call.has("cupy") && run.has_card())
+    if (call.has("cupy") && run.has_gpu())
         run.cupy = measure_cupy(call.text("cupy"), run.device.name());
-    bench::filters_on_card(run);
+    bench::filters_on_gpu(run);
     bench::flowgraphs(run);
     bench::detectors(run);
-    bench::arrays_on_card(run);
+    bench::arrays_on_gpu(run);
     bench::arrays_beside_stock(run);
     bench::radar_maps(run);
     bench::files(run);
-    if (run.has_card() || !run.word.empty())
+    if (run.has_gpu() || !run.word.empty())
         bench::paced_chains(run, paced_seconds);
     if (run.reported == 0)
         throw std::invalid_argument("no figure on " + run.device.name() + " has \"" +

@@ -91,11 +91,11 @@ void endure(context& run,
     top->start();
     std::this_thread::sleep_for(std::chrono::duration<double>(seconds / 10));
     const double host = resident_mib(),
-                 card = static_cast<double>(run.device.free_memory());
+                 gpu = static_cast<double>(run.device.free_memory());
     std::this_thread::sleep_for(std::chrono::duration<double>(seconds * 9 / 10));
     const double host_growth = resident_mib() - host;
-    const double card_growth =
-        run.has_card() ? (card - run.device.free_memory()) / (1 << 20) : 0;
+    const double gpu_growth =
+        run.has_gpu() ? (gpu - run.device.free_memory()) / (1 << 20) : 0;
     top->stop();
     top->wait();
     check_faults(chain);
@@ -109,7 +109,7 @@ void endure(context& run,
         << fmt::format(
                "{}, {} s at 56 MS/s: {} samples dropped; {} messages, delayed {:.1f} ms "
                "(median) and {:.1f} ms (99th percentile); memory grew by {:.1f} MiB on "
-               "the host and {:.1f} MiB on the card",
+               "the host and {:.1f} MiB on the GPU",
                name,
                seconds,
                radio->dropped(),
@@ -117,7 +117,7 @@ void endure(context& run,
                milliseconds(50),
                milliseconds(99),
                host_growth,
-               card_growth)
+               gpu_growth)
         << '\n';
     ++run.reported;
 }

@@ -59,8 +59,8 @@ private:
 void radar_maps(context& run)
 {
     const std::string from_host = "radar, six frames from the host";
-    const std::string on_card = "radar, six frames on the card";
-    if (!run.wants(from_host) && !run.wants(on_card))
+    const std::string on_gpu = "radar, six frames on the GPU";
+    if (!run.wants(from_host) && !run.wants(on_gpu))
         return;
 
     const dev::array<gr_complex> echoes(run.device, frames * radar::cells);
@@ -92,10 +92,10 @@ void radar_maps(context& run)
     if (run.wants(from_host))
         time(from_host,
              pinned.get(),
-             run.has_card() ? reference{ "the upload", count / seconds_of(upload) }
-                            : radio);
-    if (run.wants(on_card) && run.has_card())
-        time(on_card, out, radio);
+             run.has_gpu() ? reference{ "the upload", count / seconds_of(upload) }
+                           : radio);
+    if (run.wants(on_gpu) && run.has_gpu())
+        time(on_gpu, out, radio);
 }
 
 } // namespace gr::gpudsp::bench

@@ -139,7 +139,7 @@ void search(const cfar_options& options, const io::warning_sink& warn)
     const cfar_2d_settings settings = fitted(options.settings, file->shape);
     check_reach(options.settings, settings, warn);
     const bool is_cpu_sooner = options.is_device_open && file->frames &&
-                               cpu_seconds(settings, *file->frames) < card_start_seconds;
+                               cpu_seconds(settings, *file->frames) < gpu_start_seconds;
     kernel::cfar_2d detector(settings, is_cpu_sooner ? "cpu" : options.device);
 
     const std::size_t frame_cells = file->shape.cells();

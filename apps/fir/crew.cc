@@ -21,7 +21,7 @@ constexpr std::size_t crew_bytes = std::size_t{ 256 } << 20;
 
 constexpr double file_bytes_a_second = 2e9;
 constexpr double pipe_bytes_a_second = 5e8;
-// The CPU takes longer to transform more taps than these than a card takes to start.
+// The CPU takes longer to transform more taps than these than a GPU takes to start.
 constexpr std::size_t most_cpu_taps = 1 << 19;
 
 std::size_t window_bytes(const fir_job& job)
@@ -194,8 +194,8 @@ std::string fastest_device(const fir_job& job)
     const double computing = taken.count() / cpu_filters(job);
     const double moving =
         window_bytes(job) / (frames ? file_bytes_a_second : pipe_bytes_a_second);
-    const double card_start = frames ? card_start_seconds * fresh / *frames : 0;
-    return computing > moving + card_start ? "auto" : "cpu";
+    const double gpu_start = frames ? gpu_start_seconds * fresh / *frames : 0;
+    return computing > moving + gpu_start ? "auto" : "cpu";
 }
 
 std::uint64_t run_crew(std::vector<window_filter> crew,

@@ -10,7 +10,7 @@ namespace gr::gpudsp::apps {
 //! The filters of the threads that share a job.
 std::vector<window_filter> hire_crew(const fir_job& job, const std::string& device);
 
-//! "cpu" if that would finish \p job before a card did, which must first be started.
+//! "cpu" if that would finish \p job before a GPU did, which must first be started.
 std::string fastest_device(const fir_job& job);
 
 /*!

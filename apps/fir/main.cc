@@ -109,7 +109,7 @@ void filter(const command& call)
                                             history },
                                           warn);
 
-    // Claiming the space is a good part of writing, and fits in the time that a card
+    // Claiming the space is a good part of writing, and fits in the time that a GPU
     // takes to start.
     const progress bar(job.output().frames);
     auto reserved = std::async(std::launch::async, [&] { output->reserve(); });

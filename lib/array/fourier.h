@@ -35,7 +35,7 @@ struct fourier_design {
 };
 
 std::unique_ptr<fourier_engine> make_fourier_cpu(const fourier_design& design);
-std::unique_ptr<fourier_engine> make_fourier_cuda(dev::device& card,
+std::unique_ptr<fourier_engine> make_fourier_cuda(dev::device& gpu,
                                                   const fourier_design& design);
 
 inline std::unique_ptr<fourier_engine> make_fourier(dev::device& device,

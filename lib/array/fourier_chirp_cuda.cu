@@ -74,10 +74,10 @@ template <class Fft>
 class chirp_fourier final : public fourier_engine
 {
 public:
-    chirp_fourier(dev::device& card, int size, const bluestein& tables)
-        : d_size(size), d_chirp(card, tables.chirp), d_tables(card, tables.taps)
+    chirp_fourier(dev::device& gpu, int size, const bluestein& tables)
+        : d_size(size), d_chirp(gpu, tables.chirp), d_tables(gpu, tables.taps)
     {
-        dev::allow_all_shared_memory(card, transform_by_chirp<Fft>);
+        dev::allow_all_shared_memory(gpu, transform_by_chirp<Fft>);
     }
 
     void run(const fourier_job& job, dev::stream& stream) override
@@ -101,25 +101,25 @@ private:
     const block_convolution<Fft> d_tables;
 };
 
-//! On the first of the transforms that is long enough, if the card has room for it.
+//! On the first of the transforms that is long enough, if the GPU has room for it.
 template <class Fft, class... Longer>
-std::unique_ptr<fourier_engine> make_shortest(dev::device& card,
+std::unique_ptr<fourier_engine> make_shortest(dev::device& gpu,
                                               const fourier_design& design)
 {
-    if (Fft::shared_bytes > dev::limits(card).shared_memory)
+    if (Fft::shared_bytes > dev::limits(gpu).shared_memory)
         return nullptr;
     if (design.size <= Fft::size / 2)
         return std::make_unique<chirp_fourier<Fft>>(
-            card, design.size, bluestein(design.size, design.forward, Fft::size));
+            gpu, design.size, bluestein(design.size, design.forward, Fft::size));
     if constexpr (sizeof...(Longer) > 0)
-        return make_shortest<Longer...>(card, design);
+        return make_shortest<Longer...>(gpu, design);
     else
         return nullptr;
 }
 
 } // namespace
 
-std::unique_ptr<fourier_engine> make_chirp_fourier_cuda(dev::device& card,
+std::unique_ptr<fourier_engine> make_chirp_fourier_cuda(dev::device& gpu,
                                                         const fourier_design& design)
 {
     return make_shortest<block_fft<8, 4, 4, 64>,
@@ -129,7 +129,7 @@ std::unique_ptr<fourier_engine> make_chirp_fourier_cuda(dev::device& card,
                          block_fft<16, 16, 8, 8>,
                          block_fft<16, 16, 16, 4>,
                          block_fft<32, 16, 16, 2>,
-                         block_fft<32, 32, 16, 1>>(card, design);
+                         block_fft<32, 32, 16, 1>>(gpu, design);
 }
 
 } // namespace gr::gpudsp

@@ -12,7 +12,7 @@ namespace {
 constexpr int threads = 256;
 constexpr int depth = 4;
 
-// No plan is kept that needs more than this share of the card's free memory to work in.
+// No plan is kept that needs more than this share of the GPU's free memory to work in.
 constexpr std::size_t memory_share = 100;
 // To finish in one go, a job may repeat up to this share of its rows.
 constexpr std::size_t repeated_share = 64;
@@ -46,22 +46,22 @@ __global__ void weigh(const float2* __restrict__ in,
 class cuda_fourier final : public fourier_engine
 {
 public:
-    cuda_fourier(dev::device& card,
+    cuda_fourier(dev::device& gpu,
                  const fourier_design& design,
                  std::unique_ptr<fourier_engine> fused)
         : d_size(design.size), d_forward(design.forward), d_fused(std::move(fused))
     {
-        const std::size_t most_work = card.free_memory() / memory_share;
+        const std::size_t most_work = gpu.free_memory() / memory_share;
         std::size_t work = 0;
         for (std::size_t rows = 1; rows == 1 || rows <= design.usual_rows; rows *= 2) {
-            d_plans.emplace_back(card, design.size, rows, dev::cuda_fft::work::lent);
+            d_plans.emplace_back(gpu, design.size, rows, dev::cuda_fft::work::lent);
             if (rows > 1 && d_plans.back().work_bytes() > most_work) {
                 d_plans.pop_back();
                 break;
             }
             work = std::max(work, d_plans.back().work_bytes());
         }
-        d_work = { card, work };
+        d_work = { gpu, work };
         for (dev::cuda_fft& plan : d_plans)
             plan.work_in(d_work.data());
     }
@@ -108,17 +108,17 @@ private:
 
 } // namespace
 
-std::unique_ptr<fourier_engine> make_fourier_cuda(dev::device& card,
+std::unique_ptr<fourier_engine> make_fourier_cuda(dev::device& gpu,
                                                   const fourier_design& design)
 {
     auto fused = make_short_fourier_cuda(design);
     if (!fused)
-        fused = make_tiled_fourier_cuda(card, design);
+        fused = make_tiled_fourier_cuda(gpu, design);
     if (!fused)
-        fused = make_chirp_fourier_cuda(card, design);
+        fused = make_chirp_fourier_cuda(gpu, design);
     if (fused && design.only_weighs)
         return fused;
-    return std::make_unique<cuda_fourier>(card, design, std::move(fused));
+    return std::make_unique<cuda_fourier>(gpu, design, std::move(fused));
 }
 
 } // namespace gr::gpudsp

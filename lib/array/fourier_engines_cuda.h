@@ -10,9 +10,9 @@
 namespace gr::gpudsp {
 
 std::unique_ptr<fourier_engine> make_short_fourier_cuda(const fourier_design& design);
-std::unique_ptr<fourier_engine> make_tiled_fourier_cuda(dev::device& card,
+std::unique_ptr<fourier_engine> make_tiled_fourier_cuda(dev::device& gpu,
                                                         const fourier_design& design);
-std::unique_ptr<fourier_engine> make_chirp_fourier_cuda(dev::device& card,
+std::unique_ptr<fourier_engine> make_chirp_fourier_cuda(dev::device& gpu,
                                                         const fourier_design& design);
 
 } // namespace gr::gpudsp

@@ -6,7 +6,7 @@
 //
 // A block owns a tile: several lines, which it holds in shared memory. Each pass
 // transforms one digit of the points' numbers in place, a thread owning one butterfly at
-// a time. The first pass reads the card's memory and the last writes it, in the bins'
+// a time. The first pass reads the GPU's memory and the last writes it, in the bins'
 // order.
 
 #include "array/small_dft.cuh"
@@ -143,7 +143,7 @@ public:
 
     /*!
      * Draws a later tile's worth of points into the L2 cache. Few blocks fit at a time
-     * and each reads only at its start, which alone would leave the card's memory idle.
+     * and each reads only at its start, which alone would leave the GPU's memory idle.
      */
     __device__ __forceinline__ void prefetch() const
     {
@@ -214,7 +214,7 @@ private:
         const unsigned count = now.butterflies.value * d_shape.lines.value;
 #pragma unroll 1
         for (unsigned i = threadIdx.x; i < count; i += blockDim.x) {
-            // Neighbouring threads take what are neighbours in the card's memory.
+            // Neighbouring threads take what are neighbours in the GPU's memory.
             const uint2 parts = (is_across ? d_shape.lines : now.butterflies).split(i);
             const unsigned line = is_across ? parts.y : parts.x;
             float2 points[Radix];

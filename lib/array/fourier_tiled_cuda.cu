@@ -126,9 +126,9 @@ std::vector<tiling> tilings_of(int size, std::size_t most_bytes)
 class stage
 {
 public:
-    stage(dev::device& card, int size, const tiling& tiles, bool completes)
+    stage(dev::device& gpu, int size, const tiling& tiles, bool completes)
         : d_kernel(tiles.is_wide ? fourier_tile::run<true> : fourier_tile::run<false>),
-          d_threads(tiles.threads(dev::limits(card).shared_memory)),
+          d_threads(tiles.threads(dev::limits(gpu).shared_memory)),
           d_shared_bytes(tiles.shared_bytes()),
           d_layout{ size,
                     size / tiles.length,
@@ -137,20 +137,20 @@ public:
                     divisor(tiles.lines),
                     divisor(divide_up(size / tiles.length, tiles.lines)),
                     tiles.line_pitch(),
-                    static_cast<unsigned>(dev::limits(card).l2_cache / prefetch_share /
+                    static_cast<unsigned>(dev::limits(gpu).l2_cache / prefetch_share /
                                           sizeof(float2)),
                     0,
                     {} }
     {
-        dev::allow_all_shared_memory(card, d_kernel);
+        dev::allow_all_shared_memory(gpu, d_kernel);
         std::vector<int> places{ 0 };
         for (const int radix : tiles.radices) {
             const int begun = static_cast<int>(places.size());
             const int step =
                 begun == 1 ? tiles.plane_pitch() : tiles.length / begun / radix;
             d_twiddles.emplace_back(
-                card, twiddles_of(begun == 1 ? d_layout.woven : begun, radix));
-            d_places.emplace_back(card, places);
+                gpu, twiddles_of(begun == 1 ? d_layout.woven : begun, radix));
+            d_places.emplace_back(gpu, places);
             d_layout.passes[d_layout.pass_count++] = { radix,
                                                        step,
                                                        divisor(tiles.length / radix),
@@ -191,13 +191,13 @@ private:
 class tiled_fourier final : public fourier_engine
 {
 public:
-    tiled_fourier(dev::device& card,
+    tiled_fourier(dev::device& gpu,
                   const fourier_design& design,
                   const std::vector<tiling>& tilings)
         : d_sign(design.forward ? 1 : -1)
     {
         for (const tiling& each : tilings)
-            d_stages.emplace_back(card, design.size, each, !d_stages.empty());
+            d_stages.emplace_back(gpu, design.size, each, !d_stages.empty());
     }
 
     void run(const fourier_job& job, dev::stream& stream) override
@@ -221,12 +221,12 @@ private:
 
 } // namespace
 
-std::unique_ptr<fourier_engine> make_tiled_fourier_cuda(dev::device& card,
+std::unique_ptr<fourier_engine> make_tiled_fourier_cuda(dev::device& gpu,
                                                         const fourier_design& design)
 {
-    const auto tilings = tilings_of(design.size, dev::limits(card).shared_memory);
+    const auto tilings = tilings_of(design.size, dev::limits(gpu).shared_memory);
     return tilings.empty() ? nullptr
-                           : std::make_unique<tiled_fourier>(card, design, tilings);
+                           : std::make_unique<tiled_fourier>(gpu, design, tilings);
 }
 
 } // namespace gr::gpudsp

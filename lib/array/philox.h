@@ -4,7 +4,7 @@
 
 // Random numbers that are a function of their position, so that a stream of them is the
 // same however it is cut. The generator is Philox4x32-10 (Salmon and others, 2011), which
-// cuRAND has too, but only for a card.
+// cuRAND has too, but only for a GPU.
 
 #include "integers.h"
 #include <array>

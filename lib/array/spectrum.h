@@ -14,7 +14,7 @@ struct spectrum_design {
 };
 
 std::unique_ptr<runtime::operation> make_spectrum_cpu(const spectrum_design& design);
-std::unique_ptr<runtime::operation> make_spectrum_cuda(dev::device& card,
+std::unique_ptr<runtime::operation> make_spectrum_cuda(dev::device& gpu,
                                                        const spectrum_design& design);
 
 inline std::unique_ptr<runtime::operation> make_spectrum(dev::device& device,

@@ -31,14 +31,14 @@ sum_powers(const float2* bins, int size, int spectra, int average, int begun, fl
 class cuda_spectrum final : public runtime::operation
 {
 public:
-    cuda_spectrum(dev::device& card, const spectrum_design& design)
+    cuda_spectrum(dev::device& gpu, const spectrum_design& design)
         : d_size(static_cast<int>(design.window.size())),
           d_average(design.average),
           d_spectra(divide_up(round_points, d_size)),
-          d_window(card, design.window),
-          d_bins(card, d_spectra * d_size),
+          d_window(gpu, design.window),
+          d_bins(gpu, d_spectra * d_size),
           d_fft(make_fourier_cuda(
-              card, { d_size, true, static_cast<std::size_t>(d_spectra), true }))
+              gpu, { d_size, true, static_cast<std::size_t>(d_spectra), true }))
     {
     }
 
@@ -82,10 +82,10 @@ private:
 
 } // namespace
 
-std::unique_ptr<runtime::operation> make_spectrum_cuda(dev::device& card,
+std::unique_ptr<runtime::operation> make_spectrum_cuda(dev::device& gpu,
                                                        const spectrum_design& design)
 {
-    return std::make_unique<cuda_spectrum>(card, design);
+    return std::make_unique<cuda_spectrum>(gpu, design);
 }
 
 } // namespace gr::gpudsp

@@ -241,7 +241,7 @@ __global__ void __launch_bounds__(threads)
 class cells_engine final : public cfar_engine
 {
 public:
-    cells_engine(dev::device& card, const cfar_geometry& geometry)
+    cells_engine(dev::device& gpu, const cfar_geometry& geometry)
     {
         const auto bytes = [&] {
             return sizeof(float) * (d_rows + 2 * geometry.rows.reach()) *
@@ -251,12 +251,12 @@ public:
             d_rows = 1;
             d_cols = threads * cells_a_thread;
         }
-        const std::size_t available = dev::limits(card).shared_memory;
+        const std::size_t available = dev::limits(gpu).shared_memory;
         while (d_rows > threads / warp && bytes() > available)
             d_rows /= 2;
         d_shared_bytes = bytes() <= available ? bytes() : 0;
-        dev::allow_all_shared_memory(card, judge_by_cells<true, true>);
-        dev::allow_all_shared_memory(card, judge_by_cells<true, false>);
+        dev::allow_all_shared_memory(gpu, judge_by_cells<true, true>);
+        dev::allow_all_shared_memory(gpu, judge_by_cells<true, false>);
     }
 
     void run(const cfar_job& job, dev::stream& stream) override
@@ -283,10 +283,10 @@ private:
 
 } // namespace
 
-std::unique_ptr<cfar_engine> make_cfar_cells_cuda(dev::device& card,
+std::unique_ptr<cfar_engine> make_cfar_cells_cuda(dev::device& gpu,
                                                   const cfar_geometry& geometry)
 {
-    return std::make_unique<cells_engine>(card, geometry);
+    return std::make_unique<cells_engine>(gpu, geometry);
 }
 
 } // namespace gr::gpudsp

@@ -6,7 +6,7 @@
 
 namespace gr::gpudsp {
 
-// A list has room for every cell of about a card's batch to be a detection.
+// A list has room for every cell of about a GPU's batch to be a detection.
 static constexpr int listed_cells = 1 << 21;
 
 struct cfar_detector::factors {

@@ -70,20 +70,19 @@ public:
 // \p widest is the most columns that a job will judge.
 std::unique_ptr<cfar_engine> make_cfar_cpu(const cfar_geometry& geometry, int widest);
 
-//! For all methods but `os`; null if the window is too wide for the card's shared memory.
-std::unique_ptr<cfar_engine> make_cfar_sums_cuda(dev::device& card,
+//! For all methods but `os`; null if the window is too wide for the GPU's shared memory.
+std::unique_ptr<cfar_engine> make_cfar_sums_cuda(dev::device& gpu,
                                                  const cfar_geometry& geometry);
 //! For any method and window.
-std::unique_ptr<cfar_engine> make_cfar_cells_cuda(dev::device& card,
+std::unique_ptr<cfar_engine> make_cfar_cells_cuda(dev::device& gpu,
                                                   const cfar_geometry& geometry);
 
-inline std::unique_ptr<cfar_engine> make_cfar_cuda(dev::device& card,
+inline std::unique_ptr<cfar_engine> make_cfar_cuda(dev::device& gpu,
                                                    const cfar_geometry& geometry)
 {
-    auto engine = geometry.method == cfar_method::os
-                      ? nullptr
-                      : make_cfar_sums_cuda(card, geometry);
-    return engine ? std::move(engine) : make_cfar_cells_cuda(card, geometry);
+    auto engine =
+        geometry.method == cfar_method::os ? nullptr : make_cfar_sums_cuda(gpu, geometry);
+    return engine ? std::move(engine) : make_cfar_cells_cuda(gpu, geometry);
 }
 
 inline std::unique_ptr<cfar_engine>

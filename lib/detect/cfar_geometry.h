@@ -2,7 +2,7 @@
 
 #pragma once
 
-// Which cells train which, for the CPU's code and the card's alike.
+// Which cells train which, for the CPU's code and the GPU's alike.
 
 #include "integers.h"
 #include <gnuradio/gpudsp/cfar_settings.h>

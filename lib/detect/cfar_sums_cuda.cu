@@ -308,7 +308,7 @@ public:
                sizeof(int) * (Shape::rows + 2 * g.rows.reach());
     }
 
-    sums_engine(dev::device& card, const cfar_geometry& g)
+    sums_engine(dev::device& gpu, const cfar_geometry& g)
     {
         const bool mean = g.method == cfar_method::ca;
         if (g.window == cfar_window::cross)
@@ -317,7 +317,7 @@ public:
         else
             d_kernel = mean ? judge_by_sums<Shape, false, true>
                             : judge_by_sums<Shape, false, false>;
-        dev::allow_all_shared_memory(card, d_kernel);
+        dev::allow_all_shared_memory(gpu, d_kernel);
     }
 
     void run(const cfar_job& job, dev::stream& stream) override
@@ -336,17 +336,17 @@ private:
 
 } // namespace
 
-std::unique_ptr<cfar_engine> make_cfar_sums_cuda(dev::device& card,
+std::unique_ptr<cfar_engine> make_cfar_sums_cuda(dev::device& gpu,
                                                  const cfar_geometry& geometry)
 {
     using tall = sums_engine<tall_tile>;
     using flat = sums_engine<flat_tile>;
-    const std::size_t available = dev::limits(card).shared_memory;
+    const std::size_t available = dev::limits(gpu).shared_memory;
     if (geometry.rows.size >= tall_tile::rows / 4 &&
         tall::shared_bytes(geometry) <= available)
-        return std::make_unique<tall>(card, geometry);
+        return std::make_unique<tall>(gpu, geometry);
     if (flat::shared_bytes(geometry) <= available)
-        return std::make_unique<flat>(card, geometry);
+        return std::make_unique<flat>(gpu, geometry);
     return nullptr;
 }
 

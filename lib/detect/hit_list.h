@@ -36,7 +36,7 @@ public:
 // For up to \p frames frames of \p rows by \p cols cells.
 std::unique_ptr<hit_list> make_hit_list_cpu();
 std::unique_ptr<hit_list>
-make_hit_list_cuda(dev::device& card, int frames, int rows, int cols);
+make_hit_list_cuda(dev::device& gpu, int frames, int rows, int cols);
 
 inline std::unique_ptr<hit_list>
 make_hit_list(dev::device& device, int frames, int rows, int cols)

@@ -65,20 +65,20 @@ int bits_for(int count)
 class cuda_list final : public hit_list
 {
 public:
-    cuda_list(dev::device& card, int frames, int rows, int cols)
+    cuda_list(dev::device& gpu, int frames, int rows, int cols)
         : d_cols(cols),
           d_cell_bits(bits_for(rows * cols)),
           d_key_bits(bits_for(frames) + power_bits + d_cell_bits),
-          d_stream(card.make_stream()),
-          d_counts(dev::array<unsigned>::zeros(card, frames + 1)),
-          d_hits(card, frames * rows * cols),
-          d_keys(card, 2 * d_hits.size()),
-          d_slots(card, 2 * d_hits.size()),
-          d_ranked(card, std::min<std::size_t>(d_hits.size(), 1 << 16))
+          d_stream(gpu.make_stream()),
+          d_counts(dev::array<unsigned>::zeros(gpu, frames + 1)),
+          d_hits(gpu, frames * rows * cols),
+          d_keys(gpu, 2 * d_hits.size()),
+          d_slots(gpu, 2 * d_hits.size()),
+          d_ranked(gpu, std::min<std::size_t>(d_hits.size(), 1 << 16))
     {
         std::size_t bytes = 0;
         sort(nullptr, bytes, static_cast<int>(d_hits.size()));
-        d_sort_space = { card, bytes };
+        d_sort_space = { gpu, bytes };
     }
 
     void collect(const cfar_job& job, hit_origin origin, dev::stream& stream) override
@@ -171,9 +171,9 @@ private:
 } // namespace
 
 std::unique_ptr<hit_list>
-make_hit_list_cuda(dev::device& card, int frames, int rows, int cols)
+make_hit_list_cuda(dev::device& gpu, int frames, int rows, int cols)
 {
-    return std::make_unique<cuda_list>(card, frames, rows, cols);
+    return std::make_unique<cuda_list>(gpu, frames, rows, cols);
 }
 
 } // namespace gr::gpudsp

@@ -14,27 +14,27 @@ namespace gr::gpudsp::dev {
 //! Throws "CUDA failed while DOING: cause" unless \p status is success.
 void check(cudaError_t status, const char* doing);
 
-//! The CUDA stream behind a stream of a card.
+//! The CUDA stream behind a stream of a GPU.
 cudaStream_t native(stream& stream);
 
-struct card_limits {
+struct gpu_limits {
     int multiprocessors;
     std::size_t shared_memory; //!< The most that one block may ask for, in bytes.
     std::size_t l2_cache;      //!< In bytes.
 };
 
-card_limits limits(device& card);
+gpu_limits limits(device& gpu);
 
 /*!
- * Lets \p kernel use all the shared memory of the active card, past the default 48 KiB.
+ * Lets \p kernel use all the shared memory of the active GPU, past the default 48 KiB.
  * The setting belongs to the kernel, not to one user of it, hence no size.
  */
 template <class Kernel>
-void allow_all_shared_memory(device& card, Kernel* kernel)
+void allow_all_shared_memory(device& gpu, Kernel* kernel)
 {
     cudaFuncAttributes attributes{};
     check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
-    const auto bytes = limits(card).shared_memory - attributes.sharedSizeBytes;
+    const auto bytes = limits(gpu).shared_memory - attributes.sharedSizeBytes;
     check(cudaFuncSetAttribute(kernel,
                                cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(bytes)),

@@ -12,7 +12,7 @@ static const char* const no_cuda =
 
 device& cuda_device(int /*index*/) { throw std::runtime_error(no_cuda); }
 
-int count_cards() { throw std::runtime_error(no_cuda); }
+int count_gpus() { throw std::runtime_error(no_cuda); }
 
 void describe_cuda(system_info& info) { info.problem = no_cuda; }
 

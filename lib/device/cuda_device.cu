@@ -11,7 +11,7 @@
 namespace gr::gpudsp::dev {
 namespace {
 
-// Never launched: loading it tells whether the build has code for a card.
+// Never launched: loading it tells whether the build has code for a GPU.
 __global__ void probe() {}
 
 // A failed call leaves its status behind, where the next launch would find it.
@@ -36,7 +36,7 @@ int driver_version()
 int attribute(cudaDeviceAttr which, int index)
 {
     int value = 0;
-    check(cudaDeviceGetAttribute(&value, which, index), "querying the card");
+    check(cudaDeviceGetAttribute(&value, which, index), "querying the GPU");
     return value;
 }
 
@@ -46,12 +46,12 @@ int architecture(int index)
            attribute(cudaDevAttrComputeCapabilityMinor, index);
 }
 
-card_limits query_limits(int index)
+gpu_limits query_limits(int index)
 {
     std::size_t shared =
         std::max(attribute(cudaDevAttrMaxSharedMemoryPerBlock, index),
                  attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, index));
-    // Lets the tests take the paths of a small card on a large one.
+    // Lets the tests take the paths of a small GPU on a large one.
     if (const char* cap = std::getenv("GPUDSP_TEST_SHARED_MEMORY"))
         shared = std::min<std::size_t>(shared, std::strtoul(cap, nullptr, 10));
     return { attribute(cudaDevAttrMultiProcessorCount, index),
@@ -59,10 +59,10 @@ card_limits query_limits(int index)
              static_cast<std::size_t>(attribute(cudaDevAttrL2CacheSize, index)) };
 }
 
-class card final : public device
+class gpu final : public device
 {
 public:
-    explicit card(int index) : d_index(index), d_limits(query_limits(index))
+    explicit gpu(int index) : d_index(index), d_limits(query_limits(index))
     {
         activate();
         cudaFuncAttributes unused{};
@@ -77,9 +77,9 @@ public:
 
     std::string name() const override { return "cuda:" + std::to_string(d_index); }
     backend code() const override { return backend::cuda; }
-    const card_limits& limits() const { return d_limits; }
+    const gpu_limits& limits() const { return d_limits; }
 
-    void activate() override { check(cudaSetDevice(d_index), "selecting the card"); }
+    void activate() override { check(cudaSetDevice(d_index), "selecting the GPU"); }
 
     std::unique_ptr<stream> make_stream() override
     {
@@ -94,7 +94,7 @@ public:
         const cudaError_t status = cudaMalloc(&block, bytes);
         if (!succeeded(status)) {
             require_memory(*this, bytes, "an allocation");
-            check(status, "allocating card memory");
+            check(status, "allocating GPU memory");
         }
         return { block, releaser(cudaFree) };
     }
@@ -161,16 +161,16 @@ private:
     }
 
     const int d_index;
-    const card_limits d_limits;
+    const gpu_limits d_limits;
 };
 
-card_info describe_card(int index)
+gpu_info describe_gpu(int index)
 {
-    card_info info;
+    gpu_info info;
     info.device = "cuda:" + std::to_string(index);
     try {
         cudaDeviceProp properties{};
-        check(cudaGetDeviceProperties(&properties, index), "querying the card");
+        check(cudaGetDeviceProperties(&properties, index), "querying the GPU");
         info.model = properties.name;
         info.memory = properties.totalGlobalMem;
         info.architecture = architecture(index);
@@ -190,9 +190,9 @@ void check(cudaError_t status, const char* doing)
                                  cudaGetErrorString(status));
 }
 
-card_limits limits(device& device) { return static_cast<card&>(device).limits(); }
+gpu_limits limits(device& device) { return static_cast<gpu&>(device).limits(); }
 
-int count_cards()
+int count_gpus()
 {
     int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);
@@ -204,24 +204,24 @@ int count_cards()
         throw std::runtime_error(
             "the NVIDIA driver runs CUDA " + version_text(driver_version()) +
             ", but this build needs " + version_text(CUDART_VERSION));
-    throw std::runtime_error(std::string("CUDA finds no card: ") +
+    throw std::runtime_error(std::string("CUDA finds no GPU: ") +
                              cudaGetErrorString(status));
 }
 
 device& cuda_device(int index)
 {
-    // Cards are never destroyed, since blocks may outlive static objects.
+    // GPUs are never destroyed, since blocks may outlive static objects.
     static std::mutex mutex;
-    static auto* const cards = new std::map<int, std::unique_ptr<card>>;
+    static auto* const gpus = new std::map<int, std::unique_ptr<gpu>>;
 
-    const int count = count_cards();
+    const int count = count_gpus();
     if (index >= count)
-        throw std::runtime_error("there is no such card: CUDA finds " +
+        throw std::runtime_error("there is no such GPU: CUDA finds " +
                                  std::to_string(count) + ", numbered from 0");
     const std::lock_guard lock(mutex);
-    auto& entry = (*cards)[index];
+    auto& entry = (*gpus)[index];
     if (!entry)
-        entry = std::make_unique<card>(index);
+        entry = std::make_unique<gpu>(index);
     return *entry;
 }
 
@@ -232,8 +232,8 @@ void describe_cuda(system_info& info)
     if (const int version = driver_version())
         info.driver_version = version_text(version);
     try {
-        for (int index = 0, count = count_cards(); index < count; ++index)
-            info.cards.push_back(describe_card(index));
+        for (int index = 0, count = count_gpus(); index < count; ++index)
+            info.gpus.push_back(describe_gpu(index));
     } catch (const std::runtime_error& problem) {
         info.problem = problem.what();
     }

@@ -7,11 +7,11 @@
 
 namespace gr::gpudsp::dev {
 
-//! Card \p index. Throws if it cannot be used, saying what is missing.
+//! GPU \p index. Throws if it cannot be used, saying what is missing.
 device& cuda_device(int index);
 
 //! Throws, saying what is missing, rather than return 0.
-int count_cards();
+int count_gpus();
 
 //! Fills in what concerns CUDA.
 void describe_cuda(system_info& info);

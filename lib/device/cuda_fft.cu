@@ -56,19 +56,19 @@ void check_fft(cufftResult status, const char* doing)
     if (status != CUFFT_SUCCESS)
         throw std::runtime_error(std::string("cuFFT failed while ") + doing + ": " +
                                  (status == CUFFT_ALLOC_FAILED
-                                      ? "the card is out of memory"
+                                      ? "the GPU is out of memory"
                                       : "status " + std::to_string(status)));
 }
 
 } // namespace
 
-cuda_fft::cuda_fft(device& card)
+cuda_fft::cuda_fft(device& gpu)
 {
-    card.activate();
+    gpu.activate();
     check_fft(cufft().create(&d_handle), "starting a plan");
 }
 
-cuda_fft::cuda_fft(device& card, int size, int batch, work memory) : cuda_fft(card)
+cuda_fft::cuda_fft(device& gpu, int size, int batch, work memory) : cuda_fft(gpu)
 {
     check_fft(cufft().set_allocation(d_handle, memory == work::own), "starting a plan");
     check_fft(cufft().plan(d_handle, size, CUFFT_C2C, batch, &d_work_bytes),

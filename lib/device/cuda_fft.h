@@ -18,7 +18,7 @@ public:
     //! Whose memory a plan works in. If lent, work_in() must come before any transform.
     enum class work { own, lent };
 
-    cuda_fft(device& card, int size, int batch, work memory = work::own);
+    cuda_fft(device& gpu, int size, int batch, work memory = work::own);
     ~cuda_fft();
 
     cuda_fft(const cuda_fft&) = delete;
@@ -40,13 +40,13 @@ public:
         transform(data, data, false, stream);
     }
 
-    //! The card's memory that the plan needs to work in.
+    //! The GPU's memory that the plan needs to work in.
     std::size_t work_bytes() const { return d_work_bytes; }
     void work_in(void* memory);
 
 private:
     //! Once this has run, a failure to plan frees the handle.
-    explicit cuda_fft(device& card);
+    explicit cuda_fft(device& gpu);
 
     int d_handle = 0;
     std::size_t d_work_bytes = 0;

@@ -19,19 +19,19 @@ cuda_stream::cuda_stream()
 void cuda_stream::upload(void* to, const void* from, std::size_t bytes)
 {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, handle()),
-          "copying to the card");
+          "copying to the GPU");
 }
 
 void cuda_stream::download(void* to, const void* from, std::size_t bytes)
 {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, handle()),
-          "copying from the card");
+          "copying from the GPU");
 }
 
 void cuda_stream::copy(void* to, const void* from, std::size_t bytes)
 {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, handle()),
-          "copying on the card");
+          "copying on the GPU");
 }
 
 void cuda_stream::zero(void* to, std::size_t bytes)
@@ -52,7 +52,7 @@ void cuda_stream::follow(stream& other)
 
 void cuda_stream::synchronize()
 {
-    check(cudaStreamSynchronize(handle()), "waiting for the card");
+    check(cudaStreamSynchronize(handle()), "waiting for the GPU");
 }
 
 cudaStream_t native(stream& stream) { return static_cast<cuda_stream&>(stream).handle(); }

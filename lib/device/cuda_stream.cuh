@@ -6,7 +6,7 @@
 
 namespace gr::gpudsp::dev {
 
-//! A stream of the active card, which does not synchronise with the default stream.
+//! A stream of the active GPU, which does not synchronise with the default stream.
 class cuda_stream final : public stream
 {
 public:

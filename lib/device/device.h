@@ -21,7 +21,7 @@ enum class backend { cpu, cuda };
 enum class residence { pageable, pinned, device, other_device };
 
 /*!
- * Somewhere to compute: the CPU, a card or a test device.
+ * Somewhere to compute: the CPU, a GPU or a test device.
  *
  * There is one object for each, which lives as long as the process, so devices compare
  * by address. Every member is thread-safe, and failures throw std::runtime_error.

@@ -73,9 +73,9 @@ class qa_device : public CppUnit::TestFixture
 
     void the_test_device_exposes_missing_steps()
     {
-        dev::device& card = dev::test::test_device(0);
-        const dev::array<float> unwritten(card, 1);
-        const auto stream = card.make_stream();
+        dev::device& gpu = dev::test::test_device(0);
+        const dev::array<float> unwritten(gpu, 1);
+        const auto stream = gpu.make_stream();
         float value = 1;
         stream->download(&value, unwritten.data(), sizeof value);
         CPPUNIT_ASSERT_EQUAL(1.0F, value);
@@ -84,9 +84,9 @@ class qa_device : public CppUnit::TestFixture
 
         stream->download(&value, unwritten.data() + 1, sizeof value);
         CPPUNIT_ASSERT_THROW(stream->synchronize(), std::logic_error);
-        const auto other_card = dev::test::test_device(1).make_stream();
-        other_card->zero(unwritten.data(), sizeof value);
-        CPPUNIT_ASSERT_THROW(other_card->synchronize(), std::logic_error);
+        const auto other_gpu = dev::test::test_device(1).make_stream();
+        other_gpu->zero(unwritten.data(), sizeof value);
+        CPPUNIT_ASSERT_THROW(other_gpu->synchronize(), std::logic_error);
     }
 };
 

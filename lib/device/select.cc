@@ -45,13 +45,13 @@ dev::device& named(const std::string& name, const std::string& origin)
         prefs::singleton()->get_bool("gpudsp", "test_devices", false))
         return dev::test::test_device(*test);
 
-    const auto card = index_in("cuda", name);
-    require(card.has_value(),
+    const auto gpu = index_in("cuda", name);
+    require(gpu.has_value(),
             origin,
             '"' + name + '"',
             R"(be "auto", "cpu", "cuda" or "cuda:N")");
     try {
-        return dev::cuda_device(*card);
+        return dev::cuda_device(*gpu);
     } catch (const std::runtime_error& problem) {
         throw std::runtime_error(
             fmt::format("{} is \"{}\", but {}", origin, name, problem.what()));
@@ -64,8 +64,8 @@ choice first_usable()
     int count = 1;
     for (int index = 0; index < count; ++index) {
         try {
-            count = dev::count_cards();
-            return { &dev::cuda_device(index), "it is the first usable card" };
+            count = dev::count_gpus();
+            return { &dev::cuda_device(index), "it is the first usable GPU" };
         } catch (const std::runtime_error& error) {
             problem = error.what();
         }

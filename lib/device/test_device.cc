@@ -205,10 +205,10 @@ private:
     std::uint64_t d_mark = 0;
 };
 
-class pretend_card final : public device
+class pretend_gpu final : public device
 {
 public:
-    explicit pretend_card(int index) : d_index(index) {}
+    explicit pretend_gpu(int index) : d_index(index) {}
 
     std::string name() const override { return "test:" + std::to_string(d_index); }
     backend code() const override { return backend::cpu; }
@@ -261,9 +261,9 @@ private:
 
 device& test_device(int index)
 {
-    static auto* const cards =
-        new std::array<pretend_card, device_count>{ pretend_card(0), pretend_card(1) };
-    return cards->at(index);
+    static auto* const gpus =
+        new std::array<pretend_gpu, device_count>{ pretend_gpu(0), pretend_gpu(1) };
+    return gpus->at(index);
 }
 
 void fail(action what, std::uint64_t skip, std::uint64_t times)

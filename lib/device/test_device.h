@@ -6,7 +6,7 @@
 #include <cstdint>
 
 /*!
- * A card's rules without a card, so that any machine can test the runtime.
+ * A GPU's rules without a GPU, so that any machine can test the runtime.
  *
  * A test device runs the CPU operations, but in memory of its own, which is poisoned
  * when allocated. Its streams do nothing until they are synchronised, and check that
@@ -18,7 +18,7 @@ constexpr int device_count = 2;
 
 device& test_device(int index);
 
-//! A card reports a kernel's fault when its stream is synchronised.
+//! A GPU reports a kernel's fault when its stream is synchronised.
 enum class action {
     allocate,
     allocate_pinned,

@@ -46,17 +46,17 @@ static __global__ void __launch_bounds__(Fft::threads)
         };
 }
 
-//! The tables on the card that convolution with some taps needs.
+//! The tables on the GPU that convolution with some taps needs.
 template <class Fft>
 class block_convolution
 {
 public:
     //! \p taps are one set after another, each of the transform's size.
-    block_convolution(dev::device& card, const std::vector<std::complex<float>>& taps)
-        : d_twiddles(card, table()), d_spectra(card, taps)
+    block_convolution(dev::device& gpu, const std::vector<std::complex<float>>& taps)
+        : d_twiddles(gpu, table()), d_spectra(gpu, taps)
     {
-        dev::allow_all_shared_memory(card, transform_taps<Fft>);
-        const auto stream = card.make_stream();
+        dev::allow_all_shared_memory(gpu, transform_taps<Fft>);
+        const auto stream = gpu.make_stream();
         dev::launch(transform_taps<Fft>,
                     shape_of(taps.size() / Fft::size),
                     *stream,

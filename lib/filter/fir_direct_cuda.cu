@@ -190,12 +190,12 @@ template <class In, class Out, class Tap>
 class direct_engine final : public fir_engine
 {
 public:
-    direct_engine(dev::device& card, const fir_design& design)
+    direct_engine(dev::device& gpu, const fir_design& design)
         : d_plan{ design.shape, team_bits(design.shape) }
     {
         std::vector<Tap> taps(design.taps.size());
         std::transform(design.taps.begin(), design.taps.end(), taps.begin(), tap_as<Tap>);
-        d_taps = { card, taps };
+        d_taps = { gpu, taps };
     }
 
     void run(const fir_job& job, dev::stream& stream) override
@@ -217,12 +217,12 @@ private:
 
 } // namespace
 
-std::unique_ptr<fir_engine> make_direct_cuda(dev::device& card, const fir_design& design)
+std::unique_ptr<fir_engine> make_direct_cuda(dev::device& gpu, const fir_design& design)
 {
     return with_filter_types(
         design.shape, [&](auto in, auto out, auto tap) -> std::unique_ptr<fir_engine> {
             return std::make_unique<
-                direct_engine<decltype(in), decltype(out), decltype(tap)>>(card, design);
+                direct_engine<decltype(in), decltype(out), decltype(tap)>>(gpu, design);
         });
 }
 

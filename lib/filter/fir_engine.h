@@ -110,7 +110,7 @@ public:
 enum class fir_algorithm {
     tiled,   //!< Direct form, many outputs at a time; for few taps.
     direct,  //!< Direct form for any ratio.
-    fused,   //!< Overlap-save within one kernel; cards only.
+    fused,   //!< Overlap-save within one kernel; GPUs only.
     spectral //!< Overlap-save on FFTW or cuFFT, of any length.
 };
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-// The card's engines. fir_methods() says which of them suits a shape.
+// The GPU's engines. fir_methods() says which of them suits a shape.
 
 #include "filter/fir_engine.h"
 
@@ -12,16 +12,16 @@ namespace gr::gpudsp {
 constexpr int most_tiled_taps = 64;
 std::unique_ptr<fir_engine> make_tiled_cuda(const fir_design& design);
 
-std::unique_ptr<fir_engine> make_direct_cuda(dev::device& card, const fir_design& design);
+std::unique_ptr<fir_engine> make_direct_cuda(dev::device& gpu, const fir_design& design);
 
 //! The fused kernel hops by multiples of this, so that it moves whole lines of memory.
 constexpr int fused_hop_multiple = 32;
-//! The transform sizes of the fused kernel that the card has the shared memory for.
-std::vector<int> fused_transforms(dev::device& card, const fir_shape& shape);
+//! The transform sizes of the fused kernel that the GPU has the shared memory for.
+std::vector<int> fused_transforms(dev::device& gpu, const fir_shape& shape);
 std::unique_ptr<fir_engine>
-make_fused_cuda(dev::device& card, const fir_design& design, int transform);
+make_fused_cuda(dev::device& gpu, const fir_design& design, int transform);
 
 std::unique_ptr<fir_engine>
-make_spectral_cuda(dev::device& card, const fir_design& design, int transform);
+make_spectral_cuda(dev::device& gpu, const fir_design& design, int transform);
 
 } // namespace gr::gpudsp

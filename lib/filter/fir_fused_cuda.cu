@@ -102,7 +102,7 @@ __device__ __forceinline__ void store_segment(const fir_job& job,
     }
 }
 
-//! Where the card can, brings samples into its cache for a block that will start soon.
+//! Where the GPU can, brings samples into its cache for a block that will start soon.
 template <class In>
 __device__ __forceinline__ void
 prefetch(const fir_job& job, std::int64_t first, int count)
@@ -175,19 +175,19 @@ template <class Fft, bool Polyphase>
 class fused_engine final : public fir_engine
 {
 public:
-    fused_engine(dev::device& card, const fir_design& design)
-        : d_tables(card, design.polyphase_taps(Fft::size, 1.0f / Fft::size)),
+    fused_engine(dev::device& gpu, const fir_design& design)
+        : d_tables(gpu, design.polyphase_taps(Fft::size, 1.0f / Fft::size)),
           d_plan{ design.shape,
                   round_up(design.shape.polyphase_length() - 1, fused_hop_multiple),
                   // Much further ahead, lines are evicted before they are used.
-                  dev::limits(card).multiprocessors * Fft::blocks_per_processor * 3 / 10,
+                  dev::limits(gpu).multiprocessors * Fft::blocks_per_processor * 3 / 10,
                   d_tables.twiddles(),
                   d_tables.spectra() },
           d_kernel(with_sample_types(design.shape, [](auto in, auto out) -> kernel_type {
               return filter_fused<Fft, decltype(in), decltype(out), Polyphase>;
           }))
     {
-        dev::allow_all_shared_memory(card, d_kernel);
+        dev::allow_all_shared_memory(gpu, d_kernel);
     }
 
     void run(const fir_job& job, dev::stream& stream) override
@@ -228,25 +228,25 @@ void for_each_transform(const fir_shape& shape, Action action)
 
 } // namespace
 
-std::vector<int> fused_transforms(dev::device& card, const fir_shape& shape)
+std::vector<int> fused_transforms(dev::device& gpu, const fir_shape& shape)
 {
     std::vector<int> sizes;
     for_each_transform(shape, [&](auto fft, auto /*polyphase*/) {
-        if (fft.shared_bytes <= dev::limits(card).shared_memory)
+        if (fft.shared_bytes <= dev::limits(gpu).shared_memory)
             sizes.push_back(fft.size);
     });
     return sizes;
 }
 
 std::unique_ptr<fir_engine>
-make_fused_cuda(dev::device& card, const fir_design& design, int transform)
+make_fused_cuda(dev::device& gpu, const fir_design& design, int transform)
 {
     std::unique_ptr<fir_engine> engine;
     for_each_transform(design.shape, [&](auto fft, auto polyphase) {
         if (fft.size == transform)
             engine =
                 std::make_unique<fused_engine<decltype(fft), decltype(polyphase)::value>>(
-                    card, design);
+                    gpu, design);
     });
     return engine;
 }

@@ -90,7 +90,7 @@ std::vector<fir_method> cpu_methods(const fir_shape& shape)
 
 #ifdef GPUDSP_HAVE_CUDA
 // Costs are in picoseconds, fitted on an H200.
-std::vector<fir_method> cuda_methods(dev::device& card, const fir_shape& shape)
+std::vector<fir_method> cuda_methods(dev::device& gpu, const fir_shape& shape)
 {
     const double branches = shape.branches, decimation = shape.decimation;
     const bool is_plain = shape.decimation == 1 && shape.branches == 1;
@@ -104,7 +104,7 @@ std::vector<fir_method> cuda_methods(dev::device& card, const fir_shape& shape)
                                 1.2 * width_of(shape.input) * sub_filters(shape) +
                                 0.055 * multiply_adds(shape) });
 
-    for (const int size : fused_transforms(card, shape)) {
+    for (const int size : fused_transforms(gpu, shape)) {
         if (!suits_overlap_save(shape, size))
             continue;
         const double transform = size > 8192                 ? 3.05

@@ -131,21 +131,21 @@ template <class In, class Out>
 class spectral_engine final : public fir_engine
 {
 public:
-    spectral_engine(dev::device& card, const fir_design& design, int size)
+    spectral_engine(dev::device& gpu, const fir_design& design, int size)
         : d_shape(design.shape),
           d_size(size),
           d_segments(static_cast<int>(std::max<std::int64_t>(
               1, round_points / size / std::max(d_shape.decimation, d_shape.branches)))),
-          d_responses(card, design.polyphase_taps(size, 1.0f / static_cast<float>(size))),
+          d_responses(gpu, design.polyphase_taps(size, 1.0f / static_cast<float>(size))),
           d_x(spectrum_array::zeros(
-              card, std::size_t{ 1 } * d_segments * d_shape.decimation * size)),
+              gpu, std::size_t{ 1 } * d_segments * d_shape.decimation * size)),
           d_y(spectrum_array::zeros(
-              card, std::size_t{ 1 } * d_segments * d_shape.branches * size)),
-          d_forward(card, size, d_segments * d_shape.decimation),
-          d_inverse(card, size, d_segments * d_shape.branches)
+              gpu, std::size_t{ 1 } * d_segments * d_shape.branches * size)),
+          d_forward(gpu, size, d_segments * d_shape.decimation),
+          d_inverse(gpu, size, d_segments * d_shape.branches)
     {
-        const dev::cuda_fft all_taps(card, size, d_shape.branches * d_shape.decimation);
-        const auto stream = card.make_stream();
+        const dev::cuda_fft all_taps(gpu, size, d_shape.branches * d_shape.decimation);
+        const auto stream = gpu.make_stream();
         all_taps.forward(d_responses.data(), *stream);
         stream->synchronize();
     }
@@ -201,12 +201,12 @@ private:
 } // namespace
 
 std::unique_ptr<fir_engine>
-make_spectral_cuda(dev::device& card, const fir_design& design, int transform)
+make_spectral_cuda(dev::device& gpu, const fir_design& design, int transform)
 {
     return with_sample_types(
         design.shape, [&](auto in, auto out) -> std::unique_ptr<fir_engine> {
             return std::make_unique<spectral_engine<decltype(in), decltype(out)>>(
-                card, design, transform);
+                gpu, design, transform);
         });
 }
 

@@ -10,7 +10,7 @@ namespace gr::gpudsp {
 
 //! y += alpha (x - y) down each of `width` columns. Complex items are two columns each.
 struct single_pole_job {
-    //! A card takes this many floats at a time, or one tile's rows if that is more.
+    //! A GPU takes this many floats at a time, or one tile's rows if that is more.
     static constexpr std::size_t round_floats = std::size_t{ 1 } << 25;
     //! The fewest rows in a tile.
     static constexpr std::size_t tile_rows = 136;
@@ -21,7 +21,7 @@ struct single_pole_job {
     int width;
     double alpha;
     double* state;   //!< The last output of each column.
-    double* carries; //!< For a card: a value for each column of each tile of a round.
+    double* carries; //!< For a GPU: a value for each column of each tile of a round.
 };
 
 void run_on_cpu(const single_pole_job& job);

@@ -9,7 +9,7 @@ namespace gr::gpudsp {
 
 static constexpr int most_points = 1 << 24; // Of a transform.
 // Small frames are taken several at a time, up to about this many cells.
-static constexpr int card_cells = 1 << 21, cpu_cells = 1 << 15;
+static constexpr int gpu_cells = 1 << 21, cpu_cells = 1 << 15;
 
 void range_doppler_map::validate(const range_doppler_settings& settings)
 {
@@ -35,7 +35,7 @@ void range_doppler_map::validate(const range_doppler_settings& settings)
 int range_doppler_map::frames_at_once(const dev::device& device,
                                       const range_doppler_settings& settings)
 {
-    const int cells = device.code() == dev::backend::cuda ? card_cells : cpu_cells;
+    const int cells = device.code() == dev::backend::cuda ? gpu_cells : cpu_cells;
     return std::max(cells / (settings.samples * settings.pulses), 1);
 }
 

@@ -19,7 +19,7 @@ port<Byte> array_runner::locate(Byte* array, const char* name)
         return {};
     const dev::residence where = d_device.locate(array);
     if (where == dev::residence::other_device)
-        refuse(name, "on another card", "be on the host or on " + d_device.name());
+        refuse(name, "on another GPU", "be on the host or on " + d_device.name());
     if (where == dev::residence::device)
         return { { true, false, false }, array, nullptr };
     return { { false, true, where == dev::residence::pinned }, nullptr, array };

@@ -6,7 +6,7 @@
 namespace gr::gpudsp::runtime {
 namespace {
 
-constexpr std::size_t card_batch_bytes = std::size_t{ 8 } << 20;
+constexpr std::size_t gpu_batch_bytes = std::size_t{ 8 } << 20;
 constexpr std::size_t host_batch_bytes = std::size_t{ 256 } << 10;
 
 // With a known rate a batch spans this long, so a buffer rides out a stall of twice that.
@@ -17,7 +17,7 @@ constexpr double batch_seconds = 0.05;
 std::size_t batch_items(const stream_format& format, const batch_limits& limits)
 {
     std::size_t items =
-        std::max(format.items_in(limits.on_host ? host_batch_bytes : card_batch_bytes),
+        std::max(format.items_in(limits.on_host ? host_batch_bytes : gpu_batch_bytes),
                  format.efficient_items);
     if (limits.expected_rate > 0) {
         const double arriving =

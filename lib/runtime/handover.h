@@ -13,7 +13,7 @@ namespace gr::gpudsp::runtime {
  *
  * The setter does the slow work of building them, and the worker only swaps a pointer,
  * so neither waits for the other. What was replaced stays here until the next post():
- * the worker does not free card memory either.
+ * the worker does not free GPU memory either.
  */
 template <class T>
 class handover

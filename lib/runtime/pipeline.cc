@@ -16,7 +16,7 @@ constexpr std::size_t lane_count = 3;
 constexpr std::size_t port_bytes = std::size_t{ 2 } << 20;
 constexpr std::size_t most_piece_bytes = std::size_t{ 8 } << 20;
 
-// Pieces past this size take one lane, to spare a small card's memory.
+// Pieces past this size take one lane, to spare a small GPU's memory.
 constexpr std::size_t huge_piece_bytes = std::size_t{ 64 } << 20;
 
 // The first new item of a staged input keeps this alignment, whatever lead precedes it.

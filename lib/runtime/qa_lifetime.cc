@@ -78,7 +78,7 @@ class qa_lifetime : public CppUnit::TestFixture
         live(0, 50); // Allocators and libraries fill their caches.
         const std::size_t heap = heap_bytes();
         const int mappings = shared_mappings();
-        const std::size_t card = device.free_memory(), held = dev::test::live_resources();
+        const std::size_t gpu = device.free_memory(), held = dev::test::live_resources();
         const long files = entries_in("/proc/self/fd");
 
         live(50, 550);
@@ -86,7 +86,7 @@ class qa_lifetime : public CppUnit::TestFixture
         CPPUNIT_ASSERT_LESS(heap + (1 << 20), heap_bytes());
         CPPUNIT_ASSERT_EQUAL(mappings, shared_mappings());
         if (device.code() == dev::backend::cuda)
-            CPPUNIT_ASSERT_GREATEREQUAL(card, device.free_memory());
+            CPPUNIT_ASSERT_GREATEREQUAL(gpu, device.free_memory());
         CPPUNIT_ASSERT_EQUAL(held, dev::test::live_resources());
         CPPUNIT_ASSERT_EQUAL(files, entries_in("/proc/self/fd"));
     }

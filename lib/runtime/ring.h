@@ -11,7 +11,7 @@
 namespace gr::gpudsp::runtime {
 
 /*!
- * What our blocks add to one of GNU Radio's buffers: its registration with the card's
+ * What our blocks add to one of GNU Radio's buffers: its registration with the GPU's
  * driver, and its twin in device memory. All blocks on the buffer share one ring.
  *
  * The buffer is mapped twice in a row, so that any run of items is contiguous. The twin

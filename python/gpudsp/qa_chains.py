@@ -20,7 +20,7 @@ class Chains(qa.Case):
             got = "u" * (stats["bytes_uploaded"] > 0) + "d" * (stats["bytes_downloaded"] > 0)
             self.assertEqual((got, block.error()), ("" if block.device() == "cpu" else wish, ""))
 
-    def test_a_chain_stays_on_the_card_through_many_turns_of_the_rings(self):
+    def test_a_chain_stays_on_the_gpu_through_many_turns_of_the_rings(self):
         x, taps = self.white("c", 4_500_000), [self.white("f", n) for n in (5, 2500, 31, 200)]
         chain = [
             gpudsp.fir_filter_ccf(1, taps[0]),
@@ -35,7 +35,7 @@ class Chains(qa.Case):
         self.assertEqual(sink.tags, [(2_000_000, "late", True)])
         self.assert_crossings(chain, "u", "", "", "d")
 
-    def test_vectors_and_two_outputs_stay_on_the_card(self):
+    def test_vectors_and_two_outputs_stay_on_the_gpu(self):
         frames, settings = self.powers(60, 37, 2001), (37, 2001, 2, 1, "cross", "ca", 1e-2)
         chain = [gpudsp.cfar_2d(*settings) for _ in range(3)]
         top, sinks = gr.top_block(), []

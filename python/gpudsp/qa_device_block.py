@@ -47,8 +47,8 @@ class DeviceBlock(qa.Case):
     def test_the_test_device_is_not_for_users(self):
         self.assertIn('device is "test"', in_new_process("make(1, [1], device='test')").stderr)
 
-    def test_a_missing_card_is_an_error_that_says_why(self):
-        with self.assertRaisesRegex(RuntimeError, '"cuda:77", but .*(driver|card|CUDA back end)'):
+    def test_a_missing_gpu_is_an_error_that_says_why(self):
+        with self.assertRaisesRegex(RuntimeError, '"cuda:77", but .*(driver|GPU|CUDA back end)'):
             gpudsp.cfar_1d(1, 1, device="cuda:77")
 
     def test_malformed_devices(self):

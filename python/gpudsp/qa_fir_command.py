@@ -224,7 +224,7 @@ class Pipes(qa.CommandCase):
         process.communicate()
         wait_for(r"-: 10000000 samples through 8 taps on \S+ in [\d.]+ s\r\n")
 
-    def test_the_automatic_device_is_the_card_only_for_a_long_computation(self):
+    def test_the_automatic_device_is_the_gpu_only_for_a_long_computation(self):
         unset = {name: value for name, value in os.environ.items() if "GPUDSP_DEVICE" not in name}
         options = {"env": unset, "preexec_fn": lambda: os.sched_setaffinity(0, [core])}
         core = min(os.sched_getaffinity(0))

@@ -95,7 +95,7 @@ class Extremes(qa.Case):
         for name, _ in arguments:
             is_flag = re.search(rf"\b{name}: bool", function.__doc__)
             for value in () if is_flag else EXTREMES:
-                if (name, value) == ("shape", 2**31 - 1):  # A card would pin all 8 GiB.
+                if (name, value) == ("shape", 2**31 - 1):  # A GPU would pin all 8 GiB.
                     continue
                 with self.subTest(label, argument=name, value=value):
                     try:

@@ -11,8 +11,8 @@ from gnuradio import gpudsp
 from gnuradio.gpudsp import kernel
 
 
-class OnCard:
-    """A copy of an array on the card, made through the driver as another library would."""
+class OnGpu:
+    """A copy of an array on the GPU, made through the driver as another library would."""
 
     def __init__(self, values, **interface):
         self.driver, self.like = ctypes.CDLL("libcuda.so.1"), values
@@ -120,26 +120,26 @@ class Cfar(qa.Case):
         self.assert_refused("shape of out", detector.detect_into, frame, frame[:2].copy())
 
 
-class ArraysOnTheCard(qa.Case):
+class ArraysOnTheGpu(qa.Case):
     def setUp(self):
         super().setUp()
         if not qa.device().startswith("cuda"):
-            raise unittest.SkipTest("these are for a card")
+            raise unittest.SkipTest("these are for a GPU")
 
-    def test_either_side_may_be_on_the_card(self):
+    def test_either_side_may_be_on_the_gpu(self):
         x, taps = self.white("c", 2_000_003), self.white("f", 300)
         want, out = qa.filtered(taps, x), np.zeros_like(x)
-        kernel.fir(taps).push_into(OnCard(x, stream=1), out)
+        kernel.fir(taps).push_into(OnGpu(x, stream=1), out)
         self.assert_near(out, want)
-        for source in x, OnCard(x):
-            target = OnCard(np.zeros_like(x))
+        for source in x, OnGpu(x):
+            target = OnGpu(np.zeros_like(x))
             kernel.fir(taps).push_into(source, target)
             self.assert_near(target.get(), want)
 
     def test_one_push_of_more_than_2_gib(self):
         x, tail = np.zeros(2**29 + 40_000, np.float32), self.white("f", 40_000)
         x[-40_000:] = tail
-        source, target = OnCard(x), OnCard(x)
+        source, target = OnGpu(x), OnGpu(x)
         for length, decimation in (9, 1), (300, 1), (300, 2), (300, 64), (20_000, 1):
             taps = self.white("f", length)
             count = kernel.fir(taps, decimation, np.float32).push_into(source, target)
@@ -148,16 +148,16 @@ class ArraysOnTheCard(qa.Case):
 
     def test_detect_into(self):
         frames, detector = self.powers(3, 70, 300), kernel.cfar_2d(70, 300, 4, 1, pfa=1e-2)
-        out = OnCard(np.ones_like(frames))
-        detector.detect_into(OnCard(frames), out)
+        out = OnGpu(np.ones_like(frames))
+        detector.detect_into(OnGpu(frames), out)
         np.testing.assert_array_equal(out.get(), detector.detect(frames))
 
     def test_unsuitable_arrays(self):
         x, fir = np.ones(8, np.float32), kernel.fir([1], dtype=np.float32)
-        self.assert_refused("stride of x", fir.push, OnCard(x, shape=(4,), strides=(8,)))
-        self.assert_refused("dtype of x", fir.push, OnCard(x.astype(float)))
+        self.assert_refused("stride of x", fir.push, OnGpu(x, shape=(4,), strides=(8,)))
+        self.assert_refused("dtype of x", fir.push, OnGpu(x.astype(float)))
         on_cpu = gpudsp.kernel.fir([1], dtype=np.float32, device="cpu")
-        self.assert_refused("x is on a card", on_cpu.push, OnCard(x))
+        self.assert_refused("x is on a GPU", on_cpu.push, OnGpu(x))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import qa_support as qa
 from gnuradio import blocks, gpudsp, gr
 from gnuradio import filter as stock
 
-# Longer than a card's ring, and a multiple of every rate, so that joined streams end together.
+# Longer than a GPU's ring, and a multiple of every rate, so that joined streams end together.
 SAMPLES = 6**4 * 1800
 RATES = [Fraction(1, d) for d in (1, 2, 3, 4, 6, 9, 12, 18, 36)]
 

@@ -27,7 +27,7 @@ def device():
 
 
 def main():
-    """Runs a file's tests, or reports them skipped if they are for a card that is not there."""
+    """Runs a file's tests, or reports them skipped if they are for a GPU that is not there."""
     try:
         device()
     except RuntimeError as problem:

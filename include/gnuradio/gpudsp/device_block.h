@@ -11,16 +11,16 @@ namespace gr::gpudsp {
 //! What a block has done since it was made.
 struct block_stats {
     std::uint64_t calls = 0;            //!< Batches computed.
-    std::uint64_t bytes_uploaded = 0;   //!< Stream bytes copied to the card.
-    std::uint64_t bytes_downloaded = 0; //!< Stream bytes copied from the card.
+    std::uint64_t bytes_uploaded = 0;   //!< Stream bytes copied to the GPU.
+    std::uint64_t bytes_downloaded = 0; //!< Stream bytes copied from the GPU.
 };
 
 /*!
  * \brief What every block that computes on a device offers.
  *
  * Each such block's make() ends with a `device` argument: "cpu", "cuda", "cuda:N" or
- * "auto". "auto" follows the preference `[gpudsp] device`, else takes a usable card,
- * else the CPU. A card asked for by name is never replaced by the CPU.
+ * "auto". "auto" follows the preference `[gpudsp] device`, else takes a usable GPU,
+ * else the CPU. A GPU asked for by name is never replaced by the CPU.
  *
  * A fault while running is logged, sent as a symbol on the `error` message port, and
  * ends the blocks connected to this one.

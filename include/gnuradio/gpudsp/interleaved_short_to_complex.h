@@ -10,7 +10,7 @@ namespace gr::gpudsp {
 /*!
  * \brief Turns pairs of 16-bit integers into complex samples, divided by a scale factor.
  *
- * At the head of a chain, a radio's sc16 samples cross to the card at half the size.
+ * At the head of a chain, a radio's sc16 samples cross to the GPU at half the size.
  */
 class GPUDSP_API interleaved_short_to_complex : virtual public gr::sync_decimator,
                                                 public device_block

@@ -11,7 +11,7 @@ namespace gr::gpudsp {
 
 GPUDSP_API std::string version();
 
-struct card_info {
+struct gpu_info {
     std::string device;     //!< "cuda:N".
     std::string model;      //!< The maker's name for it.
     int architecture = 0;   //!< 90 for sm_90.
@@ -19,13 +19,13 @@ struct card_info {
     std::string problem;    //!< Why it cannot be used; empty if it can.
 };
 
-//! How the module was built, and the cards that it sees.
+//! How the module was built, and the GPUs that it sees.
 struct system_info {
     std::string cuda_version;       //!< Of the toolkit; empty if built without.
     std::string cuda_architectures; //!< As given to CMake.
     std::string driver_version;     //!< The newest CUDA that the driver runs.
-    std::vector<card_info> cards;
-    std::string problem; //!< Why there are no cards; empty if there are.
+    std::vector<gpu_info> gpus;
+    std::string problem; //!< Why there are no GPUs; empty if there are.
 };
 
 GPUDSP_API system_info query_system();

@@ -8,7 +8,7 @@
 namespace gr::gpudsp::bindings {
 namespace {
 
-constexpr const char* card_interface = "__cuda_array_interface__";
+constexpr const char* gpu_interface = "__cuda_array_interface__";
 
 void require_type(const char* name, const py::dtype& given, const py::dtype& wanted)
 {
@@ -31,17 +31,17 @@ bool is_contiguous(const std::vector<py::ssize_t>& shape,
     return true;
 }
 
-array_view on_card(const char* name,
-                   const py::object& array,
-                   const py::dtype& type,
-                   const std::string& device,
-                   bool to_write)
+array_view on_gpu(const char* name,
+                  const py::object& array,
+                  const py::dtype& type,
+                  const std::string& device,
+                  bool to_write)
 {
     if (device.rfind("cuda", 0) != 0)
         throw py::value_error(std::string(name) +
-                              " is on a card, but must be on the host when device is " +
+                              " is on a GPU, but must be on the host when device is " +
                               device);
-    const py::object get = array.attr(card_interface).attr("get");
+    const py::object get = array.attr(gpu_interface).attr("get");
     const auto [address, is_read_only] =
         get("data").cast<std::pair<std::uintptr_t, bool>>();
     const py::object stream = get("stream");
@@ -56,7 +56,7 @@ array_view on_card(const char* name,
     if (view.size() > 0 && !is_contiguous(view.shape, get("strides"), type.itemsize()))
         refuse(std::string("the stride of ") + name,
                get("strides"),
-               "be contiguous on a card");
+               "be contiguous on a GPU");
     if (to_write && is_read_only)
         throw py::value_error(std::string(name) + " is read-only, but must be writable");
     return view;
@@ -80,8 +80,8 @@ std::size_t array_view::size() const
 
 void array_view::await(const std::string& device) const
 {
-    if (card_stream)
-        kernel::wait_for(device, *card_stream);
+    if (gpu_stream)
+        kernel::wait_for(device, *gpu_stream);
 }
 
 array_view readable(const char* name,
@@ -89,8 +89,8 @@ array_view readable(const char* name,
                     const py::dtype& type,
                     const std::string& device)
 {
-    if (py::hasattr(array, card_interface))
-        return on_card(name, array, type, device, false);
+    if (py::hasattr(array, gpu_interface))
+        return on_gpu(name, array, type, device, false);
 
     const py::array given = py::array::ensure(array);
     if (!given ||
@@ -108,11 +108,11 @@ array_view writable(const char* name,
                     const py::dtype& type,
                     const std::string& device)
 {
-    if (py::hasattr(array, card_interface))
-        return on_card(name, array, type, device, true);
+    if (py::hasattr(array, gpu_interface))
+        return on_gpu(name, array, type, device, true);
 
     if (!py::isinstance<py::array>(array))
-        refuse(name, array, "be a NumPy array, or an array on the card");
+        refuse(name, array, "be a NumPy array, or an array on the GPU");
     const py::array given(array);
     require_type(name, given.dtype(), type);
     if (!given.attr("flags").attr("carray").cast<bool>())

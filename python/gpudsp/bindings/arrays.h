@@ -7,13 +7,13 @@
 
 namespace gr::gpudsp::bindings {
 
-//! A contiguous array, NumPy's or a card's, and whatever keeps it alive.
+//! A contiguous array, NumPy's or a GPU's, and whatever keeps it alive.
 struct array_view {
     py::object owner;
     void* data = nullptr;
     std::vector<py::ssize_t> shape;
-    //! For an array on a card: the stream to wait for, or 0 for the whole device.
-    std::optional<std::uintptr_t> card_stream;
+    //! For an array on a GPU: the stream to wait for, or 0 for the whole device.
+    std::optional<std::uintptr_t> gpu_stream;
 
     std::size_t size() const;
 

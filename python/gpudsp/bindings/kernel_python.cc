@@ -277,7 +277,7 @@ void bind_kernel(py::module_& module)
             "x"_a,
             "out"_a,
             "As push, into out; returns the number of outputs. Either array may be on "
-            "the card.")
+            "the GPU.")
         .def("flush",
              &fir_object::flush,
              "The tail of the convolution; then a new stream begins.");
@@ -313,7 +313,7 @@ void bind_kernel(py::module_& module)
             },
             "frames"_a,
             "out"_a,
-            "As detect, into out. Either array may be on the card.")
+            "As detect, into out. Either array may be on the GPU.")
         .def(
             "threshold",
             [](cfar_object& self, const py::object& frames) {
@@ -328,7 +328,7 @@ void bind_kernel(py::module_& module)
                "dtype"_a = py::dtype::of<float>(),
                py::kw_only(),
                "device"_a = "auto",
-               "An uninitialised NumPy array, pinned if the device is a card.");
+               "An uninitialised NumPy array, pinned if the device is a GPU.");
 }
 
 } // namespace gr::gpudsp::bindings

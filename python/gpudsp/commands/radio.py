@@ -51,7 +51,7 @@ class Radio:
         self._waveform = np.pad(scaled, (0, period - len(pulse)))
 
     def attach(self, graph: Flowgraph) -> Block:
-        # Integers are half the upload, and the card converts them.
+        # Integers are half the upload, and the GPU converts them.
         converter = gpudsp.interleaved_short_to_complex(
             True, False, FULL_SCALE, device=self._options.device
         )

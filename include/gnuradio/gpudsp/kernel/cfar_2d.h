@@ -15,7 +15,7 @@ namespace gr::gpudsp::kernel {
  * \brief The cfar_2d block on arrays, without a flowgraph.
  *
  * Arrays hold \p count frames, row after row. They may lie in host memory, where pinned
- * memory is faster, or on the detector's card. Each call is complete on return. One
+ * memory is faster, or on the detector's GPU. Each call is complete on return. One
  * thread uses an object at a time.
  */
 class GPUDSP_API cfar_2d

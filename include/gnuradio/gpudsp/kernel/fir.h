@@ -14,7 +14,7 @@ namespace gr::gpudsp::kernel {
  * \brief fir_filter_blk on arrays, without a flowgraph.
  *
  * The outputs of all pushes and the flush, joined, are the full convolution, decimated.
- * Arrays may lie in host memory, where pinned memory is faster, or on the filter's card.
+ * Arrays may lie in host memory, where pinned memory is faster, or on the filter's GPU.
  * Each call is complete on return. One thread uses an object at a time.
  */
 template <class IN_T, class OUT_T, class TAP_T>
