@@ -148,14 +148,14 @@ double to_hertz(const std::string& flag, const std::string& text)
     return number->first * multiples.at(number->second);
 }
 
-int to_count(const std::string& flag, const std::string& text, int least, int most)
+int to_count(const std::string& flag, const std::string& text, int minimum, int maximum)
 {
     const auto number = leading_number(text);
-    if (!number || !number->second.empty() || number->first < least ||
-        number->first > most || number->first != std::floor(number->first))
+    if (!number || !number->second.empty() || number->first < minimum ||
+        number->first > maximum || number->first != std::floor(number->first))
         refuse(flag,
                quoted(text),
-               fmt::format("be a whole number from {} to {}", least, most));
+               fmt::format("be a whole number from {} to {}", minimum, maximum));
     return static_cast<int>(number->first);
 }
 

@@ -16,11 +16,11 @@
 namespace gr::gpudsp {
 
 //! Of a filter, be it a block's or a file's.
-constexpr int most_taps = 1 << 22;
+constexpr int max_taps = 1 << 22;
 //! The most elements in an item, in a frame, or in what is summed into one item.
-constexpr int most_cells = 1 << 28;
+constexpr int max_cells = 1 << 28;
 //! The most powers that a detector's cell may be the sum or the mean of.
-constexpr int most_looks = 1 << 16;
+constexpr int max_looks = 1 << 16;
 
 //! Throws "NAME is VALUE, but must RULE".
 template <class Value>
@@ -73,10 +73,10 @@ inline std::size_t
 require_frame(std::string_view rows_name, int rows, std::string_view cols_name, int cols)
 {
     const std::int64_t cells =
-        std::int64_t{ require_range(rows_name, rows, 1, most_cells) } *
-        require_range(cols_name, cols, 1, most_cells);
+        std::int64_t{ require_range(rows_name, rows, 1, max_cells) } *
+        require_range(cols_name, cols, 1, max_cells);
     return require_range(
-        fmt::format("{} times {}", rows_name, cols_name), cells, 1, most_cells);
+        fmt::format("{} times {}", rows_name, cols_name), cells, 1, max_cells);
 }
 
 } // namespace gr::gpudsp

@@ -58,10 +58,10 @@ std::vector<float> noise(std::size_t count, bool positive)
     return values;
 }
 
-workspace::workspace(dev::device& device, std::size_t most_bytes, bool positive)
+workspace::workspace(dev::device& device, std::size_t max_bytes, bool positive)
     : d_stream(device.make_stream()),
       d_in(device,
-           std::min(most_bytes, next_power_of_two(device.free_memory() / 8)) /
+           std::min(max_bytes, next_power_of_two(device.free_memory() / 8)) /
                sizeof(float)),
       d_out(device, d_in.size())
 {

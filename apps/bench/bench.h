@@ -52,7 +52,7 @@ std::vector<float> noise(std::size_t count, bool positive = false);
 class workspace
 {
 public:
-    workspace(dev::device& device, std::size_t most_bytes, bool positive);
+    workspace(dev::device& device, std::size_t max_bytes, bool positive);
 
     float* in() const { return d_in.data(); }
     float* out() const { return d_out.data(); }

@@ -31,8 +31,8 @@ public:
 
     void detect(const gr_complex* echoes)
     {
-        for (std::size_t done = 0; done < rows; done += d_detector.most_listed()) {
-            const std::size_t count = std::min(d_detector.most_listed(), rows - done);
+        for (std::size_t done = 0; done < rows; done += d_detector.max_listed()) {
+            const std::size_t count = std::min(d_detector.max_listed(), rows - done);
             d_runner.run(*this, echoes + done * radar::samples, count, { nullptr });
             if (d_detector.take_hits(4096).hits.empty())
                 throw std::runtime_error("the radar chain has missed its targets");

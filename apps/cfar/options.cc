@@ -7,8 +7,8 @@
 namespace gr::gpudsp::apps {
 namespace {
 
-constexpr int most_count = std::numeric_limits<int>::max();
-constexpr int most_cells_a_side = 1 << 16;
+constexpr int max_count = std::numeric_limits<int>::max();
+constexpr int max_cells_a_side = 1 << 16;
 
 //! "R,C", or "N" for both.
 std::pair<std::string, std::string> per_axis(const std::string& text)
@@ -22,8 +22,8 @@ std::pair<std::string, std::string> per_axis(const std::string& text)
 cfar_span
 to_span(const std::string& train, const std::string& guard, const std::string& edge)
 {
-    return { to_count("--train", train, 0, most_cells_a_side),
-             to_count("--guard", guard, 0, most_cells_a_side),
+    return { to_count("--train", train, 0, max_cells_a_side),
+             to_count("--guard", guard, 0, max_cells_a_side),
              static_cast<cfar_edge>(
                  to_choice("--edge", edge, { "shrink", "wrap", "clamp" })) };
 }
@@ -37,11 +37,11 @@ io::matrix_shape to_shape(const std::string& text)
             "be ROWSxCOLS, such as 128x256");
     const auto length = [](const std::string& part) {
         return static_cast<std::size_t>(
-            to_count("--shape", part, 1, io::most_matrix_cells));
+            to_count("--shape", part, 1, io::max_matrix_cells));
     };
     const io::matrix_shape shape{ length(text.substr(0, cross)),
                                   length(text.substr(cross + 1)) };
-    require(shape.cells() <= io::most_matrix_cells,
+    require(shape.cells() <= io::max_matrix_cells,
             "--shape",
             text,
             "hold at most 2^28 cells");
@@ -58,9 +58,9 @@ cfar_rule rule_of(const command& call)
     if (call.has("factor"))
         rule.factor = to_number("--factor", call.text("factor"));
     if (call.has("rank"))
-        rule.rank = to_count("--rank", call.text("rank"), 0, most_count);
+        rule.rank = to_count("--rank", call.text("rank"), 0, max_count);
     if (call.has("looks"))
-        rule.looks = to_count("--looks", call.text("looks"), 1, most_count);
+        rule.looks = to_count("--looks", call.text("looks"), 1, max_count);
 
     if (rule.factor > 0 && (call.has("pfa") || call.has("looks")))
         call.warn("--pfa and --looks have no effect beside --factor");

@@ -16,13 +16,13 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t stages = 3; // Reading, computing and writing.
-constexpr std::size_t most_cpu_filters = 8;
+constexpr std::size_t max_cpu_filters = 8;
 constexpr std::size_t crew_bytes = std::size_t{ 256 } << 20;
 
 constexpr double file_bytes_a_second = 2e9;
 constexpr double pipe_bytes_a_second = 5e8;
 // The CPU takes longer to transform more taps than these than a GPU takes to start.
-constexpr std::size_t most_cpu_taps = 1 << 19;
+constexpr std::size_t max_cpu_taps = 1 << 19;
 
 std::size_t window_bytes(const fir_job& job)
 {
@@ -47,8 +47,8 @@ std::size_t cpu_filters(const fir_job& job)
 {
     cpu_set_t allowed;
     const bool is_known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
-    const std::size_t cores = is_known ? CPU_COUNT(&allowed) : most_cpu_filters;
-    return needed_threads(job, std::min(cores, most_cpu_filters));
+    const std::size_t cores = is_known ? CPU_COUNT(&allowed) : max_cpu_filters;
+    return needed_threads(job, std::min(cores, max_cpu_filters));
 }
 
 //! By the exponents' bits, which a compiler tests many at a time.
@@ -177,7 +177,7 @@ std::vector<window_filter> hire_crew(const fir_job& job, const std::string& devi
 
 std::string fastest_device(const fir_job& job)
 {
-    if (job.filter.taps.size() > most_cpu_taps)
+    if (job.filter.taps.size() > max_cpu_taps)
         return "auto";
     const double fresh = job.window_frames() - job.overlap();
     const auto& frames = job.input.frames;

@@ -10,8 +10,8 @@
 namespace gr::gpudsp::apps {
 namespace {
 
-constexpr int most_decimation = 1 << 20;
-constexpr std::size_t most_overlap_mebibytes = 128;
+constexpr int max_decimation = 1 << 20;
+constexpr std::size_t max_overlap_mebibytes = 128;
 
 std::optional<io::sample_format> format_from(const command& call, const std::string& name)
 {
@@ -27,7 +27,7 @@ std::unique_ptr<io::recording> open_input(const command& call,
     io::recording_hints hints{ format_from(call, "format") };
     if (call.has("channels"))
         hints.channels =
-            to_count("--channels", call.text("channels"), 1, io::most_file_channels);
+            to_count("--channels", call.text("channels"), 1, io::max_file_channels);
     const auto format = hints.format ? hints.format : io::sample_format::of_path(path);
     if (call.has("iq") && !call.has("channels") && format && !format->is_complex)
         hints.channels = 2;
@@ -53,7 +53,7 @@ fir_job job_from(const command& call, const io::stream_layout& input, double shi
     fir_job job;
     job.input = input;
     job.decimation =
-        to_count("--decimate", call.text("decimate", "1"), 1, most_decimation);
+        to_count("--decimate", call.text("decimate", "1"), 1, max_decimation);
     job.length = static_cast<fir_length>(
         to_choice("--length", call.text("length", "same"), { "same", "full", "causal" }));
     if (shift_hertz != 0) {
@@ -71,7 +71,7 @@ fir_job job_from(const command& call, const io::stream_layout& input, double shi
 
     const std::size_t mebibytes = divide_up(
         job.overlap() * input.frame_floats() * sizeof(float), std::size_t{ 1 } << 20);
-    if (mebibytes > most_overlap_mebibytes)
+    if (mebibytes > max_overlap_mebibytes)
         throw std::invalid_argument(fmt::format(
             "{} channels with {} taps and --decimate {} need {} MiB of past samples, and "
             "the limit is {}; filter and decimate in two smaller steps",
@@ -79,7 +79,7 @@ fir_job job_from(const command& call, const io::stream_layout& input, double shi
             job.filter.taps.size(),
             job.decimation,
             mebibytes,
-            most_overlap_mebibytes));
+            max_overlap_mebibytes));
     return job;
 }
 

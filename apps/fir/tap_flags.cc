@@ -19,12 +19,12 @@ double transition_from(const command& call, double usual, double widest, double 
             "--transition",
             hertz,
             fmt::format("be above 0 and at most {} for this band", widest));
-    require(kaiser_length(hertz / rate) <= most_taps,
+    require(kaiser_length(hertz / rate) <= max_taps,
             "--transition",
             hertz,
             fmt::format("be {:.3g} or more, as a filter has at most {} taps",
-                        1.01 * hertz * kaiser_length(hertz / rate) / most_taps,
-                        most_taps));
+                        1.01 * hertz * kaiser_length(hertz / rate) / max_taps,
+                        max_taps));
     return hertz / rate;
 }
 
@@ -107,10 +107,10 @@ io::tap_list taps_from(const command& call, double rate, bool is_complex)
     if (call.has("taps"))
         return file_filter(call, rate);
     if (call.has("average"))
-        return moving_average(to_count("--average", call.text("average"), 1, most_taps));
+        return moving_average(to_count("--average", call.text("average"), 1, max_taps));
     if (call.has("gaussian")) {
         const double sigma = to_number("--gaussian", call.text("gaussian"));
-        const int widest = most_taps / 8 - 1;
+        const int widest = max_taps / 8 - 1;
         require(sigma > 0 && sigma <= widest,
                 "--gaussian",
                 sigma,

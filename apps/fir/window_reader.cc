@@ -24,16 +24,16 @@ window_reader::window_reader(std::unique_ptr<io::recording> input, const fir_job
 {
 }
 
-std::size_t window_reader::read(float* frames, std::size_t most)
+std::size_t window_reader::read(float* frames, std::size_t maximum)
 {
     if (!d_zeros_left) {
-        if (const std::size_t got = d_input->read(frames, most); got > 0) {
+        if (const std::size_t got = d_input->read(frames, maximum); got > 0) {
             d_has_begun = true;
             return got;
         }
         d_zeros_left = d_has_begun ? d_tail : 0;
     }
-    const std::size_t zeros = std::min(most, *d_zeros_left);
+    const std::size_t zeros = std::min(maximum, *d_zeros_left);
     std::fill_n(frames, zeros * d_floats, 0);
     *d_zeros_left -= zeros;
     return zeros;

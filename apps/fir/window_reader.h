@@ -28,7 +28,7 @@ public:
     window next(float* frames);
 
 private:
-    std::size_t read(float* frames, std::size_t most);
+    std::size_t read(float* frames, std::size_t maximum);
 
     std::unique_ptr<io::recording> d_input;
     const std::size_t d_floats, d_overlap, d_capacity, d_decimation, d_tail;

@@ -35,8 +35,8 @@ struct scale_job {
 };
 
 struct sum_job {
-    static constexpr int most_inputs = 8;
-    std::array<const float*, most_inputs> in; //!< The first may be `out`.
+    static constexpr int max_inputs = 8;
+    std::array<const float*, max_inputs> in; //!< The first may be `out`.
     int inputs;
     float* out;
     std::size_t count;
@@ -166,7 +166,7 @@ public:
         sum_job job{ {}, 0, piece.output<float>(), floats };
         for (std::size_t port = 0; port < d_inputs; ++port) {
             job.in[job.inputs++] = piece.input<float>(port);
-            if (job.inputs == sum_job::most_inputs || port + 1 == d_inputs) {
+            if (job.inputs == sum_job::max_inputs || port + 1 == d_inputs) {
                 run(job, piece.stream);
                 job.in[0] = job.out;
                 job.inputs = 1;

@@ -89,7 +89,7 @@ struct sum {
 template <int Inputs>
 void launch_sum(const sum_job& job, dev::stream& stream)
 {
-    if constexpr (Inputs < sum_job::most_inputs)
+    if constexpr (Inputs < sum_job::max_inputs)
         if (job.inputs > Inputs)
             return launch_sum<Inputs + 1>(job, stream);
     launch_map(sum<Inputs>{ job }, job.out, job.count, stream);

@@ -4,7 +4,7 @@
 
 namespace gr::gpudsp {
 
-static constexpr int most_points = 1 << 24;
+static constexpr int max_points = 1 << 24;
 static constexpr int usual_points = 1 << 26; // Of a large batch.
 
 static std::vector<std::complex<float>> half_bin_down(int size)
@@ -23,7 +23,7 @@ fourier::fourier(dev::device& device,
     : stream_operation(
           device,
           runtime::stream_format::sync(sizeof(std::complex<float>) *
-                                       require_range("fft_size", size, 1, most_points))),
+                                       require_range("fft_size", size, 1, max_points))),
       d_size(size),
       d_shifts_output(shift && forward),
       d_rotation(shift && !forward ? size / 2 : 0)

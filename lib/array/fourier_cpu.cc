@@ -14,16 +14,16 @@ namespace {
 
 using complex = std::complex<float>;
 
-constexpr int least_fftw = 128;   // Points. For fewer, its calls cost too much.
-constexpr int most_short = 512;   // Points, of which eight rows fit in the first cache.
-constexpr int most_cached = 4096; // Points, of which one does.
+constexpr int min_fftw = 128;    // Points. For fewer, its calls cost too much.
+constexpr int max_short = 512;   // Points, of which eight rows fit in the first cache.
+constexpr int max_cached = 4096; // Points, of which one does.
 // Here the transform is all of the work, so it is worth some seconds, once a machine.
-constexpr int most_measured = 1 << 20;
+constexpr int max_measured = 1 << 20;
 
 //! FFTW is slow for long rows, and for factors that it has no vector code for.
 bool takes_fftw(int size)
 {
-    return !GPUDSP_IS_VECTORIZED() || (size >= least_fftw && size <= most_cached &&
+    return !GPUDSP_IS_VECTORIZED() || (size >= min_fftw && size <= max_cached &&
                                        size % 2 == 0 && largest_prime_in(size) <= 7);
 }
 
@@ -153,7 +153,7 @@ private:
     static int length_for(int size)
     {
         const int power = next_power_of_two(2 * size);
-        return round_up(2 * size, power / (power <= most_cached ? 4 : 16));
+        return round_up(2 * size, power / (power <= max_cached ? 4 : 16));
     }
 
     const int d_length;
@@ -166,7 +166,7 @@ private:
 std::unique_ptr<row_by_row> make_fastest(int size, bool forward)
 {
     if (takes_fftw(size)) {
-        if (size <= most_measured)
+        if (size <= max_measured)
             dev::cpu_fft::measure(size, forward);
         return std::make_unique<fftw_fourier>(size, forward);
     }
@@ -179,8 +179,8 @@ std::unique_ptr<row_by_row> make_fastest(int size, bool forward)
 
 std::unique_ptr<fourier_engine> make_fourier_cpu(const fourier_design& design)
 {
-    if (!takes_fftw(design.size) && design.size <= most_short &&
-        largest_prime_in(design.size) <= lane_fft::most_prime)
+    if (!takes_fftw(design.size) && design.size <= max_short &&
+        largest_prime_in(design.size) <= lane_fft::max_prime)
         return make_short_fourier_cpu(design);
     return make_fastest(design.size, design.forward);
 }

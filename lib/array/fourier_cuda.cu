@@ -51,11 +51,11 @@ public:
                  std::unique_ptr<fourier_engine> fused)
         : d_size(design.size), d_forward(design.forward), d_fused(std::move(fused))
     {
-        const std::size_t most_work = gpu.free_memory() / memory_share;
+        const std::size_t max_work = gpu.free_memory() / memory_share;
         std::size_t work = 0;
         for (std::size_t rows = 1; rows == 1 || rows <= design.usual_rows; rows *= 2) {
             d_plans.emplace_back(gpu, design.size, rows, dev::cuda_fft::work::lent);
-            if (rows > 1 && d_plans.back().work_bytes() > most_work) {
+            if (rows > 1 && d_plans.back().work_bytes() > max_work) {
                 d_plans.pop_back();
                 break;
             }

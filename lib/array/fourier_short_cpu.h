@@ -6,7 +6,7 @@
 
 namespace gr::gpudsp {
 
-//! The prime factors of the size are at most lane_fft::most_prime.
+//! The prime factors of the size are at most lane_fft::max_prime.
 std::unique_ptr<fourier_engine> make_short_fourier_cpu(const fourier_design& design);
 
 } // namespace gr::gpudsp

@@ -9,13 +9,13 @@
 namespace gr::gpudsp {
 namespace {
 
-constexpr int most_points = 32;
+constexpr int max_points = 32;
 constexpr int threads = 128;
-constexpr int least_thread_points = 12; // So that enough loads are under way.
+constexpr int min_thread_points = 12; // So that enough loads are under way.
 
 __host__ __device__ constexpr int block_rows(int size)
 {
-    return threads * divide_up(least_thread_points, size);
+    return threads * divide_up(min_thread_points, size);
 }
 
 /*
@@ -69,7 +69,7 @@ __global__ void __launch_bounds__(threads)
 
 using kernel = void (*)(fourier_job, float);
 
-template <int Size = most_points>
+template <int Size = max_points>
 kernel kernel_for(int size)
 {
     if constexpr (Size > 1)
@@ -100,7 +100,7 @@ private:
 
 std::unique_ptr<fourier_engine> make_short_fourier_cuda(const fourier_design& design)
 {
-    return design.size <= most_points ? std::make_unique<short_fourier>(design) : nullptr;
+    return design.size <= max_points ? std::make_unique<short_fourier>(design) : nullptr;
 }
 
 } // namespace gr::gpudsp

@@ -13,22 +13,22 @@
 
 namespace gr::gpudsp::fourier_tile {
 
-constexpr int most_radix = 16;
+constexpr int max_radix = 16;
 //! The wide kernel has twice the registers for each thread, and odd radices up to this.
-constexpr int most_wide_radix = 31;
-constexpr int most_passes = 5;
+constexpr int max_wide_radix = 31;
+constexpr int max_passes = 5;
 constexpr int prefetched_points = 8; //!< By one instruction.
 
-constexpr int most_threads(bool is_wide) { return is_wide ? 512 : 1024; }
+constexpr int max_threads(bool is_wide) { return is_wide ? 512 : 1024; }
 
 __host__ __device__ constexpr bool is_radix(int radix, bool weighs, bool is_wide)
 {
-    if (radix <= most_radix)
+    if (radix <= max_radix)
         return radix >= 2;
     // A pass that weighs has no twiddles, and so has registers to spare.
     if (radix == 18 || radix == 20)
         return weighs;
-    return is_wide && radix <= most_wide_radix && radix % 2 == 1;
+    return is_wide && radix <= max_wide_radix && radix % 2 == 1;
 }
 
 //! Divides by multiplying, where the dividend times the value is under 2^31.
@@ -69,7 +69,7 @@ struct layout {
     int line_pitch;
     unsigned ahead; //!< The points from a tile to the one that it prefetches.
     int pass_count;
-    pass passes[most_passes];
+    pass passes[max_passes];
 };
 
 struct job {
@@ -90,12 +90,12 @@ public:
     __device__ tile(const layout& shape, const job& work, float2* shared)
         : d_shape(shape), d_job(work), d_shared(shared)
     {
-        const unsigned most = shape.lines.value;
+        const unsigned maximum = shape.lines.value;
         const uint2 parts = shape.tiles.split(blockIdx.x);
-        const unsigned row = is_woven() ? parts.x : parts.x * most;
+        const unsigned row = is_woven() ? parts.x : parts.x * maximum;
         d_origin = std::size_t{ row } * shape.size;
-        d_first_line = parts.y * most;
-        d_lines = min(most, is_woven() ? shape.woven - d_first_line : work.rows - row);
+        d_first_line = parts.y * maximum;
+        d_lines = min(maximum, is_woven() ? shape.woven - d_first_line : work.rows - row);
     }
 
     //! Calls `action(points, line, butterfly)` for this thread's share of a pass.
@@ -107,7 +107,7 @@ public:
             if (now.radix == Radix)
                 return take_butterflies<Radix>(now, is_across, action);
         }
-        if constexpr (Radix < most_wide_radix)
+        if constexpr (Radix < max_wide_radix)
             share_out<Weighs, Radix + 1>(now, is_across, action);
     }
 
@@ -256,7 +256,7 @@ private:
 };
 
 template <bool IsWide>
-static __global__ void __launch_bounds__(most_threads(IsWide))
+static __global__ void __launch_bounds__(max_threads(IsWide))
     run(const layout shape, const job work)
 {
     extern __shared__ float2 shared[];

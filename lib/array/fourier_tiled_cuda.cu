@@ -12,9 +12,9 @@ namespace gr::gpudsp {
 namespace {
 
 using fourier_tile::divisor;
-using fourier_tile::most_passes;
-using fourier_tile::most_radix;
-using fourier_tile::most_wide_radix;
+using fourier_tile::max_passes;
+using fourier_tile::max_radix;
+using fourier_tile::max_wide_radix;
 
 constexpr int warp = 32;
 constexpr int usual_threads = 256, longest_usual_row = 8192;
@@ -22,18 +22,18 @@ constexpr int usual_threads = 256, longest_usual_row = 8192;
 // A tile has about this many points, if its lines are shorter.
 constexpr int row_tile_points = 2048, woven_tile_points = 4096;
 // Woven lines are read together, so that they fill the memory's sectors.
-constexpr int usual_woven_lines = 8, least_woven_lines = 4;
+constexpr int usual_woven_lines = 8, min_woven_lines = 4;
 // A woven line longer than this leaves room for only one block at a time.
 constexpr int longest_quick_line = 1024;
 // Tiles prefetch this share of the cache ahead. Points that wait longer are evicted.
 constexpr int prefetch_share = 8;
 
-//! \p count radices, falling from at most \p most and as even as can be; or none.
+//! \p count radices, falling from at most \p maximum and as even as can be; or none.
 std::vector<int>
-radices_of(int length, int count, bool weighs, bool is_wide, int most = most_wide_radix)
+radices_of(int length, int count, bool weighs, bool is_wide, int maximum = max_wide_radix)
 {
     std::vector<int> best;
-    for (int radix = most; radix >= 2; --radix) {
+    for (int radix = maximum; radix >= 2; --radix) {
         if (length % radix != 0 || !fourier_tile::is_radix(radix, weighs, is_wide))
             continue;
         if (count == 1)
@@ -61,30 +61,30 @@ struct tiling {
     int line_pitch() const { return radices[0] * plane_pitch() | (is_woven ? 1 : 0); }
     std::size_t shared_bytes() const { return sizeof(float2) * lines * line_pitch(); }
 
-    unsigned threads(std::size_t most_bytes) const
+    unsigned threads(std::size_t max_bytes) const
     {
         // A thread takes one butterfly of a large radix, or two of a small one.
         const int points = radices[0] * (radices[0] < 12 ? 2 : 1);
         // Rounded up, or a few would make the whole block wait for one more read.
         const int wanted = round_up(divide_up(lines * length, points), warp);
         // Several blocks of few threads hide each other's barriers, if they fit.
-        int most = fourier_tile::most_threads(is_wide);
+        int maximum = fourier_tile::max_threads(is_wide);
         if (!is_woven && length <= longest_usual_row)
-            most = usual_threads;
-        else if (!is_woven && 2 * shared_bytes() <= most_bytes)
-            most /= 2;
-        const int rounds = divide_up(wanted, most);
+            maximum = usual_threads;
+        else if (!is_woven && 2 * shared_bytes() <= max_bytes)
+            maximum /= 2;
+        const int rounds = divide_up(wanted, maximum);
         return round_up(divide_up(wanted, rounds), warp);
     }
 
-    static std::optional<tiling> of(int length, bool is_woven, std::size_t most_bytes)
+    static std::optional<tiling> of(int length, bool is_woven, std::size_t max_bytes)
     {
-        if (sizeof(float2) * length > most_bytes)
+        if (sizeof(float2) * length > max_bytes)
             return {};
         tiling result{ {}, length, 1, is_woven };
         // The wide kernel has half the threads, which costs less than a fifth pass.
         for (const bool is_wide : { false, true })
-            for (int count = 2; count <= most_passes - !is_wide && result.radices.empty();
+            for (int count = 2; count <= max_passes - !is_wide && result.radices.empty();
                  ++count) {
                 result.radices = radices_of(length, count, !is_woven, is_wide);
                 result.is_wide = is_wide;
@@ -93,26 +93,26 @@ struct tiling {
             return {};
         result.lines = is_woven ? std::max(woven_tile_points / length, usual_woven_lines)
                                 : std::max((row_tile_points + length / 2) / length, 1);
-        if (is_woven && result.shared_bytes() > most_bytes)
-            result.lines = least_woven_lines;
-        return result.shared_bytes() <= most_bytes ? std::optional(result) : std::nullopt;
+        if (is_woven && result.shared_bytes() > max_bytes)
+            result.lines = min_woven_lines;
+        return result.shared_bytes() <= max_bytes ? std::optional(result) : std::nullopt;
     }
 };
 
 //! One for a row that fits in a block, else two of about equal length; or none.
-std::vector<tiling> tilings_of(int size, std::size_t most_bytes)
+std::vector<tiling> tilings_of(int size, std::size_t max_bytes)
 {
-    if (const auto whole = tiling::of(size, false, most_bytes))
+    if (const auto whole = tiling::of(size, false, max_bytes))
         return { *whole };
     std::vector<tiling> best;
-    std::size_t fewest_passes = 2 * most_passes + 1;
+    std::size_t fewest_passes = 2 * max_passes + 1;
     for (auto shorter = static_cast<int>(std::sqrt(size)); shorter > 1; --shorter) {
         if (size % shorter != 0)
             continue;
         if (!best.empty() && size / shorter > longest_quick_line)
             break;
-        const auto first = tiling::of(shorter, true, most_bytes),
-                   second = tiling::of(size / shorter, true, most_bytes);
+        const auto first = tiling::of(shorter, true, max_bytes),
+                   second = tiling::of(size / shorter, true, max_bytes);
         if (first && second &&
             first->radices.size() + second->radices.size() < fewest_passes) {
             fewest_passes = first->radices.size() + second->radices.size();
@@ -176,7 +176,7 @@ private:
     {
         std::vector<float4> table(count);
         for (int i = 0; i < count; ++i)
-            table[i] = twiddles<most_radix>::entry_for(1.0 * i / count / radix);
+            table[i] = twiddles<max_radix>::entry_for(1.0 * i / count / radix);
         return table;
     }
 

@@ -10,7 +10,7 @@ constexpr int threads = 256;
 constexpr int depth =
     8; // Loads in flight. Their sum is a float, and longer ones doubles.
 
-constexpr int staged_floats = 4096, most_staged_terms = 100;
+constexpr int staged_floats = 4096, max_staged_terms = 100;
 
 __device__ double sum_spaced(const float* in, int count, std::size_t pitch)
 {
@@ -117,7 +117,7 @@ void run_on_cuda(const integration_job& job, dev::stream& stream)
                            job,
                            static_cast<unsigned>(outputs));
 
-    if (job.terms <= most_staged_terms && job.terms * job.width <= staged_floats / 4) {
+    if (job.terms <= max_staged_terms && job.terms * job.width <= staged_floats / 4) {
         const int sums = staged_floats / (job.terms * job.width);
         return dev::launch(
             integrate_staged, dev::cover(job.sums, sums, threads), stream, job, sums);

@@ -10,7 +10,7 @@ namespace {
 using complex = std::complex<float>;
 
 // Stands for any other odd radix, whose loops are not unrolled.
-constexpr int any_radix = lane_fft::most_prime;
+constexpr int any_radix = lane_fft::max_prime;
 
 //! Largest first, with twos in pairs. Radix 8 would not fit in AVX's 16 registers.
 std::vector<int> radices_of(int length)

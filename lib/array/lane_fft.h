@@ -11,7 +11,7 @@ namespace gr::gpudsp {
 class lane_fft
 {
 public:
-    static constexpr int most_prime = 127; //!< Of the factors of a length.
+    static constexpr int max_prime = 127; //!< Of the factors of a length.
 
     explicit lane_fft(int length);
 

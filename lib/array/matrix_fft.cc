@@ -33,7 +33,7 @@ std::optional<matrix_fft> matrix_fft::of(int size, bool forward)
     int height = static_cast<int>(std::sqrt(size));
     while (size % height != 0)
         --height;
-    if (height < lanes::width || largest_prime_in(size) > lane_fft::most_prime)
+    if (height < lanes::width || largest_prime_in(size) > lane_fft::max_prime)
         return {};
     return matrix_fft(height, size / height, forward);
 }

@@ -10,9 +10,9 @@ namespace gr::gpudsp {
 
 //! A tile of the matrix, whose ports fit in a kernel's arguments.
 struct matrix_job {
-    static constexpr int most_inputs = 64, most_outputs = 8;
-    std::array<const std::complex<float>*, most_inputs> in;
-    std::array<std::complex<float>*, most_outputs> out;
+    static constexpr int max_inputs = 64, max_outputs = 8;
+    std::array<const std::complex<float>*, max_inputs> in;
+    std::array<std::complex<float>*, max_outputs> out;
     int inputs, outputs;
     const std::complex<float>* weights;
     int pitch;
@@ -27,11 +27,11 @@ class matrix_product final : public runtime::stream_operation
 {
 public:
     using complex = std::complex<float>;
-    static constexpr int most_ports = 1024;
+    static constexpr int max_ports = 1024;
 
     matrix_product(dev::device& device, const weights<complex>::matrix& rows)
         : stream_operation(device, format_of(rows)),
-          matrix(device, "A", most_ports * most_ports, rows)
+          matrix(device, "A", max_ports * max_ports, rows)
     {
     }
 
@@ -40,12 +40,12 @@ public:
     void enqueue(const runtime::piece& piece) override
     {
         const auto& [values, rows, cols] = matrix.current();
-        for (int row = 0; row < rows; row += matrix_job::most_outputs)
-            for (int col = 0; col < cols; col += matrix_job::most_inputs) {
+        for (int row = 0; row < rows; row += matrix_job::max_outputs)
+            for (int col = 0; col < cols; col += matrix_job::max_inputs) {
                 matrix_job job{ {},
                                 {},
-                                std::min(cols - col, matrix_job::most_inputs),
-                                std::min(rows - row, matrix_job::most_outputs),
+                                std::min(cols - col, matrix_job::max_inputs),
+                                std::min(rows - row, matrix_job::max_outputs),
                                 values.data() + row * cols + col,
                                 cols,
                                 piece.items,
@@ -65,10 +65,10 @@ private:
     {
         runtime::stream_format format;
         format.outputs.assign(
-            require_range("the number of rows of A", rows.size(), 1, most_ports),
+            require_range("the number of rows of A", rows.size(), 1, max_ports),
             sizeof(complex));
         format.inputs.assign(
-            require_range("the number of columns of A", rows[0].size(), 1, most_ports),
+            require_range("the number of columns of A", rows[0].size(), 1, max_ports),
             sizeof(complex));
         return format;
     }

@@ -57,7 +57,7 @@ __global__ void multiply(matrix_job job)
 
 void run_on_cuda(const matrix_job& job, dev::stream& stream)
 {
-    constexpr void (*kernels[matrix_job::most_outputs])(
+    constexpr void (*kernels[matrix_job::max_outputs])(
         matrix_job) = { multiply<1>, multiply<2>, multiply<3>, multiply<4>,
                         multiply<5>, multiply<6>, multiply<7>, multiply<8> };
     dev::launch(kernels[job.outputs - 1],

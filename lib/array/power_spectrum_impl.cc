@@ -129,7 +129,7 @@ power_spectrum::sptr power_spectrum::make(int fft_size,
                                           const std::string& device)
 {
     require_range("fft_size", fft_size, 4, 1 << 22);
-    require_range("average", average, 1, std::min(most_looks, (1 << 26) / fft_size));
+    require_range("average", average, 1, std::min(max_looks, (1 << 26) / fft_size));
     require_positive("samp_rate", samp_rate);
 
     spectrum_design design{ window_of(window, fft_size), average };

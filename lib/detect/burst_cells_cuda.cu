@@ -7,13 +7,13 @@
 namespace gr::gpudsp {
 namespace {
 
-constexpr int most_threads = 1024;
+constexpr int max_threads = 1024;
 
 /*
  * Each row depends on the neighbours' verdicts in the row before, so one block owns all
  * bins and walks through the rows. A thread owns the same bins throughout.
  */
-__global__ void __launch_bounds__(most_threads) judge_in_turn(const burst_job job)
+__global__ void __launch_bounds__(max_threads) judge_in_turn(const burst_job job)
 {
     for (int row = 0; row < job.rows; ++row) {
         for (int bin = threadIdx.x; bin < job.bins; bin += blockDim.x)
@@ -29,7 +29,7 @@ __global__ void __launch_bounds__(most_threads) judge_in_turn(const burst_job jo
 void judge_rows_cuda(const burst_job& job, dev::stream& stream)
 {
     const auto threads =
-        static_cast<unsigned>(std::min(round_up(job.bins, 32), most_threads));
+        static_cast<unsigned>(std::min(round_up(job.bins, 32), max_threads));
     dev::launch(judge_in_turn, { 1, threads }, stream, job);
 }
 

@@ -172,9 +172,9 @@ burst_detector::sptr burst_detector::make(const burst_settings& settings,
     require_range("train",
                   settings.train,
                   1,
-                  std::min(most_cfar_cells_a_side, most_cells / settings.bins));
+                  std::min(max_cfar_cells_a_side, max_cells / settings.bins));
     require_pfa(settings.pfa);
-    require_range("looks", settings.looks, 0, most_looks);
+    require_range("looks", settings.looks, 0, max_looks);
     require_range("min_rows", settings.min_rows, 1, any);
     require_range("max_gap", settings.max_gap, 0, any);
     require_range("relearn_rows", settings.relearn_rows, 1, any);

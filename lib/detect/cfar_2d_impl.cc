@@ -27,9 +27,9 @@ public:
 
     void set_max_detections(int count) override
     {
-        d_most = require_range("max_detections", count, 0, most_cells);
+        d_max = require_range("max_detections", count, 0, max_cells);
     }
-    int max_detections() const override { return d_most; }
+    int max_detections() const override { return d_max; }
 
 private:
     void begin_stream(bool resumes) override
@@ -45,7 +45,7 @@ private:
         return d_cutter.cut(nitems_read(0), items, d_tags, *d_logger);
     }
 
-    std::size_t most_reported() override { return d_most_in_call = d_most; }
+    std::size_t max_reported() override { return d_max_in_call = d_max; }
 
     void report(const ranked_hits& found) override
     {
@@ -62,7 +62,7 @@ private:
                     d_frame = static_cast<long>(*number);
             }
 
-            const std::size_t kept = std::min<std::size_t>(count, d_most_in_call);
+            const std::size_t kept = std::min<std::size_t>(count, d_max_in_call);
             if (count > 0 || format().step > 1)
                 publish(filled(tag_of(first_row), count, hits, kept));
             hits += kept;
@@ -130,8 +130,8 @@ private:
     pmt::pmt_t d_last_tag;
     std::uint64_t d_last_tag_row = 0;
     long d_frame = 0; //!< The next one's number, unless its tag has one.
-    std::atomic<int> d_most{ 4096 };
-    std::size_t d_most_in_call = 0;
+    std::atomic<int> d_max{ 4096 };
+    std::size_t d_max_in_call = 0;
 };
 
 cfar_2d::sptr cfar_2d::make(const cfar_2d_settings& settings, const std::string& device)

@@ -56,10 +56,10 @@ std::vector<detection>
 cfar_2d::find(const float* frames, std::size_t count, bool peaks_only)
 {
     std::vector<detection> found;
-    const std::size_t most = d_impl->detector.most_listed() / d_impl->rows;
-    for (std::size_t first = 0; first < count; first += most) {
+    const std::size_t maximum = d_impl->detector.max_listed() / d_impl->rows;
+    for (std::size_t first = 0; first < count; first += maximum) {
         d_impl->run(frames + first * d_impl->rows * d_impl->cols,
-                    std::min(most, count - first),
+                    std::min(maximum, count - first),
                     nullptr,
                     nullptr);
         for (detection hit :

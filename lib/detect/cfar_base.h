@@ -36,7 +36,7 @@ protected:
     virtual std::size_t cut_call(std::size_t items) = 0;
 
     // These two come after each call, if anything is connected to the detections port.
-    virtual std::size_t most_reported() { return std::numeric_limits<int>::max(); }
+    virtual std::size_t max_reported() { return std::numeric_limits<int>::max(); }
     virtual void report(const ranked_hits& found) = 0;
 
     void publish(const pmt::pmt_t& message) { this->message_port_pub(d_port, message); }
@@ -53,8 +53,8 @@ private:
     std::size_t begin_call(std::size_t items) final
     {
         d_detector.refresh();
-        return cut_call(
-            d_detector.is_listing() ? std::min(items, d_detector.most_listed()) : items);
+        return cut_call(d_detector.is_listing() ? std::min(items, d_detector.max_listed())
+                                                : items);
     }
 
     void enqueue(const runtime::piece& piece) final { d_detector.enqueue(piece); }
@@ -62,7 +62,7 @@ private:
     {
         d_detector.warn_if_negative(*this->d_logger);
         if (d_detector.is_listing())
-            report(d_detector.take_hits(most_reported()));
+            report(d_detector.take_hits(max_reported()));
     }
 
     const pmt::pmt_t d_port = pmt::intern("detections");

@@ -37,12 +37,12 @@ public:
     void set_listing(bool on);
     bool is_listing() const { return d_is_listing; }
     //! While they are, the most items that may pass before take_hits().
-    virtual std::size_t most_listed() const
+    virtual std::size_t max_listed() const
     {
         return std::size_t{ 1 } * d_list_frames * d_geometry.rows.size;
     }
     //! No piece may be in flight.
-    const ranked_hits& take_hits(std::size_t most) { return d_finder->take(most); }
+    const ranked_hits& take_hits(std::size_t maximum) { return d_finder->take(maximum); }
 
     void enqueue(const runtime::piece& piece) override;
 

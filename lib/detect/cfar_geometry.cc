@@ -6,13 +6,13 @@
 namespace gr::gpudsp {
 namespace {
 
-constexpr int most_window_cells = 1 << 24;
+constexpr int max_window_cells = 1 << 24;
 
 cfar_axis axis_of(const cfar_span& span, int size, const char* name)
 {
     const cfar_axis axis{ span, size };
-    require_range("train", span.train, 0, most_cfar_cells_a_side);
-    require_range("guard", span.guard, 0, most_cfar_cells_a_side);
+    require_range("train", span.train, 0, max_cfar_cells_a_side);
+    require_range("guard", span.guard, 0, max_cfar_cells_a_side);
     require(span.edge != cfar_edge::wrap || 2 * axis.reach() + 1 <= size,
             "the window's length, 2 (train + guard) + 1,",
             2 * axis.reach() + 1,
@@ -33,7 +33,7 @@ cfar_geometry cfar_geometry::of(const cfar_2d_settings& settings)
     require_range("the area of the rectangle that train and guard span",
                   std::int64_t{ result.rows.full().all() } * result.cols.full().all(),
                   1,
-                  most_window_cells);
+                  max_window_cells);
 
     const int cells = result.full_counts().total();
     require(cells > 0, "train", 0, "be at least 1 along some axis");

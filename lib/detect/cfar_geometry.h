@@ -11,7 +11,7 @@
 
 namespace gr::gpudsp {
 
-constexpr int most_cfar_cells_a_side = 1 << 16;
+constexpr int max_cfar_cells_a_side = 1 << 16;
 
 GPUDSP_SHARED inline bool is_detection(float value, float threshold)
 {
@@ -86,9 +86,9 @@ struct cfar_axis : cfar_span {
     }
 
 private:
-    GPUDSP_SHARED static int within(int value, int most)
+    GPUDSP_SHARED static int within(int value, int maximum)
     {
-        return value < 0 ? 0 : value < most ? value : most;
+        return value < 0 ? 0 : value < maximum ? value : maximum;
     }
 };
 

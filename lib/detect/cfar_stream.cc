@@ -21,8 +21,8 @@ cfar_stream::cfar_stream(dev::device& device, const cfar_2d_settings& settings)
 
 cfar_2d_settings cfar_stream::settings_of(int train, int guard, const cfar_rule& rule)
 {
-    require_range("train", train, 1, most_cfar_cells_a_side);
-    require_range("guard", guard, 0, most_cfar_cells_a_side);
+    require_range("train", train, 1, max_cfar_cells_a_side);
+    require_range("guard", guard, 0, max_cfar_cells_a_side);
     return { 1, 2 * (train + guard) + 1, {}, { train, guard }, cfar_window::cross, rule };
 }
 

@@ -24,7 +24,7 @@ public:
     //! Begins a new stream.
     void reset() { d_kept = 0; }
 
-    std::size_t most_listed() const override { return d_stretch; }
+    std::size_t max_listed() const override { return d_stretch; }
     void enqueue(const runtime::piece& piece) override;
 
 private:

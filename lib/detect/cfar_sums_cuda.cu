@@ -204,7 +204,7 @@ struct tile_worker {
         const float* values = frame + (tile.top + row) * g.cols.size + tile.left + col;
         float* verdicts =
             job.verdict + job.place(tile.frame, tile.top + row, tile.left + col);
-        float least = 0;
+        float minimum = 0;
 #pragma unroll
         for (int down = 0; down < Shape::rows; down += row_step) {
             const float value =
@@ -212,9 +212,9 @@ struct tile_worker {
             const bool is_hit =
                 is_detection(value, job.factor * *plane(1, row + down, col));
             verdicts[down * job.out_cols] = is_hit ? value : 0;
-            least = fminf(least, value);
+            minimum = fminf(minimum, value);
         }
-        report_negative(job, least < 0);
+        report_negative(job, minimum < 0);
     }
 
     __device__ __forceinline__ void judge() const
@@ -229,7 +229,7 @@ struct tile_worker {
                   cols = job.first_col + job.out_cols - tile.left;
         const float* values = frame + tile.top * g.cols.size + tile.left;
         const std::int64_t corner = job.place(tile.frame, tile.top, tile.left);
-        float least = 0;
+        float minimum = 0;
 #pragma unroll 4
         for (int i = 0; i < Shape::across; ++i) {
             const unsigned index = i * Shape::threads + threadIdx.x;
@@ -242,9 +242,9 @@ struct tile_worker {
                 Full ? job.factor : job.factor_at(tile.top + row, tile.left + col);
             job.record(
                 corner + (row * job.out_cols + col), value, *plane(1, row, col), factor);
-            least = fminf(least, value);
+            minimum = fminf(minimum, value);
         }
-        report_negative(job, least < 0);
+        report_negative(job, minimum < 0);
     }
 
     __device__ __forceinline__ void work() const

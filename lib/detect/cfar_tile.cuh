@@ -74,9 +74,9 @@ void launch_tiles(Kernel kernel,
                   dev::stream& stream)
 {
     const std::int64_t per_frame = std::int64_t{ tiles.down } * tiles.across;
-    const std::int64_t most_frames = std::max<std::int64_t>((1 << 30) / per_frame, 1);
+    const std::int64_t max_frames = std::max<std::int64_t>((1 << 30) / per_frame, 1);
     for (std::int64_t left = job.frames; left > 0; left -= job.frames) {
-        job.frames = std::min(left, most_frames);
+        job.frames = std::min(left, max_frames);
         dev::launch(
             kernel,
             { static_cast<unsigned>(job.frames * per_frame), threads, shared_bytes },

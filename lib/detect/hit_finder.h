@@ -37,10 +37,11 @@ public:
     //! False between a job and take(), and so after a fault there.
     bool is_empty() const { return d_next.frame == 0 && d_next.col == 0; }
 
-    //! The detections since the last call, \p most a frame. All jobs must have finished.
-    const ranked_hits& take(std::size_t most)
+    //! The detections since the last call, \p maximum a frame. All jobs must have
+    //! finished.
+    const ranked_hits& take(std::size_t maximum)
     {
-        d_list->rank(d_next.frame + (d_next.col > 0 ? 1 : 0), most, d_result);
+        d_list->rank(d_next.frame + (d_next.col > 0 ? 1 : 0), maximum, d_result);
         d_next = {};
         return d_result;
     }

@@ -29,8 +29,8 @@ public:
     //! Adds those of a job that wrote `verdict` and `hit_noise`, earlier on the stream.
     virtual void collect(const cfar_job& job, hit_origin origin, dev::stream& stream) = 0;
 
-    //! Empties the list, keeping \p most a frame. All collecting must have finished.
-    virtual void rank(int frames, std::size_t most, ranked_hits& result) = 0;
+    //! Empties the list, keeping \p maximum a frame. All collecting must have finished.
+    virtual void rank(int frames, std::size_t maximum, ranked_hits& result) = 0;
 };
 
 // For up to \p frames frames of \p rows by \p cols cells.

@@ -20,7 +20,7 @@ public:
         });
     }
 
-    void rank(int frames, std::size_t most, ranked_hits& result) override
+    void rank(int frames, std::size_t maximum, ranked_hits& result) override
     {
         const auto stronger = [](const detection& a, const detection& b) {
             return std::tie(b.power, a.row, a.col) < std::tie(a.power, b.row, b.col);
@@ -32,8 +32,8 @@ public:
 
         auto first = d_hits.begin(); // They were collected frame after frame.
         for (const unsigned count : result.counts) {
-            const auto kept =
-                first + static_cast<std::ptrdiff_t>(std::min<std::size_t>(count, most));
+            const auto kept = first + static_cast<std::ptrdiff_t>(
+                                          std::min<std::size_t>(count, maximum));
             std::nth_element(first, kept, first + count, stronger);
             std::sort(first, kept, stronger);
             result.hits.insert(result.hits.end(), first, kept);

@@ -95,7 +95,7 @@ public:
                     list);
     }
 
-    void rank(int frames, std::size_t most, ranked_hits& result) override
+    void rank(int frames, std::size_t maximum, ranked_hits& result) override
     {
         result.counts.resize(frames + 1);
         result.hits.clear();
@@ -114,8 +114,8 @@ public:
         // Frames that are kept whole lie side by side, and are fetched together.
         std::size_t first = 0, end = 0;
         for (const unsigned count : result.counts) {
-            if (count > most) {
-                fetch(order + first, end + most - first, result.hits);
+            if (count > maximum) {
+                fetch(order + first, end + maximum - first, result.hits);
                 first = end + count;
             }
             end += count;

@@ -25,7 +25,7 @@ struct spectrum_scale {
     {
         using namespace runtime;
         if (const auto count = number(field(tag, "average"));
-            count >= 1 && count <= most_looks) {
+            count >= 1 && count <= max_looks) {
             average = static_cast<int>(*count);
             row_samples = static_cast<std::uint64_t>(*average) * bins;
         }

@@ -60,7 +60,7 @@ public:
         : stream_operation(
               device, runtime::stream_format::sync(runtime::item_bytes<T>("vlen", cols))),
           d_cols(cols),
-          d_duration(require_range("duration", duration, 1, most_cells))
+          d_duration(require_range("duration", duration, 1, max_cells))
     {
     }
 

@@ -19,10 +19,8 @@ void add(float* to, const float* a, const float* b, std::size_t count);
 class window_sums
 {
 public:
-    //! \p most_cells bounds what one call reads.
-    explicit window_sums(std::size_t most_cells) : d_even(most_cells), d_odd(most_cells)
-    {
-    }
+    //! \p max_cells bounds what one call reads.
+    explicit window_sums(std::size_t max_cells) : d_even(max_cells), d_odd(max_cells) {}
 
     //! to[i] = from[i] + from[i + stride] + ..., \p length terms, for i below \p count.
     void operator()(float* to,

@@ -11,7 +11,7 @@ namespace gr::gpudsp::dev {
 namespace {
 
 // Larger sizes would take seconds to minutes to measure.
-constexpr int most_measured = 8192;
+constexpr int max_measured = 8192;
 
 fftwf_complex* as_fftw(const std::complex<float>* points)
 {
@@ -56,8 +56,8 @@ fftwf_plan plan_for(int size, bool forward, bool measures)
 } // namespace
 
 cpu_fft::cpu_fft(int size)
-    : d_forward(plan_for(size, true, size <= most_measured)),
-      d_inverse(plan_for(size, false, size <= most_measured))
+    : d_forward(plan_for(size, true, size <= max_measured)),
+      d_inverse(plan_for(size, false, size <= max_measured))
 {
 }
 

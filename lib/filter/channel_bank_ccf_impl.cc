@@ -76,7 +76,7 @@ channel_bank_ccf::sptr channel_bank_ccf::make(int decimation,
     require_range("the number of center_freqs",
                   static_cast<std::int64_t>(center_freqs.size()),
                   1,
-                  most_channels);
+                  max_channels);
     auto settings = fir_settings::of<gr_complex, gr_complex>(taps, 1, decimation);
     settings.center_freqs = center_freqs;
     settings.sampling_freq = sampling_freq;

@@ -26,14 +26,14 @@ void run_on_cuda(const convolution_2d_job& job, dev::stream& stream);
 class convolution_2d final : public runtime::stream_operation
 {
 public:
-    static constexpr int most_weights = 1 << 16;
+    static constexpr int max_weights = 1 << 16;
 
     convolution_2d(dev::device& device,
                    int rows,
                    int cols,
                    const weights<float>::matrix& first)
         : stream_operation(device, format_of(rows, cols)),
-          kernel(device, "kernel", most_weights, first),
+          kernel(device, "kernel", max_weights, first),
           d_rows(rows),
           d_cols(cols)
     {

@@ -8,7 +8,7 @@ namespace gr::gpudsp {
 namespace {
 
 constexpr int stretch = 1024;
-constexpr int most_in_part = 64; // Sums of sums keep a large kernel's rounding small.
+constexpr int max_in_part = 64; // Sums of sums keep a large kernel's rounding small.
 
 GPUDSP_VECTORIZE void filter_stretch(
     const convolution_2d_job& job, const float* frame, int row, int first, float* out)
@@ -32,7 +32,7 @@ GPUDSP_VECTORIZE void filter_stretch(
                       end = std::min(count, job.cols - shift);
             for (int c = std::max(0, -shift); c < end; ++c)
                 part[c] += weight * in[c + shift];
-            if (++terms % most_in_part == 0)
+            if (++terms % max_in_part == 0)
                 gather();
         }
     }

@@ -8,7 +8,7 @@ namespace {
 
 constexpr int width = 64, lanes = 2; // Of a block, in threads.
 constexpr int height = 16;           // Outputs of a thread.
-constexpr int most_in_part = 64;     // Sums of sums keep a large kernel's rounding small.
+constexpr int max_in_part = 64;      // Sums of sums keep a large kernel's rounding small.
 
 struct pillar {
     const float* frame;
@@ -53,7 +53,7 @@ __device__ __forceinline__ void filter(const convolution_2d_job& job, pillar& ow
                              : own.add<1, IsInside>(job, i, j);
                 i += taps;
                 terms += taps;
-                if (terms >= most_in_part) {
+                if (terms >= max_in_part) {
                     terms = 0;
 #pragma unroll
                     for (int k = 0; k < height; ++k) {
@@ -104,7 +104,7 @@ __global__ void __launch_bounds__(width* lanes) convolve(convolution_2d_job job)
 
 void run_on_cuda(const convolution_2d_job& job, dev::stream& stream)
 {
-    const bool is_small = job.kernel_cols <= most_in_part;
+    const bool is_small = job.kernel_cols <= max_in_part;
     const auto kernel = is_small && job.kernel_rows == 3   ? convolve<3, false>
                         : is_small && job.kernel_rows == 5 ? convolve<5, false>
                                                            : convolve<7, true>;

@@ -6,7 +6,7 @@ namespace gr::gpudsp {
 
 // This much history fits the small buffer of a block added under lock(). A longer past
 // is kept by the operation.
-static constexpr std::size_t most_history = 2048;
+static constexpr std::size_t max_history = 2048;
 
 runtime::stream_format block_format(const fir_settings& settings)
 {
@@ -15,7 +15,7 @@ runtime::stream_format block_format(const fir_settings& settings)
     format.takes_tail = settings.skips_start;
     format.memory = divide_up(settings.taps.size(), format.interpolation) - 1;
     if (!settings.skips_start)
-        format.lead = std::min(format.memory, most_history - 1);
+        format.lead = std::min(format.memory, max_history - 1);
     return format;
 }
 

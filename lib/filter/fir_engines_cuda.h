@@ -9,7 +9,7 @@
 namespace gr::gpudsp {
 
 //! One branch, no decimation, at most this many taps.
-constexpr int most_tiled_taps = 64;
+constexpr int max_tiled_taps = 64;
 std::unique_ptr<fir_engine> make_tiled_cuda(const fir_design& design);
 
 std::unique_ptr<fir_engine> make_direct_cuda(dev::device& gpu, const fir_design& design);

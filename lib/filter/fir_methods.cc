@@ -14,14 +14,14 @@ namespace gr::gpudsp {
 namespace {
 
 // Up to here a filter is always in direct form, so that small integers come out exact.
-constexpr int most_exact_taps = 32;
+constexpr int max_exact_taps = 32;
 
 // No float sum runs over more terms than this, for the sake of accuracy.
-constexpr int most_terms = 2048;
+constexpr int max_terms = 2048;
 
-constexpr int least_transform = 64;
-constexpr int most_transform = 1 << 23;
-constexpr double most_spectrum_points = 1 << 27; // 1 GiB of filter responses.
+constexpr int min_transform = 64;
+constexpr int max_transform = 1 << 23;
+constexpr double max_spectrum_points = 1 << 27; // 1 GiB of filter responses.
 
 //! Real multiply-adds a cycle in direct form.
 double multiply_adds(const fir_shape& shape)
@@ -43,9 +43,9 @@ double points_a_cycle(const fir_shape& shape, int size, int overlap)
 
 bool suits_overlap_save(const fir_shape& shape, int size)
 {
-    if (shape.length <= most_exact_taps || shape.decimation > most_terms ||
+    if (shape.length <= max_exact_taps || shape.decimation > max_terms ||
         round_up(shape.polyphase_length(), fused_hop_multiple) >= size ||
-        1.0 * size * shape.decimation * shape.branches > most_spectrum_points)
+        1.0 * size * shape.decimation * shape.branches > max_spectrum_points)
         return false;
     // A NaN spoils a whole segment, and may reach no further than the manual promises.
     const double span = 1.0 * size * shape.decimation * (shape.is_real() ? 2 : 1);
@@ -57,7 +57,7 @@ void add_spectral(std::vector<fir_method>& methods,
                   const fir_shape& shape,
                   Cost point_cost)
 {
-    for (int size = least_transform; size <= most_transform; size *= 2)
+    for (int size = min_transform; size <= max_transform; size *= 2)
         if (suits_overlap_save(shape, size))
             methods.push_back(
                 { fir_algorithm::spectral,
@@ -73,7 +73,7 @@ std::vector<fir_method> cpu_methods(const fir_shape& shape)
     std::vector<fir_method> methods;
     methods.push_back(
         { fir_algorithm::direct, 0, 14 * branches + 0.06 * multiply_adds(shape) });
-    if (shape.length <= most_terms)
+    if (shape.length <= max_terms)
         methods.push_back({ fir_algorithm::tiled,
                             0,
                             0.7 * sub_filters(shape) + 0.035 * multiply_adds(shape) });
@@ -95,9 +95,9 @@ std::vector<fir_method> cuda_methods(dev::device& gpu, const fir_shape& shape)
     const double branches = shape.branches, decimation = shape.decimation;
     const bool is_plain = shape.decimation == 1 && shape.branches == 1;
     std::vector<fir_method> methods;
-    if (is_plain && shape.length <= most_tiled_taps)
+    if (is_plain && shape.length <= max_tiled_taps)
         methods.push_back({ fir_algorithm::tiled, 0, 0.065 * multiply_adds(shape) });
-    if (shape.length / shape.decimation <= most_terms)
+    if (shape.length / shape.decimation <= max_terms)
         methods.push_back({ fir_algorithm::direct,
                             0,
                             5 * branches +

@@ -40,10 +40,10 @@ void append_shifted(std::vector<std::complex<float>>& to,
 
 void fir_settings::validate() const
 {
-    require_range("interpolation", interpolation, 1, most_interpolation);
-    require_range("decimation", decimation, 1, most_decimation);
+    require_range("interpolation", interpolation, 1, max_interpolation);
+    require_range("decimation", decimation, 1, max_decimation);
     require_range(
-        "the number of taps", static_cast<std::int64_t>(taps.size()), 1, most_taps);
+        "the number of taps", static_cast<std::int64_t>(taps.size()), 1, max_taps);
     require_all_finite("taps", taps);
 
     require_positive("sampling_freq", sampling_freq);
@@ -51,10 +51,10 @@ void fir_settings::validate() const
         require_finite(center_freqs.size() > 1 ? fmt::format("center_freqs[{}]", c)
                                                : "center_freq",
                        center_freqs[c]);
-    require(channels() * taps.size() <= most_bank_taps,
+    require(channels() * taps.size() <= max_bank_taps,
             "the number of taps times that of center_freqs",
             channels() * taps.size(),
-            fmt::format("be at most {}", most_bank_taps));
+            fmt::format("be at most {}", max_bank_taps));
 }
 
 fir_design fir_settings::design() const

@@ -8,10 +8,10 @@
 
 namespace gr::gpudsp {
 
-constexpr int most_channels = 1024;
-constexpr int most_bank_taps = 1 << 25; //!< Over all channels, as each has its own copy.
-constexpr int most_decimation = 1 << 24;
-constexpr int most_interpolation = 1 << 20;
+constexpr int max_channels = 1024;
+constexpr int max_bank_taps = 1 << 25; //!< Over all channels, as each has its own copy.
+constexpr int max_decimation = 1 << 24;
+constexpr int max_interpolation = 1 << 20;
 
 template <class T>
 constexpr sample_type sample_type_of = sizeof(T) == 2   ? sample_type::int16

@@ -110,7 +110,7 @@ public:
 
     void run(const fir_job& job, dev::stream& stream) override
     {
-        dev::launch(filter_tiled<In, Out, Tap, most_tiled_taps>,
+        dev::launch(filter_tiled<In, Out, Tap, max_tiled_taps>,
                     dev::cover(job.cycles, run_length<Out> * threads, threads),
                     stream,
                     job,
@@ -118,7 +118,7 @@ public:
     }
 
 private:
-    tap_list<Tap, most_tiled_taps> d_taps{};
+    tap_list<Tap, max_tiled_taps> d_taps{};
 };
 
 } // namespace

@@ -25,10 +25,10 @@ class qa_fir_stream : public CppUnit::TestFixture
     dev::device& d_device = dev::select("auto");
     std::mt19937 d_random{ 7 };
 
-    int size_up_to(int most)
+    int size_up_to(int maximum)
     {
-        return static_cast<int>(
-            std::exp(std::uniform_real_distribution<>(0, std::log(most + 1))(d_random)));
+        return static_cast<int>(std::exp(
+            std::uniform_real_distribution<>(0, std::log(maximum + 1))(d_random)));
     }
 
     //! Whole numbers, which every sample type holds exactly.
@@ -205,13 +205,12 @@ class qa_fir_stream : public CppUnit::TestFixture
             fir_shape shape;
             shape.input = shape.output =
                 trial % 2 == 0 ? sample_type::float32 : sample_type::complex64;
-            shape.decimation = size_up_to(most_decimation);
+            shape.decimation = size_up_to(max_decimation);
             shape.staggered = trial % 4 != 1;
             shape.branches =
-                size_up_to(shape.staggered ? most_interpolation : most_channels);
+                size_up_to(shape.staggered ? max_interpolation : max_channels);
             shape.length = size_up_to(std::min(
-                most_taps,
-                (shape.staggered ? most_taps : most_bank_taps) / shape.branches));
+                max_taps, (shape.staggered ? max_taps : max_bank_taps) / shape.branches));
             const auto methods = fir_methods(d_device, shape);
             CPPUNIT_ASSERT_MESSAGE(fmt::format("{} x {} taps, decimation {}",
                                                shape.branches,

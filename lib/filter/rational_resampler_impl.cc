@@ -24,10 +24,10 @@ std::vector<Tap> default_taps(int interpolation, int decimation, float fractiona
     const double attenuation =
         fft::window::max_attenuation(fft::window::WIN_KAISER, kaiser_beta);
     const double length = std::floor(attenuation * interpolation / (22.0 * transition));
-    require(length < most_taps,
+    require(length < max_taps,
             "the number of taps for this interpolation, decimation and fractional_bw",
             length,
-            fmt::format("be at most {}", most_taps));
+            fmt::format("be at most {}", max_taps));
     const std::vector<float> taps = filter::firdes::low_pass(interpolation,
                                                              interpolation,
                                                              cutoff,
@@ -85,12 +85,12 @@ auto rational_resampler<IN_T, OUT_T, TAP_T>::make(int interpolation,
             common > 1 ? "interpolation, in the reduced ratio," : "interpolation",
             interpolation / common,
             1,
-            most_interpolation);
+            max_interpolation);
         settings.decimation =
             require_range(common > 1 ? "decimation, in the reduced ratio," : "decimation",
                           decimation / common,
                           1,
-                          most_decimation);
+                          max_decimation);
         settings.taps = default_taps<gr_complex>(
             settings.interpolation, settings.decimation, fractional_bw);
     }

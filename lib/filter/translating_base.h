@@ -47,7 +47,7 @@ protected:
 
 private:
     // More taps than this, over all channels, take too long to prepare between two calls.
-    static constexpr std::size_t most_quick_taps = 1 << 14;
+    static constexpr std::size_t max_quick_taps = 1 << 14;
 
     // A bad message must not end the thread that handles it.
     void obey(const pmt::pmt_t& message)
@@ -67,7 +67,7 @@ private:
 
             const fir_settings& now = this->in_effect();
             const std::lock_guard lock(d_wish_mutex);
-            if (!d_is_granting && (now.channels() * now.taps.size() <= most_quick_taps ||
+            if (!d_is_granting && (now.channels() * now.taps.size() <= max_quick_taps ||
                                    this->nitems_written(0) == 0)) {
                 retune({ { channel, center } });
                 return;

@@ -14,8 +14,8 @@ namespace gr::gpudsp {
 namespace {
 
 // The backlog's bounds. A message of a few records costs more than they do.
-constexpr std::size_t most_records = 1 << 22;
-constexpr std::size_t most_messages = 1 << 16;
+constexpr std::size_t max_records = 1 << 22;
+constexpr std::size_t max_messages = 1 << 16;
 
 class detection_log_impl final : public runtime::message_base<detection_log>
 {
@@ -82,7 +82,7 @@ private:
         if (records == 0)
             return;
         std::unique_lock lock(d_mutex);
-        if (d_backlog.size() >= most_messages || d_backlog_records >= most_records) {
+        if (d_backlog.size() >= max_messages || d_backlog_records >= max_records) {
             if (d_dropped == 0)
                 d_logger->warn("the disk is too slow, so records are being dropped");
             d_dropped += records;

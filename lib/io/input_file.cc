@@ -34,10 +34,10 @@ input_file::input_file(const std::string& path)
 
 input_file::~input_file() { close(d_descriptor); }
 
-std::size_t input_file::read_some(void* to, std::size_t most)
+std::size_t input_file::read_some(void* to, std::size_t maximum)
 {
     for (;;) {
-        const ssize_t got = ::read(d_descriptor, to, most);
+        const ssize_t got = ::read(d_descriptor, to, maximum);
         if (got >= 0)
             return static_cast<std::size_t>(got);
         if (errno == EAGAIN) { // The program before us left the pipe non-blocking.

@@ -26,7 +26,7 @@ public:
     std::optional<std::uint64_t> size() const { return d_size; }
 
     //! What has arrived, once something has; 0 at the end.
-    std::size_t read_some(void* to, std::size_t most);
+    std::size_t read_some(void* to, std::size_t maximum);
     //! The bytes that wait in a pipe, once some do or \p patience is over.
     std::size_t arrived(std::chrono::milliseconds patience);
     //! Fewer than \p bytes only at the end.

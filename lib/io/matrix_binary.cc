@@ -38,32 +38,34 @@ public:
     {
     }
 
-    std::size_t read(float* cells, std::size_t most) override
+    std::size_t read(float* cells, std::size_t maximum) override
     {
         if (frames)
-            most = std::min<std::uint64_t>(most, *frames - d_frames_read);
+            maximum = std::min<std::uint64_t>(maximum, *frames - d_frames_read);
         std::size_t done = 0;
-        while (done < most * shape.cells()) {
-            const std::size_t got = read_cells(cells + done, most * shape.cells() - done);
+        while (done < maximum * shape.cells()) {
+            const std::size_t got =
+                read_cells(cells + done, maximum * shape.cells() - done);
             done += got;
             if (got == 0) {
                 end_early(done % shape.cells());
                 break;
             }
             if (!file.size() && done >= shape.cells()) // The next may be long in coming.
-                most = (done + shape.cells() - 1) / shape.cells();
+                maximum = (done + shape.cells() - 1) / shape.cells();
         }
         d_frames_read += done / shape.cells();
         return done / shape.cells();
     }
 
-    //! Fewer than \p most cells only at the end.
-    std::vector<float> read_all(std::uint64_t most)
+    //! Fewer than \p maximum cells only at the end.
+    std::vector<float> read_all(std::uint64_t maximum)
     {
         std::vector<float> cells, piece(piece_cells);
-        while (cells.size() < most) {
-            const std::size_t got = read_cells(
-                piece.data(), std::min<std::uint64_t>(piece.size(), most - cells.size()));
+        while (cells.size() < maximum) {
+            const std::size_t got =
+                read_cells(piece.data(),
+                           std::min<std::uint64_t>(piece.size(), maximum - cells.size()));
             if (got == 0)
                 break;
             cells.insert(cells.end(), piece.begin(), piece.begin() + got);
@@ -83,9 +85,9 @@ public:
     std::size_t stray_bytes = 0; //!< At the end, after the last whole sample.
 
 private:
-    std::size_t read_cells(float* cells, std::size_t most)
+    std::size_t read_cells(float* cells, std::size_t maximum)
     {
-        d_bytes.resize(std::min(most, piece_cells) * format.bytes());
+        d_bytes.resize(std::min(maximum, piece_cells) * format.bytes());
         std::size_t got = file.read_some(d_bytes.data(), d_bytes.size());
         if (got % format.bytes() != 0)
             got += file.read(&d_bytes[got], format.bytes() - got % format.bytes());
@@ -163,9 +165,9 @@ std::unique_ptr<matrix_file> open_raw_matrix(const std::string& path,
 
     if (!hints.shape) {
         const bool is_long =
-            file.size().value_or(0) / stream->format.bytes() > most_matrix_cells;
-        std::vector<float> cells = stream->read_all(is_long ? 0 : most_matrix_cells + 1);
-        if (is_long || cells.size() > most_matrix_cells)
+            file.size().value_or(0) / stream->format.bytes() > max_matrix_cells;
+        std::vector<float> cells = stream->read_all(is_long ? 0 : max_matrix_cells + 1);
+        if (is_long || cells.size() > max_matrix_cells)
             file.fail(fmt::format("it goes past the limit of {}; give --shape",
                                   matrix_limit_name));
         if (cells.empty())

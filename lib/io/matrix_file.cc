@@ -22,10 +22,10 @@ public:
         is_complex = was_complex;
     }
 
-    std::size_t read(float* cells, std::size_t most) override
+    std::size_t read(float* cells, std::size_t maximum) override
     {
         const std::size_t all = d_cells.size() / shape.cells();
-        const std::size_t count = std::min(most, all - d_next);
+        const std::size_t count = std::min(maximum, all - d_next);
         if (d_is_fortran_order) {
             for (std::size_t col = 0; col < shape.cols; ++col)
                 for (std::size_t row = 0; row < shape.rows; ++row)
@@ -69,7 +69,7 @@ matrix_shape settle_shape(const std::string& path,
             "--shape",
             fmt::format("{}x{}", shape.rows, shape.cols),
             fmt::format("fit {}, which is {}x{}", path, own.rows, own.cols));
-    if (shape.cells() > most_matrix_cells)
+    if (shape.cells() > max_matrix_cells)
         throw std::runtime_error(path + ": it goes past the limit of " +
                                  matrix_limit_name);
     return shape;

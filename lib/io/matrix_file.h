@@ -8,7 +8,7 @@
 
 namespace gr::gpudsp::io {
 
-constexpr std::size_t most_matrix_cells = 1 << 28;
+constexpr std::size_t max_matrix_cells = 1 << 28;
 
 struct matrix_shape {
     std::size_t rows = 0, cols = 0;
@@ -23,11 +23,11 @@ public:
     virtual ~matrix_file() = default;
 
     /*!
-     * Reads up to \p most frames, row after row. Integers are as stored, and a complex
+     * Reads up to \p maximum frames, row after row. Integers are as stored, and a complex
      * cell is its squared magnitude. A pipe gives the frames that have arrived. Returns 0
      * only at the end.
      */
-    virtual std::size_t read(float* cells, std::size_t most) = 0;
+    virtual std::size_t read(float* cells, std::size_t maximum) = 0;
 
     matrix_shape shape;
     std::optional<std::uint64_t> frames; //!< Nothing for a pipe.

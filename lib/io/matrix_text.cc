@@ -149,7 +149,7 @@ std::unique_ptr<matrix_file> open_text_matrix(const std::string& path,
                                               const matrix_hints& hints,
                                               const warning_sink& warn)
 {
-    text_lines lines(path, 16 * most_matrix_cells);
+    text_lines lines(path, 16 * max_matrix_cells);
     std::size_t labels = 0;
     const auto skip_labels = [&](std::string_view line) {
         const std::vector<cell> found = labels_after_corner(line);
@@ -163,7 +163,7 @@ std::unique_ptr<matrix_file> open_text_matrix(const std::string& path,
     };
     text_table table =
         read_table(lines,
-                   { most_matrix_cells, most_matrix_cells, matrix_limit_name, false },
+                   { max_matrix_cells, max_matrix_cells, matrix_limit_name, false },
                    warn,
                    skip_labels);
     if (labels == 0 && lacks_corner(table)) {

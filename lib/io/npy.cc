@@ -166,13 +166,13 @@ std::string make_npy_header(const npy_header& header)
                     fmt::join(shape, ", "),
                     shape.size() == 1 ? "," : "");
 
-    constexpr std::size_t most_digits = 20, preamble = magic.size() + 4, alignment = 64;
+    constexpr std::size_t max_digits = 20, preamble = magic.size() + 4, alignment = 64;
     const std::size_t digits =
         shape.empty()
             ? 0
             : std::to_string(header.is_fortran_order ? shape.back() : shape.front())
                   .size();
-    const std::size_t used = preamble + dictionary.size() - digits + most_digits;
+    const std::size_t used = preamble + dictionary.size() - digits + max_digits;
     dictionary.resize((used / alignment + 1) * alignment - preamble, ' ');
     dictionary.back() = '\n';
 

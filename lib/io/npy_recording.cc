@@ -22,10 +22,10 @@ public:
         layout = { channels, header.format.is_complex, 0, d_frames };
     }
 
-    std::size_t read(float* frames, std::size_t most) override
+    std::size_t read(float* frames, std::size_t maximum) override
     {
         const sample_format& format = d_header.format;
-        const std::size_t count = std::min<std::uint64_t>(most, d_frames - d_next);
+        const std::size_t count = std::min<std::uint64_t>(maximum, d_frames - d_next);
         const std::size_t parts = format.numbers();
         d_bytes.resize(count * format.bytes());
         d_values.resize(count * parts);
@@ -111,17 +111,17 @@ std::unique_ptr<recording> open_npy(const std::string& path, const warning_sink&
 
     const bool is_row = shape.size() == 2 && shape[0] == 1;
     const channel_axis axis = shape.size() == 1 ? channel_axis::none
-                              : is_row || shape[1] > most_file_channels
+                              : is_row || shape[1] > max_file_channels
                                   ? channel_axis::first
                                   : channel_axis::last;
     const std::uint64_t channels =
         axis == channel_axis::none ? 1 : shape[axis == channel_axis::last];
-    if (channels < 1 || channels > most_file_channels)
+    if (channels < 1 || channels > max_file_channels)
         file->fail(fmt::format("its shape is ({}, {}), but one axis must count from 1 to "
                                "{} channels",
                                shape[0],
                                shape[1],
-                               most_file_channels));
+                               max_file_channels));
     if (axis == channel_axis::last && shape[1] > shape[0] && shape[0] > 0)
         warn(fmt::format("{}: it is read as {} samples of {} channels; transpose it if "
                          "its rows are the channels",

@@ -29,10 +29,10 @@ raw_recording::raw_recording(std::unique_ptr<input_file> file,
         layout.frames = *bytes / d_frame_bytes;
 }
 
-std::size_t raw_recording::read_bytes(char* to, std::size_t most)
+std::size_t raw_recording::read_bytes(char* to, std::size_t maximum)
 {
     if (d_reads_all)
-        return d_file->read_some(to, most);
+        return d_file->read_some(to, maximum);
     while (d_stretch < d_stretches.size() && d_bytes_in >= d_stretches[d_stretch].bytes)
         d_bytes_in -= d_stretches[d_stretch++].bytes;
     if (d_stretch == d_stretches.size())
@@ -41,7 +41,7 @@ std::size_t raw_recording::read_bytes(char* to, std::size_t most)
     const stretch& next = d_stretches[d_stretch];
     d_file->seek(next.first_byte + d_bytes_in);
     const std::size_t got =
-        d_file->read_some(to, std::min<std::uint64_t>(most, next.bytes - d_bytes_in));
+        d_file->read_some(to, std::min<std::uint64_t>(maximum, next.bytes - d_bytes_in));
     if (got == 0)
         d_file->fail("it became shorter while it was read");
     d_bytes_in += got;
@@ -62,9 +62,9 @@ void raw_recording::seek(std::uint64_t frame)
         d_file->seek(d_bytes_in);
 }
 
-std::size_t raw_recording::read(float* frames, std::size_t most)
+std::size_t raw_recording::read(float* frames, std::size_t maximum)
 {
-    const std::size_t room = most * d_frame_bytes;
+    const std::size_t room = maximum * d_frame_bytes;
     if (!d_format.is_native() && d_bytes.size() < room)
         d_bytes.resize(room);
     char* bytes = d_format.is_native() ? reinterpret_cast<char*>(frames) : d_bytes.data();

@@ -22,12 +22,12 @@ public:
                   std::vector<stretch> stretches,
                   warning_sink warn);
 
-    std::size_t read(float* frames, std::size_t most) override;
+    std::size_t read(float* frames, std::size_t maximum) override;
     bool is_ready(std::chrono::milliseconds patience) override;
     void seek(std::uint64_t frame) override;
 
 private:
-    std::size_t read_bytes(char* to, std::size_t most);
+    std::size_t read_bytes(char* to, std::size_t maximum);
 
     const std::unique_ptr<input_file> d_file;
     const sample_format d_format;

@@ -33,7 +33,7 @@ struct stream_layout {
     }
 };
 
-constexpr int most_file_channels = 1024;
+constexpr int max_file_channels = 1024;
 
 //! Which of an array's axes counts the channels.
 enum class channel_axis { none, first, last };
@@ -54,10 +54,10 @@ public:
     virtual ~recording() = default;
 
     /*!
-     * Reads up to \p most frames, interleaved, with integers scaled to ±1. A pipe gives
-     * those that have arrived. Returns 0 only at the end.
+     * Reads up to \p maximum frames, interleaved, with integers scaled to ±1. A pipe
+     * gives those that have arrived. Returns 0 only at the end.
      */
-    virtual std::size_t read(float* frames, std::size_t most) = 0;
+    virtual std::size_t read(float* frames, std::size_t maximum) = 0;
 
     //! Whether read() would return at once. Waits up to \p patience for a pipe.
     virtual bool is_ready(std::chrono::milliseconds /*patience*/) { return true; }

@@ -55,9 +55,9 @@ void decode(const sample_format& format,
 //! The nearest integer to \p value, where \p scale stands for 1. A NaN is clipped to 0.
 inline double quantize(float value, double scale, std::size_t& clipped)
 {
-    const double most = std::min(scale - 1, scale * (1 - 0x1p-52));
+    const double maximum = std::min(scale - 1, scale * (1 - 0x1p-52));
     const double wanted = std::rint(value * scale);
-    const double held = std::isnan(wanted) ? 0 : std::clamp(wanted, -scale, most);
+    const double held = std::isnan(wanted) ? 0 : std::clamp(wanted, -scale, maximum);
     clipped += held != wanted;
     return held;
 }

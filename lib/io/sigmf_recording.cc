@@ -178,10 +178,10 @@ std::unique_ptr<recording> open_sigmf(const std::string& path, const warning_sin
     const sample_format format = format_of(meta);
     const json& global = meta.global();
     const auto channels = global.value("core:num_channels", std::uint64_t{ 1 });
-    if (channels < 1 || channels > most_file_channels)
+    if (channels < 1 || channels > max_file_channels)
         meta.fail(fmt::format("core:num_channels is {}, but must be from 1 to {}",
                               channels,
-                              most_file_channels));
+                              max_file_channels));
     const double rate = global.value("core:sample_rate", 0.0);
     if (rate < 0)
         meta.fail(fmt::format("core:sample_rate is {}, but must be positive", rate));

@@ -131,9 +131,9 @@ public:
     void write(const float* frames, std::size_t count) override
     {
         // libvorbis takes a call's worth of stack.
-        const std::size_t most = std::max<std::size_t>(65536 / d_channels, 1);
-        for (std::size_t done = 0; done < count; done += most) {
-            const auto part = static_cast<sf_count_t>(std::min(most, count - done));
+        const std::size_t maximum = std::max<std::size_t>(65536 / d_channels, 1);
+        for (std::size_t done = 0; done < count; done += maximum) {
+            const auto part = static_cast<sf_count_t>(std::min(maximum, count - done));
             const float* values = frames + done * d_channels;
             check(part == (d_bits == 0
                                ? sf_writef_float(d_sound.get(), values, part)

@@ -43,10 +43,11 @@ public:
             d_warn(path + ": " + *loss);
     }
 
-    std::size_t read(float* frames, std::size_t most) override
+    std::size_t read(float* frames, std::size_t maximum) override
     {
-        const std::uint64_t left = layout.frames ? *layout.frames - d_read : most;
-        const auto wanted = static_cast<sf_count_t>(std::min<std::uint64_t>(most, left));
+        const std::uint64_t left = layout.frames ? *layout.frames - d_read : maximum;
+        const auto wanted =
+            static_cast<sf_count_t>(std::min<std::uint64_t>(maximum, left));
         const sf_count_t got = wanted > 0 ? d_sound.readf(frames, wanted) : 0;
         if (d_sound.error() != SF_ERR_NO_ERROR)
             fail();

@@ -18,7 +18,7 @@ namespace {
 
 void require_within_limit(const std::string& path, std::uint64_t taps)
 {
-    if (taps > most_taps)
+    if (taps > max_taps)
         fail(path, "it goes past the limit of 2^22 taps");
 }
 

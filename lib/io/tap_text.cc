@@ -10,13 +10,13 @@
 namespace gr::gpudsp::io {
 namespace {
 
-constexpr std::size_t most_bytes = std::size_t{ 96 } * most_taps;
-constexpr std::size_t most_columns = 3; // An index, a real and an imaginary part.
+constexpr std::size_t max_bytes = std::size_t{ 96 } * max_taps;
+constexpr std::size_t max_columns = 3; // An index, a real and an imaginary part.
 
 text_table read_numbers(text_lines& lines, const warning_sink& warn)
 {
     return read_table(
-        lines, { most_taps, most_columns * most_taps, "2^22 taps", true }, warn);
+        lines, { max_taps, max_columns * max_taps, "2^22 taps", true }, warn);
 }
 
 tap_list all_values(const text_table& table, double rate = 0)
@@ -33,7 +33,7 @@ bool is_wrapped_list(const text_table& table)
     const bool is_short = last->size < table.columns();
     const auto has_comma = [](const auto& row) { return row.ends_with_comma; };
     const auto is_full = [&](const auto& row) { return row.size == table.columns(); };
-    const bool is_wide = table.columns() > most_columns;
+    const bool is_wide = table.columns() > max_columns;
     if (std::all_of(table.rows.begin(), last, has_comma))
         return is_wide || !last->ends_with_comma;
     return is_wide && is_short && std::all_of(table.rows.begin(), last, is_full);
@@ -134,7 +134,7 @@ tap_list read_design(text_lines& lines, const warning_sink& warn)
 
 tap_list read_text_taps(const std::string& path, const warning_sink& warn)
 {
-    text_lines lines(path, most_bytes);
+    text_lines lines(path, max_bytes);
     if (has_key(lines, "restype"))
         return read_design(lines, warn);
     return taps_of(read_numbers(lines, warn), lines, warn);

@@ -7,6 +7,6 @@
 namespace gr::gpudsp::io {
 
 //! All of \p file as UTF-8, without a byte order mark. UTF-16 must begin with one.
-std::string read_text(input_file& file, std::size_t most_bytes);
+std::string read_text(input_file& file, std::size_t max_bytes);
 
 } // namespace gr::gpudsp::io

@@ -9,13 +9,13 @@
 namespace gr::gpudsp::io {
 namespace {
 
-constexpr std::size_t most_words = 1 << 16;
+constexpr std::size_t max_words = 1 << 16;
 
 //! The first words of \p line in lower case, with the empty ones between separators.
 std::vector<std::string> split(std::string_view line, std::string_view separators)
 {
     std::vector<std::string> words;
-    for (std::size_t begin = 0; begin <= line.size() && words.size() < most_words;) {
+    for (std::size_t begin = 0; begin <= line.size() && words.size() < max_words;) {
         const std::size_t end =
             std::min(line.find_first_of(separators, begin), line.size());
         words.emplace_back(trimmed(line.substr(begin, end - begin), " \t\""));

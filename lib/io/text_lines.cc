@@ -86,11 +86,11 @@ bool is_comment(std::string_view line, std::size_t at)
 
 } // namespace
 
-text_lines::text_lines(const std::string& path, std::size_t most_bytes)
+text_lines::text_lines(const std::string& path, std::size_t max_bytes)
 {
     input_file file(path);
     d_name = file.name();
-    d_text = read_text(file, most_bytes);
+    d_text = read_text(file, max_bytes);
     simplify_octave_text(d_text, file);
     blank_block_comments(d_text);
     d_rest = d_text;

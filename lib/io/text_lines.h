@@ -12,7 +12,7 @@ class text_lines
 {
 public:
     //! Stands on the first line that holds anything. Refuses a file that is not text.
-    text_lines(const std::string& path, std::size_t most_bytes);
+    text_lines(const std::string& path, std::size_t max_bytes);
 
     text_lines(const text_lines&) = delete;
     text_lines& operator=(const text_lines&) = delete;

@@ -165,8 +165,8 @@ void row_reader::check_value(const text_number& number, std::string_view text) c
         if (std::isfinite(part) && std::abs(part) > std::numeric_limits<float>::max())
             fail(excerpt(text) + " is too large for a 32-bit float");
     }
-    if (d_table.values.size() == d_limits.most_values ||
-        (!d_is_row_open && d_table.rows.size() == d_limits.most_rows))
+    if (d_table.values.size() == d_limits.max_values ||
+        (!d_is_row_open && d_table.rows.size() == d_limits.max_rows))
         fail("the file goes past the limit of " + d_limits.name);
 }
 

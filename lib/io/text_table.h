@@ -49,7 +49,7 @@ struct text_table {
 };
 
 struct table_limits {
-    std::size_t most_rows, most_values;
+    std::size_t max_rows, max_values;
     std::string name; //!< Such as "2^22 taps".
     bool needs_finite;
 };

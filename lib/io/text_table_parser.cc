@@ -9,7 +9,7 @@ namespace gr::gpudsp::io {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
-constexpr std::size_t most_doubtful_titles = 100;
+constexpr std::size_t max_doubtful_titles = 100;
 
 class parser
 {
@@ -65,7 +65,7 @@ private:
                                  std::string(R"(; a title needs "# " before it)"));
             if (kind == heading_kind::words_and_numbers)
                 d_doubtful_titles.push_back({ d_lines.number(), line, problem.what() });
-            if (d_doubtful_titles.size() > most_doubtful_titles)
+            if (d_doubtful_titles.size() > max_doubtful_titles)
                 fail_for_lack_of_rows();
             d_rows.forget();
             d_heading = line;

@@ -10,7 +10,7 @@ namespace {
 constexpr std::uint64_t chunk_header_bytes = 8;
 constexpr std::uint64_t four_gib = std::uint64_t{ 1 } << 32;
 // Programs that write to a pipe state about 2 or 4 GiB.
-constexpr std::uint64_t least_placeholder = 0x7fff0000;
+constexpr std::uint64_t min_placeholder = 0x7fff0000;
 
 class riff_file
 {
@@ -88,7 +88,7 @@ void measure(riff_file& riff, std::uint64_t riff_end, bool is_plain, wav_extent&
                           !riff.has_tag(end) && !riff.has_tag(even_end);
     if (beyond >= four_gib && riff.has_chunk(end + beyond / four_gib * four_gib))
         extent.bytes += beyond / four_gib * four_gib;
-    else if (stated == 0 || is_stale || stated >= least_placeholder || beyond >= four_gib)
+    else if (stated == 0 || is_stale || stated >= min_placeholder || beyond >= four_gib)
         extent.bytes = present;
     else
         extent.stray_bytes = beyond;

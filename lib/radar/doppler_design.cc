@@ -12,7 +12,7 @@ namespace gr::gpudsp {
 namespace {
 
 // A row with less of the noise than this holds only rounding, and is left empty.
-constexpr double least_noise_share = 1e-6;
+constexpr double min_noise_share = 1e-6;
 
 /*!
  * The power that unit white noise gives in a row of Doppler \p angle a pulse: the squared
@@ -105,7 +105,7 @@ doppler_design::doppler_design(const range_doppler_settings& settings)
     for (int row = 0; row < pulses; ++row) {
         const double noise =
             filtered.at(2 * M_PI * (row - middle) / pulses) - removed[row] / pulses;
-        const bool is_empty = removes_mean && noise < least_noise_share * plain;
+        const bool is_empty = removes_mean && noise < min_noise_share * plain;
         gains.push_back(is_empty ? 0 : static_cast<float>(plain / noise / (sum * sum)));
     }
 }

@@ -61,14 +61,14 @@ private:
     static constexpr double rate_tolerance = 0.01;
     // Behind a decimator, a tag lies up to half an item from its time, and so did the
     // last.
-    static constexpr double most_early = 1.5;
+    static constexpr double max_early = 1.5;
     // Past this a double no longer counts single samples.
-    static constexpr double most_lost = 0x1p50;
+    static constexpr double max_lost = 0x1p50;
 
     void compare(double seconds_late, reading& result)
     {
         const double late = seconds_late * d_clock.rate + d_remainder;
-        if (late < -most_early || late > most_lost) {
+        if (late < -max_early || late > max_lost) {
             result.clock_change = seconds_late;
             return;
         }

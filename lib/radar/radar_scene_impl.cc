@@ -61,7 +61,7 @@ private:
                                     overflows[d_next_overflow].count);
 
         std::int64_t end =
-            position + static_cast<std::int64_t>(std::min(items, d_op->most_at_once()));
+            position + static_cast<std::int64_t>(std::min(items, d_op->max_at_once()));
         if (d_next_overflow < overflows.size())
             end = std::min(end, overflows[d_next_overflow].first);
         if (d_settings.length > 0)

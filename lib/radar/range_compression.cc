@@ -87,7 +87,7 @@ private:
 
 // A column with less of the noise than this is mostly a transform's rounding, and is left
 // empty.
-constexpr double least_noise_share = 1e-6;
+constexpr double min_noise_share = 1e-6;
 
 //! The gains that give each column the noise of one whose \p taps all lie within the row.
 std::vector<float> flattening_gains(const std::vector<gr_complex>& taps, int samples)
@@ -100,7 +100,7 @@ std::vector<float> flattening_gains(const std::vector<gr_complex>& taps, int sam
         });
     std::vector<float> gains(samples, 1);
     std::transform(noise.begin(), noise.end(), gains.rbegin(), [&](double part) {
-        return part < least_noise_share * noise.back()
+        return part < min_noise_share * noise.back()
                    ? 0
                    : static_cast<float>(noise.back() / part);
     });
@@ -120,7 +120,7 @@ make_matched_filter(dev::device& device,
     const int length = require_range("the length of reference, less the zeros at its end",
                                      static_cast<std::int64_t>(reference.size()),
                                      1,
-                                     std::min(settings.samples, most_taps));
+                                     std::min(settings.samples, max_taps));
 
     const std::vector<float> window = window_of(settings.range_window, length);
     double peak = 0;

@@ -7,14 +7,14 @@
 
 namespace gr::gpudsp {
 
-static constexpr int most_points = 1 << 24; // Of a transform.
+static constexpr int max_points = 1 << 24; // Of a transform.
 // Small frames are taken several at a time, up to about this many cells.
 static constexpr int gpu_cells = 1 << 21, cpu_cells = 1 << 15;
 
 void range_doppler_map::validate(const range_doppler_settings& settings)
 {
-    require_range("samples", settings.samples, 1, most_points);
-    require_range("pulses", settings.pulses, 1, most_points);
+    require_range("samples", settings.samples, 1, max_points);
+    require_range("pulses", settings.pulses, 1, max_points);
     require_frame("pulses", settings.pulses, "samples", settings.samples);
     require_positive("samp_rate", settings.samp_rate);
     require_positive("center_freq", settings.center_freq);

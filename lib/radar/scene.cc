@@ -5,8 +5,8 @@
 namespace gr::gpudsp {
 namespace {
 
-constexpr int most_period = 1 << 24;
-constexpr int most_targets = 1024;
+constexpr int max_period = 1 << 24;
+constexpr int max_targets = 1024;
 constexpr int still_echoes = 64;
 
 double require_level(const char* name, double level)
@@ -17,7 +17,7 @@ double require_level(const char* name, double level)
 
 radar_wave wave_of(const scene_settings& settings)
 {
-    const int samples = require_range("samples", settings.samples, 1, most_period);
+    const int samples = require_range("samples", settings.samples, 1, max_period);
     const double rate = require_positive("samp_rate", settings.samp_rate);
     const bool is_dechirped = settings.waveform == radar_waveform::fmcw;
     require(require_positive("bandwidth", settings.bandwidth) <= rate || is_dechirped,
@@ -27,7 +27,7 @@ radar_wave wave_of(const scene_settings& settings)
     return { samples,
              settings.period == 0
                  ? samples
-                 : require_range("period", settings.period, samples, most_period),
+                 : require_range("period", settings.period, samples, max_period),
              settings.bandwidth / rate / samples,
              require_positive("center_freq", settings.center_freq) / rate,
              rate,
@@ -84,7 +84,7 @@ void scene::set_targets(const std::vector<scene_target>& targets)
     require_range("the number of targets",
                   static_cast<std::int64_t>(targets.size()),
                   0,
-                  most_targets);
+                  max_targets);
     for (const scene_target& target : targets) {
         require(target.range >= 0 && target.range <= 1e12,
                 "a target's range",

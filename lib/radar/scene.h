@@ -22,7 +22,7 @@ public:
     void enqueue(const runtime::piece& piece) override;
 
     //! As many samples as take a small part of a second, so that stop() is prompt.
-    std::size_t most_at_once() const
+    std::size_t max_at_once() const
     {
         const std::size_t echoes =
             device().code() == dev::backend::cuda ? 1 << 28 : 1 << 21;

@@ -24,8 +24,8 @@ std::size_t batch_items(const stream_format& format, const batch_limits& limits)
             limits.expected_rate * std::max(batch_seconds, limits.max_latency);
         items = static_cast<std::size_t>(std::min(static_cast<double>(items), arriving));
     }
-    if (limits.most_output > 0)
-        items = std::min(items, format.inputs_for(limits.most_output / 2));
+    if (limits.max_output > 0)
+        items = std::min(items, format.inputs_for(limits.max_output / 2));
     return std::max(round_down(items, format.step), format.step);
 }
 

@@ -15,10 +15,10 @@ using clock = std::chrono::steady_clock;
 using seconds = std::chrono::duration<double>;
 
 struct batch_limits {
-    bool on_host = false;        //!< The CPU wants batches that stay in its cache.
-    double expected_rate = 0;    //!< Input items a second; 0 if unknown.
-    double max_latency = 0;      //!< Seconds.
-    std::size_t most_output = 0; //!< The user's cap on an output buffer; 0 if none.
+    bool on_host = false;       //!< The CPU wants batches that stay in its cache.
+    double expected_rate = 0;   //!< Input items a second; 0 if unknown.
+    double max_latency = 0;     //!< Seconds.
+    std::size_t max_output = 0; //!< The user's cap on an output buffer; 0 if none.
 };
 
 //! Input items in a batch: whole steps, and at least one.

@@ -16,16 +16,16 @@ std::size_t buffer_sizer::before_allocation(gr::block& block,
         cap& known = d_caps[port];
         if (block.max_output_buffer(port) != known.by_scheduler)
             known.by_user = block.max_output_buffer(port);
-        const std::size_t most = user_cap(port);
-        if (most > 0 && (limits.most_output == 0 || most < limits.most_output))
-            limits.most_output = most;
+        const std::size_t maximum = user_cap(port);
+        if (maximum > 0 && (limits.max_output == 0 || maximum < limits.max_output))
+            limits.max_output = maximum;
     }
 
     // A stock filter's history would make the buffer this large, and a branch that
     // bypasses the filter and waits out its delay depends on that.
     const std::size_t batch = batch_items(format, limits);
     const std::size_t half_buffer =
-        limits.most_output > 0 ? batch : std::max(batch, format.step + format.memory);
+        limits.max_output > 0 ? batch : std::max(batch, format.step + format.memory);
     // A buffer holds one item less than its size, which frames cannot do without.
     const long multiple =
         static_cast<long>(format.outputs_for(half_buffer)) + format.takes_tail;

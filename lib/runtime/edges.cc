@@ -13,7 +13,7 @@ namespace gr::gpudsp::runtime {
 namespace {
 
 // The floor of a window that only our own blocks read, where the window then grows from.
-constexpr std::size_t least_peer_bytes = 4096;
+constexpr std::size_t min_peer_bytes = 4096;
 
 constexpr route in_place{ true, false, false };
 
@@ -92,17 +92,18 @@ output_edge::output_edge(gr::buffer_sptr buffer, dev::device& device)
         d_ring->make_twin(device);
 }
 
-void output_edge::open_window(std::size_t least, std::size_t most, bool feeds_join)
+void output_edge::open_window(std::size_t minimum, std::size_t maximum, bool feeds_join)
 {
     // A stock reader may count on a stock buffer in ways that it does not declare, and so
     // may a join, whose other inputs can lag by that much.
     const std::size_t item_size = d_buffer->get_sizeof_item();
     const std::size_t usual = d_readers.only_peers && !feeds_join
-                                  ? least_peer_bytes / item_size
+                                  ? min_peer_bytes / item_size
                                   : stock_buffer_items(item_size);
-    const std::size_t needed = std::max(least, 2 * largest_need(*d_buffer));
+    const std::size_t needed = std::max(minimum, 2 * largest_need(*d_buffer));
     d_window.emplace(std::max(usual, needed),
-                     most > 0 ? std::min(capacity(), std::max(most, needed)) : capacity(),
+                     maximum > 0 ? std::min(capacity(), std::max(maximum, needed))
+                                 : capacity(),
                      clock::now());
 }
 
@@ -121,7 +122,7 @@ output_edge::backlog output_edge::queued() const
         result.delivered = std::min(result.delivered, relay->delivered.load());
     if (minds_tags())
         for (auto tag = d_buffer->get_tags_lower_bound(read);
-             tag != d_buffer->get_tags_end() && result.tags < output_window::most_tags;
+             tag != d_buffer->get_tags_end() && result.tags < output_window::max_tags;
              ++tag)
             ++result.tags;
     return result;

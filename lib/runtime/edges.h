@@ -60,10 +60,10 @@ public:
     output_edge(gr::buffer_sptr buffer, dev::device& device);
 
     /*!
-     * Sets the window's bounds; \p most is 0 for none. Not before the first call to
+     * Sets the window's bounds; \p maximum is 0 for none. Not before the first call to
      * forecast(), since readers may change their needs in their own start().
      */
-    void open_window(std::size_t least, std::size_t most, bool feeds_join);
+    void open_window(std::size_t minimum, std::size_t maximum, bool feeds_join);
 
     struct backlog {
         //! Items that have left for good. Those that only moved on to the window of
@@ -71,7 +71,7 @@ public:
         //! next.
         std::uint64_t delivered;
         std::size_t items;
-        std::size_t tags; //!< Counted up to output_window::most_tags, for stock readers.
+        std::size_t tags; //!< Counted up to output_window::max_tags, for stock readers.
         bool ended;       //!< A reader has finished.
     };
     backlog queued() const;

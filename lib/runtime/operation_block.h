@@ -9,10 +9,11 @@
 
 namespace gr::gpudsp::runtime {
 
-inline io_signature::sptr signature_of(const std::vector<std::size_t>& ports, int most)
+inline io_signature::sptr signature_of(const std::vector<std::size_t>& ports, int maximum)
 {
-    const int least = static_cast<int>(ports.size());
-    return io_signature::make(least, most, least > 0 ? static_cast<int>(ports[0]) : 0);
+    const int minimum = static_cast<int>(ports.size());
+    return io_signature::make(
+        minimum, maximum, minimum > 0 ? static_cast<int>(ports[0]) : 0);
 }
 
 // The signatures of an operation whose inputs are alike, as are its outputs.

@@ -7,10 +7,10 @@ namespace gr::gpudsp::runtime {
 
 static constexpr seconds span{ 0.05 };
 
-output_window::output_window(std::size_t least,
+output_window::output_window(std::size_t minimum,
                              std::size_t capacity,
                              clock::time_point now)
-    : d_least(std::min(least, capacity)),
+    : d_min(std::min(minimum, capacity)),
       d_capacity(capacity),
       d_older{ 0, now },
       d_newer{ 0, now }
@@ -32,12 +32,12 @@ std::size_t output_window::room(const state& buffer, clock::time_point now)
 {
     const std::size_t window = std::clamp(
         std::min(recently_read(buffer.read, now), buffer.queued + buffer.tag_room),
-        d_least,
+        d_min,
         d_capacity);
     const std::size_t free = window - std::min(window, buffer.queued);
 
     // While the readers are well supplied, let room gather for a call worth making.
-    if (buffer.queued >= d_least && free < std::min(buffer.wanted, window / 4))
+    if (buffer.queued >= d_min && free < std::min(buffer.wanted, window / 4))
         return 0;
     return std::min(free, buffer.wanted);
 }

@@ -19,16 +19,17 @@ class output_window
 {
 public:
     //! Some readers scan every queued tag on each call, so few should be queued.
-    static constexpr std::size_t most_tags = 128;
+    static constexpr std::size_t max_tags = 128;
 
-    //! The window is never under \p least items, which readers may need to go on at all.
-    output_window(std::size_t least, std::size_t capacity, clock::time_point now);
+    //! The window is never under \p minimum items, which readers may need to go on at
+    //! all.
+    output_window(std::size_t minimum, std::size_t capacity, clock::time_point now);
 
     struct state {
         std::uint64_t read;   //!< Items that have left so far.
         std::size_t queued;   //!< Items that the slowest reader has yet to take.
         std::size_t wanted;   //!< Items that the block could write now.
-        std::size_t tag_room; //!< How many would bring the queued tags to most_tags.
+        std::size_t tag_room; //!< How many would bring the queued tags to max_tags.
     };
 
     //! How many items to write now; 0 to wait for the readers.
@@ -37,7 +38,7 @@ public:
     //! The readers have proved to need more than \p queued items.
     void widen(std::size_t queued)
     {
-        d_least = std::min(std::max(d_least, 2 * queued), d_capacity);
+        d_min = std::min(std::max(d_min, 2 * queued), d_capacity);
     }
 
 private:
@@ -48,7 +49,7 @@ private:
 
     std::size_t recently_read(std::uint64_t read, clock::time_point now);
 
-    std::size_t d_least;
+    std::size_t d_min;
     std::size_t d_capacity;
     reading d_older, d_newer;
 };

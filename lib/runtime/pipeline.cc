@@ -14,7 +14,7 @@ constexpr std::size_t lane_count = 3;
 // Copies run near the bus's speed from about 2 MiB. Each port is a copy of its own, so
 // many ports make for larger pieces, up to a whole batch.
 constexpr std::size_t port_bytes = std::size_t{ 2 } << 20;
-constexpr std::size_t most_piece_bytes = std::size_t{ 8 } << 20;
+constexpr std::size_t max_piece_bytes = std::size_t{ 8 } << 20;
 
 // Pieces past this size take one lane, to spare a small GPU's memory.
 constexpr std::size_t huge_piece_bytes = std::size_t{ 64 } << 20;
@@ -27,7 +27,7 @@ std::size_t piece_items(const stream_format& format)
     const std::size_t copies = std::max(
         format.inputs.size(), format.optional_outputs ? 1 : format.outputs.size());
     const std::size_t items =
-        std::max(format.items_in(std::min(copies * port_bytes, most_piece_bytes)),
+        std::max(format.items_in(std::min(copies * port_bytes, max_piece_bytes)),
                  format.efficient_items);
     return std::max(round_down(items, format.step), format.step);
 }

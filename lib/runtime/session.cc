@@ -99,9 +99,9 @@ std::size_t session::batch() const
     // which would stall the source long before a batch had gathered here.
     if (d_surroundings.follows_peer || d_surroundings.has_bypass || d_inputs.empty())
         return d_format.step;
-    const std::size_t most =
+    const std::size_t maximum =
         d_outputs.empty() ? unlimited : d_format.inputs_for(d_largest_offer);
-    return std::max(round_down(std::min(d_batch, most), d_format.step), d_format.step);
+    return std::max(round_down(std::min(d_batch, maximum), d_format.step), d_format.step);
 }
 
 std::size_t session::await_call(int offered_outputs,
@@ -132,14 +132,14 @@ std::size_t session::await_call(int offered_outputs,
 
     // The wait is here and not in work(), where GNU Radio counts a buffer as in use: an
     // interruption there, as by lock(), would leave it so and hang its writer later on.
-    const std::size_t least = std::min(available, d_format.step);
-    const std::size_t most =
-        std::max(round_down(d_format.inputs_for(d_largest_offer), d_format.step), least);
-    const std::size_t wanted = std::min(available, most);
+    const std::size_t minimum = std::min(available, d_format.step);
+    const std::size_t maximum = std::max(
+        round_down(d_format.inputs_for(d_largest_offer), d_format.step), minimum);
+    const std::size_t wanted = std::min(available, maximum);
     d_probe.reset();
     while (const auto room = output_room(wanted)) {
         const std::size_t fits = d_format.inputs_for(*room);
-        if (fits >= least) {
+        if (fits >= minimum) {
             d_call_size = fits >= wanted ? wanted : round_down(fits, d_format.step);
             break;
         }
@@ -171,7 +171,7 @@ std::optional<std::size_t> session::output_room(std::size_t items)
 
     const auto now = clock::now();
     const std::size_t wanted = d_format.outputs_for(items);
-    const std::size_t least = std::min(wanted, d_format.outputs_for(d_format.step));
+    const std::size_t minimum = std::min(wanted, d_format.outputs_for(d_format.step));
     std::size_t room = wanted;
     std::uint64_t delivered = d_outputs.empty() ? 0 : d_block.nitems_written(0);
     for (output_edge& edge : d_outputs) {
@@ -180,12 +180,12 @@ std::optional<std::size_t> session::output_room(std::size_t items)
         if (edge.minds_tags())
             for (const input_edge& input : d_inputs)
                 if (const auto untagged =
-                        input.items_before_tag(output_window::most_tags - backlog.tags))
+                        input.items_before_tag(output_window::max_tags - backlog.tags))
                     tag_room = std::min(tag_room, d_format.outputs_for(*untagged));
 
         const std::size_t here = edge.window().room(
             { backlog.delivered, backlog.items, wanted, tag_room }, now);
-        if (here < least && backlog.ended)
+        if (here < minimum && backlog.ended)
             return {};
         room = std::min(room, here);
         delivered = std::min(delivered, backlog.delivered);

@@ -22,8 +22,8 @@ public:
     };
 
     //! \p name is the argument's, for errors.
-    weights(dev::device& device, std::string name, int most, const matrix& first)
-        : d_device(device), d_name(std::move(name)), d_most(most)
+    weights(dev::device& device, std::string name, int maximum, const matrix& first)
+        : d_device(device), d_name(std::move(name)), d_max(maximum)
     {
         set(first);
         refresh();
@@ -55,7 +55,7 @@ private:
     std::vector<T> flattened(const matrix& rows) const
     {
         const std::size_t cols = rows.empty() ? 0 : rows[0].size();
-        require_range("the size of " + d_name, rows.size() * cols, 1, d_most);
+        require_range("the size of " + d_name, rows.size() * cols, 1, d_max);
         std::vector<T> values;
         for (const std::vector<T>& row : rows) {
             require(row.size() == cols,
@@ -70,7 +70,7 @@ private:
 
     dev::device& d_device;
     const std::string d_name;
-    const int d_most;
+    const int d_max;
     mutable std::mutex d_mutex;
     matrix d_latest;
     runtime::handover<on_device> d_next;

@@ -136,7 +136,7 @@ class Chains(qa.Case):
 
     def test_any_max_output_buffer_will_do(self):
         x = self.powers(8 * 512)
-        for most in 1, 7, 1000, 10**9:
+        for maximum in 1, 7, 1000, 10**9:
             for make, rows in (
                 (lambda: gpudsp.fir_filter_fff(3, [1, 2]), x),
                 (lambda: gpudsp.interp_fir_filter_fff(20, [1] * 50), x),
@@ -144,7 +144,7 @@ class Chains(qa.Case):
                 (lambda: gpudsp.cfar_2d(128, 8, 2, 1, factor=2), x.reshape(-1, 8)),
             ):
                 block = make()
-                block.set_max_output_buffer(most)
+                block.set_max_output_buffer(maximum)
                 got, want = (qa.run(rows, b, dtype=np.float32).items for b in (block, make()))
                 self.assert_near(got, want)
 

@@ -33,10 +33,10 @@ class Backlog(gr.sync_block):
 
     def __init__(self):
         super().__init__("backlog", [np.float32], None)
-        self.most = 0
+        self.maximum = 0
 
     def work(self, inputs, _):
-        self.most = max(self.most, len(inputs[0]))
+        self.maximum = max(self.maximum, len(inputs[0]))
         time.sleep(0.001)
         return min(len(inputs[0]), 8000)
 
@@ -99,8 +99,8 @@ class Latency(qa.Case):
         block.set_max_latency(1)
         top.connect(blocks.null_source(4), blocks.head(4, 100_000_000), block, blocks.null_sink(4))
         top.run()
-        least = 40_000 if block.device() == "cpu" else 1_000_000
-        self.assertGreater(100_000_000 / block.stats()["calls"], least)
+        minimum = 40_000 if block.device() == "cpu" else 1_000_000
+        self.assertGreater(100_000_000 / block.stats()["calls"], minimum)
 
     def test_behind_an_audio_rate_sink_changes_and_stop_are_prompt(self):
         top, chain, probe = gr.top_block(), [passing() for _ in range(2)], blocks.probe_signal_f()
@@ -151,7 +151,7 @@ class Latency(qa.Case):
         tagger = blocks.stream_to_tagged_stream(4, 1, 100, "mark")
         top.connect(blocks.null_source(4), blocks.head(4, 3_000_000), tagger, passing(), reader)
         top.run()
-        self.assertLessEqual(reader.most, 16_384)
+        self.assertLessEqual(reader.maximum, 16_384)
 
     def test_a_starved_or_blocked_block_uses_no_processor(self):
         top, starved, blocked = gr.top_block(), passing(), passing()

@@ -150,9 +150,9 @@ class Case(gr_unittest.TestCase):
     def powers(self, *shape):
         return self.rng.standard_exponential(shape, np.float32)
 
-    def size_up_to(self, most):
+    def size_up_to(self, maximum):
         """Small and large sizes are equally likely."""
-        return int(np.exp(self.rng.uniform(0, np.log(most + 1))))
+        return int(np.exp(self.rng.uniform(0, np.log(maximum + 1))))
 
     def recording(self, name, dtype=np.complex64):
         if not (RECORDINGS / name).exists():

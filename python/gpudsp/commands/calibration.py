@@ -10,7 +10,7 @@ from .command import Failure
 from .flowgraph import Flowgraph
 from .radar_design import RadarDesign
 
-LEAST_SNR_DB = 15  # Over the median cell. Noise alone reaches about 11 dB in a row.
+MIN_SNR_DB = 15  # Over the median cell. Noise alone reaches about 11 dB in a row.
 
 
 def measure_range_offset(design: RadarDesign) -> float:
@@ -36,8 +36,8 @@ def _strongest_still_range(frame: Map) -> float:
     levels = decibels(frame.power)
     still = levels[len(levels) // 2]
     col = int(np.argmax(still))
-    if still[col] < np.median(levels) + LEAST_SNR_DB:
-        raise Failure(f"--calibrate found no still return {LEAST_SNR_DB} dB above the noise")
+    if still[col] < np.median(levels) + MIN_SNR_DB:
+        raise Failure(f"--calibrate found no still return {MIN_SNR_DB} dB above the noise")
     if not 0 < col < len(still) - 1:
         return frame.col_axis.at(col)
     before, peak, after = map(float, still[col - 1 : col + 2])

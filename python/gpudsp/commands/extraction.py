@@ -16,7 +16,7 @@ from .flowgraph import Source
 from .player import Player
 from .recording import META, Samples
 
-HISTORY_SECONDS, MOST_HISTORY = 10, 2**27
+HISTORY_SECONDS, MAX_HISTORY = 10, 2**27
 FIRST_DATE = 10**8  # An earlier rx_time counts from the stream's start, not from 1970.
 
 
@@ -25,7 +25,7 @@ class History(gr.sync_block):
 
     def __init__(self, samp_rate: float) -> None:
         super().__init__("gpudsp_history", in_sig=[np.complex64], out_sig=None)
-        self._ring = np.empty(min(int(HISTORY_SECONDS * samp_rate) + 1, MOST_HISTORY), np.complex64)
+        self._ring = np.empty(min(int(HISTORY_SECONDS * samp_rate) + 1, MAX_HISTORY), np.complex64)
         self._overwritten = -len(self._ring)  # Samples before this one are gone.
         self.length = 0
 

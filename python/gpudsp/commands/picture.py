@@ -10,7 +10,7 @@ from matplotlib.patches import Rectangle
 from ..display.maps import BURST_MARGIN, MARK_COLOUR, Map, colour_range, decibels, pooled
 
 INCHES, DPI = (10, 5.2), 100
-MOST_ROWS, MOST_COLS = 400, 760  # Fewer than the axes have pixels, so that no cell is skipped.
+MAX_ROWS, MAX_COLS = 400, 760  # Fewer than the axes have pixels, so that no cell is skipped.
 ENDINGS = ".png", ".svg", ".pdf"
 
 
@@ -22,7 +22,7 @@ def save(shown: Map, title: str, path: Path) -> None:
     )
     units = np.array([x_unit, y_unit])
     xs, ys = np.array([shown.col_axis.edges(cols), shown.row_axis.edges(rows)]) / units[:, None]
-    levels = decibels(pooled(shown.power, MOST_ROWS, MOST_COLS))
+    levels = decibels(pooled(shown.power, MAX_ROWS, MAX_COLS))
 
     figure = Figure(figsize=INCHES, dpi=DPI, constrained_layout=True)
     axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
@@ -35,7 +35,7 @@ def save(shown: Map, title: str, path: Path) -> None:
 
     points = np.reshape(shown.points, (-1, 2)) / units
     axes.scatter(*points.T, s=140, facecolors="none", edgecolors=MARK_COLOUR, linewidths=1.2)
-    margin = BURST_MARGIN * np.array([np.ptp(xs) / MOST_COLS, np.ptp(ys) / MOST_ROWS])
+    margin = BURST_MARGIN * np.array([np.ptp(xs) / MAX_COLS, np.ptp(ys) / MAX_ROWS])
     for corner, size in np.reshape(shown.boxes, (-1, 2, 2)) / units:
         outline = Rectangle(corner - margin, *(size + 2 * margin), fill=False, color=MARK_COLOUR)
         axes.add_artist(outline).set_in_layout(False)

@@ -102,12 +102,12 @@ class Results:
 
 
 class _Table:
-    LEAST_WIDTH = 9
+    MIN_WIDTH = 9
 
     def __init__(self, graph: Flowgraph, findings: Findings, options: Options) -> None:
         self._graph, self._lines_of, self._is_quiet = graph, findings.lines_of, options.quiet
         self._is_only_result = not any(map(vars(options).get, ("log", "plot", "gui", "extract")))
-        widths = {heading: max(len(heading), self.LEAST_WIDTH) for heading in findings.columns}
+        widths = {heading: max(len(heading), self.MIN_WIDTH) for heading in findings.columns}
         self._form = "  ".join(f"{{:{widths[h]}{form}}}" for h, form in findings.columns.items())
         self._print(["  ".join(heading.rjust(width) for heading, width in widths.items())])
 

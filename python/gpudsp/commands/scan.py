@@ -27,7 +27,7 @@ COLUMNS = {
     "width_kHz": ".3f",
     "snr_db": ".1f",
 }
-LEAST_FFT_SIZE, FFT_SIZE = 8, 512
+MIN_FFT_SIZE, FFT_SIZE = 8, 512
 TRAINING_SHARE = 1 / 16  # The most of a recording that the default rows spend on learning.
 
 
@@ -121,7 +121,7 @@ def _open(options: Options, results: Results) -> Player | Radio:
 def _fft_size_for(length: int, options: Options) -> int:
     size = FFT_SIZE
     while (
-        size > LEAST_FFT_SIZE and options.train * size * options.average > TRAINING_SHARE * length
+        size > MIN_FFT_SIZE and options.train * size * options.average > TRAINING_SHARE * length
     ):
         size //= 2
     return size

@@ -44,7 +44,7 @@ class Overview(Waterfall):
 
     def __init__(self, cols: int) -> None:
         super().__init__(1, cols)
-        self._lines = np.zeros((2 * self.most_lines(cols), cols), np.float32)
+        self._lines = np.zeros((2 * self.max_lines(cols), cols), np.float32)
         self._tunings: list[tuple[int, Axis]] = []  # From which sample each holds.
 
     def note_tag(self, tag: Fields) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from .maps import Fields, Map, Powers, axes_of, points_of
 
-MOST_FRAME_CELLS = 2**28
+MAX_FRAME_CELLS = 2**28
 
 
 class FrameGrabber:
@@ -31,7 +31,7 @@ class FrameGrabber:
 
     def add(self, rows: Powers) -> None:
         height, width = self._shape
-        if len(rows) and height * width > MOST_FRAME_CELLS:
+        if len(rows) and height * width > MAX_FRAME_CELLS:
             raise ValueError(f"rows times cols is {height * width}, but must be at most 2^28")
         while len(rows):
             if self._row == 0:

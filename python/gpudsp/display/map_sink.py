@@ -8,7 +8,7 @@ from typing import Any
 
 import pmt
 
-from .frames import MOST_FRAME_CELLS, FrameGrabber
+from .frames import MAX_FRAME_CELLS, FrameGrabber
 from .maps import Fields, Map, axes_of
 from .row_sink import RowSink, fields_of
 from .waterfall import Waterfall
@@ -22,7 +22,7 @@ def _require(name: str, value: Any, holds: Callable[[Any], bool], rule: str) -> 
 
 
 def _is_count(count: float) -> bool:
-    return 1 <= count <= MOST_FRAME_CELLS and count == int(count)
+    return 1 <= count <= MAX_FRAME_CELLS and count == int(count)
 
 
 def _is_scale(ends: tuple[float, float] | None) -> bool:

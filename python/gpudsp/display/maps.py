@@ -13,7 +13,7 @@ Point = tuple[float, float]  # x, y
 Box = tuple[float, float, float, float]  # x, y, width, height
 
 FLOOR_DB = -300.0
-LEAST_SPAN_DB, MOST_SPAN_DB = 20.0, 80.0
+MIN_SPAN_DB, MAX_SPAN_DB = 20.0, 80.0
 MARK_COLOUR = "#ff5a4e"
 BURST_MARGIN = 3  # Pixels between a burst and its outline.
 PREFIXES = (1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, ""), (1e-3, "m"), (1e-6, "µ")
@@ -79,14 +79,14 @@ def points_of(targets: Fields, row_axis: Axis, col_axis: Axis) -> list[Point]:
     return [(col_axis.at(float(col)), row_axis.at(float(row))) for row, col in cells]
 
 
-def pooled(power: Powers, most_rows: int, most_cols: int) -> Powers:
+def pooled(power: Powers, max_rows: int, max_cols: int) -> Powers:
     """Shrinks a map to at most that size. Each cell is the greatest of those that it covers."""
-    for axis, most in enumerate((most_rows, most_cols)):
+    for axis, maximum in enumerate((max_rows, max_cols)):
         cells = power.shape[axis]
-        if cells > most:
-            bounds = np.arange(most + 1) * cells // most
+        if cells > maximum:
+            bounds = np.arange(maximum + 1) * cells // maximum
             greatest = power.take(bounds[:-1], axis)
-            for offset in range(1, -(-cells // most)):
+            for offset in range(1, -(-cells // maximum)):
                 others = np.minimum(bounds[:-1] + offset, bounds[1:] - 1)
                 np.fmax(greatest, power.take(others, axis), out=greatest)
             power = greatest
@@ -106,5 +106,5 @@ def colour_range(levels: Powers) -> tuple[float, float]:
     sample = sample[sample > FLOOR_DB + 1]
     highest = float(levels.max())
     noise = float(np.median(sample)) if sample.size else highest
-    lowest = max(noise - 2, highest - MOST_SPAN_DB)
-    return lowest, max(highest, lowest + LEAST_SPAN_DB)
+    lowest = max(noise - 2, highest - MAX_SPAN_DB)
+    return lowest, max(highest, lowest + MIN_SPAN_DB)

@@ -8,23 +8,23 @@ import numpy as np
 
 from .maps import Box, Fields, Map, Powers, axes_of
 
-MOST_LINES, MOST_CELLS, MOST_BURSTS = 512, 2**23, 2000
+MAX_LINES, MAX_CELLS, MAX_BURSTS = 512, 2**23, 2000
 
 
 class Waterfall:
     """The last `rows` rows, pooled by maximum into a ring of lines. A retune clears it."""
 
     def __init__(self, rows: int, cols: int) -> None:
-        self._pool = -(-rows // self.most_lines(cols))
+        self._pool = -(-rows // self.max_lines(cols))
         self._lines = np.zeros((-(-rows // self._pool), cols), np.float32)
         self._row_axis, self._col_axis = axes_of({})
         self._rows_seen = self._rows_taken = 0
         self._samples_a_row, self._first_sample = cols, 0
-        self._bursts: deque[Fields] = deque(maxlen=MOST_BURSTS)
+        self._bursts: deque[Fields] = deque(maxlen=MAX_BURSTS)
 
     @staticmethod
-    def most_lines(cols: int) -> int:
-        return min(MOST_LINES, max(2, MOST_CELLS // cols))
+    def max_lines(cols: int) -> int:
+        return min(MAX_LINES, max(2, MAX_CELLS // cols))
 
     def note_tag(self, tag: Fields) -> None:
         """The next row is the one that the tag describes."""
