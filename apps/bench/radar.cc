@@ -40,12 +40,12 @@ public:
     }
 
 private:
-    void enqueue(const runtime::piece& piece) override
+    void enqueue(const runtime::chunk& chunk) override
     {
         void* const power = d_power.data();
         const std::array<void*, 2> unwanted{};
-        d_map.enqueue({ piece.stream, piece.in, &power, piece.items, 0 });
-        d_detector.enqueue({ piece.stream, &power, unwanted.data(), piece.items, 0 });
+        d_map.enqueue({ chunk.stream, chunk.in, &power, chunk.items, 0 });
+        d_detector.enqueue({ chunk.stream, &power, unwanted.data(), chunk.items, 0 });
     }
 
     range_doppler_map d_map;

@@ -30,7 +30,7 @@
 namespace gr::gpudsp::bench {
 namespace {
 
-// A busy host moves one reading by a fifth, which is more than some twins differ.
+// A busy host moves one reading by a fifth, which is more than some pairs differ.
 constexpr int rounds = 9;
 constexpr std::chrono::milliseconds round_time(250);
 
@@ -51,7 +51,7 @@ double rate_of(const block_sptr& block, int inputs)
     return output_rate(*top, *block, { block }, round_time);
 }
 
-struct twin {
+struct comparison {
     std::string name;
     int inputs = 1;
     int samples = 1; //!< On an input, for each output item.
@@ -59,7 +59,7 @@ struct twin {
 
 //! \p make builds our block and the stock one.
 void compare(context& run,
-             const twin& pair,
+             const comparison& pair,
              const std::function<std::pair<block_sptr, block_sptr>()>& make)
 {
     if (!run.wants("cpu " + pair.name))
@@ -76,9 +76,9 @@ void compare(context& run,
            { { "stock", median_of(stock_rates) } });
 }
 
-//! For twins that take the same arguments.
+//! For blocks that take the same arguments.
 template <class Ours, class Stock, class... Arguments>
-void compare(context& run, const twin& pair, const Arguments&... arguments)
+void compare(context& run, const comparison& pair, const Arguments&... arguments)
 {
     compare(run, pair, [&] {
         return std::pair(Ours::make(arguments..., "cpu"), Stock::make(arguments...));

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 
 add_executable(gpudsp_fir
-    crew.cc
+    workers.cc
     main.cc
     progress.cc
     tap_design.cc

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
-#include "crew.h"
 #include "progress.h"
 #include "tap_flags.h"
+#include "workers.h"
 #include <unistd.h>
 #include <future>
 
@@ -113,17 +113,17 @@ void filter(const command& call)
     // takes to start.
     const progress bar(job.output().frames);
     auto reserved = std::async(std::launch::async, [&] { output->reserve(); });
-    auto crew = hire_crew(job,
-                          leaves_device_open(call) ? fastest_device(job)
-                                                   : call.text("device", "auto"));
-    const std::string device = crew.front().device();
+    auto workers = make_workers(job,
+                                leaves_device_open(call) ? fastest_device(job)
+                                                         : call.text("device", "auto"));
+    const std::string device = workers.front().device();
     reserved.get();
 
-    const std::uint64_t frames = run_crew(std::move(crew),
-                                          window_reader(std::move(input), job),
-                                          *output,
-                                          warn,
-                                          [&](std::uint64_t done) { bar.show(done); });
+    const std::uint64_t frames = run_workers(std::move(workers),
+                                             window_reader(std::move(input), job),
+                                             *output,
+                                             warn,
+                                             [&](std::uint64_t done) { bar.show(done); });
     output->finish();
     if (frames == 0)
         warn("the input holds no samples, so the output has none");

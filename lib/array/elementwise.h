@@ -77,14 +77,14 @@ public:
         d_gain = 1 / scale_factor;
     }
 
-    void enqueue(const runtime::piece& piece) override
+    void enqueue(const runtime::chunk& chunk) override
     {
-        run(widen_job{ piece.input<std::int16_t>(),
-                       piece.output<std::complex<float>>(),
-                       output_size(piece.items),
+        run(widen_job{ chunk.input<std::int16_t>(),
+                       chunk.output<std::complex<float>>(),
+                       output_size(chunk.items),
                        d_gain,
                        d_swaps },
-            piece.stream);
+            chunk.stream);
     }
 
 private:
@@ -103,12 +103,12 @@ public:
     {
     }
 
-    void enqueue(const runtime::piece& piece) override
+    void enqueue(const runtime::chunk& chunk) override
     {
-        run(power_job{ piece.input<std::complex<float>>(),
-                       piece.output<float>(),
-                       piece.items * d_vlen },
-            piece.stream);
+        run(power_job{ chunk.input<std::complex<float>>(),
+                       chunk.output<float>(),
+                       chunk.items * d_vlen },
+            chunk.stream);
     }
 
 private:
@@ -135,12 +135,12 @@ public:
         d_factor.set(factor);
     }
 
-    void enqueue(const runtime::piece& piece) override
+    void enqueue(const runtime::chunk& chunk) override
     {
         run(
             scale_job<T>{
-                piece.input<T>(), piece.output<T>(), piece.items * d_vlen, factor() },
-            piece.stream);
+                chunk.input<T>(), chunk.output<T>(), chunk.items * d_vlen, factor() },
+            chunk.stream);
     }
 
 private:
@@ -157,17 +157,17 @@ public:
     {
     }
 
-    //! While no piece is in flight.
+    //! While no chunk is in flight.
     void set_inputs(std::size_t count) { d_inputs = count; }
 
-    void enqueue(const runtime::piece& piece) override
+    void enqueue(const runtime::chunk& chunk) override
     {
-        const std::size_t floats = piece.items * format().inputs[0] / sizeof(float);
-        sum_job job{ {}, 0, piece.output<float>(), floats };
+        const std::size_t floats = chunk.items * format().inputs[0] / sizeof(float);
+        sum_job job{ {}, 0, chunk.output<float>(), floats };
         for (std::size_t port = 0; port < d_inputs; ++port) {
-            job.in[job.inputs++] = piece.input<float>(port);
+            job.in[job.inputs++] = chunk.input<float>(port);
             if (job.inputs == sum_job::max_inputs || port + 1 == d_inputs) {
-                run(job, piece.stream);
+                run(job, chunk.stream);
                 job.in[0] = job.out;
                 job.inputs = 1;
             }

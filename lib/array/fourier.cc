@@ -63,16 +63,16 @@ void fourier::set_window(const std::vector<float>& window)
         std::make_unique<weights>(is_plain ? weights() : weights(device(), factors)));
 }
 
-void fourier::enqueue(const runtime::piece& piece)
+void fourier::enqueue(const runtime::chunk& chunk)
 {
     using complex = std::complex<float>;
-    d_engine->run({ piece.input<complex>(),
-                    piece.output<complex>(),
-                    piece.items,
+    d_engine->run({ chunk.input<complex>(),
+                    chunk.output<complex>(),
+                    chunk.items,
                     d_weights->data(),
                     d_rotation,
                     d_turns.data() },
-                  piece.stream);
+                  chunk.stream);
 }
 
 } // namespace gr::gpudsp

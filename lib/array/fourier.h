@@ -59,7 +59,7 @@ public:
     void set_window(const std::vector<float>& window);
 
     void refresh() override { d_next.take(d_weights); }
-    void enqueue(const runtime::piece& piece) override;
+    void enqueue(const runtime::chunk& chunk) override;
 
 private:
     using weights = dev::array<float>;

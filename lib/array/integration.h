@@ -27,14 +27,14 @@ public:
     {
     }
 
-    void enqueue(const runtime::piece& piece) override
+    void enqueue(const runtime::chunk& chunk) override
     {
-        run(integration_job{ piece.input<float>(),
-                             piece.output<float>(),
-                             output_size(piece.items),
+        run(integration_job{ chunk.input<float>(),
+                             chunk.output<float>(),
+                             output_size(chunk.items),
                              static_cast<int>(format().decimation),
                              static_cast<int>(format().inputs[0] / sizeof(float)) },
-            piece.stream);
+            chunk.stream);
     }
 };
 

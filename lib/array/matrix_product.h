@@ -37,7 +37,7 @@ public:
 
     void refresh() override { matrix.refresh(); }
 
-    void enqueue(const runtime::piece& piece) override
+    void enqueue(const runtime::chunk& chunk) override
     {
         const auto& [values, rows, cols] = matrix.current();
         for (int row = 0; row < rows; row += matrix_job::max_outputs)
@@ -48,13 +48,13 @@ public:
                                 std::min(rows - row, matrix_job::max_outputs),
                                 values.data() + row * cols + col,
                                 cols,
-                                piece.items,
+                                chunk.items,
                                 col > 0 };
                 for (int i = 0; i < job.inputs; ++i)
-                    job.in[i] = piece.input<complex>(col + i);
+                    job.in[i] = chunk.input<complex>(col + i);
                 for (int i = 0; i < job.outputs; ++i)
-                    job.out[i] = piece.output<complex>(row + i);
-                run(job, piece.stream);
+                    job.out[i] = chunk.output<complex>(row + i);
+                run(job, chunk.stream);
             }
     }
 

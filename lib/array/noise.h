@@ -44,12 +44,12 @@ public:
     {
     }
 
-    void enqueue(const runtime::piece& piece) override
+    void enqueue(const runtime::chunk& chunk) override
     {
-        const std::uint64_t count = piece.items * d_parts;
+        const std::uint64_t count = chunk.items * d_parts;
         const auto gain = static_cast<float>(amplitude / std::sqrt(d_parts));
-        run(noise_job{ piece.output<float>(), d_next, count, d_seed, gain, is_gaussian },
-            piece.stream);
+        run(noise_job{ chunk.output<float>(), d_next, count, d_seed, gain, is_gaussian },
+            chunk.stream);
         d_next += count;
     }
 

@@ -106,7 +106,7 @@ private:
     {
         return d_spectrum->output_size(items);
     }
-    void enqueue(const runtime::piece& piece) override { d_spectrum->enqueue(piece); }
+    void enqueue(const runtime::chunk& chunk) override { d_spectrum->enqueue(chunk); }
 
     const std::unique_ptr<runtime::operation> d_spectrum;
     const int d_size, d_average;

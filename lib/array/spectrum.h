@@ -7,7 +7,7 @@
 
 namespace gr::gpudsp {
 
-//! Complex samples to shifted rows of mean power. Pieces hold whole rows.
+//! Complex samples to shifted rows of mean power. Chunks hold whole rows.
 struct spectrum_design {
     std::vector<float> window; //!< Scaled so that the sum of a row's spectra is its mean.
     int average;

@@ -33,12 +33,12 @@ public:
         return items / d_size / d_design.average;
     }
 
-    void enqueue(const runtime::piece& piece) override
+    void enqueue(const runtime::chunk& chunk) override
     {
-        piece.stream.call([this,
-                           rows = output_size(piece.items),
-                           in = static_cast<const complex*>(piece.in[0]),
-                           out = static_cast<float*>(piece.out[0])] {
+        chunk.stream.call([this,
+                           rows = output_size(chunk.items),
+                           in = static_cast<const complex*>(chunk.in[0]),
+                           out = static_cast<float*>(chunk.out[0])] {
             if (out)
                 make_rows(in, rows, out);
         });

@@ -9,7 +9,7 @@ namespace gr::gpudsp {
 namespace {
 
 constexpr int threads = 256;
-constexpr int round_points = 1 << 18; // A round of kernels covers about one piece.
+constexpr int round_points = 1 << 18; // A round of kernels covers about one chunk.
 
 // A thread owns one bin of one row. The first row may have `begun` spectra from earlier
 // rounds.
@@ -47,29 +47,29 @@ public:
         return items / d_size / d_average;
     }
 
-    void enqueue(const runtime::piece& piece) override
+    void enqueue(const runtime::chunk& chunk) override
     {
-        const std::size_t total = piece.out[0] ? piece.items / d_size : 0;
+        const std::size_t total = chunk.out[0] ? chunk.items / d_size : 0;
         for (std::size_t done = 0; done < total; done += d_spectra) {
             const int spectra =
                 static_cast<int>(std::min<std::size_t>(d_spectra, total - done));
             const int begun = static_cast<int>(done % d_average);
-            d_fft->run({ piece.input<std::complex<float>>() + done * d_size,
+            d_fft->run({ chunk.input<std::complex<float>>() + done * d_size,
                          d_bins.data(),
                          static_cast<std::size_t>(spectra),
                          d_window.data() },
-                       piece.stream);
+                       chunk.stream);
             dev::launch(sum_powers,
                         dev::cover(divide_up(begun + spectra, d_average) * d_size,
                                    threads,
                                    threads),
-                        piece.stream,
+                        chunk.stream,
                         dev::as_float2(d_bins.data()),
                         d_size,
                         spectra,
                         d_average,
                         begun,
-                        static_cast<float*>(piece.out[0]) + done / d_average * d_size);
+                        static_cast<float*>(chunk.out[0]) + done / d_average * d_size);
         }
     }
 

@@ -30,18 +30,18 @@ public:
     {
     }
 
-    void enqueue(const runtime::piece& piece) override
+    void enqueue(const runtime::chunk& chunk) override
     {
         if (d_rows == 1 || d_cols == 1)
-            return piece.stream.copy(
-                piece.out[0], piece.in[0], piece.items * d_cols * sizeof(T));
+            return chunk.stream.copy(
+                chunk.out[0], chunk.in[0], chunk.items * d_cols * sizeof(T));
         using cell = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-        run(transposition_job<cell>{ piece.input<cell>(),
-                                     piece.output<cell>(),
-                                     piece.items / d_rows,
+        run(transposition_job<cell>{ chunk.input<cell>(),
+                                     chunk.output<cell>(),
+                                     chunk.items / d_rows,
                                      d_rows,
                                      d_cols },
-            piece.stream);
+            chunk.stream);
     }
 
 private:

@@ -111,30 +111,30 @@ private:
         return items;
     }
 
-    void enqueue(const runtime::piece& piece) override
+    void enqueue(const runtime::chunk& chunk) override
     {
         if (d_rows == 0) {
-            piece.stream.zero(d_states.data(), d_states.bytes());
-            piece.stream.zero(d_quiet.data(), d_quiet.bytes());
+            chunk.stream.zero(d_states.data(), d_states.bytes());
+            chunk.stream.zero(d_quiet.data(), d_quiet.bytes());
         }
         const std::size_t done = d_rows_in_call * d_settings.bins;
         const burst_job job{ d_settings.bins,
                              d_settings.train,
                              d_settings.relearn_rows,
                              d_factor,
-                             static_cast<const float*>(piece.in[0]),
-                             static_cast<int>(piece.items),
+                             static_cast<const float*>(chunk.in[0]),
+                             static_cast<int>(chunk.items),
                              d_excess.data() + done,
                              d_states.data(),
                              d_waiting.data(),
                              static_cast<int>(d_rows % quiet_rows),
                              d_quiet.data(),
                              d_negatives.flag() };
-        judge_rows(compute_device(), job, piece.stream);
-        piece.stream.download(
-            host_excess() + done, job.excess, piece.items * format().inputs[0]);
+        judge_rows(compute_device(), job, chunk.stream);
+        chunk.stream.download(
+            host_excess() + done, job.excess, chunk.items * format().inputs[0]);
         d_rows += job.rows;
-        d_rows_in_call += piece.items;
+        d_rows_in_call += chunk.items;
     }
 
     void end_call() override

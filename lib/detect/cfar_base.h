@@ -57,7 +57,7 @@ private:
                                                 : items);
     }
 
-    void enqueue(const runtime::piece& piece) final { d_detector.enqueue(piece); }
+    void enqueue(const runtime::chunk& chunk) final { d_detector.enqueue(chunk); }
     void end_call() final
     {
         d_detector.warn_if_negative(*this->d_logger);

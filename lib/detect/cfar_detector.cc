@@ -118,20 +118,20 @@ cfar_job cfar_detector::make_job() const
     return job;
 }
 
-void cfar_detector::enqueue(const runtime::piece& piece)
+void cfar_detector::enqueue(const runtime::chunk& chunk)
 {
     cfar_job job = make_job();
-    job.in = static_cast<const float*>(piece.in[0]);
-    job.frames = static_cast<std::int64_t>(piece.items) / d_geometry.rows.size;
-    job.verdict = static_cast<float*>(piece.out[0]);
-    job.threshold = static_cast<float*>(piece.out[1]);
+    job.in = static_cast<const float*>(chunk.in[0]);
+    job.frames = static_cast<std::int64_t>(chunk.items) / d_geometry.rows.size;
+    job.verdict = static_cast<float*>(chunk.out[0]);
+    job.threshold = static_cast<float*>(chunk.out[1]);
     if (job.frames > 0) {
-        run(job, false, piece.stream);
+        run(job, false, chunk.stream);
         return;
     }
     for (float* out : { job.verdict, job.threshold })
         if (out)
-            piece.stream.zero(out, piece.items * sizeof(float) * job.out_cols);
+            chunk.stream.zero(out, chunk.items * sizeof(float) * job.out_cols);
 }
 
 } // namespace gr::gpudsp

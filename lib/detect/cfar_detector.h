@@ -27,10 +27,10 @@ public:
     double full_factor() const;
     void set_threshold(double pfa, double factor);
 
-    //! No piece may be in flight.
+    //! No chunk may be in flight.
     void refresh() { d_next.take(d_factors); }
 
-    //! Logs, once, that finished pieces held a negative value.
+    //! Logs, once, that finished chunks held a negative value.
     void warn_if_negative(gr::logger& log) { d_negatives.report(log); }
 
     //! Whether detections are listed. The list is allocated when first needed.
@@ -41,10 +41,10 @@ public:
     {
         return std::size_t{ 1 } * d_list_frames * d_geometry.rows.size;
     }
-    //! No piece may be in flight.
+    //! No chunk may be in flight.
     const ranked_hits& take_hits(std::size_t maximum) { return d_finder->take(maximum); }
 
-    void enqueue(const runtime::piece& piece) override;
+    void enqueue(const runtime::chunk& chunk) override;
 
 protected:
     //! A job judges up to \p widest columns, and a list holds \p list_frames of that

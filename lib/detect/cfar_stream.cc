@@ -36,16 +36,16 @@ runtime::stream_format cfar_stream::format_of(const cfar_2d_settings& settings)
     return format;
 }
 
-void cfar_stream::enqueue(const runtime::piece& piece)
+void cfar_stream::enqueue(const runtime::chunk& chunk)
 {
-    for (std::size_t done = 0; done < piece.items; done += d_stretch) {
+    for (std::size_t done = 0; done < chunk.items; done += d_stretch) {
         const auto out = [&](int port) {
-            return piece.out[port] ? static_cast<float*>(piece.out[port]) + done
+            return chunk.out[port] ? static_cast<float*>(chunk.out[port]) + done
                                    : nullptr;
         };
-        judge(piece.stream,
-              static_cast<const float*>(piece.in[0]) + done,
-              static_cast<int>(std::min<std::size_t>(d_stretch, piece.items - done)),
+        judge(chunk.stream,
+              static_cast<const float*>(chunk.in[0]) + done,
+              static_cast<int>(std::min<std::size_t>(d_stretch, chunk.items - done)),
               out(0),
               out(1));
     }

@@ -25,7 +25,7 @@ public:
     void reset() { d_kept = 0; }
 
     std::size_t max_listed() const override { return d_stretch; }
-    void enqueue(const runtime::piece& piece) override;
+    void enqueue(const runtime::chunk& chunk) override;
 
 private:
     void judge(dev::stream& stream,

@@ -64,14 +64,14 @@ public:
     {
     }
 
-    void enqueue(const runtime::piece& piece) override
+    void enqueue(const runtime::chunk& chunk) override
     {
-        run(trend_job<T>{ piece.input<T>(),
-                          piece.output<std::int32_t>(),
-                          static_cast<std::int64_t>(piece.items),
+        run(trend_job<T>{ chunk.input<T>(),
+                          chunk.output<std::int32_t>(),
+                          static_cast<std::int64_t>(chunk.items),
                           d_cols,
                           d_duration },
-            piece.stream);
+            chunk.stream);
     }
 
 private:

@@ -41,18 +41,18 @@ public:
 
     void refresh() override { kernel.refresh(); }
 
-    void enqueue(const runtime::piece& piece) override
+    void enqueue(const runtime::chunk& chunk) override
     {
         const auto& [values, rows, cols] = kernel.current();
-        run(convolution_2d_job{ piece.input<float>(),
-                                piece.output<float>(),
-                                piece.items / d_rows,
+        run(convolution_2d_job{ chunk.input<float>(),
+                                chunk.output<float>(),
+                                chunk.items / d_rows,
                                 d_rows,
                                 d_cols,
                                 values.data(),
                                 rows,
                                 cols },
-            piece.stream);
+            chunk.stream);
     }
 
     weights<float> kernel;

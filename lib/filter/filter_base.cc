@@ -15,7 +15,7 @@ runtime::stream_format block_format(const fir_settings& settings)
     format.takes_tail = settings.skips_start;
     format.memory = divide_up(settings.taps.size(), format.interpolation) - 1;
     if (!settings.skips_start)
-        format.lead = std::min(format.memory, max_history - 1);
+        format.history = std::min(format.memory, max_history - 1);
     return format;
 }
 

@@ -97,7 +97,7 @@ private:
     {
         return d_filter.output_size(items);
     }
-    void enqueue(const runtime::piece& piece) final { d_filter.enqueue(piece); }
+    void enqueue(const runtime::chunk& chunk) final { d_filter.enqueue(chunk); }
 
     fir_stream d_filter;
     mutable std::mutex d_settings_mutex;

@@ -107,7 +107,7 @@ runtime::stream_format fir_settings::format() const
         result.outputs.assign(channels(), size_of(output));
     result.interpolation = interpolation;
     result.decimation = decimation;
-    // A transform is several times as long as the filter, and a piece should hold
+    // A transform is several times as long as the filter, and a chunk should hold
     // several.
     constexpr std::size_t filter_lengths = 32;
     result.efficient_items =

@@ -59,7 +59,7 @@ struct fir_settings {
     //! The step, for each output, of the oscillator that brings a channel down to zero.
     std::uint64_t rotation_step(std::size_t channel) const;
 
-    //! The streams, cut anywhere, with no lead.
+    //! The streams, cut anywhere, with no history.
     runtime::stream_format format() const;
 };
 

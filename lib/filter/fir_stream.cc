@@ -90,49 +90,49 @@ std::size_t fir_stream::output_size(std::size_t items) const
     return ticks > 0 ? divide_up(ticks, d_plan->shape.decimation) : 0;
 }
 
-void fir_stream::enqueue(const runtime::piece& piece)
+void fir_stream::enqueue(const runtime::chunk& chunk)
 {
     const fir_shape& shape = d_plan->shape;
     const std::size_t sample_size = size_of(shape.input);
-    const auto* in = static_cast<const char*>(piece.in[0]);
+    const auto* in = static_cast<const char*>(chunk.in[0]);
     delay_line& past = d_plan->past;
 
-    const std::size_t lead = piece.lead * sample_size;
-    const bool uses_lead = lead >= past.size();
-    if (!uses_lead && !d_past_is_current)
-        past.append(piece.stream, in - lead, lead);
-    d_past_is_current = !uses_lead;
+    const std::size_t history = chunk.history * sample_size;
+    const bool uses_history = history >= past.size();
+    if (!uses_history && !d_past_is_current)
+        past.append(chunk.stream, in - history, history);
+    d_past_is_current = !uses_history;
 
     const std::int64_t phases = d_plan->phases();
     fir_job job{};
-    job.past = uses_lead ? in - past.size() : past.data();
+    job.past = uses_history ? in - past.size() : past.data();
     job.past_size = shape.length - 1;
     job.in = in;
-    job.in_size = static_cast<std::int64_t>(piece.items);
+    job.in_size = static_cast<std::int64_t>(chunk.items);
     job.start = (d_ticks - d_phase * shape.decimation) / phases;
-    job.out = piece.out[0];
-    job.out_size = static_cast<std::int64_t>(output_size(piece.items));
+    job.out = chunk.out[0];
+    job.out_size = static_cast<std::int64_t>(output_size(chunk.items));
     job.cycles = divide_up(d_phase + job.out_size, phases);
     job.cycle_stride = phases;
     job.branch_stride = 1;
     job.skip = d_phase;
 
     if (job.out_size > 0 && d_outlets.size() > 1) {
-        run_bank(job, piece);
+        run_bank(job, chunk);
     } else if (job.out_size > 0 && job.out) {
         rotation& turn = d_outlets.front().turn;
         job.turn = turn;
-        d_plan->engine->run(job, piece.stream);
+        d_plan->engine->run(job, chunk.stream);
         turn.phase = turn.at(job.cycles);
     }
 
-    if (!uses_lead)
-        past.append(piece.stream, in, piece.items * sample_size);
+    if (!uses_history)
+        past.append(chunk.stream, in, chunk.items * sample_size);
     d_ticks += job.out_size * shape.decimation - job.in_size * phases;
     d_phase = (d_phase + job.out_size) % phases;
 }
 
-void fir_stream::run_bank(fir_job job, const runtime::piece& piece)
+void fir_stream::run_bank(fir_job job, const runtime::chunk& chunk)
 {
     const auto channels = static_cast<std::int64_t>(d_outlets.size());
     const std::int64_t pitch = static_cast<std::int64_t>(d_bank_rows.size()) / channels;
@@ -140,7 +140,7 @@ void fir_stream::run_bank(fir_job job, const runtime::piece& piece)
     const std::int64_t stride = is_vector ? channels : 1;
     for (std::int64_t c = 0; c < channels; ++c)
         d_outlets[c].out =
-            static_cast<std::complex<float>*>(piece.out[is_vector ? 0 : c]) +
+            static_cast<std::complex<float>*>(chunk.out[is_vector ? 0 : c]) +
             (is_vector ? c : 0);
 
     job.out = d_bank_rows.data();
@@ -148,9 +148,9 @@ void fir_stream::run_bank(fir_job job, const runtime::piece& piece)
     job.branch_stride = pitch;
     for (std::int64_t left = job.cycles; left > 0; left -= job.cycles) {
         job.cycles = std::min(left, pitch);
-        d_plan->engine->run(job, piece.stream);
+        d_plan->engine->run(job, chunk.stream);
         mixer_for(d_device)(
-            { d_bank_rows.data(), pitch, job.cycles, stride }, d_outlets, piece.stream);
+            { d_bank_rows.data(), pitch, job.cycles, stride }, d_outlets, chunk.stream);
 
         job.start += job.cycles * d_plan->shape.decimation;
         for (channel_outlet& outlet : d_outlets) {

@@ -11,7 +11,7 @@ namespace gr::gpudsp {
 
 /*!
  * A filter as an operation: it carries the past, the position within the ratio and the
- * oscillators from piece to piece, and gives each output as soon as its input is there.
+ * oscillators from chunk to chunk, and gives each output as soon as its input is there.
  */
 class fir_stream final : public runtime::operation
 {
@@ -25,29 +25,29 @@ public:
     //! Prepares other taps or centres, on any thread. The rest must stay as it was.
     void update(const fir_settings& settings);
 
-    //! Puts the latest update into effect, if there is one. No piece may be in flight.
+    //! Puts the latest update into effect, if there is one. No chunk may be in flight.
     bool refresh();
 
-    //! Begins a new stream. No piece may be in flight.
+    //! Begins a new stream. No chunk may be in flight.
     void reset();
 
     //! Those in effect.
     const fir_settings& settings() const;
 
     std::size_t output_size(std::size_t items) const override;
-    void enqueue(const runtime::piece& piece) override;
+    void enqueue(const runtime::chunk& chunk) override;
 
 private:
     struct plan;
 
-    void run_bank(fir_job job, const runtime::piece& piece);
+    void run_bank(fir_job job, const runtime::chunk& chunk);
 
     dev::device& d_device;
     const std::unique_ptr<dev::stream> d_stream; //!< For refresh() and reset().
     std::unique_ptr<plan> d_plan;
     runtime::handover<plan> d_next;
 
-    //! False while the pieces' own lead is enough, and the delay line is not kept up.
+    //! False while the chunks' own history is enough, and the delay line is not kept up.
     bool d_past_is_current = true;
 
     // With P phases and a decimation of D, inputs lie P ticks apart and outputs D.

@@ -101,7 +101,7 @@ class qa_fir_stream : public CppUnit::TestFixture
             action(std::complex<float>{});
     }
 
-    //! Filters in pieces of random sizes.
+    //! Filters in chunks of random sizes.
     signal filter(const fir_settings& settings, const fir_method& method, const signal& x)
     {
         fir_stream stream(d_device, settings, method);

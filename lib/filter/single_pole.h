@@ -51,16 +51,16 @@ public:
         d_stream->synchronize();
     }
 
-    void enqueue(const runtime::piece& piece) override
+    void enqueue(const runtime::chunk& chunk) override
     {
-        run(single_pole_job{ piece.input<float>(),
-                             piece.output<float>(),
-                             piece.items,
+        run(single_pole_job{ chunk.input<float>(),
+                             chunk.output<float>(),
+                             chunk.items,
                              static_cast<int>(d_state.size()),
                              d_alpha,
                              d_state.data(),
                              d_carries.data() },
-            piece.stream);
+            chunk.stream);
     }
 
 private:

@@ -15,7 +15,7 @@
 namespace gr::gpudsp::io {
 namespace {
 
-constexpr std::size_t piece_cells = 1 << 16;
+constexpr std::size_t chunk_cells = 1 << 16;
 
 //! Whether a file's first bytes are a table or a header, and so not raw samples.
 bool looks_formatted(std::string_view start)
@@ -61,14 +61,14 @@ public:
     //! Fewer than \p maximum cells only at the end.
     std::vector<float> read_all(std::uint64_t maximum)
     {
-        std::vector<float> cells, piece(piece_cells);
+        std::vector<float> cells, chunk(chunk_cells);
         while (cells.size() < maximum) {
             const std::size_t got =
-                read_cells(piece.data(),
-                           std::min<std::uint64_t>(piece.size(), maximum - cells.size()));
+                read_cells(chunk.data(),
+                           std::min<std::uint64_t>(chunk.size(), maximum - cells.size()));
             if (got == 0)
                 break;
-            cells.insert(cells.end(), piece.begin(), piece.begin() + got);
+            cells.insert(cells.end(), chunk.begin(), chunk.begin() + got);
         }
         return cells;
     }
@@ -87,7 +87,7 @@ public:
 private:
     std::size_t read_cells(float* cells, std::size_t maximum)
     {
-        d_bytes.resize(std::min(maximum, piece_cells) * format.bytes());
+        d_bytes.resize(std::min(maximum, chunk_cells) * format.bytes());
         std::size_t got = file.read_some(d_bytes.data(), d_bytes.size());
         if (got % format.bytes() != 0)
             got += file.read(&d_bytes[got], format.bytes() - got % format.bytes());

@@ -124,7 +124,7 @@ private:
 
     void mutate(std::string& bytes, const std::string& other)
     {
-        static const std::vector<std::string> pieces{
+        static const std::vector<std::string> chunks{
             ",", ";", "\t",   " ",    "\n",  "\r",     "\"",     "'",           "[",
             "]", "(", ")",    "=",    "#",   "%",      "/*",     "*/",          "...",
             "+", "-", "j",    ".",    "0",   "nan",    "1e39",   "4294967296",  "\0"s,
@@ -145,8 +145,8 @@ private:
             bytes.insert(at, other, below(other.size()), 1 + below(24));
             break;
         default:
-            const std::string& piece = pieces[below(pieces.size())];
-            bytes.replace(at, below(2) * piece.size(), piece);
+            const std::string& chunk = chunks[below(chunks.size())];
+            bytes.replace(at, below(2) * chunk.size(), chunk);
         }
     }
 

@@ -59,10 +59,10 @@ tap_list read_impulse_response(const std::string& path, const warning_sink& warn
              fmt::format("it has {} channels, but taps are one; save that one alone",
                          layout.channels));
 
-    constexpr std::size_t piece = 1 << 12;
-    std::vector<float> numbers(piece * layout.frame_floats());
+    constexpr std::size_t chunk = 1 << 12;
+    std::vector<float> numbers(chunk * layout.frame_floats());
     tap_list list{ {}, layout.is_complex, layout.rate };
-    while (const std::size_t got = source->read(numbers.data(), piece)) {
+    while (const std::size_t got = source->read(numbers.data(), chunk)) {
         append(list, numbers.data(), got);
         require_within_limit(path, list.taps.size());
     }

@@ -42,10 +42,10 @@ std::string from_utf16(std::string_view bytes, const input_file& file)
 
 std::string read_text(input_file& file, std::size_t max_bytes)
 {
-    std::string text, piece(1 << 16, '\0');
-    while (const std::size_t got = file.read(piece.data(), piece.size())) {
-        text.append(piece, 0, got);
-        if (!is_utf16(text) && piece.find('\0') < got)
+    std::string text, chunk(1 << 16, '\0');
+    while (const std::size_t got = file.read(chunk.data(), chunk.size())) {
+        text.append(chunk, 0, got);
+        if (!is_utf16(text) && chunk.find('\0') < got)
             file.fail(not_text);
         if (file.size().value_or(text.size()) > max_bytes)
             file.fail(fmt::format("it is longer than the limit of {} bytes", max_bytes));

@@ -62,15 +62,15 @@ range_doppler_map::range_doppler_map(dev::device& device,
 {
 }
 
-void range_doppler_map::enqueue(const runtime::piece& piece)
+void range_doppler_map::enqueue(const runtime::chunk& chunk)
 {
-    const std::size_t frames = piece.items / d_pulses;
+    const std::size_t frames = chunk.items / d_pulses;
     const std::size_t cells = static_cast<std::size_t>(d_pulses) * d_samples;
     for (std::size_t done = 0; done < frames; done += d_frames)
-        make_maps(piece.input<gr_complex>() + done * cells,
-                  piece.output<float>() + done * cells,
+        make_maps(chunk.input<gr_complex>() + done * cells,
+                  chunk.output<float>() + done * cells,
                   static_cast<int>(std::min<std::size_t>(d_frames, frames - done)),
-                  piece.stream);
+                  chunk.stream);
 }
 
 void range_doppler_map::make_maps(const gr_complex* in,

@@ -21,7 +21,7 @@ public:
                       const range_doppler_settings& settings,
                       std::unique_ptr<range_compression> ranges);
 
-    void enqueue(const runtime::piece& piece) override;
+    void enqueue(const runtime::chunk& chunk) override;
 
 private:
     void make_maps(const gr_complex* in, float* out, int frames, dev::stream& stream);

@@ -22,7 +22,7 @@ inline void run_on_cpu(const row_cutting_job& job)
 
 void run_on_cuda(const row_cutting_job& job, dev::stream& stream);
 
-//! A piece starts with a frame, and may end without the gap after its last row.
+//! A chunk starts with a frame, and may end without the gap after its last row.
 class row_cutting final : public runtime::stream_operation
 {
 public:
@@ -37,15 +37,15 @@ public:
         return round_down(items + period - d_samples, format().step) / period;
     }
 
-    void enqueue(const runtime::piece& piece) override
+    void enqueue(const runtime::chunk& chunk) override
     {
         using complex = std::complex<float>;
-        run(row_cutting_job{ piece.input<complex>(),
-                             piece.output<complex>(),
-                             output_size(piece.items),
+        run(row_cutting_job{ chunk.input<complex>(),
+                             chunk.output<complex>(),
+                             output_size(chunk.items),
                              d_samples,
                              format().decimation },
-            piece.stream);
+            chunk.stream);
     }
 
 private:

@@ -99,10 +99,10 @@ void scene::set_targets(const std::vector<scene_target>& targets)
     d_next.post(std::make_unique<target_list>(device(), targets));
 }
 
-void scene::enqueue(const runtime::piece& piece)
+void scene::enqueue(const runtime::chunk& chunk)
 {
-    const auto count = static_cast<std::int64_t>(piece.items);
-    run(echoes_job{ piece.output<std::complex<float>>(),
+    const auto count = static_cast<std::int64_t>(chunk.items);
+    run(echoes_job{ chunk.output<std::complex<float>>(),
                     position,
                     count,
                     d_wave,
@@ -112,7 +112,7 @@ void scene::enqueue(const runtime::piece& piece)
                     d_still.data(),
                     d_noise,
                     d_seed },
-        piece.stream);
+        chunk.stream);
     position += count;
 }
 

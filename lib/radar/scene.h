@@ -19,7 +19,7 @@ public:
     void set_targets(const std::vector<scene_target>& targets);
 
     void refresh() override { d_next.take(d_targets); }
-    void enqueue(const runtime::piece& piece) override;
+    void enqueue(const runtime::chunk& chunk) override;
 
     //! As many samples as take a small part of a second, so that stop() is prompt.
     std::size_t max_at_once() const

@@ -74,7 +74,7 @@ driver::driver(gr::block& block,
       d_pipeline(device, d_format)
 {
     block.message_port_register_out(error_port());
-    block.set_history(static_cast<unsigned>(d_format.lead) + 1);
+    block.set_history(static_cast<unsigned>(d_format.history) + 1);
     block.set_relative_rate(d_format.interpolation, d_format.decimation);
     d_relative_rate = block.relative_rate();
     block.set_tag_propagation_policy(gr::block::TPP_CUSTOM);
@@ -208,7 +208,7 @@ void driver::forecast(int noutput_items, gr_vector_int& required)
     std::fill(required.begin(), required.end(), 0);
     if (items > 0) {
         const std::size_t input = d_session->scarcest_input();
-        required[input] = static_cast<int>(items + d_session->lead(input));
+        required[input] = static_cast<int>(items + d_session->history(input));
     }
 }
 
@@ -256,7 +256,7 @@ driver::progress driver::compute()
     }
 
     const std::size_t produced =
-        d_pipeline.run(d_operation, d_session->locate(), items, d_session->lead());
+        d_pipeline.run(d_operation, d_session->locate(), items, d_session->history());
     d_session->publish(d_pipeline, produced);
     d_pipeline.finish();
     forward_tags(items);

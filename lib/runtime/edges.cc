@@ -30,7 +30,7 @@ std::size_t stock_buffer_items(std::size_t item_size)
 input_edge::input_edge(gr::buffer_reader_sptr reader, dev::device& device)
     : d_reader(std::move(reader)),
       d_route(in_place),
-      d_lead(static_cast<std::size_t>(d_reader->items_available())),
+      d_history(static_cast<std::size_t>(d_reader->items_available())),
       d_grown_for_stock_writer(!is_written_by_peer(*d_reader->buffer()) &&
                                capacity() >
                                    2 * stock_buffer_items(d_reader->get_sizeof_item()))
@@ -47,13 +47,13 @@ input_edge::input_edge(gr::buffer_reader_sptr reader, dev::device& device)
 input_edge::supply input_edge::pending() const
 {
     const gr::thread::scoped_lock lock(*d_reader->mutex());
-    return { static_cast<std::size_t>(d_reader->items_available()) - d_lead,
+    return { static_cast<std::size_t>(d_reader->items_available()) - d_history,
              d_reader->done() };
 }
 
 std::size_t input_edge::capacity() const
 {
-    return static_cast<std::size_t>(d_reader->max_possible_items_available()) - d_lead;
+    return static_cast<std::size_t>(d_reader->max_possible_items_available()) - d_history;
 }
 
 std::optional<std::size_t> input_edge::items_before_tag(std::size_t tags) const
@@ -71,7 +71,7 @@ std::optional<std::size_t> input_edge::items_before_tag(std::size_t tags) const
 port<const char> input_edge::locate() const
 {
     const char* host = static_cast<const char*>(d_reader->read_pointer()) +
-                       d_lead * d_reader->get_sizeof_item();
+                       d_history * d_reader->get_sizeof_item();
     if (!d_ring)
         return { d_route, host, nullptr };
     return { d_route, d_route.on_device ? d_ring->in_twin(host) : nullptr, host };

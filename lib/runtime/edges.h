@@ -32,7 +32,7 @@ public:
      * Items at the read pointer that are past already: the block's history, or none
      * after unlock(), which drops the zeros that stood for it.
      */
-    std::size_t lead() const { return d_lead; }
+    std::size_t history() const { return d_history; }
 
     //! The most new items that the buffer can hold.
     std::size_t capacity() const;
@@ -49,7 +49,7 @@ private:
     gr::buffer_reader_sptr d_reader;
     std::shared_ptr<ring> d_ring;
     route d_route;
-    std::size_t d_lead;
+    std::size_t d_history;
     bool d_grown_for_stock_writer;
 };
 

@@ -47,12 +47,12 @@ private:
         return !keeps_rows && items < this->format().step;
     }
 
-    void enqueue(const piece& piece) final
+    void enqueue(const chunk& chunk) final
     {
-        if (piece.items >= this->format().step)
-            base::enqueue(piece);
+        if (chunk.items >= this->format().step)
+            base::enqueue(chunk);
         else
-            piece.stream.zero(piece.out[0], piece.items * this->format().outputs[0]);
+            chunk.stream.zero(chunk.out[0], chunk.items * this->format().outputs[0]);
     }
 
     frame_cutter d_cutter;

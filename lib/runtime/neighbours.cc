@@ -61,7 +61,7 @@ std::set<gr::block*> reachable(gr::block& start, block_list (*next)(gr::block&))
 std::size_t need_of(gr::block& reader)
 {
     if (const peer* other = as_peer(&reader))
-        return other->format().step + other->format().lead;
+        return other->format().step + other->format().history;
     const double items = reader.output_multiple() / reader.relative_rate();
     return static_cast<std::size_t>(std::ceil(items)) + reader.history();
 }

@@ -34,11 +34,11 @@ struct stream_format {
     //! The last step is held back until more follows, so that a call can know it is the
     //! last.
     bool notices_end = false;
-    //! How many earlier input items the operation likes to find before each piece.
-    std::size_t lead = 0;
-    //! How many earlier input items an output depends on, in `lead` or not.
+    //! How many earlier input items the operation likes to find before each chunk.
+    std::size_t history = 0;
+    //! How many earlier input items an output depends on, in `history` or not.
     std::size_t memory = 0;
-    //! Pieces of fewer input items than this waste much of the work.
+    //! Chunks of fewer input items than this waste much of the work.
     std::size_t efficient_items = 0;
 
     // The usual shapes, of one input and one output.
@@ -67,12 +67,12 @@ struct stream_format {
 };
 
 //! A stretch of the streams, in device memory.
-struct piece {
+struct chunk {
     dev::stream& stream;
     const void* const* in; //!< For each port, its first new item.
     void* const* out;      //!< For each port; null where the output is not wanted.
     std::size_t items;     //!< New items on each input.
-    std::size_t lead; //!< Earlier items just before `in`; the same all through a run.
+    std::size_t history; //!< Earlier items just before `in`; the same all through a run.
 
     template <class T>
     const T* input(std::size_t port = 0) const
@@ -98,10 +98,10 @@ public:
     virtual std::size_t output_size(std::size_t items) const { return items; }
 
     /*!
-     * Enqueues the work on `piece.stream`. Pieces may come on different streams, but
+     * Enqueues the work on `chunk.stream`. Chunks may come on different streams, but
      * each one's work starts after the last one's has ended.
      */
-    virtual void enqueue(const piece& piece) = 0;
+    virtual void enqueue(const chunk& chunk) = 0;
 };
 
 } // namespace gr::gpudsp::runtime

@@ -67,7 +67,7 @@ protected:
         return d_op->output_size(items);
     }
 
-    void enqueue(const runtime::piece& piece) override { d_op->enqueue(piece); }
+    void enqueue(const runtime::chunk& chunk) override { d_op->enqueue(chunk); }
 
     const std::unique_ptr<Operation> d_op;
 };

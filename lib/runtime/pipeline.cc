@@ -12,22 +12,22 @@ namespace {
 constexpr std::size_t lane_count = 3;
 
 // Copies run near the bus's speed from about 2 MiB. Each port is a copy of its own, so
-// many ports make for larger pieces, up to a whole batch.
+// many ports make for larger chunks, up to a whole batch.
 constexpr std::size_t port_bytes = std::size_t{ 2 } << 20;
-constexpr std::size_t max_piece_bytes = std::size_t{ 8 } << 20;
+constexpr std::size_t max_chunk_bytes = std::size_t{ 8 } << 20;
 
-// Pieces past this size take one lane, to spare a small GPU's memory.
-constexpr std::size_t huge_piece_bytes = std::size_t{ 64 } << 20;
+// Chunks past this size take one lane, to spare a small GPU's memory.
+constexpr std::size_t huge_chunk_bytes = std::size_t{ 64 } << 20;
 
 // The first new item of a staged input keeps this alignment, whatever lead precedes it.
 constexpr std::size_t alignment = 256;
 
-std::size_t piece_items(const stream_format& format)
+std::size_t chunk_items(const stream_format& format)
 {
     const std::size_t copies = std::max(
         format.inputs.size(), format.optional_outputs ? 1 : format.outputs.size());
     const std::size_t items =
-        std::max(format.items_in(std::min(copies * port_bytes, max_piece_bytes)),
+        std::max(format.items_in(std::min(copies * port_bytes, max_chunk_bytes)),
                  format.efficient_items);
     return std::max(round_down(items, format.step), format.step);
 }
@@ -40,9 +40,9 @@ std::size_t step_bytes(const stream_format& format)
     return in * format.step + out * format.outputs_for(format.step);
 }
 
-std::size_t lead_room(const stream_format& format, std::size_t input)
+std::size_t history_room(const stream_format& format, std::size_t input)
 {
-    return round_up(format.lead * format.inputs[input], alignment);
+    return round_up(format.history * format.inputs[input], alignment);
 }
 
 template <class Ports, class Test>
@@ -63,7 +63,7 @@ void pipeline::reshape(stream_format format)
 {
     dev::require_memory(d_device, step_bytes(format), "the smallest batch");
     const bool overlaps =
-        !d_device.is_host() && piece_items(format) <= format.items_in(huge_piece_bytes);
+        !d_device.is_host() && chunk_items(format) <= format.items_in(huge_chunk_bytes);
     std::vector<lane> lanes(overlaps ? lane_count : 1);
     for (lane& each : lanes) {
         each.stream = d_device.make_stream();
@@ -73,9 +73,9 @@ void pipeline::reshape(stream_format format)
     d_lanes = std::move(lanes);
     d_last_lane = 0;
     d_format = std::move(format);
-    d_piece_items = piece_items(d_format);
-    d_piece_in.resize(d_format.inputs.size());
-    d_piece_out.resize(d_format.outputs.size());
+    d_chunk_items = chunk_items(d_format);
+    d_chunk_in.resize(d_format.inputs.size());
+    d_chunk_out.resize(d_format.outputs.size());
 }
 
 pipeline::~pipeline() { abandon(); }
@@ -86,11 +86,11 @@ void pipeline::prepare(const ports& where)
         for (std::size_t i = 0; i < where.in.size(); ++i)
             stage(each.in[i],
                   where.in[i].path,
-                  lead_room(d_format, i) + d_piece_items * d_format.inputs[i]);
+                  history_room(d_format, i) + d_chunk_items * d_format.inputs[i]);
         for (std::size_t i = 0; i < where.out.size(); ++i)
             stage(each.out[i],
                   where.out[i].path,
-                  d_format.outputs_for(d_piece_items) * d_format.outputs[i]);
+                  d_format.outputs_for(d_chunk_items) * d_format.outputs[i]);
     }
 }
 
@@ -103,7 +103,7 @@ void pipeline::stage(staging& memory, const route& path, std::size_t bytes)
 }
 
 std::size_t
-pipeline::run(operation& op, const ports& where, std::size_t items, std::size_t lead)
+pipeline::run(operation& op, const ports& where, std::size_t items, std::size_t history)
 {
     const auto any_port = [&](auto test) {
         return any_route(where.in, test) || any_route(where.out, test);
@@ -111,14 +111,14 @@ pipeline::run(operation& op, const ports& where, std::size_t items, std::size_t 
     const bool copies = any_port([](const route& r) { return r.on_host; });
     const bool pageable = any_port([](const route& r) { return r.on_host && !r.pinned; });
 
-    // Pieces of equal size, so that no short one ends the run.
-    const std::size_t pieces = copies ? divide_up(items, d_piece_items) : 1;
-    const std::size_t piece_size =
-        round_up(divide_up(items, std::max<std::size_t>(pieces, 1)), d_format.step);
+    // Chunks of equal size, so that no short one ends the run.
+    const std::size_t chunks = copies ? divide_up(items, d_chunk_items) : 1;
+    const std::size_t chunk_size =
+        round_up(divide_up(items, std::max<std::size_t>(chunks, 1)), d_format.step);
 
     std::size_t produced = 0;
-    for (std::size_t done = 0, turn = 0; done < items; done += piece_size, ++turn) {
-        const std::size_t count = std::min(piece_size, items - done);
+    for (std::size_t done = 0, turn = 0; done < items; done += chunk_size, ++turn) {
+        const std::size_t count = std::min(chunk_size, items - done);
         const std::size_t made = op.output_size(count);
 
         lane& previous = d_lanes[d_last_lane];
@@ -131,27 +131,27 @@ pipeline::run(operation& op, const ports& where, std::size_t items, std::size_t 
         for (std::size_t i = 0; i < where.in.size(); ++i) {
             const auto& in = where.in[i];
             const std::size_t size = d_format.inputs[i];
-            d_piece_in[i] = in.path.on_device ? in.device + done * size
+            d_chunk_in[i] = in.path.on_device ? in.device + done * size
                                               : fetch(current,
                                                       i,
                                                       in.host + done * size,
-                                                      lead * size,
+                                                      history * size,
                                                       count * size,
                                                       in.path.pinned);
         }
-        std::fill(d_piece_out.begin(), d_piece_out.end(), nullptr);
+        std::fill(d_chunk_out.begin(), d_chunk_out.end(), nullptr);
         for (std::size_t i = 0; i < where.out.size(); ++i) {
             const auto& out = where.out[i];
             if (out.path.on_device)
-                d_piece_out[i] = out.device + produced * d_format.outputs[i];
+                d_chunk_out[i] = out.device + produced * d_format.outputs[i];
             else if (out.path.on_host)
-                d_piece_out[i] = current.out[i].device.get();
+                d_chunk_out[i] = current.out[i].device.get();
         }
 
         if (turn > 0 && &previous != &current)
             current.stream->follow(*previous.stream);
         op.enqueue(
-            { *current.stream, d_piece_in.data(), d_piece_out.data(), count, lead });
+            { *current.stream, d_chunk_in.data(), d_chunk_out.data(), count, history });
         if (done + count < items)
             current.stream->mark();
 
@@ -170,17 +170,17 @@ pipeline::run(operation& op, const ports& where, std::size_t items, std::size_t 
 const char* pipeline::fetch(lane& lane,
                             std::size_t index,
                             const char* first,
-                            std::size_t lead_bytes,
+                            std::size_t history_bytes,
                             std::size_t new_bytes,
                             bool pinned)
 {
     staging& memory = lane.in[index];
-    const std::size_t bytes = lead_bytes + new_bytes;
-    const void* from = first - lead_bytes;
+    const std::size_t bytes = history_bytes + new_bytes;
+    const void* from = first - history_bytes;
     if (!pinned)
         from = std::memcpy(memory.pinned.get(), from, bytes);
-    char* to = static_cast<char*>(memory.device.get()) + lead_room(d_format, index);
-    lane.stream->upload(to - lead_bytes, from, bytes);
+    char* to = static_cast<char*>(memory.device.get()) + history_room(d_format, index);
+    lane.stream->upload(to - history_bytes, from, bytes);
     d_uploaded += bytes;
     return to;
 }
@@ -189,7 +189,7 @@ void pipeline::deliver(
     lane& lane, std::size_t index, char* to, std::size_t bytes, bool pinned)
 {
     staging& memory = lane.out[index];
-    lane.stream->download(pinned ? to : memory.pinned.get(), d_piece_out[index], bytes);
+    lane.stream->download(pinned ? to : memory.pinned.get(), d_chunk_out[index], bytes);
     d_downloaded += bytes;
     if (!pinned) {
         memory.deliver_to = to;

@@ -34,9 +34,9 @@ struct ports {
 /*!
  * The way between host and device, for blocks and arrays alike.
  *
- * A run is cut into pieces, which take turns on a few lanes. A lane is a stream with its
- * own staging memory; it uploads a piece, computes and downloads. Only the computing is
- * ordered between lanes, so one piece's download overlaps the next one's upload.
+ * A run is cut into chunks, which take turns on a few lanes. A lane is a stream with its
+ * own staging memory; it uploads a chunk, computes and downloads. Only the computing is
+ * ordered between lanes, so one chunk's download overlaps the next one's upload.
  */
 class pipeline
 {
@@ -55,11 +55,11 @@ public:
     void prepare(const ports& where);
 
     /*!
-     * Enqueues \p items of input, which \p lead earlier items precede, through \p op.
+     * Enqueues \p items of input, which \p history earlier items precede, through \p op.
      * Returns the number of output items, which are there after finish().
      */
     std::size_t
-    run(operation& op, const ports& where, std::size_t items, std::size_t lead);
+    run(operation& op, const ports& where, std::size_t items, std::size_t history);
 
     //! A stream on which further work follows all the computing of the last run().
     dev::stream& last_stream();
@@ -91,7 +91,7 @@ private:
     const char* fetch(lane& lane,
                       std::size_t index,
                       const char* first,
-                      std::size_t lead_bytes,
+                      std::size_t history_bytes,
                       std::size_t new_bytes,
                       bool pinned);
     void deliver(lane& lane, std::size_t index, char* to, std::size_t bytes, bool pinned);
@@ -99,11 +99,11 @@ private:
 
     dev::device& d_device;
     stream_format d_format;
-    std::size_t d_piece_items = 0;
+    std::size_t d_chunk_items = 0;
     std::vector<lane> d_lanes;
     std::size_t d_last_lane = 0;
-    std::vector<const void*> d_piece_in;
-    std::vector<void*> d_piece_out;
+    std::vector<const void*> d_chunk_in;
+    std::vector<void*> d_chunk_out;
     std::uint64_t d_uploaded = 0;
     std::uint64_t d_downloaded = 0;
 };

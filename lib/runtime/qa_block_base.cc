@@ -28,14 +28,14 @@ io_signature::sptr floats(int ports)
 class crossover_block final : public runtime::sync_base<any_block>
 {
 public:
-    explicit crossover_block(std::size_t lead)
+    explicit crossover_block(std::size_t history)
         : sync_block("crossover", floats(2), floats(2)),
-          sync_base(dev::select("auto"), testing::crossover_format(lead))
+          sync_base(dev::select("auto"), testing::crossover_format(history))
     {
     }
 
 private:
-    void enqueue(const runtime::piece& piece) override { testing::cross_over(piece); }
+    void enqueue(const runtime::chunk& chunk) override { testing::cross_over(chunk); }
 };
 
 //! Runs an operation, and notes after each call how often its thread has allocated.
@@ -52,7 +52,7 @@ public:
     std::uint64_t after_first = 0, after_last = 0;
 
 private:
-    void enqueue(const runtime::piece& piece) override { d_op.enqueue(piece); }
+    void enqueue(const runtime::chunk& chunk) override { d_op.enqueue(chunk); }
 
     void end_call() override
     {

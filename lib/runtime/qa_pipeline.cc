@@ -15,28 +15,28 @@ class qa_pipeline : public CppUnit::TestFixture
 {
     CPPUNIT_TEST_SUITE(qa_pipeline);
     CPPUNIT_TEST(every_route_delivers_every_item);
-    CPPUNIT_TEST(pieces_take_turns_on_several_streams_and_compute_in_order);
+    CPPUNIT_TEST(chunks_take_turns_on_several_streams_and_compute_in_order);
     CPPUNIT_TEST_SUITE_END();
 
-    static constexpr std::size_t lead = 77, items = 3'000'001,
+    static constexpr std::size_t history = 77, items = 3'000'001,
                                  bytes = items * sizeof(float);
     dev::device& d_device = dev::select("auto");
 
     struct crossover final : operation {
-        void enqueue(const piece& piece) override { testing::cross_over(piece); }
+        void enqueue(const chunk& chunk) override { testing::cross_over(chunk); }
     };
 
-    //! Outputs, for each piece, the first item of the piece before it.
+    //! Outputs, for each chunk, the first item of the chunk before it.
     struct relay final : operation {
         explicit relay(dev::device& device) : held(dev::array<float>::zeros(device, 1)) {}
 
-        void enqueue(const piece& piece) override
+        void enqueue(const chunk& chunk) override
         {
-            piece.stream.zero(piece.out[0], piece.items * sizeof(float));
-            piece.stream.copy(piece.out[0], held.data(), sizeof(float));
-            piece.stream.copy(held.data(), piece.in[0], sizeof(float));
-            streams.insert(&piece.stream);
-            sizes.push_back(piece.items);
+            chunk.stream.zero(chunk.out[0], chunk.items * sizeof(float));
+            chunk.stream.copy(chunk.out[0], held.data(), sizeof(float));
+            chunk.stream.copy(held.data(), chunk.in[0], sizeof(float));
+            streams.insert(&chunk.stream);
+            sizes.push_back(chunk.items);
         }
 
         dev::array<float> held;
@@ -53,7 +53,7 @@ class qa_pipeline : public CppUnit::TestFixture
 
     void every_route_delivers_every_item()
     {
-        auto first = testing::ramp(lead + items, 0);
+        auto first = testing::ramp(history + items, 0);
         const auto second = testing::ramp(items, -5e6F);
         const dev::array<float> second_on_device(d_device, second), kept(d_device, items);
 
@@ -68,15 +68,15 @@ class qa_pipeline : public CppUnit::TestFixture
             const route host{ false, true, pinned }, device{ true, false, false },
                 both{ true, true, pinned };
             const ports where{
-                { { host, nullptr, bytes_of(&first[lead]) },
+                { { host, nullptr, bytes_of(&first[history]) },
                   { device, bytes_of(second_on_device.data()), nullptr } },
                 { { host, nullptr, bytes_of(swapped.data()) },
                   { both, bytes_of(kept.data()), bytes_of(delayed.data()) } }
             };
-            pipeline line(d_device, testing::crossover_format(lead));
+            pipeline line(d_device, testing::crossover_format(history));
             crossover op;
             line.prepare(where);
-            CPPUNIT_ASSERT_EQUAL(items, line.run(op, where, items, lead));
+            CPPUNIT_ASSERT_EQUAL(items, line.run(op, where, items, history));
             line.last_stream().download(kept_copy.data(), kept.data(), bytes);
             line.finish();
 
@@ -89,7 +89,7 @@ class qa_pipeline : public CppUnit::TestFixture
         }
     }
 
-    void pieces_take_turns_on_several_streams_and_compute_in_order()
+    void chunks_take_turns_on_several_streams_and_compute_in_order()
     {
         stream_format format;
         format.inputs = format.outputs = { sizeof(float) };

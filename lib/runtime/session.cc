@@ -210,11 +210,11 @@ void session::await_readers()
     signals.output_changed = false;
 }
 
-std::size_t session::lead() const
+std::size_t session::history() const
 {
     std::size_t common = d_inputs.empty() ? 0 : unlimited;
     for (const input_edge& edge : d_inputs)
-        common = std::min(common, edge.lead());
+        common = std::min(common, edge.history());
     return common;
 }
 

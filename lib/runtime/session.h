@@ -44,9 +44,9 @@ public:
     //! do so.
     bool call_ends_stream() const { return d_takes_all && d_input_ended; }
 
-    std::size_t lead(std::size_t input) const { return d_inputs[input].lead(); }
+    std::size_t history(std::size_t input) const { return d_inputs[input].history(); }
     //! The lead that all inputs have.
-    std::size_t lead() const;
+    std::size_t history() const;
 
     //! Where the next items are read and written.
     const ports& locate();

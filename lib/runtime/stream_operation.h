@@ -27,7 +27,7 @@ public:
         return items * d_format.interpolation / d_format.decimation;
     }
 
-    // No piece is in flight during these.
+    // No chunk is in flight during these.
 
     //! Begins a new stream.
     virtual void reset() {}

@@ -9,23 +9,23 @@ namespace gr::gpudsp::testing {
 
 /*!
  * An operation made of copies alone, so it runs on any device: output 0 is input 1, and
- * output 1 is input 0 as it was `lead` items earlier.
+ * output 1 is input 0 as it was `history` items earlier.
  */
-inline void cross_over(const runtime::piece& piece)
+inline void cross_over(const runtime::chunk& chunk)
 {
-    const std::size_t bytes = piece.items * sizeof(float);
-    if (piece.out[0])
-        piece.stream.copy(piece.out[0], piece.in[1], bytes);
-    if (piece.out[1])
-        piece.stream.copy(
-            piece.out[1], static_cast<const float*>(piece.in[0]) - piece.lead, bytes);
+    const std::size_t bytes = chunk.items * sizeof(float);
+    if (chunk.out[0])
+        chunk.stream.copy(chunk.out[0], chunk.in[1], bytes);
+    if (chunk.out[1])
+        chunk.stream.copy(
+            chunk.out[1], static_cast<const float*>(chunk.in[0]) - chunk.history, bytes);
 }
 
-inline runtime::stream_format crossover_format(std::size_t lead)
+inline runtime::stream_format crossover_format(std::size_t history)
 {
     runtime::stream_format format;
     format.inputs = format.outputs = { sizeof(float), sizeof(float) };
-    format.lead = lead;
+    format.history = history;
     return format;
 }
 

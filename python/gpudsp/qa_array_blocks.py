@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The array blocks that have a stock twin, beside it or beside NumPy."""
+"""The array blocks that have a stock equivalent, beside it or beside NumPy."""
 
 import itertools
 

@@ -168,7 +168,7 @@ class Chains(qa.Case):
             top.run()
             self.assert_near(sink.items, 2 * x[:70_000])
 
-    def test_a_reader_that_needs_a_large_piece_gets_it(self):
+    def test_a_reader_that_needs_a_large_chunk_gets_it(self):
         x, block = self.white("f", 600_000), gpudsp.fir_filter_fff(1, [1])
         got = qa.run(x, block, blocks.stream_to_vector(4, 200_000), dtype=np.float32).items
         np.testing.assert_array_equal(got, x.reshape(3, -1))

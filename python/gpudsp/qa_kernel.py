@@ -45,7 +45,7 @@ class OnGpu:
 
 
 class Fir(qa.Case):
-    def test_pieces_join_to_the_full_convolution(self):
+    def test_chunks_join_to_the_full_convolution(self):
         for sample, tap in ("ff", "cf", "cc", "fc") * 4:
             length, decimation = self.size_up_to(10_000), self.size_up_to(100)
             with self.subTest(sample + tap, taps=length, decimation=decimation):
@@ -53,9 +53,9 @@ class Fir(qa.Case):
                 fir = kernel.fir(taps, decimation, qa.DTYPES[sample])
                 for _ in range(2):  # A flush begins a new stream.
                     x, outputs = self.white(sample, 5000 + self.size_up_to(700_000)), []
-                    for piece in np.split(x, [0, 1, 1, *np.sort(self.rng.integers(1, len(x), 9))]):
-                        foretold = fir.output_size(len(piece))
-                        outputs.append(fir.push(piece))
+                    for chunk in np.split(x, [0, 1, 1, *np.sort(self.rng.integers(1, len(x), 9))]):
+                        foretold = fir.output_size(len(chunk))
+                        outputs.append(fir.push(chunk))
                         self.assertEqual(len(outputs[-1]), foretold)
                     got = np.concatenate([*outputs, fir.flush()])
                     self.assert_near(got, qa.upfirdn(taps, x, 1, decimation))

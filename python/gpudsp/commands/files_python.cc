@@ -49,8 +49,8 @@ public:
             require_range("--channel", channel, 0, is_stereo ? 0 : layout.channels - 1);
 
         // A file's oddities show at its ends, and are told now.
-        d_frames.resize(piece_frames * layout.frame_floats());
-        d_file->read(d_frames.data(), piece_frames);
+        d_frames.resize(chunk_frames * layout.frame_floats());
+        d_file->read(d_frames.data(), chunk_frames);
         d_file->seek(d_length);
         d_file->read(d_frames.data(), 1);
         d_next = d_length;
@@ -75,7 +75,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t piece_frames = 16384;
+    static constexpr std::size_t chunk_frames = 16384;
 
     void fill(std::complex<float>* to, std::uint64_t first, std::size_t count)
     {
@@ -86,7 +86,7 @@ private:
         for (d_next = first; d_next < first + count;) {
             const std::size_t got = d_file->read(
                 d_frames.data(),
-                std::min<std::uint64_t>(piece_frames, first + count - d_next));
+                std::min<std::uint64_t>(chunk_frames, first + count - d_next));
             if (got == 0)
                 throw std::runtime_error(d_file->origin.paths.back() +
                                          ": it ends before its last sample");

@@ -36,10 +36,10 @@ class Recording:
     def read(self, start: int, count: int) -> Samples:
         """Samples scaled to ±1. Past the end they begin again."""
         start %= self.length
-        pieces = [self.fetch(start, min(count, self.length - start))]
-        while count := count - len(pieces[-1]):
-            pieces.append(self.fetch(0, min(count, self.length)))
-        return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+        chunks = [self.fetch(start, min(count, self.length - start))]
+        while count := count - len(chunks[-1]):
+            chunks.append(self.fetch(0, min(count, self.length)))
+        return chunks[0] if len(chunks) == 1 else np.concatenate(chunks)
 
 
 def open_recording(path: Path, raw_format: str | None = None, channel: int = 0) -> Recording:

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "crew.h"
+#include "workers.h"
 #include "command.h"
 
 #include <sched.h>
@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t stages = 3; // Reading, computing and writing.
 constexpr std::size_t max_cpu_filters = 8;
-constexpr std::size_t crew_bytes = std::size_t{ 256 } << 20;
+constexpr std::size_t workers_bytes = std::size_t{ 256 } << 20;
 
 constexpr double file_bytes_a_second = 2e9;
 constexpr double pipe_bytes_a_second = 5e8;
@@ -32,7 +32,7 @@ std::size_t window_bytes(const fir_job& job)
 //! As many as memory allows, with a window's several copies and a filter's transforms.
 std::size_t affordable_threads(const fir_job& job)
 {
-    return std::max<std::size_t>(crew_bytes / (4 * window_bytes(job)), 1);
+    return std::max<std::size_t>(workers_bytes / (4 * window_bytes(job)), 1);
 }
 
 std::size_t needed_threads(const fir_job& job, std::size_t wanted)
@@ -64,7 +64,7 @@ bool are_finite(const float* values, std::size_t count)
     return carries >> 31 == 0;
 }
 
-//! What the threads share. One that is blocked on a pipe may outlive run_crew().
+//! What the threads share. One that is blocked on a pipe may outlive run_workers().
 class relay
 {
 public:
@@ -163,16 +163,16 @@ private:
 
 } // namespace
 
-std::vector<window_filter> hire_crew(const fir_job& job, const std::string& device)
+std::vector<window_filter> make_workers(const fir_job& job, const std::string& device)
 {
     std::vector filters{ channel_filter::make(job, device) };
     while (filters.front()->device() == "cpu" && filters.size() < cpu_filters(job))
         filters.push_back(channel_filter::make(job, "cpu"));
 
-    std::vector<window_filter> crew;
-    while (crew.size() < needed_threads(job, std::max(filters.size(), stages)))
-        crew.emplace_back(job, filters[crew.size() % filters.size()]);
-    return crew;
+    std::vector<window_filter> workers;
+    while (workers.size() < needed_threads(job, std::max(filters.size(), stages)))
+        workers.emplace_back(job, filters[workers.size() % filters.size()]);
+    return workers;
 }
 
 std::string fastest_device(const fir_job& job)
@@ -198,16 +198,16 @@ std::string fastest_device(const fir_job& job)
     return computing > moving + gpu_start ? "auto" : "cpu";
 }
 
-std::uint64_t run_crew(std::vector<window_filter> crew,
-                       window_reader input,
-                       io::recorder& output,
-                       const io::warning_sink& warn,
-                       const std::function<void(std::uint64_t)>& report)
+std::uint64_t run_workers(std::vector<window_filter> workers,
+                          window_reader input,
+                          io::recorder& output,
+                          const io::warning_sink& warn,
+                          const std::function<void(std::uint64_t)>& report)
 {
     const auto shared =
-        std::make_shared<relay>(std::move(input), output, warn, crew.size());
-    for (window_filter& member : crew)
-        std::thread([shared, filter = std::move(member)]() mutable {
+        std::make_shared<relay>(std::move(input), output, warn, workers.size());
+    for (window_filter& worker : workers)
+        std::thread([shared, filter = std::move(worker)]() mutable {
             shared->work(filter);
         }).detach();
     return shared->await(report);

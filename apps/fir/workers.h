@@ -8,7 +8,7 @@
 namespace gr::gpudsp::apps {
 
 //! The filters of the threads that share a job.
-std::vector<window_filter> hire_crew(const fir_job& job, const std::string& device);
+std::vector<window_filter> make_workers(const fir_job& job, const std::string& device);
 
 //! "cpu" if that would finish \p job before a GPU did, which must first be started.
 std::string fastest_device(const fir_job& job);
@@ -20,10 +20,10 @@ std::string fastest_device(const fir_job& job);
  * written, so reading, computing and writing overlap. \p report gets the output frames
  * so far, several times a second. Returns their final number.
  */
-std::uint64_t run_crew(std::vector<window_filter> crew,
-                       window_reader input,
-                       io::recorder& output,
-                       const io::warning_sink& warn,
-                       const std::function<void(std::uint64_t)>& report);
+std::uint64_t run_workers(std::vector<window_filter> workers,
+                          window_reader input,
+                          io::recorder& output,
+                          const io::warning_sink& warn,
+                          const std::function<void(std::uint64_t)>& report);
 
 } // namespace gr::gpudsp::apps
