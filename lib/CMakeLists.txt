@@ -46,6 +46,7 @@ endfunction()
 
 add_subdirectory(device)
 add_subdirectory(runtime)
+add_subdirectory(fft)
 add_subdirectory(filter)
 add_subdirectory(array)
 add_subdirectory(io)

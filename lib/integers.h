@@ -40,13 +40,4 @@ GPUDSP_SHARED constexpr T next_power_of_two(T value)
     return power;
 }
 
-//! 1 for 1.
-GPUDSP_SHARED constexpr int largest_prime_in(int value)
-{
-    for (int factor = 2; factor <= value / factor; ++factor)
-        while (value % factor == 0 && value > factor)
-            value /= factor;
-    return value;
-}
-
 } // namespace gr::gpudsp

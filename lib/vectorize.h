@@ -9,11 +9,6 @@
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && \
     !defined(__SANITIZE_THREAD__)
 #define GPUDSP_VECTORIZE __attribute__((target_clones("fma", "default")))
-#define GPUDSP_IS_VECTORIZED() __builtin_cpu_supports("fma")
 #else
 #define GPUDSP_VECTORIZE
-#define GPUDSP_IS_VECTORIZED() false
 #endif
-
-// For the helpers of such a function, which otherwise have only the common instructions.
-#define GPUDSP_INLINE inline __attribute__((always_inline))

@@ -4,13 +4,13 @@
 // stock.
 
 #include "array/elementwise.h"
-#include "array/fourier.h"
 #include "array/integration.h"
 #include "array/matrix_product.h"
 #include "array/noise.h"
 #include "array/transposition.h"
+#include "array/vector_fft.h"
 #include "bench.h"
-#include "device/cuda_fft.h"
+#include "fft/cufft_plan.h"
 #include "filter/convolution_2d.h"
 #include "filter/single_pole.h"
 #include <gnuradio/fft/window.h>
@@ -54,11 +54,11 @@ public:
             "array fft_vcc {}{}", size, is_windowed ? ", window and shift" : "");
         if (!d_run.wants(name))
             return;
-        fourier op(d_run.device,
-                   size,
-                   true,
-                   is_windowed ? fft::window::hann(size) : std::vector<float>(),
-                   is_windowed);
+        vector_fft op(d_run.device,
+                      size,
+                      true,
+                      is_windowed ? fft::window::hann(size) : std::vector<float>(),
+                      is_windowed);
         measure(name,
                 op,
                 op.format(),
@@ -75,7 +75,7 @@ private:
     double bare_cufft_rate(int size)
     {
         const int rows = static_cast<int>(arrays().bytes() / sizeof(complex) / size);
-        const dev::cuda_fft plan(d_run.device, size, rows);
+        const cufft_plan plan(d_run.device, size, rows);
         return 1.0 * rows * size / seconds_of([&] {
                    plan.transform(reinterpret_cast<complex*>(arrays().in()),
                                   reinterpret_cast<complex*>(arrays().out()),
@@ -166,10 +166,7 @@ void arrays_on_gpu(context& run)
                                           4096,
                                           filled<float>(side, side));
     bench.time<complex, gpudsp::noise>("noise_source_c", sizeof(complex), 1);
-    for (const int size :
-         { 16,    64,    256,   1000,  1001,  1009,   1024,    1088,   1536,
-           2000,  2048,  2331,  3000,  4096,  4099,   5000,    8192,   10000,
-           16384, 18944, 25000, 32768, 65536, 100000, 1 << 18, 1 << 20 })
+    for (const int size : { 256, 1000, 1024, 4096, 16384 })
         for (const bool is_windowed : { false, true })
             bench.time_fft(size, is_windowed);
 }

@@ -3,18 +3,9 @@ gpudsp_sources(
     elementwise_cuda.cu
     elementwise_impl.cc
     fft_vcc_impl.cc
-    fourier.cc
-    fourier_chirp_cuda.cu
-    fourier_cpu.cc
-    fourier_cuda.cu
-    fourier_short_cpu.cc
-    fourier_short_cuda.cu
-    fourier_tiled_cuda.cu
     integrate_impl.cc
     integration_cpu.cc
     integration_cuda.cu
-    lane_fft.cc
-    matrix_fft.cc
     matrix_product_cpu.cc
     matrix_product_cuda.cu
     multiply_matrix_cc_impl.cc
@@ -26,6 +17,5 @@ gpudsp_sources(
     spectrum_cuda.cu
     transpose_impl.cc
     transposition_cpu.cc
-    transposition_cuda.cu)
-
-gpudsp_suite(qa_matrix_fft cpu)
+    transposition_cuda.cu
+    vector_fft.cc)

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "array/fourier.h"
+#include "array/vector_fft.h"
 #include "runtime/operation_block.h"
 #include <gnuradio/gpudsp/fft_vcc.h>
 
 namespace gr::gpudsp {
 
-class fft_vcc_impl final : public runtime::operation_block<fft_vcc, fourier>
+class fft_vcc_impl final : public runtime::operation_block<fft_vcc, vector_fft>
 {
 public:
-    explicit fft_vcc_impl(std::unique_ptr<fourier> op)
+    explicit fft_vcc_impl(std::unique_ptr<vector_fft> op)
         : sync_block("gpudsp_fft_vcc", inputs_of(*op), outputs_of(*op)),
           operation_block(std::move(op))
     {
@@ -37,7 +37,7 @@ auto fft_vcc::make(int fft_size,
                    int nthreads,
                    const std::string& device) -> sptr
 {
-    auto block = runtime::make_block<fft_vcc_impl, fourier>(
+    auto block = runtime::make_block<fft_vcc_impl, vector_fft>(
         device, fft_size, forward, window, shift);
     block->set_nthreads(nthreads);
     return block;

@@ -2,8 +2,8 @@
 
 #include "arguments.h"
 #include "array/spectrum.h"
-#include "array/windows.h"
 #include "device/select.h"
+#include "fft/windows.h"
 #include "runtime/block_base.h"
 #include "runtime/frame_cutter.h"
 #include "runtime/stream_clock.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "array/fourier.h"
 #include "array/spectrum.h"
 #include "device/cpu_device.h"
+#include "fft/fft.h"
 #include "integers.h"
 #include <volk/volk.h>
 
@@ -21,7 +21,7 @@ public:
         : d_design(design),
           d_size(design.window.size()),
           d_batch(next_power_of_two(divide_up(batch_points, d_size))),
-          d_fft(make_fourier_cpu({ static_cast<int>(d_size), true, d_batch, true })),
+          d_fft(make_fft_cpu({ static_cast<int>(d_size), true, d_batch, true })),
           d_bins(dev::cpu_device(), d_batch * d_size),
           d_power(d_batch * d_size),
           d_sum(d_size)
@@ -76,7 +76,7 @@ private:
 
     const spectrum_design d_design;
     const std::size_t d_size, d_batch;
-    const std::unique_ptr<fourier_engine> d_fft;
+    const std::unique_ptr<fft_engine> d_fft;
     const std::unique_ptr<dev::stream> d_at_once = dev::cpu_device().make_stream();
     const dev::array<complex> d_bins;
     std::vector<float> d_power;

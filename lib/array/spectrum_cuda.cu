@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "array/fourier.h"
 #include "array/spectrum.h"
 #include "device/complex.cuh"
 #include "device/cuda.cuh"
+#include "fft/fft.h"
 
 namespace gr::gpudsp {
 namespace {
@@ -37,7 +37,7 @@ public:
           d_spectra(divide_up(round_points, d_size)),
           d_window(gpu, design.window),
           d_bins(gpu, d_spectra * d_size),
-          d_fft(make_fourier_cuda(
+          d_fft(make_fft_cuda(
               gpu, { d_size, true, static_cast<std::size_t>(d_spectra), true }))
     {
     }
@@ -77,7 +77,7 @@ private:
     const int d_size, d_average, d_spectra;
     const dev::array<float> d_window;
     const dev::array<std::complex<float>> d_bins;
-    const std::unique_ptr<fourier_engine> d_fft;
+    const std::unique_ptr<fft_engine> d_fft;
 };
 
 } // namespace

@@ -1,8 +1,6 @@
 gpudsp_sources(
     cpu_device.cc
-    cpu_fft.cc
     cuda_device.cu
-    cuda_fft.cu
     cuda_stream.cu
     device.cc
     exit_gate.cc

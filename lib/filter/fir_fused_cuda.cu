@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "filter/block_convolution.cuh"
+#include "fft/block_convolution.cuh"
 #include "filter/fir_engines_cuda.h"
 #include "filter/samples.cuh"
 

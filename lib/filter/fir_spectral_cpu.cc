@@ -5,7 +5,7 @@
 
 #include "device/array.h"
 #include "device/cpu_device.h"
-#include "device/cpu_fft.h"
+#include "fft/fftw_plans.h"
 #include "filter/fir_engines_cpu.h"
 #include "filter/samples.h"
 #include <volk/volk.h>
@@ -97,7 +97,7 @@ private:
     const std::size_t d_size;
     const std::int64_t d_overlap;
     const std::int64_t d_hop;
-    const dev::cpu_fft d_fft;
+    const fftw_plans d_fft;
     const dev::array<complex> d_responses, d_spectra, d_points, d_sum;
 };
 

@@ -5,7 +5,7 @@
 
 #include "device/array.h"
 #include "device/cuda.cuh"
-#include "device/cuda_fft.h"
+#include "fft/cufft_plan.h"
 #include "filter/fir_engines_cuda.h"
 #include "filter/samples.cuh"
 
@@ -144,7 +144,7 @@ public:
           d_forward(gpu, size, d_segments * d_shape.decimation),
           d_inverse(gpu, size, d_segments * d_shape.branches)
     {
-        const dev::cuda_fft all_taps(gpu, size, d_shape.branches * d_shape.decimation);
+        const cufft_plan all_taps(gpu, size, d_shape.branches * d_shape.decimation);
         const auto stream = gpu.make_stream();
         all_taps.forward(d_responses.data(), *stream);
         stream->synchronize();
@@ -195,7 +195,7 @@ private:
     const int d_size;
     const int d_segments;
     const spectrum_array d_responses, d_x, d_y;
-    const dev::cuda_fft d_forward, d_inverse;
+    const cufft_plan d_forward, d_inverse;
 };
 
 } // namespace

@@ -2,10 +2,10 @@
 
 #include "radar/doppler_design.h"
 
-#include "array/windows.h"
 #include "device/array.h"
 #include "device/cpu_device.h"
-#include "device/cpu_fft.h"
+#include "fft/fftw_plans.h"
+#include "fft/windows.h"
 #include <numeric>
 
 namespace gr::gpudsp {
@@ -68,7 +68,7 @@ std::vector<double> response_to_constant(const std::vector<gr_complex>& weights)
 {
     const dev::array<gr_complex> in(dev::cpu_device(), weights),
         out(dev::cpu_device(), weights.size());
-    dev::cpu_fft(static_cast<int>(weights.size())).forward(in.data(), out.data());
+    fftw_plans(static_cast<int>(weights.size())).forward(in.data(), out.data());
     std::vector<double> powers(weights.size());
     for (std::size_t row = 0; row < powers.size(); ++row)
         powers[row] = std::norm(std::complex<double>(out.data()[row]));

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "radar/range_compression.h"
-#include "array/fourier.h"
-#include "array/windows.h"
+#include "fft/fft.h"
+#include "fft/windows.h"
 #include "filter/fir_settings.h"
 #include "radar/range_doppler_map.h"
 #include <numeric>
@@ -62,7 +62,7 @@ public:
                   const std::vector<float>& weights,
                   std::size_t usual_rows)
         : d_weights(device, weights),
-          d_engine(make_fourier(device, { pitch(), true, usual_rows, true }))
+          d_engine(make_fft(device, { pitch(), true, usual_rows, true }))
     {
     }
 
@@ -82,7 +82,7 @@ public:
 
 private:
     const dev::array<float> d_weights;
-    const std::unique_ptr<fourier_engine> d_engine;
+    const std::unique_ptr<fft_engine> d_engine;
 };
 
 // A column with less of the noise than this is mostly a transform's rounding, and is left

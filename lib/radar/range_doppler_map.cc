@@ -58,7 +58,7 @@ range_doppler_map::range_doppler_map(dev::device& device,
       d_back(device, d_front.size()),
       d_row_gains(device, d_design.gains),
       d_column_gains(device, d_ranges->column_gains()),
-      d_doppler(make_fourier(device, { d_pulses, true, d_front.size() / d_pulses }))
+      d_doppler(make_fft(device, { d_pulses, true, d_front.size() / d_pulses }))
 {
 }
 

@@ -2,9 +2,10 @@
 
 #pragma once
 
-#include "array/fourier.h"
+#include "fft/fft.h"
 #include "radar/doppler_design.h"
 #include "radar/range_compression.h"
+#include "runtime/stream_operation.h"
 
 namespace gr::gpudsp {
 
@@ -31,7 +32,7 @@ private:
     const std::unique_ptr<range_compression> d_ranges;
     const dev::array<gr_complex> d_weights, d_sums, d_front, d_back;
     const dev::array<float> d_row_gains, d_column_gains;
-    const std::unique_ptr<fourier_engine> d_doppler;
+    const std::unique_ptr<fft_engine> d_doppler;
 };
 
 } // namespace gr::gpudsp

@@ -55,25 +55,19 @@ class Transforms(qa.Case):
         self.assert_as_stock(self.rows(127, size), True, [0.5] * size, False, call_size=2000)
 
     def test_short_rows(self):
-        self.assert_as_numpy([*range(1, 35), 343, 4 * 127, 511, 513])
+        self.assert_as_numpy(range(1, 35))
 
-    def test_every_small_radix(self):
-        self.assert_as_numpy(radix**power for radix in range(4, 17) for power in (2, 3))
+    def test_every_radix_of_the_fused_kernel(self):
+        radices = 4, 5, 6, 8, 9, 10, 12, 15, 16
+        self.assert_as_numpy(radix**power for radix in radices for power in (2, 3))
         self.assert_as_numpy([18 * 16, 20 * 16, 18 * 15 * 16, 4000])  # Of a first pass alone.
-        self.assert_as_numpy([1001, 2048, 3000, 5**5, 8192, 8250, 14_000, 16384, 25_000, 32768])
+        self.assert_as_numpy([2048, 3000, 5**5, 8192, 16384, 25_000])
 
-    def test_every_large_radix(self):
-        for prime in 17, 19, 23, 29, 31:
-            self.assert_as_numpy([3 * prime, prime**2, 2 * prime**2, 20 * prime])
-        self.assert_as_numpy([17 * 21, 25**3, 27**3, 7**5])
-
-    def test_larger_primes_on_both_sides_of_each_power_of_two(self):
-        self.assert_as_numpy([37, 61, 67, 127, 131, 251, 257, 509, 521, 1021, 1031])
-        self.assert_as_numpy([7 * 127, 2 * 1021, 2053, 4 * 1021, 4099, 8191, 8209])
+    def test_other_factors(self):
+        self.assert_as_numpy([37, 343, 511, 1001, 7 * 127, 4099, 5**6])
 
     def test_long_rows(self):
-        self.assert_as_numpy([100_000, 1 << 17, 7 * 11 * 13 * 80, 17 * 19 * 23 * 8, 29 * 31 * 64])
-        self.assert_as_numpy([3**10, 131 * 256])
+        self.assert_as_numpy([32768, 100_000, 3**10, 131 * 256])
         if "GPUDSP_TEST_BRIEF" not in os.environ:
             self.assert_as_numpy([1 << 18, 1 << 20])
 

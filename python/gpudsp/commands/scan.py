@@ -120,9 +120,7 @@ def _open(options: Options, results: Results) -> Player | Radio:
 
 def _fft_size_for(length: int, options: Options) -> int:
     size = FFT_SIZE
-    while (
-        size > MIN_FFT_SIZE and options.train * size * options.average > TRAINING_SHARE * length
-    ):
+    while size > MIN_FFT_SIZE and options.train * size * options.average > TRAINING_SHARE * length:
         size //= 2
     return size
 

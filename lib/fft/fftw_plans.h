@@ -6,7 +6,7 @@
 
 struct fftwf_plan_s;
 
-namespace gr::gpudsp::dev {
+namespace gr::gpudsp {
 
 /*!
  * FFTW's complex transforms of one size, on the caller's arrays.
@@ -14,10 +14,10 @@ namespace gr::gpudsp::dev {
  * Plans are made once a process, so these objects are cheap, and any threads may use
  * them.
  */
-class cpu_fft
+class fftw_plans
 {
 public:
-    explicit cpu_fft(int size);
+    explicit fftw_plans(int size);
 
     /*!
      * Has FFTW time its ways to do a size, as stock blocks do, unless GNU Radio's wisdom
@@ -34,4 +34,4 @@ private:
     fftwf_plan_s* d_inverse;
 };
 
-} // namespace gr::gpudsp::dev
+} // namespace gr::gpudsp

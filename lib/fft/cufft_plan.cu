@@ -2,14 +2,14 @@
 
 #include "device/complex.cuh"
 #include "device/cuda.cuh"
-#include "device/cuda_fft.h"
 #include "device/exit_gate.h"
+#include "fft/cufft_plan.h"
 #include <cufft.h>
 #include <dlfcn.h>
 #include <mutex>
 #include <stdexcept>
 
-namespace gr::gpudsp::dev {
+namespace gr::gpudsp {
 namespace {
 
 void* open_cufft()
@@ -62,39 +62,40 @@ void check_fft(cufftResult status, const char* doing)
 
 } // namespace
 
-cuda_fft::cuda_fft(device& gpu)
+cufft_plan::cufft_plan(dev::device& gpu)
 {
     gpu.activate();
     check_fft(cufft().create(&d_handle), "starting a plan");
 }
 
-cuda_fft::cuda_fft(device& gpu, int size, int batch, work memory) : cuda_fft(gpu)
+cufft_plan::cufft_plan(dev::device& gpu, int size, int batch, work memory)
+    : cufft_plan(gpu)
 {
     check_fft(cufft().set_allocation(d_handle, memory == work::own), "starting a plan");
     check_fft(cufft().plan(d_handle, size, CUFFT_C2C, batch, &d_work_bytes),
               "planning a transform");
-    exit_gate::guard(exit_gate::library::cufft);
+    dev::exit_gate::guard(dev::exit_gate::library::cufft);
 }
 
-cuda_fft::~cuda_fft() { cufft().destroy(d_handle); }
+cufft_plan::~cufft_plan() { cufft().destroy(d_handle); }
 
-void cuda_fft::work_in(void* memory)
+void cufft_plan::work_in(void* memory)
 {
     check_fft(cufft().set_work(d_handle, memory), "lending a plan its memory");
 }
 
-void cuda_fft::transform(const std::complex<float>* in,
-                         std::complex<float>* out,
-                         bool forward,
-                         stream& stream) const
+void cufft_plan::transform(const std::complex<float>* in,
+                           std::complex<float>* out,
+                           bool forward,
+                           dev::stream& stream) const
 {
     // A complex transform leaves its input as it was, whatever its signature says.
-    float2* from = const_cast<float2*>(as_float2(in));
-    check_fft(cufft().set_stream(d_handle, native(stream)), "choosing a stream");
+    float2* from = const_cast<float2*>(dev::as_float2(in));
+    check_fft(cufft().set_stream(d_handle, dev::native(stream)), "choosing a stream");
     check_fft(
         cufft().execute(
-            d_handle, from, as_float2(out), forward ? CUFFT_FORWARD : CUFFT_INVERSE),
+            d_handle, from, dev::as_float2(out), forward ? CUFFT_FORWARD : CUFFT_INVERSE),
         "transforming");
 }
 
-} // namespace gr::gpudsp::dev
+} // namespace gr::gpudsp

@@ -5,37 +5,37 @@
 #include "device/device.h"
 #include <complex>
 
-namespace gr::gpudsp::dev {
+namespace gr::gpudsp {
 
 /*!
  * A cuFFT plan for \p batch complex transforms that lie one after another.
  *
  * The library is loaded on first use. It is large, and most programs never need it.
  */
-class cuda_fft
+class cufft_plan
 {
 public:
     //! Whose memory a plan works in. If lent, work_in() must come before any transform.
     enum class work { own, lent };
 
-    cuda_fft(device& gpu, int size, int batch, work memory = work::own);
-    ~cuda_fft();
+    cufft_plan(dev::device& gpu, int size, int batch, work memory = work::own);
+    ~cufft_plan();
 
-    cuda_fft(const cuda_fft&) = delete;
-    cuda_fft& operator=(const cuda_fft&) = delete;
+    cufft_plan(const cufft_plan&) = delete;
+    cufft_plan& operator=(const cufft_plan&) = delete;
 
     //! Not scaled. \p out is \p in, or apart from it.
     void transform(const std::complex<float>* in,
                    std::complex<float>* out,
                    bool forward,
-                   stream& stream) const;
+                   dev::stream& stream) const;
 
     // In place.
-    void forward(std::complex<float>* data, stream& stream) const
+    void forward(std::complex<float>* data, dev::stream& stream) const
     {
         transform(data, data, true, stream);
     }
-    void inverse(std::complex<float>* data, stream& stream) const
+    void inverse(std::complex<float>* data, dev::stream& stream) const
     {
         transform(data, data, false, stream);
     }
@@ -46,10 +46,10 @@ public:
 
 private:
     //! Once this has run, a failure to plan frees the handle.
-    explicit cuda_fft(device& gpu);
+    explicit cufft_plan(dev::device& gpu);
 
     int d_handle = 0;
     std::size_t d_work_bytes = 0;
 };
 
-} // namespace gr::gpudsp::dev
+} // namespace gr::gpudsp

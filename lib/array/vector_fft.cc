@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "array/fourier.h"
+#include "array/vector_fft.h"
 
 namespace gr::gpudsp {
 
@@ -9,17 +9,17 @@ static constexpr int usual_points = 1 << 26; // Of a large batch.
 
 static std::vector<std::complex<float>> half_bin_down(int size)
 {
-    std::vector<std::complex<float>> turns(size);
+    std::vector<std::complex<float>> phasors(size);
     for (int i = 0; i < size; ++i)
-        turns[i] = std::polar(1.0, -M_PI * i / size);
-    return turns;
+        phasors[i] = std::polar(1.0, -M_PI * i / size);
+    return phasors;
 }
 
-fourier::fourier(dev::device& device,
-                 int size,
-                 bool forward,
-                 const std::vector<float>& window,
-                 bool shift)
+vector_fft::vector_fft(dev::device& device,
+                       int size,
+                       bool forward,
+                       const std::vector<float>& window,
+                       bool shift)
     : stream_operation(
           device,
           runtime::stream_format::sync(sizeof(std::complex<float>) *
@@ -35,17 +35,17 @@ fourier::fourier(dev::device& device,
     set_window(window);
     d_next.take(d_weights);
     if (d_shifts_output && size % 2 == 1)
-        d_turns = { device, half_bin_down(size) };
-    d_engine = make_fourier(
-        device, { size, forward, static_cast<std::size_t>(usual_points / size) });
+        d_phasors = { device, half_bin_down(size) };
+    d_engine = make_fft(device,
+                        { size, forward, static_cast<std::size_t>(usual_points / size) });
 }
 
-bool fourier::fits(const std::vector<float>& window) const
+bool vector_fft::fits(const std::vector<float>& window) const
 {
     return window.empty() || window.size() == static_cast<std::size_t>(d_size);
 }
 
-void fourier::set_window(const std::vector<float>& window)
+void vector_fft::set_window(const std::vector<float>& window)
 {
     require_all_finite("window", window);
 
@@ -63,7 +63,7 @@ void fourier::set_window(const std::vector<float>& window)
         std::make_unique<weights>(is_plain ? weights() : weights(device(), factors)));
 }
 
-void fourier::enqueue(const runtime::chunk& chunk)
+void vector_fft::enqueue(const runtime::chunk& chunk)
 {
     using complex = std::complex<float>;
     d_engine->run({ chunk.input<complex>(),
@@ -71,7 +71,7 @@ void fourier::enqueue(const runtime::chunk& chunk)
                     chunk.items,
                     d_weights->data(),
                     d_rotation,
-                    d_turns.data() },
+                    d_phasors.data() },
                   chunk.stream);
 }
 

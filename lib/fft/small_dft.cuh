@@ -2,9 +2,9 @@
 
 #pragma once
 
-// Fourier transforms of any length up to 32, in one thread's registers.
+// Fourier transforms of small sizes, in one thread's registers.
 
-#include "filter/butterfly.cuh"
+#include "fft/butterfly.cuh"
 
 namespace gr::gpudsp {
 

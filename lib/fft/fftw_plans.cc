@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "device/cpu_fft.h"
+#include "fft/fftw_plans.h"
 #include "device/array.h"
 #include "device/cpu_device.h"
 #include <gnuradio/fft/fft.h>
 #include <fftw3.h>
 #include <map>
 
-namespace gr::gpudsp::dev {
+namespace gr::gpudsp {
 namespace {
 
 // Larger sizes would take seconds to minutes to measure.
@@ -39,7 +39,8 @@ fftwf_plan plan_for(int size, bool forward, bool measures)
     else
         const fft::fft_complex_rev measured(measures ? size : 2);
 
-    const array<gr_complex> in(cpu_device(), size), out(cpu_device(), size);
+    const dev::array<gr_complex> in(dev::cpu_device(), size),
+        out(dev::cpu_device(), size);
     const std::lock_guard planning(fft::planner::mutex());
     const fftwf_plan plan = fftwf_plan_dft_1d(size,
                                               as_fftw(in.data()),
@@ -48,29 +49,29 @@ fftwf_plan plan_for(int size, bool forward, bool measures)
                                               FFTW_ESTIMATE);
     if (!plan)
         throw std::runtime_error("FFTW cannot plan " + std::to_string(size) + " points");
-    entry = { plan,
-              measures }; // An estimated one that this replaces may still be in use.
+    // An estimated plan that this replaces may still be in use, so it is not destroyed.
+    entry = { plan, measures };
     return plan;
 }
 
 } // namespace
 
-cpu_fft::cpu_fft(int size)
+fftw_plans::fftw_plans(int size)
     : d_forward(plan_for(size, true, size <= max_measured)),
       d_inverse(plan_for(size, false, size <= max_measured))
 {
 }
 
-void cpu_fft::measure(int size, bool forward) { plan_for(size, forward, true); }
+void fftw_plans::measure(int size, bool forward) { plan_for(size, forward, true); }
 
-void cpu_fft::forward(const gr_complex* in, gr_complex* out) const
+void fftw_plans::forward(const gr_complex* in, gr_complex* out) const
 {
     fftwf_execute_dft(d_forward, as_fftw(in), as_fftw(out));
 }
 
-void cpu_fft::inverse(const gr_complex* in, gr_complex* out) const
+void fftw_plans::inverse(const gr_complex* in, gr_complex* out) const
 {
     fftwf_execute_dft(d_inverse, as_fftw(in), as_fftw(out));
 }
 
-} // namespace gr::gpudsp::dev
+} // namespace gr::gpudsp

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "filter/butterfly.cuh"
+#include "fft/butterfly.cuh"
 #include "integers.h"
 #include <cmath>
 #include <vector>

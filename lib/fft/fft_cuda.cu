@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "array/fourier_engines_cuda.h"
 #include "device/complex.cuh"
 #include "device/cuda.cuh"
-#include "device/cuda_fft.h"
+#include "fft/cufft_plan.h"
+#include "fft/fft.h"
 #include <deque>
 
 namespace gr::gpudsp {
@@ -18,13 +18,13 @@ constexpr std::size_t memory_share = 100;
 constexpr std::size_t repeated_share = 64;
 
 // A thread owns `depth` points, a block's width apart.
-__global__ void weigh(const float2* __restrict__ in,
-                      const float* __restrict__ weights,
-                      const float2* __restrict__ turns,
-                      unsigned size,
-                      unsigned rotation,
-                      unsigned count,
-                      float2* __restrict__ out)
+__global__ void apply_window(const float2* __restrict__ in,
+                             const float* __restrict__ window,
+                             const float2* __restrict__ phasors,
+                             unsigned size,
+                             unsigned rotation,
+                             unsigned count,
+                             float2* __restrict__ out)
 {
     const unsigned first = blockIdx.x * threads * depth + threadIdx.x;
     float2 points[depth];
@@ -32,9 +32,9 @@ __global__ void weigh(const float2* __restrict__ in,
     for (int k = 0; k < depth; ++k) {
         const unsigned i = min(first + k * threads, count - 1), place = i % size;
         const unsigned from = i + rotation - (place + rotation < size ? 0 : size);
-        points[k] = multiply_add(in[from], weights[place], {});
-        if (turns)
-            points[k] = points[k] * turns[place];
+        points[k] = multiply_add(in[from], window[place], {});
+        if (phasors)
+            points[k] = points[k] * phasors[place];
     }
 #pragma unroll
     for (int k = 0; k < depth; ++k)
@@ -43,18 +43,18 @@ __global__ void weigh(const float2* __restrict__ in,
 }
 
 // A cuFFT plan is for a fixed number of rows, so there is one for each power of two.
-class cuda_fourier final : public fourier_engine
+class cufft_engine final : public fft_engine
 {
 public:
-    cuda_fourier(dev::device& gpu,
-                 const fourier_design& design,
-                 std::unique_ptr<fourier_engine> fused)
+    cufft_engine(dev::device& gpu,
+                 const fft_design& design,
+                 std::unique_ptr<fft_engine> fused)
         : d_size(design.size), d_forward(design.forward), d_fused(std::move(fused))
     {
         const std::size_t max_work = gpu.free_memory() / memory_share;
         std::size_t work = 0;
         for (std::size_t rows = 1; rows == 1 || rows <= design.usual_rows; rows *= 2) {
-            d_plans.emplace_back(gpu, design.size, rows, dev::cuda_fft::work::lent);
+            d_plans.emplace_back(gpu, design.size, rows, cufft_plan::work::lent);
             if (rows > 1 && d_plans.back().work_bytes() > max_work) {
                 d_plans.pop_back();
                 break;
@@ -62,13 +62,13 @@ public:
             work = std::max(work, d_plans.back().work_bytes());
         }
         d_work = { gpu, work };
-        for (dev::cuda_fft& plan : d_plans)
+        for (cufft_plan& plan : d_plans)
             plan.work_in(d_work.data());
     }
 
-    void run(const fourier_job& job, dev::stream& stream) override
+    void run(const fft_job& job, dev::stream& stream) override
     {
-        if (job.weights && d_fused)
+        if (job.window && d_fused)
             return d_fused->run(job, stream);
         std::size_t level = d_plans.size() - 1;
         const auto rows = [&] { return std::size_t{ 1 } << level; };
@@ -80,14 +80,14 @@ public:
             done = std::min(done, job.rows - rows());
             const std::complex<float>* in = job.in + done * d_size;
             std::complex<float>* out = job.out + done * d_size;
-            if (job.weights) {
+            if (job.window) {
                 const unsigned count = d_size << level;
-                dev::launch(weigh,
+                dev::launch(apply_window,
                             dev::cover(count, threads * depth, threads),
                             stream,
                             dev::as_float2(in),
-                            job.weights,
-                            dev::as_float2(job.turns),
+                            job.window,
+                            dev::as_float2(job.phasors),
                             d_size,
                             job.rotation,
                             count,
@@ -101,24 +101,19 @@ public:
 private:
     const unsigned d_size;
     const bool d_forward;
-    const std::unique_ptr<fourier_engine> d_fused;
+    const std::unique_ptr<fft_engine> d_fused;
     dev::array<std::byte> d_work; //!< Of all plans, which run in turn.
-    std::deque<dev::cuda_fft> d_plans;
+    std::deque<cufft_plan> d_plans;
 };
 
 } // namespace
 
-std::unique_ptr<fourier_engine> make_fourier_cuda(dev::device& gpu,
-                                                  const fourier_design& design)
+std::unique_ptr<fft_engine> make_fft_cuda(dev::device& gpu, const fft_design& design)
 {
-    auto fused = make_short_fourier_cuda(design);
-    if (!fused)
-        fused = make_tiled_fourier_cuda(gpu, design);
-    if (!fused)
-        fused = make_chirp_fourier_cuda(gpu, design);
-    if (fused && design.only_weighs)
+    auto fused = make_windowed_fft_cuda(gpu, design);
+    if (fused && design.always_windowed)
         return fused;
-    return std::make_unique<cuda_fourier>(gpu, design, std::move(fused));
+    return std::make_unique<cufft_engine>(gpu, design, std::move(fused));
 }
 
 } // namespace gr::gpudsp

@@ -7,7 +7,7 @@
 
 #include "device/array.h"
 #include "device/cuda.cuh"
-#include "filter/block_fft.cuh"
+#include "fft/block_fft.cuh"
 
 namespace gr::gpudsp {
 
