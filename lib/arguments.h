@@ -68,6 +68,13 @@ inline int require_range(std::string_view name, std::int64_t value, int low, int
     return static_cast<int>(value);
 }
 
+//! Returns the bytes in an item of \p count elements, which GNU Radio holds in an int.
+template <class T>
+std::size_t item_bytes(std::string_view name, int count)
+{
+    return sizeof(T) * require_range(name, count, 1, (1 << 30) / sizeof(T));
+}
+
 //! Returns the elements in a frame, if they are within the limit.
 inline std::size_t
 require_frame(std::string_view rows_name, int rows, std::string_view cols_name, int cols)

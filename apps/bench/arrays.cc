@@ -3,24 +3,29 @@
 // The array blocks: on the GPU beside a copy of as many bytes, and on the CPU beside
 // stock.
 
-#include "array/elementwise.h"
-#include "array/integration.h"
-#include "array/matrix_product.h"
-#include "array/noise.h"
-#include "array/transposition.h"
-#include "array/vector_fft.h"
+#include "arguments.h"
 #include "bench.h"
+#include "device/backend.h"
 #include "fft/cufft_plan.h"
-#include "filter/convolution_2d.h"
-#include "filter/single_pole.h"
+#include "integers.h"
 #include <gnuradio/fft/window.h>
+#include <gnuradio/gpudsp/add_blk.h>
+#include <gnuradio/gpudsp/complex_to_mag_squared.h>
+#include <gnuradio/gpudsp/fft_vcc.h>
+#include <gnuradio/gpudsp/filter_2d.h>
+#include <gnuradio/gpudsp/integrate.h>
+#include <gnuradio/gpudsp/interleaved_short_to_complex.h>
+#include <gnuradio/gpudsp/multiply_const.h>
+#include <gnuradio/gpudsp/multiply_matrix_cc.h>
+#include <gnuradio/gpudsp/noise_source.h>
+#include <gnuradio/gpudsp/single_pole_iir_filter.h>
+#include <gnuradio/gpudsp/transpose.h>
 #include <optional>
 
 namespace gr::gpudsp::bench {
 namespace {
 
 using complex = std::complex<float>;
-using runtime::stream_operation;
 
 class gpu_bench
 {
@@ -28,24 +33,23 @@ public:
     explicit gpu_bench(context& run) : d_run(run), d_stream(run.device.make_stream()) {}
 
     //! The rate counts elements of \p T on one input.
-    template <class T, class Operation, class... Arguments>
+    template <class T, class Block, class... Arguments>
     void time(const std::string& name, const Arguments&... arguments)
     {
-        if (d_run.wants("array " + name)) {
-            Operation op(d_run.device, arguments...);
-            measure("array " + name, op, op.format(), sizeof(T));
-        }
+        if (d_run.wants("array " + name))
+            measure("array " + name,
+                    *Block::make(arguments..., d_run.device.name()),
+                    sizeof(T));
     }
 
-    void time_sum(const std::string& name, std::size_t inputs, std::size_t item_bytes)
+    template <class T>
+    void time_sum(const std::string& name, int inputs)
     {
         if (!d_run.wants("array " + name))
             return;
-        sum_operation op(d_run.device, item_bytes);
-        op.set_inputs(inputs);
-        runtime::stream_format format = op.format();
-        format.inputs.resize(inputs, item_bytes);
-        measure("array " + name, op, format, item_bytes);
+        const auto block = add_blk<T>::make(1, d_run.device.name());
+        block->check_topology(inputs, 1);
+        measure("array " + name, *block, sizeof(T));
     }
 
     void time_fft(int size, bool is_windowed)
@@ -54,14 +58,9 @@ public:
             "array fft_vcc {}{}", size, is_windowed ? ", window and shift" : "");
         if (!d_run.wants(name))
             return;
-        vector_fft op(d_run.device,
-                      size,
-                      true,
-                      is_windowed ? fft::window::hann(size) : std::vector<float>(),
-                      is_windowed);
+        const auto window = is_windowed ? fft::window::hann(size) : std::vector<float>();
         measure(name,
-                op,
-                op.format(),
+                *fft_vcc::make(size, true, window, is_windowed, 1, d_run.device.name()),
                 sizeof(complex),
                 GPUDSP_BACKEND(d_run.device, 0.0, bare_cufft_rate(size)));
     }
@@ -86,11 +85,11 @@ private:
     }
 
     void measure(const std::string& name,
-                 stream_operation& op,
-                 const runtime::stream_format& format,
+                 operation& op,
                  std::size_t element_bytes,
                  double cufft_rate = 0)
     {
+        const stream_format& format = op.format();
         const std::size_t items =
             round_down(format.items_in(arrays().bytes()), format.step);
         std::size_t read = 0, written = 0;
@@ -133,39 +132,37 @@ void arrays_on_gpu(context& run)
     if (!run.has_gpu())
         return;
     gpu_bench bench(run);
-    bench.time<std::int32_t, widen_operation>(
+    bench.time<std::int32_t, interleaved_short_to_complex>(
         "interleaved_short_to_complex", true, false, 32768.0F);
-    bench.time<complex, power_operation>("complex_to_mag_squared", 1);
-    bench.time<float, scale_operation<float>>("multiply_const_ff", 2.0F, 1);
-    bench.time<complex, scale_operation<complex>>("multiply_const_cc", complex(1, 2), 1);
-    bench.time_sum("add_ff, 2 inputs", 2, sizeof(float));
-    bench.time_sum("add_cc, 2 inputs", 2, sizeof(complex));
-    bench.time_sum("add_cc, 8 inputs", 8, sizeof(complex));
-    bench.time<complex, matrix_product>("multiply_matrix_cc 4 x 4",
-                                        filled<complex>(4, 4));
-    bench.time<complex, matrix_product>("multiply_matrix_cc 8 x 16",
-                                        filled<complex>(8, 16));
+    bench.time<complex, complex_to_mag_squared>("complex_to_mag_squared", 1);
+    bench.time<float, multiply_const<float>>("multiply_const_ff", 2.0F, 1);
+    bench.time<complex, multiply_const<complex>>("multiply_const_cc", complex(1, 2), 1);
+    bench.time_sum<float>("add_ff, 2 inputs", 2);
+    bench.time_sum<complex>("add_cc, 2 inputs", 2);
+    bench.time_sum<complex>("add_cc, 8 inputs", 8);
+    bench.time<complex, multiply_matrix_cc>(
+        "multiply_matrix_cc 4 x 4", filled<complex>(4, 4), block::TPP_ALL_TO_ALL);
+    bench.time<complex, multiply_matrix_cc>(
+        "multiply_matrix_cc 8 x 16", filled<complex>(8, 16), block::TPP_ALL_TO_ALL);
     for (const auto& [decim, vlen] :
          { std::pair(2, 1), { 10, 1 }, { 64, 1 }, { 128, 1 }, { 1000, 1 }, { 16, 1024 } })
-        bench.time<float, integration>(
-            fmt::format("integrate_ff {}, vlen {}", decim, vlen),
-            decim,
-            vlen * sizeof(float));
+        bench.time<float, integrate_ff>(
+            fmt::format("integrate_ff {}, vlen {}", decim, vlen), decim, vlen);
     for (const int decim : { 2, 10, 100 })
-        bench.time<complex, integration>(
-            fmt::format("integrate_cc {}", decim), decim, sizeof(complex));
-    bench.time<float, single_pole>("single_pole_iir_filter_ff", 1e-3, sizeof(float));
-    bench.time<complex, single_pole>("single_pole_iir_filter_cc", 1e-3, sizeof(complex));
-    bench.time<float, single_pole>(
-        "single_pole_iir_filter_ff, vlen 1024", 1e-3, 1024 * sizeof(float));
-    bench.time<float, transposition<float>>("transpose_ff", 512, 4096);
-    bench.time<complex, transposition<complex>>("transpose_cc", 512, 4096);
+        bench.time<complex, integrate_cc>(
+            fmt::format("integrate_cc {}", decim), decim, 1);
+    bench.time<float, single_pole_iir_filter_ff>("single_pole_iir_filter_ff", 1e-3, 1);
+    bench.time<complex, single_pole_iir_filter_cc>("single_pole_iir_filter_cc", 1e-3, 1);
+    bench.time<float, single_pole_iir_filter_ff>(
+        "single_pole_iir_filter_ff, vlen 1024", 1e-3, 1024);
+    bench.time<float, transpose<float>>("transpose_ff", 512, 4096);
+    bench.time<complex, transpose<complex>>("transpose_cc", 512, 4096);
     for (const int side : { 3, 5, 15 })
-        bench.time<float, convolution_2d>(fmt::format("filter_2d {0} x {0}", side),
-                                          512,
-                                          4096,
-                                          filled<float>(side, side));
-    bench.time<complex, gpudsp::noise>("noise_source_c", sizeof(complex), 1);
+        bench.time<float, filter_2d>(fmt::format("filter_2d {0} x {0}", side),
+                                     512,
+                                     4096,
+                                     filled<float>(side, side));
+    bench.time<complex, noise_source_c>("noise_source_c", analog::GR_GAUSSIAN, 1.0F, 1);
     for (const int size : { 256, 1000, 1024, 4096, 16384 })
         for (const bool is_windowed : { false, true })
             bench.time_fft(size, is_windowed);

@@ -4,7 +4,7 @@
 
 // What the parts of gpudsp_bench share.
 
-#include "device/array.h"
+#include <gnuradio/gpudsp/device.h>
 #include <functional>
 #include <map>
 #include <string>

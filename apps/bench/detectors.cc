@@ -3,9 +3,9 @@
 // CFAR on frames of 512 x 4096, with 16 training and 8 guard cells a side.
 
 #include "bench.h"
-#include "detect/trend.h"
 #include "runtime/array_runner.h"
 #include <gnuradio/gpudsp/kernel/cfar_2d.h>
+#include <gnuradio/gpudsp/trend_check.h>
 #include <optional>
 
 namespace gr::gpudsp::bench {
@@ -95,13 +95,12 @@ void trends(context& run)
                        std::min(few, rows - row) * length * sizeof(int));
     stream->synchronize();
 
-    trend_operation<int> trend(run.device, length, 3);
-    runtime::array_runner runner(run.device, trend.format());
+    const auto trend = trend_check_ii::make(length, 3, run.device.name());
+    runtime::array_runner runner(*trend);
     report(run,
            on_gpu,
-           static_cast<double>(rows * length) / seconds_of([&] {
-               runner.run(trend, arrays.in(), rows, { arrays.out() });
-           }),
+           static_cast<double>(rows * length) /
+               seconds_of([&] { runner.run(arrays.in(), rows, { arrays.out() }); }),
            { { "a copy", arrays.copy_rate() / sizeof(int) } });
 
     const dev::memory host = run.device.allocate_pinned(few_bytes);
@@ -112,7 +111,7 @@ void trends(context& run)
     report(run,
            downloaded,
            few * length /
-               seconds_of([&] { runner.run(trend, arrays.in(), few, { host.get() }); }),
+               seconds_of([&] { runner.run(arrays.in(), few, { host.get() }); }),
            { { "the download", few * length / download } });
 }
 

@@ -46,12 +46,12 @@ double rate_of(dev::device& device,
                const fir_settings& settings,
                std::optional<fir_method> method)
 {
-    const runtime::stream_format format = settings.format();
+    const stream_format format = settings.format();
     const std::size_t items = format.items_in(arrays.bytes() - 8192); // Outputs round up.
     fir_stream filter(device, settings, method);
-    runtime::array_runner runner(device, format);
+    runtime::array_runner runner(filter);
     return static_cast<double>(items) /
-           seconds_of([&] { runner.run(filter, arrays.in(), items, { arrays.out() }); },
+           seconds_of([&] { runner.run(arrays.in(), items, { arrays.out() }); },
                       method ? 3 : 7);
 }
 

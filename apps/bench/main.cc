@@ -2,8 +2,8 @@
 
 #include "bench.h"
 #include "command.h"
-#include "device/select.h"
 #include "process.h"
+#include <gnuradio/gpudsp/device.h>
 #include <gnuradio/gpudsp/system_info.h>
 #include <iostream>
 #include <sstream>

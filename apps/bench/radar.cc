@@ -15,16 +15,17 @@ namespace {
 
 constexpr std::size_t frames = 6, rows = frames * radar::pulses;
 
-class radar_chain final : public runtime::operation
+class radar_chain final : public operation
 {
 public:
     explicit radar_chain(dev::device& device)
-        : d_map(device,
+        : operation(device, range_doppler_map::format_of(radar::map)),
+          d_map(device,
                 radar::map,
                 make_matched_filter(device, radar::map, radar::pulse())),
           d_detector(device, radar::detector),
           d_power(device, frames * radar::cells),
-          d_runner(device, d_map.format())
+          d_runner(*this)
     {
         d_detector.set_listing(true);
     }
@@ -33,14 +34,14 @@ public:
     {
         for (std::size_t done = 0; done < rows; done += d_detector.max_listed()) {
             const std::size_t count = std::min(d_detector.max_listed(), rows - done);
-            d_runner.run(*this, echoes + done * radar::samples, count, { nullptr });
+            d_runner.run(echoes + done * radar::samples, count, { nullptr });
             if (d_detector.take_hits(4096).hits.empty())
                 throw std::runtime_error("the radar chain has missed its targets");
         }
     }
 
 private:
-    void enqueue(const runtime::chunk& chunk) override
+    void enqueue(const chunk& chunk) override
     {
         void* const power = d_power.data();
         const std::array<void*, 2> unwanted{};

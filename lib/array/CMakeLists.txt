@@ -17,5 +17,4 @@ gpudsp_sources(
     spectrum_cuda.cu
     transpose_impl.cc
     transposition_cpu.cc
-    transposition_cuda.cu
-    vector_fft.cc)
+    transposition_cuda.cu)

@@ -1,34 +1,109 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "array/vector_fft.h"
-#include "runtime/operation_block.h"
+#include "arguments.h"
+#include "fft/fft.h"
+#include "runtime/handover.h"
 #include <gnuradio/gpudsp/fft_vcc.h>
 
 namespace gr::gpudsp {
+namespace {
 
-class fft_vcc_impl final : public runtime::operation_block<fft_vcc, vector_fft>
+constexpr int max_points = 1 << 24;
+constexpr int usual_points = 1 << 26; // Of a large batch.
+
+std::vector<gr_complex> half_bin_down(int size)
+{
+    std::vector<gr_complex> phasors(size);
+    for (int i = 0; i < size; ++i)
+        phasors[i] = std::polar(1.0, -M_PI * i / size);
+    return phasors;
+}
+
+//! The shift is folded into the window, so neither costs a pass of its own.
+class fft_vcc_impl final : public fft_vcc
 {
 public:
-    explicit fft_vcc_impl(std::unique_ptr<vector_fft> op)
-        : sync_block("gpudsp_fft_vcc", inputs_of(*op), outputs_of(*op)),
-          operation_block(std::move(op))
+    fft_vcc_impl(int size,
+                 bool forward,
+                 const std::vector<float>& window,
+                 bool shift,
+                 int nthreads,
+                 const std::string& device)
+        : fft_vcc("gpudsp_fft_vcc",
+                  stream_format::sync(sizeof(gr_complex) *
+                                      require_range("fft_size", size, 1, max_points)),
+                  device),
+          d_size(size),
+          d_shifts_output(shift && forward),
+          d_rotation(shift && !forward ? size / 2 : 0),
+          d_nthreads(nthreads)
     {
+        require(set_window(window),
+                "the length of window",
+                window.size(),
+                fmt::format("be 0 or {}", size));
+        d_next.take(d_window);
+        if (d_shifts_output && size % 2 == 1)
+            d_phasors = { compute_device(), half_bin_down(size) };
+        d_engine =
+            make_fft(compute_device(),
+                     { size, forward, static_cast<std::size_t>(usual_points / size) });
     }
 
     bool set_window(const std::vector<float>& window) override
     {
-        if (!d_op->fits(window))
+        if (!window.empty() && window.size() != static_cast<std::size_t>(d_size))
             return false;
-        d_op->set_window(window);
+        require_all_finite("window", window);
+
+        const bool is_plain = window.empty() && !d_shifts_output && d_rotation == 0;
+        std::vector<float> factors(is_plain ? 0 : d_size, 1);
+        for (std::size_t i = 0; i < factors.size(); ++i) {
+            // Alternating signs move the spectrum up by half its size. For an odd size,
+            // that is half a bin too far.
+            if (d_shifts_output && i % 2 == 1)
+                factors[i] = -1;
+            if (!window.empty())
+                factors[i] *= window[(i + d_rotation) % d_size];
+        }
+        d_next.post(is_plain
+                        ? std::make_unique<dev::array<float>>()
+                        : std::make_unique<dev::array<float>>(compute_device(), factors));
         return true;
     }
 
     void set_nthreads(int nthreads) override { d_nthreads = nthreads; }
     int nthreads() const override { return d_nthreads; }
 
+    void enqueue(const chunk& chunk) override
+    {
+        d_engine->run({ chunk.input<gr_complex>(),
+                        chunk.output<gr_complex>(),
+                        chunk.items,
+                        d_window->data(),
+                        d_rotation,
+                        d_phasors.data() },
+                      chunk.stream);
+    }
+
 private:
-    std::atomic<int> d_nthreads{ 1 };
+    std::size_t begin_call(std::size_t items) override
+    {
+        d_next.take(d_window);
+        return items;
+    }
+
+    const int d_size;
+    const bool d_shifts_output;
+    const int d_rotation;
+    std::atomic<int> d_nthreads;
+    dev::array<gr_complex> d_phasors;
+    std::unique_ptr<dev::array<float>> d_window;
+    runtime::handover<dev::array<float>> d_next;
+    std::unique_ptr<fft_engine> d_engine;
 };
+
+} // namespace
 
 auto fft_vcc::make(int fft_size,
                    bool forward,
@@ -37,10 +112,8 @@ auto fft_vcc::make(int fft_size,
                    int nthreads,
                    const std::string& device) -> sptr
 {
-    auto block = runtime::make_block<fft_vcc_impl, vector_fft>(
-        device, fft_size, forward, window, shift);
-    block->set_nthreads(nthreads);
-    return block;
+    return gnuradio::make_block_sptr<fft_vcc_impl>(
+        fft_size, forward, window, shift, nthreads, device);
 }
 
 } // namespace gr::gpudsp

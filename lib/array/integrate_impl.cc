@@ -1,22 +1,30 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "arguments.h"
 #include "array/integration.h"
-#include "runtime/operation_block.h"
 #include <gnuradio/gpudsp/integrate.h>
 
 namespace gr::gpudsp {
 
 template <class T>
-class integrate_impl final : public runtime::operation_block<integrate<T>, integration>
+class integrate_impl final : public integrate<T>
 {
 public:
-    explicit integrate_impl(std::unique_ptr<integration> op)
-        : sync_decimator("gpudsp_integrate",
-                         inputs_of(*op),
-                         outputs_of(*op),
-                         op->format().decimation),
-          integrate_impl::operation_block(std::move(op))
+    integrate_impl(int decim, std::size_t bytes, const std::string& device)
+        : integrate<T>(
+              "gpudsp_integrate", stream_format::decimating(bytes, bytes, decim), device)
     {
+    }
+
+    void enqueue(const chunk& chunk) override
+    {
+        run_job(
+            integration_job{ chunk.input<float>(),
+                             chunk.output<float>(),
+                             this->output_size(chunk.items),
+                             static_cast<int>(this->decimation()),
+                             static_cast<int>(this->format().inputs[0] / sizeof(float)) },
+            chunk.stream);
     }
 };
 
@@ -24,8 +32,8 @@ template <class T>
 auto integrate<T>::make(int decim, int vlen, const std::string& device) -> sptr
 {
     require_frame("decim", decim, "vlen", vlen);
-    return runtime::make_block<integrate_impl<T>, integration>(
-        device, decim, runtime::item_bytes<T>("vlen", vlen));
+    return gnuradio::make_block_sptr<integrate_impl<T>>(
+        decim, item_bytes<T>("vlen", vlen), device);
 }
 
 template class integrate<float>;

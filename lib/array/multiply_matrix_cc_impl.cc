@@ -1,11 +1,25 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "array/matrix_product.h"
-#include "runtime/operation_block.h"
+#include "runtime/weights.h"
 #include <gnuradio/gpudsp/multiply_matrix_cc.h>
 
 namespace gr::gpudsp {
 namespace {
+
+constexpr int max_ports = 1024;
+
+stream_format format_of(const multiply_matrix_cc::matrix& rows)
+{
+    stream_format format;
+    format.outputs.assign(
+        require_range("the number of rows of A", rows.size(), 1, max_ports),
+        sizeof(gr_complex));
+    format.inputs.assign(
+        require_range("the number of columns of A", rows[0].size(), 1, max_ports),
+        sizeof(gr_complex));
+    return format;
+}
 
 std::vector<pmt::pmt_t> elements_of(const pmt::pmt_t& list)
 {
@@ -30,15 +44,20 @@ multiply_matrix_cc::matrix matrix_in(const pmt::pmt_t& message)
     return rows;
 }
 
-class matrix_impl final
-    : public runtime::operation_block<multiply_matrix_cc, matrix_product>
+class matrix_impl final : public multiply_matrix_cc
 {
 public:
-    matrix_impl(std::unique_ptr<matrix_product> op, tag_propagation_policy_t policy)
-        : sync_block("gpudsp_multiply_matrix_cc", inputs_of(*op), outputs_of(*op)),
-          operation_block(std::move(op)),
+    matrix_impl(const matrix& A,
+                tag_propagation_policy_t policy,
+                const std::string& device)
+        : multiply_matrix_cc("gpudsp_multiply_matrix_cc", format_of(A), device),
+          d_matrix(compute_device(), "A", max_ports * max_ports, A),
           d_routes_tags(policy == TPP_CUSTOM)
     {
+        require(policy != TPP_ONE_TO_ONE || A.size() == A[0].size(),
+                "tag_propagation_policy",
+                "TPP_ONE_TO_ONE",
+                "be another, as A is not square");
         if (policy != TPP_ALL_TO_ALL)
             set_tag_propagation_policy(policy);
         message_port_register_in(pmt::intern("set_A"));
@@ -51,34 +70,55 @@ public:
         });
     }
 
-    matrix get_A() const override { return d_op->matrix.get(); }
+    matrix get_A() const override { return d_matrix.get(); }
 
     bool set_A(const matrix& A) override
     {
-        const std::size_t rows = d_op->format().outputs.size(),
-                          cols = d_op->format().inputs.size();
+        const std::size_t rows = format().outputs.size(), cols = format().inputs.size();
         const auto fits = [cols](const auto& row) { return row.size() == cols; };
         if (A.size() != rows || !std::all_of(A.begin(), A.end(), fits)) {
             d_logger->error("A stays as it is: it must have {} rows of {}", rows, cols);
             return false;
         }
-        d_op->matrix.set(A);
+        d_matrix.set(A);
         return true;
+    }
+
+    void enqueue(const chunk& chunk) override
+    {
+        const auto& [values, rows, cols] = d_matrix.current();
+        for (int row = 0; row < rows; row += matrix_job::max_outputs)
+            for (int col = 0; col < cols; col += matrix_job::max_inputs) {
+                matrix_job job{ {},
+                                {},
+                                std::min(cols - col, matrix_job::max_inputs),
+                                std::min(rows - row, matrix_job::max_outputs),
+                                values.data() + row * cols + col,
+                                cols,
+                                chunk.items,
+                                col > 0 };
+                for (int i = 0; i < job.inputs; ++i)
+                    job.in[i] = chunk.input<gr_complex>(col + i);
+                for (int i = 0; i < job.outputs; ++i)
+                    job.out[i] = chunk.output<gr_complex>(row + i);
+                run_job(job, chunk.stream);
+            }
     }
 
 private:
     std::size_t begin_call(std::size_t items) override
     {
-        if ((d_op->matrix.refresh() || d_routes.empty()) && d_routes_tags)
+        if ((d_matrix.refresh() || d_routes.empty()) && d_routes_tags)
             d_routes = get_A();
         return items;
     }
 
-    bool passes(const tag_t& /*tag*/, int input, int output) const override
+    bool forward_tag(tag_t& /*tag*/, int input, int output) override
     {
         return !d_routes_tags || d_routes[output][input] != gr_complex();
     }
 
+    weights<gr_complex> d_matrix;
     const bool d_routes_tags;
     matrix d_routes;
 };
@@ -89,12 +129,7 @@ auto multiply_matrix_cc::make(const matrix& A,
                               tag_propagation_policy_t tag_propagation_policy,
                               const std::string& device) -> sptr
 {
-    auto op = std::make_unique<matrix_product>(dev::select(device), A);
-    require(tag_propagation_policy != TPP_ONE_TO_ONE || A.size() == A[0].size(),
-            "tag_propagation_policy",
-            "TPP_ONE_TO_ONE",
-            "be another, as A is not square");
-    return gnuradio::make_block_sptr<matrix_impl>(std::move(op), tag_propagation_policy);
+    return gnuradio::make_block_sptr<matrix_impl>(A, tag_propagation_policy, device);
 }
 
 } // namespace gr::gpudsp

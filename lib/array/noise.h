@@ -3,8 +3,8 @@
 #pragma once
 
 #include "array/philox.h"
-#include "runtime/stream_operation.h"
-#include <atomic>
+#include "device/backend.h"
+#include "integers.h"
 
 namespace gr::gpudsp {
 
@@ -32,33 +32,5 @@ struct noise_job {
 
 void run_on_cpu(const noise_job& job);
 void run_on_cuda(const noise_job& job, dev::stream& stream);
-
-class noise final : public runtime::stream_operation
-{
-public:
-    //! The parts of a complex item share its power.
-    noise(dev::device& device, std::size_t item_bytes, std::int64_t seed)
-        : stream_operation(device, { {}, { item_bytes } }),
-          d_parts(item_bytes / sizeof(float)),
-          d_seed(seed)
-    {
-    }
-
-    void enqueue(const runtime::chunk& chunk) override
-    {
-        const std::uint64_t count = chunk.items * d_parts;
-        const auto gain = static_cast<float>(amplitude / std::sqrt(d_parts));
-        run(noise_job{ chunk.output<float>(), d_next, count, d_seed, gain, is_gaussian },
-            chunk.stream);
-        d_next += count;
-    }
-
-    std::atomic<float> amplitude{ 1 };
-    std::atomic<bool> is_gaussian{ true };
-
-private:
-    const std::uint64_t d_parts, d_seed;
-    std::uint64_t d_next = 0;
-};
 
 } // namespace gr::gpudsp

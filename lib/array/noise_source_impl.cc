@@ -1,19 +1,25 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "arguments.h"
 #include "array/noise.h"
-#include "runtime/operation_block.h"
 #include <gnuradio/gpudsp/noise_source.h>
+#include <atomic>
 
 namespace gr::gpudsp {
 
 template <class T>
-class noise_source_impl final : public runtime::operation_block<noise_source<T>, noise>
+class noise_source_impl final : public noise_source<T>
 {
 public:
-    explicit noise_source_impl(std::unique_ptr<noise> op)
-        : sync_block("gpudsp_noise_source", inputs_of(*op), outputs_of(*op)),
-          noise_source_impl::operation_block(std::move(op))
+    noise_source_impl(analog::noise_type_t type,
+                      float ampl,
+                      std::int64_t seed,
+                      const std::string& device)
+        : noise_source<T>("gpudsp_noise_source", { {}, { sizeof(T) } }, device),
+          d_seed(seed)
     {
+        set_type(type);
+        set_amplitude(ampl);
     }
 
     void set_type(analog::noise_type_t type) override
@@ -22,19 +28,38 @@ public:
                 "type",
                 static_cast<int>(type),
                 "be GR_GAUSSIAN or GR_UNIFORM");
-        this->d_op->is_gaussian = type == analog::GR_GAUSSIAN;
+        d_is_gaussian = type == analog::GR_GAUSSIAN;
     }
 
     analog::noise_type_t type() const override
     {
-        return this->d_op->is_gaussian ? analog::GR_GAUSSIAN : analog::GR_UNIFORM;
+        return d_is_gaussian ? analog::GR_GAUSSIAN : analog::GR_UNIFORM;
     }
 
     void set_amplitude(float ampl) override
     {
-        this->d_op->amplitude = require_finite("ampl", ampl);
+        d_amplitude = require_finite("ampl", ampl);
     }
-    float amplitude() const override { return this->d_op->amplitude; }
+    float amplitude() const override { return d_amplitude; }
+
+    void enqueue(const chunk& chunk) override
+    {
+        // The two parts of a complex item share its power.
+        constexpr std::uint64_t parts = sizeof(T) == sizeof(float) ? 1 : 2;
+        const std::uint64_t count = chunk.items * parts;
+        const auto gain = static_cast<float>(d_amplitude / std::sqrt(parts));
+        run_job(
+            noise_job{
+                chunk.output<float>(), d_next, count, d_seed, gain, d_is_gaussian },
+            chunk.stream);
+        d_next += count;
+    }
+
+private:
+    const std::uint64_t d_seed;
+    std::uint64_t d_next = 0;
+    std::atomic<float> d_amplitude{ 1 };
+    std::atomic<bool> d_is_gaussian{ true };
 };
 
 template <class T>
@@ -43,11 +68,7 @@ auto noise_source<T>::make(analog::noise_type_t type,
                            std::int64_t seed,
                            const std::string& device) -> sptr
 {
-    auto block =
-        runtime::make_block<noise_source_impl<T>, noise>(device, sizeof(T), seed);
-    block->set_type(type);
-    block->set_amplitude(ampl);
-    return block;
+    return gnuradio::make_block_sptr<noise_source_impl<T>>(type, ampl, seed, device);
 }
 
 template class noise_source<float>;

@@ -2,19 +2,19 @@
 
 #include "arguments.h"
 #include "array/spectrum.h"
-#include "device/select.h"
 #include "fft/windows.h"
-#include "runtime/block_base.h"
 #include "runtime/frame_cutter.h"
 #include "runtime/stream_clock.h"
+#include <gnuradio/gpudsp/device.h>
 #include <gnuradio/gpudsp/power_spectrum.h>
-#include <gnuradio/io_signature.h>
 #include <numeric>
 
 namespace gr::gpudsp {
 namespace {
 
-class power_spectrum_impl final : public runtime::sync_base<power_spectrum>
+constexpr double rate_not_given = 1;
+
+class power_spectrum_impl final : public power_spectrum
 {
 public:
     power_spectrum_impl(const spectrum_design& design,
@@ -22,13 +22,7 @@ public:
                         double samp_rate,
                         double center_freq,
                         const std::string& device)
-        : sync_decimator("gpudsp_power_spectrum",
-                         io_signature::make(1, 1, sizeof(gr_complex)),
-                         io_signature::make(1, 1, size * static_cast<int>(sizeof(float))),
-                         size * design.average),
-          sync_base(dev::select(device),
-                    runtime::stream_format::decimating(
-                        sizeof(gr_complex), size * sizeof(float), size * design.average)),
+        : power_spectrum("gpudsp_power_spectrum", design.format(), device),
           d_spectrum(make_spectrum(compute_device(), design)),
           d_size(size),
           d_average(design.average),
@@ -43,14 +37,16 @@ public:
         d_is_retuned = true;
     }
 
+    void enqueue(const chunk& chunk) override { d_spectrum->enqueue(chunk); }
+
 private:
-    void restart(bool resumes) override
+    void begin_stream(bool resumed) override
     {
-        d_earlier_samples = resumes ? d_earlier_samples + d_end : 0;
-        d_end = 0;
         d_clock.time.reset();
-        if (!resumes)
+        if (!resumed) {
             d_clock = { d_samp_rate, d_center_freq, {}, 0 };
+            d_tags_are_stale.reset();
+        }
     }
 
     std::size_t begin_call(std::size_t items) override
@@ -65,17 +61,43 @@ private:
             changed_row = 0;
 
         // A row is tagged once, after all that is said within it.
-        d_end = first + items;
-        get_tags_in_range(d_tags, 0, first, d_end);
+        get_tags_in_window(d_tags, 0, 0, items);
+        check_rate_tags();
         for (const tag_t& tag : d_tags) {
             if (changed_row && *changed_row != tag.offset / step)
                 tag_row(*std::exchange(changed_row, std::nullopt));
-            if (d_clock.note(tag))
+            const bool applies =
+                d_tags_are_stale != true || pmt::eq(tag.key, runtime::rx().time);
+            if (applies && d_clock.note(tag))
                 changed_row = tag.offset / step;
         }
         if (changed_row)
             tag_row(*changed_row);
         return items;
+    }
+
+    /*
+     * A stock decimator or translating filter passes the radio's tags on unchanged. The
+     * first rx_rate shows that. If it agrees, a later one is a real change of rate.
+     */
+    void check_rate_tags()
+    {
+        for (const tag_t& tag : d_tags) {
+            const auto rate = runtime::number(tag.value);
+            if (d_tags_are_stale.has_value() || !(rate > 0) ||
+                !pmt::eq(tag.key, runtime::rx().rate))
+                continue;
+            d_tags_are_stale =
+                d_samp_rate != rate_not_given && std::abs(*rate / d_samp_rate - 1) > 0.01;
+            if (!*d_tags_are_stale)
+                return;
+            d_clock.center_freq = d_center_freq;
+            d_logger->warn(
+                "the rx_rate tag says {} but samp_rate is {}, as behind a stock "
+                "decimator; ignoring the rx_rate and rx_freq tags",
+                *rate,
+                d_samp_rate);
+        }
     }
 
     void tag_row(std::uint64_t row)
@@ -86,7 +108,8 @@ private:
         const int negative_bins = d_size / 2;
         pmt::pmt_t frame = pmt::make_dict();
         set_field(frame, "average", pmt::from_long(d_average));
-        set_field(frame, "sample_start", pmt::from_uint64(d_earlier_samples + sample));
+        set_field(
+            frame, "sample_start", pmt::from_uint64(items_before_unlock() + sample));
         set_field(frame,
                   "row_axis",
                   runtime::axis{ "time", "s", 0, d_average / bin_width }.to_pmt());
@@ -99,23 +122,16 @@ private:
                       .to_pmt());
         if (const auto time = d_clock.time_at(sample))
             set_field(frame, "rx_time", time->to_pmt());
-        add_item_tag(0, row, runtime::frame_cutter::key(), frame, alias_pmt());
+        add_item_tag(0, row, runtime::frame_key(), frame, alias_pmt());
     }
 
-    std::size_t output_size(std::size_t items) const override
-    {
-        return d_spectrum->output_size(items);
-    }
-    void enqueue(const runtime::chunk& chunk) override { d_spectrum->enqueue(chunk); }
-
-    const std::unique_ptr<runtime::operation> d_spectrum;
+    const std::unique_ptr<operation> d_spectrum;
     const int d_size, d_average;
     const double d_samp_rate;
     std::atomic<double> d_center_freq{ 0 };
     std::atomic<bool> d_is_retuned{ false };
     runtime::stream_clock d_clock;
-    std::uint64_t d_earlier_samples = 0; //!< Those before unlock() zeroed the counters.
-    std::uint64_t d_end = 0;             //!< Of the latest call.
+    std::optional<bool> d_tags_are_stale; //!< Unknown until the first rx_rate.
     std::vector<tag_t> d_tags;
 };
 

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "device/backend.h"
-#include "runtime/operation.h"
+#include <gnuradio/gpudsp/operation.h>
+#include <complex>
 
 namespace gr::gpudsp {
 
@@ -11,17 +12,25 @@ namespace gr::gpudsp {
 struct spectrum_design {
     std::vector<float> window; //!< Scaled so that the sum of a row's spectra is its mean.
     int average;
+
+    stream_format format() const
+    {
+        return stream_format::decimating(sizeof(std::complex<float>),
+                                         window.size() * sizeof(float),
+                                         window.size() * average);
+    }
 };
 
-std::unique_ptr<runtime::operation> make_spectrum_cpu(const spectrum_design& design);
-std::unique_ptr<runtime::operation> make_spectrum_cuda(dev::device& gpu,
-                                                       const spectrum_design& design);
+std::unique_ptr<operation> make_spectrum_cpu(dev::device& device,
+                                             const spectrum_design& design);
+std::unique_ptr<operation> make_spectrum_cuda(dev::device& gpu,
+                                              const spectrum_design& design);
 
-inline std::unique_ptr<runtime::operation> make_spectrum(dev::device& device,
-                                                         const spectrum_design& design)
+inline std::unique_ptr<operation> make_spectrum(dev::device& device,
+                                                const spectrum_design& design)
 {
     return GPUDSP_BACKEND(
-        device, make_spectrum_cpu(design), make_spectrum_cuda(device, design));
+        device, make_spectrum_cpu(device, design), make_spectrum_cuda(device, design));
 }
 
 } // namespace gr::gpudsp

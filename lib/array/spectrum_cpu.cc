@@ -3,7 +3,6 @@
 #include "array/spectrum.h"
 #include "device/cpu_device.h"
 #include "fft/fft.h"
-#include "integers.h"
 #include <volk/volk.h>
 
 namespace gr::gpudsp {
@@ -11,29 +10,21 @@ namespace {
 
 using complex = std::complex<float>;
 
-// Short transforms are faster several at a time, up to about this many points.
-constexpr std::size_t batch_points = 4096;
-
-class cpu_spectrum final : public runtime::operation
+class cpu_spectrum final : public operation
 {
 public:
-    explicit cpu_spectrum(const spectrum_design& design)
-        : d_design(design),
+    cpu_spectrum(dev::device& device, const spectrum_design& design)
+        : operation(device, design.format()),
+          d_design(design),
           d_size(design.window.size()),
-          d_batch(next_power_of_two(divide_up(batch_points, d_size))),
-          d_fft(make_fft_cpu({ static_cast<int>(d_size), true, d_batch, true })),
-          d_bins(dev::cpu_device(), d_batch * d_size),
-          d_power(d_batch * d_size),
+          d_fft(make_fft_cpu({ static_cast<int>(d_size), true, 1, true })),
+          d_bins(dev::cpu_device(), d_size),
+          d_power(d_size),
           d_sum(d_size)
     {
     }
 
-    std::size_t output_size(std::size_t items) const override
-    {
-        return items / d_size / d_design.average;
-    }
-
-    void enqueue(const runtime::chunk& chunk) override
+    void enqueue(const chunk& chunk) override
     {
         chunk.stream.call([this,
                            rows = output_size(chunk.items),
@@ -49,20 +40,17 @@ private:
     {
         const std::size_t average = d_design.average, spectra = rows * average;
         for (std::size_t i = 0; i < spectra; ++i) {
-            if (i % d_batch == 0)
-                find_power(in + i * d_size, std::min(d_batch, spectra - i));
-            const float* power = &d_power[i % d_batch * d_size];
-            std::transform(
-                d_sum.begin(), d_sum.end(), power, d_sum.begin(), std::plus<>());
+            d_fft->run({ in + i * d_size, d_bins.data(), 1, d_design.window.data() },
+                       *d_at_once);
+            volk_32fc_magnitude_squared_32f(d_power.data(), d_bins.data(), d_size);
+            std::transform(d_sum.begin(),
+                           d_sum.end(),
+                           d_power.begin(),
+                           d_sum.begin(),
+                           std::plus<>());
             if ((i + 1) % average == 0)
                 finish_row(out + i / average * d_size);
         }
-    }
-
-    void find_power(const complex* in, std::size_t spectra)
-    {
-        d_fft->run({ in, d_bins.data(), spectra, d_design.window.data() }, *d_at_once);
-        volk_32fc_magnitude_squared_32f(d_power.data(), d_bins.data(), spectra * d_size);
     }
 
     void finish_row(float* out)
@@ -75,7 +63,7 @@ private:
     }
 
     const spectrum_design d_design;
-    const std::size_t d_size, d_batch;
+    const std::size_t d_size;
     const std::unique_ptr<fft_engine> d_fft;
     const std::unique_ptr<dev::stream> d_at_once = dev::cpu_device().make_stream();
     const dev::array<complex> d_bins;
@@ -85,9 +73,10 @@ private:
 
 } // namespace
 
-std::unique_ptr<runtime::operation> make_spectrum_cpu(const spectrum_design& design)
+std::unique_ptr<operation> make_spectrum_cpu(dev::device& device,
+                                             const spectrum_design& design)
 {
-    return std::make_unique<cpu_spectrum>(design);
+    return std::make_unique<cpu_spectrum>(device, design);
 }
 
 } // namespace gr::gpudsp

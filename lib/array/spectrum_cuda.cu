@@ -28,11 +28,12 @@ sum_powers(const float2* bins, int size, int spectra, int average, int begun, fl
     cell = first < 0 ? cell + sum : sum;
 }
 
-class cuda_spectrum final : public runtime::operation
+class cuda_spectrum final : public operation
 {
 public:
     cuda_spectrum(dev::device& gpu, const spectrum_design& design)
-        : d_size(static_cast<int>(design.window.size())),
+        : operation(gpu, design.format()),
+          d_size(static_cast<int>(design.window.size())),
           d_average(design.average),
           d_spectra(divide_up(round_points, d_size)),
           d_window(gpu, design.window),
@@ -42,12 +43,7 @@ public:
     {
     }
 
-    std::size_t output_size(std::size_t items) const override
-    {
-        return items / d_size / d_average;
-    }
-
-    void enqueue(const runtime::chunk& chunk) override
+    void enqueue(const chunk& chunk) override
     {
         const std::size_t total = chunk.out[0] ? chunk.items / d_size : 0;
         for (std::size_t done = 0; done < total; done += d_spectra) {
@@ -82,8 +78,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<runtime::operation> make_spectrum_cuda(dev::device& gpu,
-                                                       const spectrum_design& design)
+std::unique_ptr<operation> make_spectrum_cuda(dev::device& gpu,
+                                              const spectrum_design& design)
 {
     return std::make_unique<cuda_spectrum>(gpu, design);
 }

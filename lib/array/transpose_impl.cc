@@ -1,28 +1,55 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "arguments.h"
 #include "array/transposition.h"
 #include "runtime/dicts.h"
-#include "runtime/frame_block.h"
+#include "runtime/frame_cutter.h"
 #include <gnuradio/gpudsp/transpose.h>
 
 namespace gr::gpudsp {
 
 template <class T>
-class transpose_impl final : public runtime::frame_block<transpose<T>, transposition<T>>
+class transpose_impl final : public transpose<T>
 {
 public:
-    explicit transpose_impl(std::unique_ptr<transposition<T>> op)
-        : block("gpudsp_transpose", inputs_of(*op), outputs_of(*op)),
-          transpose_impl::frame_block(std::move(op))
+    transpose_impl(int rows, int cols, const std::string& device)
+        : transpose<T>("gpudsp_transpose", format_of(rows, cols), device),
+          d_rows(rows),
+          d_cols(cols)
     {
     }
 
-private:
-    void translate(tag_t& tag, int /*port*/) override
+    void enqueue(const chunk& chunk) override
     {
-        if (!pmt::eq(tag.key, runtime::frame_cutter::key()) ||
+        if (d_rows == 1 || d_cols == 1)
+            return chunk.stream.copy(
+                chunk.out[0], chunk.in[0], chunk.items * d_cols * sizeof(T));
+        using cell = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+        run_job(transposition_job<cell>{ chunk.input<cell>(),
+                                         chunk.output<cell>(),
+                                         chunk.items / d_rows,
+                                         d_rows,
+                                         d_cols },
+                chunk.stream);
+    }
+
+private:
+    static stream_format format_of(int rows, int cols)
+    {
+        require_frame("rows", rows, "cols", cols);
+        auto format = stream_format::framed(
+            rows, item_bytes<T>("cols", cols), item_bytes<T>("rows", rows));
+        format.frames = framing::drop_short;
+        format.decimation = rows;
+        format.interpolation = cols;
+        return format;
+    }
+
+    bool forward_tag(tag_t& tag, int /*input*/, int /*output*/) override
+    {
+        if (!pmt::eq(tag.key, runtime::frame_key()) ||
             !runtime::is_proper_dict(tag.value))
-            return;
+            return true;
         const pmt::pmt_t before = tag.value;
         for (const auto& [to, from] :
              { std::pair("row_axis", "col_axis"), std::pair("col_axis", "row_axis") }) {
@@ -30,13 +57,16 @@ private:
             if (!pmt::is_null(runtime::field(before, from)))
                 runtime::set_field(tag.value, to, runtime::field(before, from));
         }
+        return true;
     }
+
+    const int d_rows, d_cols;
 };
 
 template <class T>
 auto transpose<T>::make(int rows, int cols, const std::string& device) -> sptr
 {
-    return runtime::make_block<transpose_impl<T>, transposition<T>>(device, rows, cols);
+    return gnuradio::make_block_sptr<transpose_impl<T>>(rows, cols, device);
 }
 
 template class transpose<float>;

@@ -6,24 +6,19 @@
 #include "detect/cfar_factor.h"
 #include "detect/negative_watch.h"
 #include "detect/spectrum_scale.h"
-#include "device/array.h"
-#include "device/select.h"
-#include "runtime/block_base.h"
-#include "runtime/frame_cutter.h"
-#include "runtime/stream_operation.h"
 #include <gnuradio/gpudsp/burst_detector.h>
-#include <gnuradio/io_signature.h>
+#include <gnuradio/gpudsp/device.h>
 
 namespace gr::gpudsp {
 namespace {
 
 constexpr int call_cells = 1 << 20;
 
-runtime::stream_format format_of(std::size_t bins)
+stream_format format_of(std::size_t bins)
 {
-    runtime::stream_format format;
+    stream_format format;
     format.inputs = { bins * sizeof(float) };
-    format.notices_end = true;
+    format.frames = framing::drop_short; // Of one row each, so none is ever short.
     return format;
 }
 
@@ -53,15 +48,11 @@ pmt::pmt_t message_for(const burst& found, const spectrum_scale& scale)
     return message;
 }
 
-class burst_detector_impl final : public runtime::sync_base<burst_detector>
+class burst_detector_impl final : public burst_detector
 {
 public:
     burst_detector_impl(const burst_settings& settings, const std::string& device)
-        : sync_block(
-              "gpudsp_burst_detector",
-              io_signature::make(1, 1, settings.bins * static_cast<int>(sizeof(float))),
-              io_signature::make(0, 0, 0)),
-          sync_base(dev::select(device), format_of(settings.bins)),
+        : burst_detector("gpudsp_burst_detector", format_of(settings.bins), device),
           d_settings(settings),
           d_call_rows(divide_up(call_cells, settings.bins)),
           d_states(compute_device(), settings.bins),
@@ -81,7 +72,7 @@ public:
     }
 
 private:
-    void restart(bool /*resumes*/) override { retrain({}); }
+    void begin_stream(bool /*resumed*/) override { retrain({}); }
     void end_stream() override { d_tracker.finish_all(); }
 
     void retrain(const spectrum_scale& scale)
@@ -100,10 +91,9 @@ private:
     std::size_t begin_call(std::size_t items) override
     {
         items = std::min(items, d_call_rows);
-        get_tags_in_window(d_tags, 0, 0, items, runtime::frame_cutter::key());
-        for (const tag_t& tag : d_tags) {
+        for (const tag_t& tag : frame_tags()) {
             if (tag.offset > nitems_read(0))
-                return tag.offset - nitems_read(0);
+                return std::min<std::size_t>(items, tag.offset - nitems_read(0));
             if (const spectrum_scale next(tag.value, d_settings.bins);
                 d_rows == 0 || !d_scale.continues_in(next, d_rows))
                 retrain(next);
@@ -111,7 +101,7 @@ private:
         return items;
     }
 
-    void enqueue(const runtime::chunk& chunk) override
+    void enqueue(const chunk& chunk) override
     {
         if (d_rows == 0) {
             chunk.stream.zero(d_states.data(), d_states.bytes());
@@ -159,7 +149,6 @@ private:
     float d_factor = 0;
     std::int64_t d_rows = 0; //!< Since training began.
     std::size_t d_rows_in_call = 0;
-    std::vector<tag_t> d_tags;
 };
 
 } // namespace

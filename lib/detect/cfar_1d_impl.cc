@@ -1,51 +1,73 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "detect/cfar_base.h"
 #include "detect/cfar_stream.h"
 #include "detect/detection_message.h"
 #include "runtime/stream_clock.h"
 #include <gnuradio/gpudsp/cfar_1d.h>
-#include <gnuradio/io_signature.h>
 
 namespace gr::gpudsp {
 
-class cfar_1d_impl final : public cfar_base<cfar_1d, cfar_stream>
+class cfar_1d_impl final : public cfar_1d
 {
 public:
     cfar_1d_impl(const cfar_2d_settings& settings, const std::string& device)
-        : sync_block("gpudsp_cfar_1d",
-                     io_signature::make(1, 1, sizeof(float)),
-                     io_signature::make(0, 2, sizeof(float))),
-          cfar_base(settings, device),
+        : cfar_1d("gpudsp_cfar_1d", cfar_stream::format_of(settings), device),
+          d_detector(compute_device(), settings),
           d_delay(settings.col_span.train + settings.col_span.guard)
     {
+        message_port_register_out(d_port);
         declare_sample_delay(d_delay);
     }
 
+    double factor() const override { return d_detector.full_factor(); }
+    double pfa() const override { return d_detector.rule().pfa; }
+    void set_threshold(double pfa, double factor) override
+    {
+        d_detector.set_threshold(pfa, factor);
+    }
+
+    void enqueue(const chunk& chunk) override { d_detector.enqueue(chunk); }
+
 private:
-    void begin_stream(bool resumes) override
+    void begin_stream(bool resumed) override
     {
+        d_detector.set_listing(!pmt::is_null(message_subscribers(d_port)));
         d_detector.reset();
-        d_earlier_items = resumes ? d_earlier_items + d_end : 0;
-        d_end = 0;
-        d_clock = { resumes ? d_clock.rate : 0, 0, {}, 0 };
+        d_clock = { resumed ? d_clock.rate : 0, 0, {}, 0 };
     }
 
-    std::size_t cut_call(std::size_t items) override
+    std::size_t begin_call(std::size_t items) override
     {
-        d_end = nitems_read(0) + items;
-        return items;
+        d_detector.refresh();
+        return d_call_size = d_detector.fit_to_list(items);
     }
 
-    void report(const ranked_hits& found) override
+    void end_call() override
     {
-        d_hits = found.hits;
+        d_detector.warn_if_negative(*d_logger);
+        if (d_detector.is_listing())
+            report(d_call_size);
+    }
+
+    // The outputs lag and keep the stream's length, so only a message can tell its end.
+    void end_stream() override
+    {
+        if (d_detector.is_listing()) {
+            d_detector.judge_tail();
+            report(d_delay);
+        }
+    }
+
+    //! Sends the detections among the next \p outputs positions.
+    void report(std::size_t outputs)
+    {
+        d_hits = d_detector.take_hits(std::numeric_limits<int>::max()).hits;
         std::sort(d_hits.begin(), d_hits.end(), [](const auto& a, const auto& b) {
             return a.col < b.col;
         });
 
         // Tags come delayed, so they and the verdicts count in output positions.
-        get_tags_in_range(d_tags, 0, nitems_read(0), d_end);
+        get_tags_in_window(d_tags, 0, 0, outputs);
         const std::uint64_t first = std::max<std::uint64_t>(nitems_read(0), d_delay);
         auto tag = d_tags.begin();
         std::vector<double> offsets, delays;
@@ -56,7 +78,7 @@ private:
             const auto time = d_clock.time_at(first + hit.col);
             start = start ? start : time;
             offsets.push_back(
-                static_cast<double>(d_earlier_items + first + hit.col - d_delay));
+                static_cast<double>(items_before_unlock() + first + hit.col - d_delay));
             delays.push_back(time ? *time - *start : NAN);
         }
         for (; tag != d_tags.end(); ++tag)
@@ -74,12 +96,13 @@ private:
             runtime::set_field(
                 message, "time_offset", pmt::init_f64vector(delays.size(), delays));
         }
-        publish(message);
+        message_port_pub(d_port, message);
     }
 
+    const pmt::pmt_t d_port = pmt::intern("detections");
+    cfar_stream d_detector;
     const unsigned d_delay;
-    std::uint64_t d_earlier_items = 0; //!< Those before unlock() zeroed the counters.
-    std::uint64_t d_end = 0;           //!< Of the latest call.
+    std::size_t d_call_size = 0;
     runtime::stream_clock d_clock;
     std::vector<detection> d_hits;
     std::vector<tag_t> d_tags;

@@ -1,28 +1,30 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
-#include "detect/cfar_base.h"
+#include "detect/cfar_detector.h"
 #include "detect/detection_message.h"
 #include "detect/spectrum_scale.h"
-#include "runtime/frame_cutter.h"
-#include "runtime/stream_operation.h"
 #include <gnuradio/gpudsp/cfar_2d.h>
-#include <gnuradio/io_signature.h>
 
 namespace gr::gpudsp {
 
-class cfar_2d_impl final : public cfar_base<cfar_2d, cfar_detector>
+class cfar_2d_impl final : public cfar_2d
 {
 public:
-    cfar_2d_impl(const cfar_2d_settings& settings,
-                 int row_bytes,
-                 const std::string& device)
-        : sync_block("gpudsp_cfar_2d",
-                     io_signature::make(1, 1, row_bytes),
-                     io_signature::make(0, 2, row_bytes)),
-          cfar_base(settings, device),
-          d_cutter(settings.rows, "comes out as zeros")
+    cfar_2d_impl(const cfar_2d_settings& settings, const std::string& device)
+        : cfar_2d("gpudsp_cfar_2d", cfar_detector::format_of(settings), device),
+          d_detector(compute_device(), settings),
+          d_cols(settings.cols),
+          d_follows_average(settings.rule.looks == 0)
     {
+        message_port_register_out(d_port);
+    }
+
+    double factor() const override { return d_detector.full_factor(); }
+    double pfa() const override { return d_detector.rule().pfa; }
+    void set_threshold(double pfa, double factor) override
+    {
+        d_detector.set_threshold(pfa, factor);
     }
 
     void set_max_detections(int count) override
@@ -31,29 +33,56 @@ public:
     }
     int max_detections() const override { return d_max; }
 
+    void enqueue(const chunk& chunk) override { d_detector.enqueue(chunk); }
+
 private:
-    void begin_stream(bool resumes) override
+    void begin_stream(bool resumed) override
     {
-        d_cutter.restart(resumes);
+        d_detector.set_listing(!pmt::is_null(message_subscribers(d_port)));
         d_last_tag = pmt::make_dict();
-        d_frame = resumes ? d_frame : 0;
+        if (!resumed) {
+            d_frame = 0;
+            follow_average(1);
+        }
     }
 
-    std::size_t cut_call(std::size_t items) override
+    std::size_t begin_call(std::size_t items) override
     {
-        get_tags_in_window(d_tags, 0, 0, items, runtime::frame_cutter::key());
-        return d_cutter.cut(nitems_read(0), items, d_tags, *d_logger);
+        // A call has one threshold, so a tag with another `average` begins a new call.
+        for (const tag_t& tag : frame_tags()) {
+            const int average =
+                d_follows_average ? spectrum_scale::average_in(tag.value).value_or(1) : 1;
+            if (tag.offset == nitems_read(0))
+                follow_average(average);
+            else if (average != d_average)
+                items = std::min<std::size_t>(items, tag.offset - nitems_read(0));
+        }
+        d_detector.refresh();
+        return d_detector.fit_to_list(items);
     }
 
-    std::size_t max_reported() override { return d_max_in_call = d_max; }
-
-    void report(const ranked_hits& found) override
+    void follow_average(int average)
     {
-        auto tag = d_tags.begin();
+        if (average != d_average)
+            d_detector.set_looks(average);
+        d_average = average;
+    }
+
+    void end_call() override
+    {
+        d_detector.warn_if_negative(*d_logger);
+        if (d_detector.is_listing())
+            report(d_max);
+    }
+
+    void report(std::size_t max_hits)
+    {
+        const ranked_hits& found = d_detector.take_hits(max_hits);
+        auto tag = frame_tags().begin();
         std::uint64_t first_row = nitems_read(0);
         const detection* hits = found.hits.data();
         for (const unsigned count : found.counts) {
-            for (; tag != d_tags.end() && tag->offset == first_row; ++tag) {
+            for (; tag != frame_tags().end() && tag->offset == first_row; ++tag) {
                 d_last_tag =
                     runtime::is_proper_dict(tag->value) ? tag->value : pmt::make_dict();
                 d_last_tag_row = first_row;
@@ -62,9 +91,9 @@ private:
                     d_frame = static_cast<long>(*number);
             }
 
-            const std::size_t kept = std::min<std::size_t>(count, d_max_in_call);
+            const std::size_t kept = std::min<std::size_t>(count, max_hits);
             if (count > 0 || format().step > 1)
-                publish(filled(tag_of(first_row), count, hits, kept));
+                message_port_pub(d_port, filled(tag_of(first_row), count, hits, kept));
             hits += kept;
             first_row += format().step;
             ++d_frame;
@@ -83,8 +112,7 @@ private:
             if (!pmt::is_null(field(d_last_tag, key)))
                 set_field(carried, key, field(d_last_tag, key));
 
-        const spectrum_scale scale(d_last_tag,
-                                   static_cast<int>(format().inputs[0] / sizeof(float)));
+        const spectrum_scale scale(d_last_tag, d_cols);
         const std::uint64_t rows = first_row - d_last_tag_row;
         if (scale.average)
             set_field(carried,
@@ -125,20 +153,20 @@ private:
         return message;
     }
 
-    runtime::frame_cutter d_cutter;
-    std::vector<tag_t> d_tags;
+    const pmt::pmt_t d_port = pmt::intern("detections");
+    cfar_detector d_detector;
+    const int d_cols;
+    const bool d_follows_average; //!< The user has given no `looks`.
+    int d_average = 1;
     pmt::pmt_t d_last_tag;
     std::uint64_t d_last_tag_row = 0;
     long d_frame = 0; //!< The next one's number, unless its tag has one.
     std::atomic<int> d_max{ 4096 };
-    std::size_t d_max_in_call = 0;
 };
 
 cfar_2d::sptr cfar_2d::make(const cfar_2d_settings& settings, const std::string& device)
 {
-    const int row_bytes =
-        cfar_geometry::of(settings).cols.size * static_cast<int>(sizeof(float));
-    return gnuradio::make_block_sptr<cfar_2d_impl>(settings, row_bytes, device);
+    return gnuradio::make_block_sptr<cfar_2d_impl>(settings, device);
 }
 
 } // namespace gr::gpudsp

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "detect/cfar_detector.h"
-#include "device/select.h"
 #include "runtime/array_runner.h"
+#include <gnuradio/gpudsp/device.h>
 #include <gnuradio/gpudsp/kernel/cfar_2d.h>
 
 namespace gr::gpudsp::kernel {
@@ -10,7 +10,7 @@ namespace gr::gpudsp::kernel {
 struct cfar_2d::impl {
     impl(dev::device& device, const cfar_2d_settings& settings)
         : detector(device, settings),
-          runner(device, cfar_detector::format_of(settings)),
+          runner(detector),
           rows(settings.rows),
           cols(settings.cols)
     {
@@ -19,7 +19,7 @@ struct cfar_2d::impl {
     void run(const float* frames, std::size_t count, float* verdict, float* threshold)
     {
         detector.set_listing(!verdict && !threshold);
-        runner.run(detector, frames, count * rows, { verdict, threshold });
+        runner.run(frames, count * rows, { verdict, threshold });
         detector.warn_if_negative(log);
     }
 
@@ -38,7 +38,7 @@ cfar_2d::cfar_2d(cfar_2d&&) noexcept = default;
 cfar_2d& cfar_2d::operator=(cfar_2d&&) noexcept = default;
 cfar_2d::~cfar_2d() = default;
 
-std::string cfar_2d::device() const { return d_impl->runner.device().name(); }
+std::string cfar_2d::device() const { return d_impl->detector.compute_device().name(); }
 
 double cfar_2d::factor() const { return d_impl->detector.full_factor(); }
 

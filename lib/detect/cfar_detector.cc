@@ -2,7 +2,7 @@
 
 #include "detect/cfar_detector.h"
 #include "detect/cfar_factor.h"
-#include "device/array.h"
+#include <gnuradio/gpudsp/device.h>
 
 namespace gr::gpudsp {
 
@@ -20,29 +20,26 @@ struct cfar_detector::factors {
     dev::array<float> by_kind;
 };
 
-static int frames_a_list(const cfar_geometry& geometry)
+static int frames_per_list(const cfar_geometry& geometry)
 {
     return std::max(listed_cells / (geometry.rows.size * geometry.cols.size), 1);
 }
 
 cfar_detector::cfar_detector(dev::device& device, const cfar_2d_settings& settings)
-    : cfar_detector(
-          device, settings, settings.cols, frames_a_list(cfar_geometry::of(settings)))
+    : cfar_detector(device,
+                    format_of(settings),
+                    settings,
+                    settings.cols,
+                    frames_per_list(cfar_geometry::of(settings)))
 {
-    if (settings.rows == 1 && settings.row_span.edge == cfar_edge::shrink &&
-        settings.row_span.train > 0 && settings.col_span.train > 0 &&
-        settings.rule.method == cfar_method::os && settings.rule.rank > 0)
-        gr::logger("gpudsp_cfar_2d")
-            .warn("rank counts the cells of a window of many rows, but a frame has one; "
-                  "give train as (0, {})",
-                  settings.col_span.train);
 }
 
 cfar_detector::cfar_detector(dev::device& device,
+                             const stream_format& format,
                              const cfar_2d_settings& settings,
                              int widest,
                              int list_frames)
-    : d_device(device),
+    : operation(device, format),
       d_geometry(cfar_geometry::of(settings)),
       d_widest(widest),
       d_list_frames(list_frames),
@@ -57,10 +54,10 @@ cfar_detector::cfar_detector(dev::device& device,
 
 cfar_detector::~cfar_detector() = default;
 
-runtime::stream_format cfar_detector::format_of(const cfar_2d_settings& settings)
+stream_format cfar_detector::format_of(const cfar_2d_settings& settings)
 {
-    const std::size_t row_bytes = sizeof(float) * settings.cols;
-    auto format = runtime::stream_format::frames(settings.rows, row_bytes, row_bytes);
+    const std::size_t row_bytes = sizeof(float) * cfar_geometry::of(settings).cols.size;
+    auto format = stream_format::framed(settings.rows, row_bytes, row_bytes);
     format.outputs.push_back(row_bytes);
     format.optional_outputs = true;
     return format;
@@ -84,9 +81,22 @@ void cfar_detector::set_threshold(double pfa, double factor)
     cfar_rule next = d_rule;
     next.pfa = pfa;
     next.factor = factor;
-    const cfar_factors solved(d_geometry, next);
-    d_next.post(std::make_unique<factors>(d_device, solved));
-    d_rule = next;
+    set_rule(next);
+}
+
+void cfar_detector::set_looks(int looks)
+{
+    const std::lock_guard lock(d_rule_mutex);
+    cfar_rule next = d_rule;
+    next.looks = looks;
+    set_rule(next);
+}
+
+void cfar_detector::set_rule(const cfar_rule& rule)
+{
+    const cfar_factors solved(d_geometry, rule);
+    d_next.post(std::make_unique<factors>(compute_device(), solved));
+    d_rule = rule;
     d_full_factor = solved.full;
 }
 
@@ -94,7 +104,7 @@ void cfar_detector::set_listing(bool on)
 {
     d_is_listing = on;
     if (on && (!d_finder || !d_finder->is_empty()))
-        d_finder.emplace(d_device, d_list_frames, d_geometry.rows.size, d_widest);
+        d_finder.emplace(compute_device(), d_list_frames, d_geometry.rows.size, d_widest);
 }
 
 void cfar_detector::run(const cfar_job& job, bool continues_row, dev::stream& stream)
@@ -118,20 +128,14 @@ cfar_job cfar_detector::make_job() const
     return job;
 }
 
-void cfar_detector::enqueue(const runtime::chunk& chunk)
+void cfar_detector::enqueue(const chunk& chunk)
 {
     cfar_job job = make_job();
     job.in = static_cast<const float*>(chunk.in[0]);
     job.frames = static_cast<std::int64_t>(chunk.items) / d_geometry.rows.size;
     job.verdict = static_cast<float*>(chunk.out[0]);
     job.threshold = static_cast<float*>(chunk.out[1]);
-    if (job.frames > 0) {
-        run(job, false, chunk.stream);
-        return;
-    }
-    for (float* out : { job.verdict, job.threshold })
-        if (out)
-            chunk.stream.zero(out, chunk.items * sizeof(float) * job.out_cols);
+    run(job, false, chunk.stream);
 }
 
 } // namespace gr::gpudsp

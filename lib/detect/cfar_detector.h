@@ -5,27 +5,28 @@
 #include "detect/hit_finder.h"
 #include "detect/negative_watch.h"
 #include "runtime/handover.h"
-#include "runtime/operation.h"
+#include <gnuradio/gpudsp/operation.h>
 #include <optional>
 
 namespace gr::gpudsp {
 
 /*!
  * An engine with its factors. As an operation it judges frames, a row an item; its
- * outputs are the verdict and the threshold. Less than a frame gives zeros.
+ * outputs are the verdict and the threshold.
  */
-class cfar_detector : public runtime::operation
+class cfar_detector : public operation
 {
 public:
     cfar_detector(dev::device& device, const cfar_2d_settings& settings);
     ~cfar_detector() override;
 
-    static runtime::stream_format format_of(const cfar_2d_settings& settings);
+    static stream_format format_of(const cfar_2d_settings& settings);
 
     // For any thread. A change takes effect at refresh().
     cfar_rule rule() const;
     double full_factor() const;
     void set_threshold(double pfa, double factor);
+    void set_looks(int looks);
 
     //! No chunk may be in flight.
     void refresh() { d_next.take(d_factors); }
@@ -41,15 +42,21 @@ public:
     {
         return std::size_t{ 1 } * d_list_frames * d_geometry.rows.size;
     }
+    //! \p items, or fewer if the list could not hold their detections.
+    std::size_t fit_to_list(std::size_t items) const
+    {
+        return d_is_listing ? std::min(items, max_listed()) : items;
+    }
     //! No chunk may be in flight.
     const ranked_hits& take_hits(std::size_t maximum) { return d_finder->take(maximum); }
 
-    void enqueue(const runtime::chunk& chunk) override;
+    void enqueue(const chunk& chunk) override;
 
 protected:
     //! A job judges up to \p widest columns, and a list holds \p list_frames of that
     //! width.
     cfar_detector(dev::device& device,
+                  const stream_format& format,
                   const cfar_2d_settings& settings,
                   int widest,
                   int list_frames);
@@ -63,7 +70,8 @@ protected:
 private:
     struct factors;
 
-    dev::device& d_device;
+    void set_rule(const cfar_rule& rule);
+
     const cfar_geometry d_geometry;
     const int d_widest;
     const int d_list_frames;

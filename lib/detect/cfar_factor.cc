@@ -156,7 +156,7 @@ cfar_factors::cfar_factors(const cfar_geometry& geometry, const cfar_rule& rule)
             "factor",
             rule.factor,
             "be from 1e-30 to 1e30, or 0 to solve it for pfa");
-    require_range("looks", rule.looks, 1, max_looks);
+    require_range("looks", rule.looks, 0, max_looks);
     if (rule.factor > 0)
         return;
 
@@ -172,7 +172,7 @@ cfar_factors::cfar_factors(const cfar_geometry& geometry, const cfar_rule& rule)
             factor = solve_factor(geometry.method,
                                   counts,
                                   geometry.rank_among(cells),
-                                  rule.looks,
+                                  std::max(rule.looks, 1),
                                   rule.pfa);
         return factor;
     };

@@ -8,12 +8,14 @@ namespace {
 
 constexpr int max_window_cells = 1 << 24;
 
-cfar_axis axis_of(const cfar_span& span, int size, const char* name)
+cfar_axis
+axis_of(const cfar_span& span, int size, const char* name, bool other_axis_trains)
 {
-    const cfar_axis axis{ span, size };
     require_range("train", span.train, 0, max_cfar_cells_a_side);
     require_range("guard", span.guard, 0, max_cfar_cells_a_side);
-    require(span.edge != cfar_edge::wrap || 2 * axis.reach() + 1 <= size,
+    // An axis of one cell has no neighbours. Clamping would count that cell many times.
+    const cfar_axis axis{ size == 1 && other_axis_trains ? cfar_span{} : span, size };
+    require(axis.edge != cfar_edge::wrap || 2 * axis.reach() + 1 <= size,
             "the window's length, 2 (train + guard) + 1,",
             2 * axis.reach() + 1,
             fmt::format("not exceed {} ({}) when edge is \"wrap\"", name, size));
@@ -25,8 +27,14 @@ cfar_axis axis_of(const cfar_span& span, int size, const char* name)
 cfar_geometry cfar_geometry::of(const cfar_2d_settings& settings)
 {
     require_frame("rows", settings.rows, "cols", settings.cols);
-    cfar_geometry result{ axis_of(settings.row_span, settings.rows, "rows"),
-                          axis_of(settings.col_span, settings.cols, "cols"),
+    cfar_geometry result{ axis_of(settings.row_span,
+                                  settings.rows,
+                                  "rows",
+                                  settings.cols > 1 && settings.col_span.train > 0),
+                          axis_of(settings.col_span,
+                                  settings.cols,
+                                  "cols",
+                                  settings.rows > 1 && settings.row_span.train > 0),
                           settings.window,
                           settings.rule.method,
                           0 };

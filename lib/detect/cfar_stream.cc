@@ -2,6 +2,7 @@
 
 #include "detect/cfar_stream.h"
 #include "arguments.h"
+#include "detect/cfar_factor.h"
 
 namespace gr::gpudsp {
 
@@ -11,11 +12,11 @@ static int stretch_on(const dev::device& device)
 }
 
 cfar_stream::cfar_stream(dev::device& device, const cfar_2d_settings& settings)
-    : cfar_detector(device, settings, stretch_on(device), 1),
+    : cfar_detector(device, format_of(settings), settings, stretch_on(device), 1),
       d_reach(settings.col_span.train + settings.col_span.guard),
       d_stretch(stretch_on(device)),
-      d_rows{ dev::array<float>(device, 2 * d_reach + d_stretch),
-              dev::array<float>(device, 2 * d_reach + d_stretch) }
+      d_rows{ dev::array<float>(device, 2 * d_reach + 1 + d_stretch),
+              dev::array<float>(device, 2 * d_reach + 1 + d_stretch) }
 {
 }
 
@@ -26,9 +27,9 @@ cfar_2d_settings cfar_stream::settings_of(int train, int guard, const cfar_rule&
     return { 1, 2 * (train + guard) + 1, {}, { train, guard }, cfar_window::cross, rule };
 }
 
-runtime::stream_format cfar_stream::format_of(const cfar_2d_settings& settings)
+stream_format cfar_stream::format_of(const cfar_2d_settings& settings)
 {
-    runtime::stream_format format;
+    stream_format format;
     format.inputs = { sizeof(float) };
     format.outputs = { sizeof(float), sizeof(float) };
     format.optional_outputs = true;
@@ -36,7 +37,7 @@ runtime::stream_format cfar_stream::format_of(const cfar_2d_settings& settings)
     return format;
 }
 
-void cfar_stream::enqueue(const runtime::chunk& chunk)
+void cfar_stream::enqueue(const chunk& chunk)
 {
     for (std::size_t done = 0; done < chunk.items; done += d_stretch) {
         const auto out = [&](int port) {
@@ -49,6 +50,30 @@ void cfar_stream::enqueue(const runtime::chunk& chunk)
               out(0),
               out(1));
     }
+}
+
+void cfar_stream::judge_tail()
+{
+    cfar_job job = make_job();
+    job.geometry.cols.size = d_kept;
+    job.in = d_rows[0].data();
+    job.out_cols = std::min(d_kept, d_reach);
+    job.first_col = d_kept - job.out_cols;
+    if (job.out_cols == 0)
+        return;
+
+    // In a stream shorter than a window, windows shrink on both sides at once.
+    dev::array<float> factors;
+    if (job.factors && d_kept < 2 * d_reach + 1) {
+        cfar_rule solved_rule = rule();
+        solved_rule.factor = 0;
+        factors = { compute_device(), cfar_factors(job.geometry, solved_rule).by_kind };
+        job.factors = factors.data();
+    }
+    const auto stream = compute_device().make_stream();
+    run(job, true, *stream);
+    stream->synchronize();
+    d_kept = 0;
 }
 
 void cfar_stream::judge(
@@ -73,7 +98,7 @@ void cfar_stream::judge(
     if (job.out_cols > 0)
         run(job, true, stream);
 
-    d_kept = std::min(size, 2 * d_reach);
+    d_kept = std::min(size, 2 * d_reach + 1);
     stream.copy(d_rows[1].data(), row + size - d_kept, sizeof(float) * d_kept);
     std::swap(d_rows[0], d_rows[1]);
 }

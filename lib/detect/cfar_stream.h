@@ -3,7 +3,7 @@
 #pragma once
 
 #include "detect/cfar_detector.h"
-#include "device/array.h"
+#include <gnuradio/gpudsp/device.h>
 #include <array>
 
 namespace gr::gpudsp {
@@ -19,13 +19,16 @@ public:
 
     //! The frame that stands for the stream: wide enough for every kind of window.
     static cfar_2d_settings settings_of(int train, int guard, const cfar_rule& rule);
-    static runtime::stream_format format_of(const cfar_2d_settings& settings);
+    static stream_format format_of(const cfar_2d_settings& settings);
 
     //! Begins a new stream.
     void reset() { d_kept = 0; }
 
+    //! Ends the stream: lists the detections among the inputs that no output covers.
+    void judge_tail();
+
     std::size_t max_listed() const override { return d_stretch; }
-    void enqueue(const runtime::chunk& chunk) override;
+    void enqueue(const chunk& chunk) override;
 
 private:
     void judge(dev::stream& stream,
@@ -36,8 +39,8 @@ private:
 
     const int d_reach;
     const int d_stretch;
-    std::array<dev::array<float>, 2>
-        d_rows;     // They take turns, as a copy must not overlap.
+    //! They take turns, since a copy must not overlap itself.
+    std::array<dev::array<float>, 2> d_rows;
     int d_kept = 0; //!< Earlier inputs at the start of the first.
 };
 

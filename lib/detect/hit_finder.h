@@ -3,7 +3,7 @@
 #pragma once
 
 #include "detect/hit_list.h"
-#include "device/array.h"
+#include <gnuradio/gpudsp/device.h>
 
 namespace gr::gpudsp {
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "detect/hit_list.h"
-#include "device/array.h"
 #include "device/cuda.cuh"
+#include <gnuradio/gpudsp/device.h>
 #include <cub/device/device_radix_sort.cuh>
 
 namespace gr::gpudsp {
@@ -133,7 +133,7 @@ private:
         cub::DoubleBuffer<unsigned> slots(d_slots.data(), d_slots.data() + d_hits.size());
         dev::check(
             cub::DeviceRadixSort::SortPairs(
-                space, bytes, keys, slots, count, 0, d_key_bits, dev::native(*d_stream)),
+                space, bytes, keys, slots, count, 0, d_key_bits, d_stream->cuda()),
             "ranking detections");
         return slots.Current();
     }

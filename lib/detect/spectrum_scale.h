@@ -17,18 +17,23 @@ struct spectrum_scale {
     double row_seconds = 1;
     runtime::axis frequency{ "frequency", "bin", 0, 1 };
 
+    static std::optional<int> average_in(const pmt::pmt_t& tag)
+    {
+        const auto count = runtime::number(runtime::field(tag, "average"));
+        return count >= 1 && count <= max_looks ? std::optional<int>(*count)
+                                                : std::nullopt;
+    }
+
     //! Without a tag, samples and seconds are rows, and hertz are bins.
     spectrum_scale() = default;
 
     spectrum_scale(const pmt::pmt_t& tag, int bins)
-        : time(runtime::radio_time::from(runtime::field(tag, "rx_time")))
+        : average(average_in(tag)),
+          time(runtime::radio_time::from(runtime::field(tag, "rx_time")))
     {
         using namespace runtime;
-        if (const auto count = number(field(tag, "average"));
-            count >= 1 && count <= max_looks) {
-            average = static_cast<int>(*count);
+        if (average)
             row_samples = static_cast<std::uint64_t>(*average) * bins;
-        }
         sample_start = static_cast<std::uint64_t>(
             std::max(number(field(tag, "sample_start")).value_or(0), 0.0));
         row_seconds = axis::from(field(tag, "row_axis")).value_or(axis{}).step;

@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "device/backend.h"
 #include "integers.h"
-#include "runtime/stream_operation.h"
 
 namespace gr::gpudsp {
 
@@ -48,34 +48,5 @@ void run_on_cpu(const trend_job<T>& job)
         }
     }
 }
-
-//! Rows of \p T to rows of verdicts, which are as wide.
-template <class T>
-class trend_operation final : public runtime::stream_operation
-{
-    static_assert(sizeof(T) == sizeof(std::int32_t));
-
-public:
-    trend_operation(dev::device& device, int cols, int duration)
-        : stream_operation(
-              device, runtime::stream_format::sync(runtime::item_bytes<T>("vlen", cols))),
-          d_cols(cols),
-          d_duration(require_range("duration", duration, 1, max_cells))
-    {
-    }
-
-    void enqueue(const runtime::chunk& chunk) override
-    {
-        run(trend_job<T>{ chunk.input<T>(),
-                          chunk.output<std::int32_t>(),
-                          static_cast<std::int64_t>(chunk.items),
-                          d_cols,
-                          d_duration },
-            chunk.stream);
-    }
-
-private:
-    const int d_cols, d_duration;
-};
 
 } // namespace gr::gpudsp

@@ -1,28 +1,44 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "arguments.h"
 #include "detect/trend.h"
-#include "runtime/operation_block.h"
 #include <gnuradio/gpudsp/trend_check.h>
 
 namespace gr::gpudsp {
 
 template <class T>
-class trend_check_impl final
-    : public runtime::operation_block<trend_check<T>, trend_operation<T>>
+class trend_check_impl final : public trend_check<T>
 {
+    static_assert(sizeof(T) == sizeof(std::int32_t)); // So both sides' items are alike.
+
 public:
-    explicit trend_check_impl(std::unique_ptr<trend_operation<T>> op)
-        : sync_block("gpudsp_trend_check", inputs_of(*op), outputs_of(*op)),
-          trend_check_impl::operation_block(std::move(op))
+    trend_check_impl(int vlen, int duration, const std::string& device)
+        : trend_check<T>("gpudsp_trend_check",
+                         stream_format::sync(item_bytes<T>("vlen", vlen)),
+                         device),
+          d_cols(vlen),
+          d_duration(require_range("duration", duration, 1, max_cells))
     {
     }
+
+    void enqueue(const chunk& chunk) override
+    {
+        run_job(trend_job<T>{ chunk.input<T>(),
+                              chunk.output<std::int32_t>(),
+                              static_cast<std::int64_t>(chunk.items),
+                              d_cols,
+                              d_duration },
+                chunk.stream);
+    }
+
+private:
+    const int d_cols, d_duration;
 };
 
 template <class T>
 auto trend_check<T>::make(int vlen, int duration, const std::string& device) -> sptr
 {
-    return runtime::make_block<trend_check_impl<T>, trend_operation<T>>(
-        device, vlen, duration);
+    return gnuradio::make_block_sptr<trend_check_impl<T>>(vlen, duration, device);
 }
 
 template class trend_check<std::int32_t>;

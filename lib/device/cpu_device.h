@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "device/device.h"
+#include <gnuradio/gpudsp/device.h>
 
 namespace gr::gpudsp::dev {
 

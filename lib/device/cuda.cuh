@@ -4,8 +4,8 @@
 
 // What CUDA operations need from the device layer.
 
-#include "device/device.h"
 #include "integers.h"
+#include <gnuradio/gpudsp/device.h>
 #include <cuda_runtime.h>
 #include <cstddef>
 
@@ -13,9 +13,6 @@ namespace gr::gpudsp::dev {
 
 //! Throws "CUDA failed while DOING: cause" unless \p status is success.
 void check(cudaError_t status, const char* doing);
-
-//! The CUDA stream behind a stream of a GPU.
-cudaStream_t native(stream& stream);
 
 struct gpu_limits {
     int multiprocessors;
@@ -59,8 +56,7 @@ void launch(void (*kernel)(Parameters...),
             stream& stream,
             const Arguments&... arguments)
 {
-    kernel<<<shape.grid, shape.block, shape.shared_memory, native(stream)>>>(
-        arguments...);
+    kernel<<<shape.grid, shape.block, shape.shared_memory, stream.cuda()>>>(arguments...);
     check(cudaGetLastError(), "launching a kernel");
 }
 

@@ -18,43 +18,41 @@ cuda_stream::cuda_stream()
 
 void cuda_stream::upload(void* to, const void* from, std::size_t bytes)
 {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, handle()),
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, cuda()),
           "copying to the GPU");
 }
 
 void cuda_stream::download(void* to, const void* from, std::size_t bytes)
 {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, handle()),
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, cuda()),
           "copying from the GPU");
 }
 
 void cuda_stream::copy(void* to, const void* from, std::size_t bytes)
 {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, handle()),
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, cuda()),
           "copying on the GPU");
 }
 
 void cuda_stream::zero(void* to, std::size_t bytes)
 {
-    check(cudaMemsetAsync(to, 0, bytes, handle()), "clearing memory");
+    check(cudaMemsetAsync(to, 0, bytes, cuda()), "clearing memory");
 }
 
 void cuda_stream::mark()
 {
-    check(cudaEventRecord(d_mark.get(), handle()), "recording an event");
+    check(cudaEventRecord(d_mark.get(), cuda()), "recording an event");
 }
 
 void cuda_stream::follow(stream& other)
 {
-    check(cudaStreamWaitEvent(handle(), static_cast<cuda_stream&>(other).d_mark.get(), 0),
+    check(cudaStreamWaitEvent(cuda(), static_cast<cuda_stream&>(other).d_mark.get(), 0),
           "ordering two streams");
 }
 
 void cuda_stream::synchronize()
 {
-    check(cudaStreamSynchronize(handle()), "waiting for the GPU");
+    check(cudaStreamSynchronize(cuda()), "waiting for the GPU");
 }
-
-cudaStream_t native(stream& stream) { return static_cast<cuda_stream&>(stream).handle(); }
 
 } // namespace gr::gpudsp::dev

@@ -20,7 +20,7 @@ public:
     void follow(stream& other) override;
     void synchronize() override;
 
-    cudaStream_t handle() const { return d_stream.get(); }
+    cudaStream_t cuda() const override { return d_stream.get(); }
 
 private:
     std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> d_stream;

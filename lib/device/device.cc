@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "device/device.h"
 #include "arguments.h"
 #include "integers.h"
+#include <gnuradio/gpudsp/device.h>
 
 namespace gr::gpudsp::dev {
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "device/select.h"
+#include <gnuradio/gpudsp/device.h>
 #include <gnuradio/gpudsp/kernel/memory.h>
 
 namespace gr::gpudsp::kernel {

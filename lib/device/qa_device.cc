@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "device/array.h"
-#include "device/select.h"
 #include "device/test_device.h"
+#include <gnuradio/gpudsp/device.h>
 #include <cppunit/extensions/HelperMacros.h>
 #include <cmath>
 

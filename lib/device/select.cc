@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "device/select.h"
 #include "arguments.h"
 #include "device/cpu_device.h"
 #include "device/cuda_device.h"
 #include "device/test_device.h"
+#include <gnuradio/gpudsp/device.h>
 #include <gnuradio/logger.h>
 #include <gnuradio/prefs.h>
 #include <charconv>
@@ -40,6 +40,7 @@ dev::device& named(const std::string& name, const std::string& origin)
     if (name == "cpu")
         return dev::cpu_device();
 
+    // "test" and "test:N" are names only while this preference is on.
     const auto test = index_in("test", name);
     if (test && *test < dev::test::device_count &&
         prefs::singleton()->get_bool("gpudsp", "test_devices", false))

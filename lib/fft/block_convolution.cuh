@@ -5,9 +5,9 @@
 // Circular convolution by one thread block: the spectra that go between a block_fft's
 // forward() and inverse().
 
-#include "device/array.h"
 #include "device/cuda.cuh"
 #include "fft/block_fft.cuh"
+#include <gnuradio/gpudsp/device.h>
 
 namespace gr::gpudsp {
 

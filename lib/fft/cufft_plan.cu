@@ -91,7 +91,7 @@ void cufft_plan::transform(const std::complex<float>* in,
 {
     // A complex transform leaves its input as it was, whatever its signature says.
     float2* from = const_cast<float2*>(dev::as_float2(in));
-    check_fft(cufft().set_stream(d_handle, dev::native(stream)), "choosing a stream");
+    check_fft(cufft().set_stream(d_handle, stream.cuda()), "choosing a stream");
     check_fft(
         cufft().execute(
             d_handle, from, dev::as_float2(out), forward ? CUFFT_FORWARD : CUFFT_INVERSE),

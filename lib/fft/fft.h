@@ -4,8 +4,8 @@
 
 // Batches of complex FFTs with an optional window, on any device.
 
-#include "device/array.h"
 #include "device/backend.h"
+#include <gnuradio/gpudsp/device.h>
 #include <complex>
 
 namespace gr::gpudsp {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "device/array.h"
 #include "device/cpu_device.h"
 #include "fft/fft.h"
 #include "fft/fftw_plans.h"
+#include <gnuradio/gpudsp/device.h>
 #include <volk/volk.h>
 
 namespace gr::gpudsp {

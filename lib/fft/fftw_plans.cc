@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "fft/fftw_plans.h"
-#include "device/array.h"
 #include "device/cpu_device.h"
 #include <gnuradio/fft/fft.h>
+#include <gnuradio/gpudsp/device.h>
 #include <fftw3.h>
 #include <map>
 

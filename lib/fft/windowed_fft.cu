@@ -2,10 +2,10 @@
 
 // Plans a size for the kernel of windowed_fft.cuh: its radices, tile and tables.
 
-#include "device/array.h"
 #include "device/cuda.cuh"
 #include "fft/fft.h"
 #include "fft/windowed_fft.cuh"
+#include <gnuradio/gpudsp/device.h>
 
 namespace gr::gpudsp {
 namespace {

@@ -5,11 +5,10 @@ gpudsp_sources(
     convolution_2d_cpu.cc
     convolution_2d_cuda.cu
     filter_2d_impl.cc
-    filter_base.cc
     fir_design.cc
     fir_direct_cpu.cc
     fir_direct_cuda.cu
-    fir_filter_blk_impl.cc
+    fir_filter_impl.cc
     fir_fused_cuda.cu
     fir_kernel.cc
     fir_methods.cc
@@ -20,11 +19,10 @@ gpudsp_sources(
     fir_tiled_cpu.cc
     fir_tiled_cuda.cu
     freq_xlating_fir_filter_impl.cc
-    interp_fir_filter_impl.cc
-    rational_resampler_impl.cc
     samples.cc
     single_pole_cpu.cc
     single_pole_cuda.cu
-    single_pole_iir_filter_impl.cc)
+    single_pole_iir_filter_impl.cc
+    tuner.cc)
 
 gpudsp_suite(qa_fir_stream cpu test cuda small)

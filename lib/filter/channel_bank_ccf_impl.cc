@@ -1,34 +1,26 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "filter/translating_base.h"
+#include "filter/tuner.h"
 #include <gnuradio/gpudsp/channel_bank_ccf.h>
 
 namespace gr::gpudsp {
 namespace {
 
-io_signature::sptr outputs_of(const fir_settings& settings)
-{
-    const std::vector<std::size_t> ports = settings.format().outputs;
-    const auto count = static_cast<int>(ports.size());
-    return io_signature::make(count, count, static_cast<int>(ports.front()));
-}
-
-class channel_bank_ccf_impl final : public translating_base<channel_bank_ccf, float>
+class channel_bank_ccf_impl final : public channel_bank_ccf
 {
 public:
     channel_bank_ccf_impl(const fir_settings& settings, const std::string& device)
-        : sync_decimator("gpudsp_channel_bank",
-                         stream_of<gr_complex>(),
-                         outputs_of(settings),
-                         settings.decimation),
-          translating_base(settings, device),
+        : channel_bank_ccf("gpudsp_channel_bank", settings.block_format(), device),
+          d_filter(compute_device(), settings),
+          d_tuner(*this, d_filter, *d_logger, true),
           d_channels(static_cast<int>(settings.channels()))
     {
     }
 
     void set_center_freq(int index, double center_freq) override
     {
-        retune({ { require_range("index", index, 0, d_channels - 1), center_freq } });
+        d_tuner.retune(
+            { { require_range("index", index, 0, d_channels - 1), center_freq } });
     }
 
     double center_freq(int index) const override
@@ -42,25 +34,39 @@ public:
                 "the number of center_freqs",
                 center_freqs.size(),
                 fmt::format("stay {}", d_channels));
-        centers_by_channel all;
+        tuner::centers_by_channel all;
         for (int channel = 0; channel < d_channels; ++channel)
             all[channel] = center_freqs[channel];
-        retune(all);
+        d_tuner.retune(all);
     }
 
-    std::vector<double> center_freqs() const override { return latest().center_freqs; }
+    std::vector<double> center_freqs() const override
+    {
+        return d_filter.latest().center_freqs;
+    }
+
+    void set_taps(const std::vector<float>& taps) override { d_filter.set_taps(taps); }
+    std::vector<float> taps() const override { return d_filter.taps<float>(); }
+
+    void enqueue(const chunk& chunk) override { d_filter.enqueue(chunk); }
 
 private:
-    int channel_in(const pmt::pmt_t& message) const override
+    void begin_stream(bool /*resumed*/) override { d_filter.reset(); }
+
+    std::size_t begin_call(std::size_t items) override
     {
-        const pmt::pmt_t index = runtime::field(message, "index");
-        require(pmt::is_integer(index),
-                "the message",
-                pmt::write_string(message),
-                "be a dict with a whole number as its index");
-        return require_range("index", pmt::to_long(index), 0, d_channels - 1);
+        d_tuner.refresh();
+        return items;
     }
 
+    bool forward_tag(tag_t& tag, int /*input*/, int output) override
+    {
+        d_tuner.translate(tag, output);
+        return true;
+    }
+
+    fir_stream d_filter;
+    tuner d_tuner;
     const int d_channels;
 };
 
@@ -81,7 +87,6 @@ channel_bank_ccf::sptr channel_bank_ccf::make(int decimation,
     settings.center_freqs = center_freqs;
     settings.sampling_freq = sampling_freq;
     settings.vector_output = vector_output;
-    settings.validate();
     return gnuradio::make_block_sptr<channel_bank_ccf_impl>(settings, device);
 }
 

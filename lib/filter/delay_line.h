@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "device/array.h"
+#include <gnuradio/gpudsp/device.h>
 #include <array>
 
 namespace gr::gpudsp {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "device/array.h"
 #include "device/cuda.cuh"
 #include "filter/fir_engines_cuda.h"
 #include "filter/samples.cuh"
+#include <gnuradio/gpudsp/device.h>
 
 namespace gr::gpudsp {
 namespace {

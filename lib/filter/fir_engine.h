@@ -4,8 +4,8 @@
 
 // The stateless core of every filter: a set of decimating FIR branches on one input.
 
-#include "device/device.h"
 #include "integers.h"
+#include <gnuradio/gpudsp/device.h>
 #include <complex>
 #include <cstdint>
 #include <memory>

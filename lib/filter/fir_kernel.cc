@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "device/select.h"
 #include "filter/fir_stream.h"
 #include "runtime/array_runner.h"
+#include <gnuradio/gpudsp/device.h>
 #include <gnuradio/gpudsp/kernel/fir.h>
 
 namespace gr::gpudsp::kernel {
@@ -10,7 +10,7 @@ namespace gr::gpudsp::kernel {
 template <class IN_T, class OUT_T, class TAP_T>
 struct fir<IN_T, OUT_T, TAP_T>::impl {
     impl(dev::device& device, const fir_settings& settings)
-        : filter(device, settings), runner(device, settings.format())
+        : filter(device, settings), runner(filter)
     {
     }
 
@@ -40,7 +40,7 @@ fir<IN_T, OUT_T, TAP_T>::~fir() = default;
 template <class IN_T, class OUT_T, class TAP_T>
 std::string fir<IN_T, OUT_T, TAP_T>::device() const
 {
-    return d_impl->runner.device().name();
+    return d_impl->filter.compute_device().name();
 }
 
 template <class IN_T, class OUT_T, class TAP_T>
@@ -52,7 +52,7 @@ std::size_t fir<IN_T, OUT_T, TAP_T>::output_size(std::size_t count) const
 template <class IN_T, class OUT_T, class TAP_T>
 std::size_t fir<IN_T, OUT_T, TAP_T>::push(const IN_T* in, std::size_t count, OUT_T* out)
 {
-    const std::size_t produced = d_impl->runner.run(d_impl->filter, in, count, { out });
+    const std::size_t produced = d_impl->runner.run(in, count, { out });
     d_impl->has_begun = d_impl->has_begun || count > 0;
     return produced;
 }

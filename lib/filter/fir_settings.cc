@@ -97,9 +97,10 @@ std::uint64_t fir_settings::rotation_step(std::size_t channel) const
     return -2 * half_sample_phase(center_freqs[channel], sampling_freq) * decimation;
 }
 
-runtime::stream_format fir_settings::format() const
+stream_format fir_settings::format() const
 {
-    runtime::stream_format result;
+    validate();
+    stream_format result;
     result.inputs = { size_of(input) };
     if (vector_output)
         result.outputs = { size_of(output) * channels() };
@@ -113,6 +114,19 @@ runtime::stream_format fir_settings::format() const
     result.efficient_items =
         std::min(divide_up(taps.size(), interpolation) * filter_lengths,
                  result.items_in(std::size_t{ 32 } << 20));
+    return result;
+}
+
+stream_format fir_settings::block_format() const
+{
+    constexpr std::size_t max_history =
+        2048; // A longer past is kept by the filter itself.
+    stream_format result = format();
+    result.step = divide_up(decimation, interpolation);
+    result.takes_tail = skips_start;
+    result.memory = divide_up(taps.size(), interpolation) - 1;
+    if (!skips_start)
+        result.history = std::min(result.memory, max_history - 1);
     return result;
 }
 

@@ -4,7 +4,7 @@
 
 #include "arguments.h"
 #include "filter/fir_engine.h"
-#include "runtime/operation.h"
+#include <gnuradio/gpudsp/operation.h>
 
 namespace gr::gpudsp {
 
@@ -60,7 +60,9 @@ struct fir_settings {
     std::uint64_t rotation_step(std::size_t channel) const;
 
     //! The streams, cut anywhere, with no history.
-    runtime::stream_format format() const;
+    stream_format format() const;
+    //! The streams as a block has them: whole steps, and history where it is in sync.
+    stream_format block_format() const;
 };
 
 } // namespace gr::gpudsp

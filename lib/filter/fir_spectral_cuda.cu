@@ -3,11 +3,11 @@
 // Overlap-save on cuFFT, for filters too long for the fused kernel and for channel banks.
 // The input's sub-streams are transformed once, and every branch uses their spectra.
 
-#include "device/array.h"
 #include "device/cuda.cuh"
 #include "fft/cufft_plan.h"
 #include "filter/fir_engines_cuda.h"
 #include "filter/samples.cuh"
+#include <gnuradio/gpudsp/device.h>
 
 namespace gr::gpudsp {
 namespace {

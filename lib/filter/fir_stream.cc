@@ -40,9 +40,10 @@ struct fir_stream::plan {
 fir_stream::fir_stream(dev::device& device,
                        const fir_settings& settings,
                        std::optional<fir_method> method)
-    : d_device(device),
+    : operation(device, settings.format()),
       d_stream(device.make_stream()),
       d_plan(std::make_unique<plan>(device, settings, method)),
+      d_latest(settings),
       d_outlets(settings.channels())
 {
     if (settings.channels() > 1)
@@ -54,9 +55,19 @@ fir_stream::~fir_stream() = default;
 
 const fir_settings& fir_stream::settings() const { return d_plan->settings; }
 
-void fir_stream::update(const fir_settings& settings)
+void fir_stream::change(const std::function<void(fir_settings&)>& edit)
 {
-    d_next.post(std::make_unique<plan>(d_device, settings, std::nullopt));
+    const std::lock_guard lock(d_latest_mutex);
+    fir_settings next = d_latest;
+    edit(next);
+    d_next.post(std::make_unique<plan>(compute_device(), next, std::nullopt));
+    d_latest = std::move(next);
+}
+
+fir_settings fir_stream::latest() const
+{
+    const std::lock_guard lock(d_latest_mutex);
+    return d_latest;
 }
 
 bool fir_stream::refresh()
@@ -73,7 +84,7 @@ bool fir_stream::refresh()
 
 void fir_stream::reset()
 {
-    d_device.activate();
+    compute_device().activate();
     d_plan->past.clear(*d_stream);
     d_stream->synchronize();
     d_past_is_current = true;
@@ -90,7 +101,7 @@ std::size_t fir_stream::output_size(std::size_t items) const
     return ticks > 0 ? divide_up(ticks, d_plan->shape.decimation) : 0;
 }
 
-void fir_stream::enqueue(const runtime::chunk& chunk)
+void fir_stream::enqueue(const chunk& chunk)
 {
     const fir_shape& shape = d_plan->shape;
     const std::size_t sample_size = size_of(shape.input);
@@ -132,7 +143,7 @@ void fir_stream::enqueue(const runtime::chunk& chunk)
     d_phase = (d_phase + job.out_size) % phases;
 }
 
-void fir_stream::run_bank(fir_job job, const runtime::chunk& chunk)
+void fir_stream::run_bank(fir_job job, const chunk& chunk)
 {
     const auto channels = static_cast<std::int64_t>(d_outlets.size());
     const std::int64_t pitch = static_cast<std::int64_t>(d_bank_rows.size()) / channels;
@@ -149,7 +160,7 @@ void fir_stream::run_bank(fir_job job, const runtime::chunk& chunk)
     for (std::int64_t left = job.cycles; left > 0; left -= job.cycles) {
         job.cycles = std::min(left, pitch);
         d_plan->engine->run(job, chunk.stream);
-        mixer_for(d_device)(
+        mixer_for(compute_device())(
             { d_bank_rows.data(), pitch, job.cycles, stride }, d_outlets, chunk.stream);
 
         job.start += job.cycles * d_plan->shape.decimation;

@@ -13,7 +13,7 @@ namespace gr::gpudsp {
  * A filter as an operation: it carries the past, the position within the ratio and the
  * oscillators from chunk to chunk, and gives each output as soon as its input is there.
  */
-class fir_stream final : public runtime::operation
+class fir_stream final : public operation
 {
 public:
     //! \p method overrides the choice of algorithm, for tests and benchmarks.
@@ -22,30 +22,58 @@ public:
                std::optional<fir_method> method = {});
     ~fir_stream() override;
 
-    //! Prepares other taps or centres, on any thread. The rest must stay as it was.
-    void update(const fir_settings& settings);
+    // These four are for any thread.
 
-    //! Puts the latest update into effect, if there is one. No chunk may be in flight.
+    //! Prepares other taps or centres for the next refresh(). If refused, nothing
+    //! changes.
+    void change(const std::function<void(fir_settings&)>& edit);
+    //! With every change, whether it is in effect yet or not.
+    fir_settings latest() const;
+
+    template <class Tap>
+    void set_taps(const std::vector<Tap>& taps)
+    {
+        change([&](fir_settings& next) { next.taps.assign(taps.begin(), taps.end()); });
+    }
+
+    //! Padded with zeros to a multiple of the interpolation, as stock's are.
+    template <class Tap>
+    std::vector<Tap> taps() const
+    {
+        const fir_settings current = latest();
+        std::vector<Tap> result(round_up(current.taps.size(), current.interpolation));
+        for (std::size_t k = 0; k < current.taps.size(); ++k) {
+            if constexpr (std::is_same_v<Tap, float>)
+                result[k] = current.taps[k].real();
+            else
+                result[k] = current.taps[k];
+        }
+        return result;
+    }
+
+    //! Puts the latest change into effect, if there is one. No chunk may be in flight.
     bool refresh();
 
-    //! Begins a new stream. No chunk may be in flight.
+    //! Begins a new stream, whose start depends on the taps in effect. No chunk may be in
+    //! flight.
     void reset();
 
     //! Those in effect.
     const fir_settings& settings() const;
 
     std::size_t output_size(std::size_t items) const override;
-    void enqueue(const runtime::chunk& chunk) override;
+    void enqueue(const chunk& chunk) override;
 
 private:
     struct plan;
 
-    void run_bank(fir_job job, const runtime::chunk& chunk);
+    void run_bank(fir_job job, const chunk& chunk);
 
-    dev::device& d_device;
     const std::unique_ptr<dev::stream> d_stream; //!< For refresh() and reset().
     std::unique_ptr<plan> d_plan;
     runtime::handover<plan> d_next;
+    mutable std::mutex d_latest_mutex;
+    fir_settings d_latest;
 
     //! False while the chunks' own history is enough, and the delay line is not kept up.
     bool d_past_is_current = true;

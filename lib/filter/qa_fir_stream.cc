@@ -3,9 +3,9 @@
 // Users get the cheapest method for their sizes. This tries all that are valid for them.
 
 #include "arguments.h"
-#include "device/select.h"
 #include "filter/fir_stream.h"
 #include "runtime/array_runner.h"
+#include <gnuradio/gpudsp/device.h>
 #include <cppunit/extensions/HelperMacros.h>
 #include <random>
 #include <set>
@@ -105,7 +105,7 @@ class qa_fir_stream : public CppUnit::TestFixture
     signal filter(const fir_settings& settings, const fir_method& method, const signal& x)
     {
         fir_stream stream(d_device, settings, method);
-        runtime::array_runner runner(d_device, settings.format());
+        runtime::array_runner runner(stream);
         signal y;
         with_type(settings.input, [&](auto in_sample) {
             std::vector<decltype(in_sample)> in;
@@ -120,7 +120,7 @@ class qa_fir_stream : public CppUnit::TestFixture
                     count = std::min<std::size_t>(size_up_to(200'000), in.size() - done);
                     std::vector<decltype(out_sample)> out(stream.output_size(count) *
                                                           settings.channels());
-                    runner.run(stream, &in[done], count, { out.data() });
+                    runner.run(&in[done], count, { out.data() });
                     y.insert(y.end(), out.begin(), out.end());
                 }
             });

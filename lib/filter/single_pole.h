@@ -2,9 +2,8 @@
 
 #pragma once
 
-#include "device/array.h"
-#include "runtime/stream_operation.h"
-#include <atomic>
+#include "device/backend.h"
+#include "integers.h"
 
 namespace gr::gpudsp {
 
@@ -26,53 +25,5 @@ struct single_pole_job {
 
 void run_on_cpu(const single_pole_job& job);
 void run_on_cuda(const single_pole_job& job, dev::stream& stream);
-
-class single_pole final : public runtime::stream_operation
-{
-public:
-    single_pole(dev::device& device, double alpha, std::size_t item_bytes)
-        : stream_operation(device, runtime::stream_format::sync(item_bytes)),
-          d_alpha(checked(alpha)),
-          d_state(dev::array<double>::zeros(device, item_bytes / sizeof(float))),
-          d_carries(device,
-                    device.code() == dev::backend::cuda
-                        ? single_pole_job::round_floats / single_pole_job::tile_rows +
-                              d_state.size()
-                        : 0),
-          d_stream(device.make_stream())
-    {
-    }
-
-    void set_alpha(double alpha) { d_alpha = checked(alpha); }
-
-    void reset() override
-    {
-        d_stream->zero(d_state.data(), d_state.bytes());
-        d_stream->synchronize();
-    }
-
-    void enqueue(const runtime::chunk& chunk) override
-    {
-        run(single_pole_job{ chunk.input<float>(),
-                             chunk.output<float>(),
-                             chunk.items,
-                             static_cast<int>(d_state.size()),
-                             d_alpha,
-                             d_state.data(),
-                             d_carries.data() },
-            chunk.stream);
-    }
-
-private:
-    static double checked(double alpha)
-    {
-        require(alpha >= 0 && alpha <= 1, "alpha", alpha, "be from 0 to 1");
-        return alpha;
-    }
-
-    std::atomic<double> d_alpha;
-    const dev::array<double> d_state, d_carries;
-    const std::unique_ptr<dev::stream> d_stream;
-};
 
 } // namespace gr::gpudsp

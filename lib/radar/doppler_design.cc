@@ -2,10 +2,10 @@
 
 #include "radar/doppler_design.h"
 
-#include "device/array.h"
 #include "device/cpu_device.h"
 #include "fft/fftw_plans.h"
 #include "fft/windows.h"
+#include <gnuradio/gpudsp/device.h>
 #include <numeric>
 
 namespace gr::gpudsp {

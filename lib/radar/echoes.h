@@ -6,8 +6,8 @@
 // that process it but the speed of light, so that they can be tested against it.
 
 #include "array/philox.h"
-#include "device/stream.h"
 #include "radar/light.h"
+#include <gnuradio/gpudsp/device.h>
 #include <gnuradio/gpudsp/scene_settings.h>
 #include <complex>
 

@@ -4,8 +4,8 @@
 
 // The steps of a range-Doppler map that are no transform or filter.
 
-#include "device/stream.h"
 #include "integers.h"
+#include <gnuradio/gpudsp/device.h>
 #include <array>
 #include <complex>
 

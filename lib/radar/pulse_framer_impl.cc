@@ -1,25 +1,42 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "arguments.h"
 #include "radar/pulse_grid.h"
 #include "radar/row_cutting.h"
 #include "runtime/frame_cutter.h"
-#include "runtime/operation_block.h"
 #include <gnuradio/gpudsp/pulse_framer.h>
 #include <map>
 
 namespace gr::gpudsp {
 
-class pulse_framer_impl final : public runtime::operation_block<pulse_framer, row_cutting>
+static stream_format format_of(int samples, int pulses, int period)
+{
+    const std::size_t row_bytes = item_bytes<gr_complex>("samples", samples);
+    require(period >= samples,
+            "period",
+            period,
+            fmt::format("be 0, or at least samples, {}", samples));
+    auto format = stream_format::decimating(sizeof(gr_complex), row_bytes, period);
+    format.step =
+        require_frame("pulses", pulses, period > samples ? "period" : "samples", period);
+    format.takes_tail = true;
+    return format;
+}
+
+class pulse_framer_impl final : public pulse_framer
 {
 public:
-    pulse_framer_impl(std::unique_ptr<row_cutting> op,
-                      const pulse_grid::shape& shape,
-                      double samp_rate)
-        : block("gpudsp_pulse_framer", inputs_of(*op), outputs_of(*op)),
-          operation_block(std::move(op)),
-          d_shape(shape),
+    pulse_framer_impl(int samples,
+                      int pulses,
+                      double samp_rate,
+                      int period,
+                      std::int64_t start,
+                      const std::string& device)
+        : pulse_framer("gpudsp_pulse_framer", format_of(samples, pulses, period), device),
+          d_shape{ samples, period, pulses },
           d_samp_rate(require_positive("samp_rate", samp_rate))
     {
+        set_start(start);
     }
 
     void set_start(std::int64_t start) override
@@ -33,10 +50,27 @@ public:
 
     std::uint64_t lost_frames() const override { return d_lost_frames; }
 
-private:
-    void restart(bool resumes) override
+    // A chunk starts with a frame, and may end without the gap after its last row.
+    std::size_t output_size(std::size_t items) const override
     {
-        if (resumes && d_grid)
+        return round_down(items + d_shape.period - d_shape.samples, format().step) /
+               d_shape.period;
+    }
+
+    void enqueue(const chunk& chunk) override
+    {
+        run_job(row_cutting_job{ chunk.input<gr_complex>(),
+                                 chunk.output<gr_complex>(),
+                                 output_size(chunk.items),
+                                 static_cast<std::size_t>(d_shape.samples),
+                                 static_cast<std::size_t>(d_shape.period) },
+                chunk.stream);
+    }
+
+private:
+    void begin_stream(bool resumed) override
+    {
+        if (resumed && d_grid)
             return d_grid->resume();
         d_grid_start = d_start;
         d_grid =
@@ -53,6 +87,8 @@ private:
         const pulse_grid::stretch taken = d_grid->take(items, d_tags);
         d_lost_frames = d_grid->lost_frames();
         d_has_frames = taken.frames > 0;
+        if (!d_has_frames)
+            discard_call();
         tag_frames(taken);
         if (tag_propagation_policy() == TPP_CUSTOM)
             move_tags(taken.items);
@@ -66,10 +102,9 @@ private:
         d_grid->preview(d_tags);
     }
 
-    bool drops(std::size_t /*items*/) const override { return !d_has_frames; }
-    bool passes(const tag_t& /*tag*/, int /*input*/, int /*output*/) const override
+    bool forward_tag(tag_t& /*tag*/, int /*input*/, int /*output*/) override
     {
-        return false;
+        return false; // move_tags() has done it.
     }
 
     void tag_frames(pulse_grid::stretch taken)
@@ -85,7 +120,7 @@ private:
             runtime::set_field(value, "rx_time", taken.clock.time_at(first).to_pmt());
             add_item_tag(0,
                          nitems_written(0) + n * d_shape.pulses,
-                         runtime::frame_cutter::key(),
+                         runtime::frame_key(),
                          value,
                          alias_pmt());
         }
@@ -135,13 +170,8 @@ auto pulse_framer::make(int samples,
                         std::int64_t start,
                         const std::string& device) -> sptr
 {
-    period = period == 0 ? samples : period;
-    auto block = gnuradio::make_block_sptr<pulse_framer_impl>(
-        std::make_unique<row_cutting>(dev::select(device), samples, pulses, period),
-        pulse_grid::shape{ samples, period, pulses },
-        samp_rate);
-    block->set_start(start);
-    return block;
+    return gnuradio::make_block_sptr<pulse_framer_impl>(
+        samples, pulses, samp_rate, period == 0 ? samples : period, start, device);
 }
 
 } // namespace gr::gpudsp

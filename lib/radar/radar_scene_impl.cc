@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "radar/scene.h"
-#include "runtime/operation_block.h"
 #include "runtime/radio_time.h"
 #include <gnuradio/gpudsp/radar_scene.h>
 
@@ -15,13 +14,13 @@ std::int64_t require_count(const char* name, std::int64_t count)
     return count;
 }
 
-class radar_scene_impl final : public runtime::operation_block<radar_scene, scene>
+class radar_scene_impl final : public radar_scene
 {
 public:
-    radar_scene_impl(std::unique_ptr<scene> op, scene_settings settings)
-        : sync_block("gpudsp_radar_scene", inputs_of(*op), outputs_of(*op)),
-          operation_block(std::move(op)),
-          d_settings(std::move(settings))
+    radar_scene_impl(scene_settings settings, const std::string& device)
+        : radar_scene("gpudsp_radar_scene", { {}, { sizeof(gr_complex) } }, device),
+          d_settings(std::move(settings)),
+          d_scene(compute_device(), d_settings)
     {
         std::sort(d_settings.overflows.begin(),
                   d_settings.overflows.end(),
@@ -30,18 +29,20 @@ public:
 
     void set_targets(const std::vector<scene_target>& targets) override
     {
-        d_op->set_targets(targets);
+        d_scene.set_targets(targets);
     }
     void overflow(std::int64_t samples) override
     {
         d_to_lose += require_count("samples", samples);
     }
 
+    void enqueue(const chunk& chunk) override { d_scene.enqueue(chunk); }
+
 private:
-    void restart(bool resumes) override
+    void begin_stream(bool resumed) override
     {
-        if (!resumes) {
-            d_op->position = 0;
+        if (!resumed) {
+            d_scene.position = 0;
             d_next_overflow = 0;
         }
         d_tagged_position = -1;
@@ -49,8 +50,8 @@ private:
 
     std::size_t begin_call(std::size_t items) override
     {
-        d_op->refresh();
-        std::int64_t& position = d_op->position;
+        d_scene.refresh();
+        std::int64_t& position = d_scene.position;
         position += d_to_lose.exchange(0);
         const auto& overflows = d_settings.overflows;
         for (; d_next_overflow < overflows.size() &&
@@ -61,7 +62,7 @@ private:
                                     overflows[d_next_overflow].count);
 
         std::int64_t end =
-            position + static_cast<std::int64_t>(std::min(items, d_op->max_at_once()));
+            position + static_cast<std::int64_t>(std::min(items, d_scene.max_at_once()));
         if (d_next_overflow < overflows.size())
             end = std::min(end, overflows[d_next_overflow].first);
         if (d_settings.length > 0)
@@ -85,10 +86,11 @@ private:
     }
 
     scene_settings d_settings;
+    scene d_scene;
     std::atomic<std::int64_t> d_to_lose{ 0 };
     std::size_t d_next_overflow = 0;
-    std::int64_t d_tagged_position =
-        -1; //!< Where the latest tags say the stream has come to.
+    //! The position that the latest tags imply for the next sample.
+    std::int64_t d_tagged_position = -1;
 };
 
 } // namespace
@@ -107,8 +109,7 @@ auto radar_scene::make(const scene_settings& settings, const std::string& device
                 "come after the stream's first");
         require_count("the length of an overflow", count);
     }
-    return gnuradio::make_block_sptr<radar_scene_impl>(
-        std::make_unique<scene>(dev::select(device), settings), settings);
+    return gnuradio::make_block_sptr<radar_scene_impl>(settings, device);
 }
 
 } // namespace gr::gpudsp

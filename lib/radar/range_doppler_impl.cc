@@ -3,7 +3,7 @@
 #include "radar/light.h"
 #include "radar/range_doppler_map.h"
 #include "runtime/dicts.h"
-#include "runtime/frame_block.h"
+#include "runtime/frame_cutter.h"
 #include "runtime/radio_tags.h"
 
 namespace gr::gpudsp {
@@ -16,15 +16,16 @@ struct map_scale {
 };
 
 template <class Interface>
-class range_doppler_impl final : public runtime::frame_block<Interface, range_doppler_map>
+class range_doppler_impl final : public Interface
 {
 public:
     range_doppler_impl(const char* name,
-                       std::unique_ptr<range_doppler_map> op,
                        const range_doppler_settings& settings,
-                       const map_scale& scale)
-        : sync_block(name, inputs_of(*op), outputs_of(*op)),
-          range_doppler_impl::frame_block(std::move(op)),
+                       const map_scale& scale,
+                       std::unique_ptr<range_compression> ranges,
+                       const std::string& device)
+        : Interface(name, range_doppler_map::format_of(settings), device),
+          d_map(this->compute_device(), settings, std::move(ranges)),
           d_pulses(settings.pulses),
           d_pulse_rate(settings.samp_rate /
                        (settings.period > 0 ? settings.period : settings.samples)),
@@ -45,38 +46,37 @@ public:
     }
     double center_freq() const override { return d_center_freq; }
 
+    void enqueue(const chunk& chunk) override { d_map.enqueue(chunk); }
+
 private:
-    void restart(bool resumes) override
-    {
-        range_doppler_impl::frame_block::restart(resumes);
-        d_frame = resumes ? d_frame : 0;
-    }
+    void begin_stream(bool resumed) override { d_frame = resumed ? d_frame : 0; }
 
     std::size_t begin_call(std::size_t items) override
     {
-        items = range_doppler_impl::frame_block::begin_call(items);
-        auto tag = this->d_frame_tags.cbegin();
+        auto tag = this->frame_tags().begin();
         const std::uint64_t first = this->nitems_read(0);
         for (std::uint64_t row = first; row < first + items; row += d_pulses) {
             pmt::pmt_t told = pmt::PMT_NIL;
-            for (; tag != this->d_frame_tags.cend() && tag->offset == row; ++tag)
+            for (; tag != this->frame_tags().end() && tag->offset == row; ++tag)
                 told = runtime::is_proper_dict(tag->value) ? tag->value : pmt::PMT_NIL;
             this->add_item_tag(
-                0, row, runtime::frame_cutter::key(), described(told), this->alias_pmt());
+                0, row, runtime::frame_key(), described(told), this->alias_pmt());
         }
         return items;
     }
 
-    bool passes(const tag_t& tag, int /*input*/, int /*output*/) const override
+    // begin_call() has replaced the frame tags.
+    bool forward_tag(tag_t& tag, int /*input*/, int /*output*/) override
     {
-        return !pmt::eq(tag.key, runtime::frame_cutter::key());
+        if (pmt::eq(tag.key, runtime::rx().freq))
+            check_tuning(runtime::number(tag.value));
+        return !pmt::eq(tag.key, runtime::frame_key());
     }
 
     // The tag does not set center_freq, since a converter may follow the radio.
-    void translate(tag_t& tag, int /*port*/) override
+    void check_tuning(std::optional<double> hertz)
     {
-        const auto hertz = runtime::number(tag.value);
-        if (!hertz || !pmt::eq(tag.key, runtime::rx().freq))
+        if (!hertz)
             return;
         if (std::exchange(d_tuning, hertz).value_or(*hertz) != *hertz &&
             std::abs(*hertz / d_center_freq - 1) > 1e-3)
@@ -106,6 +106,7 @@ private:
         return frame;
     }
 
+    range_doppler_map d_map;
     const int d_pulses;
     const double d_pulse_rate;
     const map_scale d_scale;
@@ -121,13 +122,12 @@ auto range_doppler_pulse::make(const range_doppler_settings& settings,
                                const std::string& device) -> sptr
 {
     range_doppler_map::validate(settings);
-    dev::device& chosen = dev::select(device);
     return gnuradio::make_block_sptr<range_doppler_impl<range_doppler_pulse>>(
         "gpudsp_range_doppler_pulse",
-        std::make_unique<range_doppler_map>(
-            chosen, settings, make_matched_filter(chosen, settings, reference)),
         settings,
-        map_scale{ speed_of_light / (2 * settings.samp_rate), -1 });
+        map_scale{ speed_of_light / (2 * settings.samp_rate), -1 },
+        make_matched_filter(dev::select(device), settings, reference),
+        device);
 }
 
 auto range_doppler_fmcw::make(const range_doppler_settings& settings,
@@ -139,13 +139,12 @@ auto range_doppler_fmcw::make(const range_doppler_settings& settings,
     const map_scale scale{
         speed_of_light * hertz_a_bin / (2 * require_positive("slope", slope)), 1
     };
-    dev::device& chosen = dev::select(device);
     return gnuradio::make_block_sptr<range_doppler_impl<range_doppler_fmcw>>(
         "gpudsp_range_doppler_fmcw",
-        std::make_unique<range_doppler_map>(
-            chosen, settings, make_beat_spectrum(chosen, settings)),
         settings,
-        scale);
+        scale,
+        make_beat_spectrum(dev::select(device), settings),
+        device);
 }
 
 } // namespace gr::gpudsp

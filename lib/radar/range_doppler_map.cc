@@ -32,6 +32,13 @@ void range_doppler_map::validate(const range_doppler_settings& settings)
             fmt::format("be at least {} for this mti", fewest));
 }
 
+stream_format range_doppler_map::format_of(const range_doppler_settings& settings)
+{
+    return stream_format::framed(settings.pulses,
+                                 settings.samples * sizeof(gr_complex),
+                                 settings.samples * sizeof(float));
+}
+
 int range_doppler_map::frames_at_once(const dev::device& device,
                                       const range_doppler_settings& settings)
 {
@@ -42,11 +49,7 @@ int range_doppler_map::frames_at_once(const dev::device& device,
 range_doppler_map::range_doppler_map(dev::device& device,
                                      const range_doppler_settings& settings,
                                      std::unique_ptr<range_compression> ranges)
-    : stream_operation(
-          device,
-          runtime::stream_format::frames(settings.pulses,
-                                         settings.samples * sizeof(gr_complex),
-                                         settings.samples * sizeof(float))),
+    : operation(device, format_of(settings)),
       d_samples(settings.samples),
       d_pulses(settings.pulses),
       d_frames(frames_at_once(device, settings)),
@@ -62,7 +65,7 @@ range_doppler_map::range_doppler_map(dev::device& device,
 {
 }
 
-void range_doppler_map::enqueue(const runtime::chunk& chunk)
+void range_doppler_map::enqueue(const chunk& chunk)
 {
     const std::size_t frames = chunk.items / d_pulses;
     const std::size_t cells = static_cast<std::size_t>(d_pulses) * d_samples;
@@ -85,40 +88,41 @@ void range_doppler_map::make_maps(const gr_complex* in,
 
     // Clutter goes first, before the rounding of a transform can spread it.
     if (sums)
-        run(integration_job{ reinterpret_cast<const float*>(in),
-                             reinterpret_cast<float*>(sums),
-                             count,
-                             d_pulses,
-                             2 * d_samples },
+        run_job(integration_job{ reinterpret_cast<const float*>(in),
+                                 reinterpret_cast<float*>(sums),
+                                 count,
+                                 d_pulses,
+                                 2 * d_samples },
+                stream);
+    run_job(conditioning_job{ in,
+                              front,
+                              frames,
+                              d_pulses,
+                              d_samples,
+                              pitch,
+                              d_design.canceller,
+                              d_design.order,
+                              sums,
+                              d_weights.data() },
             stream);
-    run(conditioning_job{ in,
-                          front,
-                          frames,
-                          d_pulses,
-                          d_samples,
-                          pitch,
-                          d_design.canceller,
-                          d_design.order,
-                          sums,
-                          d_weights.data() },
-        stream);
     d_ranges->run(front, back, count * d_pulses, stream);
-    run(transposition_job<std::uint64_t>{ reinterpret_cast<const std::uint64_t*>(back),
+    run_job(
+        transposition_job<std::uint64_t>{ reinterpret_cast<const std::uint64_t*>(back),
                                           reinterpret_cast<std::uint64_t*>(front),
                                           count,
                                           d_pulses,
                                           pitch },
         stream);
     d_doppler->run({ front, back, count * pitch }, stream);
-    run(detection_map_job{ back,
-                           out,
-                           frames,
-                           d_pulses,
-                           d_samples,
-                           pitch,
-                           d_row_gains.data(),
-                           d_column_gains.data() },
-        stream);
+    run_job(detection_map_job{ back,
+                               out,
+                               frames,
+                               d_pulses,
+                               d_samples,
+                               pitch,
+                               d_row_gains.data(),
+                               d_column_gains.data() },
+            stream);
 }
 
 } // namespace gr::gpudsp

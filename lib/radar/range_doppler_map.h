@@ -2,19 +2,22 @@
 
 #pragma once
 
+#include "arguments.h"
+#include "device/backend.h"
 #include "fft/fft.h"
 #include "radar/doppler_design.h"
 #include "radar/range_compression.h"
-#include "runtime/stream_operation.h"
+#include <gnuradio/gpudsp/operation.h>
 
 namespace gr::gpudsp {
 
 //! Frames of pulses to maps of power: MTI, ranges, a transpose, Doppler, and back.
-class range_doppler_map final : public runtime::stream_operation
+class range_doppler_map final : public operation
 {
 public:
     //! Throws std::invalid_argument for the first value that breaks a rule.
     static void validate(const range_doppler_settings& settings);
+    static stream_format format_of(const range_doppler_settings& settings);
     static int frames_at_once(const dev::device& device,
                               const range_doppler_settings& settings);
 
@@ -22,7 +25,7 @@ public:
                       const range_doppler_settings& settings,
                       std::unique_ptr<range_compression> ranges);
 
-    void enqueue(const runtime::chunk& chunk) override;
+    void enqueue(const chunk& chunk) override;
 
 private:
     void make_maps(const gr_complex* in, float* out, int frames, dev::stream& stream);

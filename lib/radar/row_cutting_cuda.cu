@@ -17,7 +17,7 @@ void run_on_cuda(const row_cutting_job& job, dev::stream& stream)
                                  job.samples * bytes,
                                  job.rows,
                                  cudaMemcpyDeviceToDevice,
-                                 dev::native(stream)),
+                                 stream.cuda()),
                "cutting rows");
 }
 

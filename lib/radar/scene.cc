@@ -68,7 +68,7 @@ std::int64_t cycle_of(std::int64_t repeat, const radar_wave& wave)
 } // namespace
 
 scene::scene(dev::device& device, const scene_settings& settings)
-    : stream_operation(device, { {}, { sizeof(std::complex<float>) } }),
+    : operation(device, { {}, { sizeof(std::complex<float>) } }),
       d_wave(wave_of(settings)),
       d_cycle(cycle_of(settings.repeat, d_wave)),
       d_noise(static_cast<float>(require_level("noise", settings.noise) / std::sqrt(2))),
@@ -96,23 +96,23 @@ void scene::set_targets(const std::vector<scene_target>& targets)
                 "be below that of light");
         require_level("a target's amplitude", target.amplitude);
     }
-    d_next.post(std::make_unique<target_list>(device(), targets));
+    d_next.post(std::make_unique<target_list>(compute_device(), targets));
 }
 
-void scene::enqueue(const runtime::chunk& chunk)
+void scene::enqueue(const chunk& chunk)
 {
     const auto count = static_cast<std::int64_t>(chunk.items);
-    run(echoes_job{ chunk.output<std::complex<float>>(),
-                    position,
-                    count,
-                    d_wave,
-                    d_targets->data(),
-                    static_cast<int>(d_targets->size()),
-                    d_cycle,
-                    d_still.data(),
-                    d_noise,
-                    d_seed },
-        chunk.stream);
+    run_job(echoes_job{ chunk.output<std::complex<float>>(),
+                        position,
+                        count,
+                        d_wave,
+                        d_targets->data(),
+                        static_cast<int>(d_targets->size()),
+                        d_cycle,
+                        d_still.data(),
+                        d_noise,
+                        d_seed },
+            chunk.stream);
     position += count;
 }
 

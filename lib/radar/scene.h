@@ -2,15 +2,17 @@
 
 #pragma once
 
-#include "device/array.h"
+#include "arguments.h"
+#include "device/backend.h"
 #include "radar/echoes.h"
 #include "runtime/handover.h"
-#include "runtime/stream_operation.h"
+#include <gnuradio/gpudsp/device.h>
+#include <gnuradio/gpudsp/operation.h>
 
 namespace gr::gpudsp {
 
 //! The samples of a scene, from any position on.
-class scene final : public runtime::stream_operation
+class scene final : public operation
 {
 public:
     scene(dev::device& device, const scene_settings& settings);
@@ -18,14 +20,14 @@ public:
     //! On any thread.
     void set_targets(const std::vector<scene_target>& targets);
 
-    void refresh() override { d_next.take(d_targets); }
-    void enqueue(const runtime::chunk& chunk) override;
+    void refresh() { d_next.take(d_targets); }
+    void enqueue(const chunk& chunk) override;
 
     //! As many samples as take a small part of a second, so that stop() is prompt.
     std::size_t max_at_once() const
     {
         const std::size_t echoes =
-            device().code() == dev::backend::cuda ? 1 << 28 : 1 << 21;
+            compute_device().code() == dev::backend::cuda ? 1 << 28 : 1 << 21;
         return echoes / (d_targets->size() + 1);
     }
 

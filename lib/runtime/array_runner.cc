@@ -5,11 +5,11 @@
 
 namespace gr::gpudsp::runtime {
 
-array_runner::array_runner(dev::device& device, const stream_format& format)
-    : d_device(device), d_format(format), d_pipeline(device, format)
+array_runner::array_runner(operation& op)
+    : d_op(op), d_device(op.compute_device()), d_pipeline(d_device, op.format())
 {
     d_ports.in.resize(1);
-    d_ports.out.resize(format.outputs.size());
+    d_ports.out.resize(op.format().outputs.size());
 }
 
 template <class Byte>
@@ -25,8 +25,7 @@ port<Byte> array_runner::locate(Byte* array, const char* name)
     return { { false, true, where == dev::residence::pinned }, nullptr, array };
 }
 
-std::size_t array_runner::run(operation& op,
-                              const void* input,
+std::size_t array_runner::run(const void* input,
                               std::size_t items,
                               std::initializer_list<void*> outputs)
 {
@@ -35,13 +34,13 @@ std::size_t array_runner::run(operation& op,
     d_device.activate();
     d_ports.in[0] = locate(static_cast<const char*>(input), "the input");
     auto out = d_ports.out.begin();
-    auto item_size = d_format.outputs.begin();
+    auto item_size = d_op.format().outputs.begin();
     const auto in_begin = reinterpret_cast<std::uintptr_t>(input);
     for (void* array : outputs) {
         const auto begin = reinterpret_cast<std::uintptr_t>(array);
-        const auto end = begin + op.output_size(items) * *item_size++;
+        const auto end = begin + d_op.output_size(items) * *item_size++;
         require(!array || end <= in_begin ||
-                    begin >= in_begin + items * d_format.inputs[0],
+                    begin >= in_begin + items * d_op.format().inputs[0],
                 "out",
                 "overlapping the input",
                 "be apart from it");
@@ -50,7 +49,7 @@ std::size_t array_runner::run(operation& op,
     d_pipeline.prepare(d_ports);
 
     try {
-        const std::size_t produced = d_pipeline.run(op, d_ports, items, 0);
+        const std::size_t produced = d_pipeline.run(d_op, d_ports, items, 0);
         d_pipeline.finish();
         return produced;
     } catch (...) {

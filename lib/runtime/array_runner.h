@@ -7,29 +7,25 @@
 
 namespace gr::gpudsp::runtime {
 
-//! Runs an operation of one input on plain arrays, wherever they lie.
+//! Runs an operation with one input on plain arrays, in host or device memory.
 class array_runner
 {
 public:
-    array_runner(dev::device& device, const stream_format& format);
+    explicit array_runner(operation& op);
 
     /*!
      * Returns the number of output items, which are complete on return. \p outputs has
      * an entry for each port, null if that output is not wanted.
      */
-    std::size_t run(operation& op,
-                    const void* input,
-                    std::size_t items,
-                    std::initializer_list<void*> outputs);
-
-    dev::device& device() const { return d_device; }
+    std::size_t
+    run(const void* input, std::size_t items, std::initializer_list<void*> outputs);
 
 private:
     template <class Byte>
     port<Byte> locate(Byte* array, const char* name);
 
+    operation& d_op;
     dev::device& d_device;
-    const stream_format d_format;
     pipeline d_pipeline;
     ports d_ports;
 };

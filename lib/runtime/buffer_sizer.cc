@@ -1,14 +1,31 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "runtime/buffer_sizer.h"
-#include <algorithm>
+#include "integers.h"
+#include "runtime/flow_meter.h"
 
 namespace gr::gpudsp::runtime {
 
-std::size_t buffer_sizer::before_allocation(gr::block& block,
-                                            int outputs,
-                                            const stream_format& format,
-                                            batch_limits limits)
+static constexpr std::size_t gpu_batch_bytes = std::size_t{ 8 } << 20;
+static constexpr std::size_t host_batch_bytes = std::size_t{ 256 } << 10;
+
+std::size_t batch_items(const stream_format& format, const batch_limits& limits)
+{
+    std::size_t items =
+        std::max(format.items_in(limits.on_host ? host_batch_bytes : gpu_batch_bytes),
+                 format.efficient_items);
+    if (limits.expected_rate > 0) {
+        const double arriving =
+            limits.expected_rate *
+            std::max(flow_meter::queue_time.count(), limits.max_latency);
+        items = static_cast<std::size_t>(std::min(static_cast<double>(items), arriving));
+    }
+    if (limits.max_output > 0)
+        items = std::min(items, format.inputs_for(limits.max_output / 2));
+    return std::max(round_down(items, format.step), format.step);
+}
+
+void buffer_sizer::before_allocation(gr::block& block, int outputs, batch_limits limits)
 {
     d_caps.resize(static_cast<std::size_t>(outputs));
     for (int port = 0; port < outputs; ++port) {
@@ -16,28 +33,30 @@ std::size_t buffer_sizer::before_allocation(gr::block& block,
         cap& known = d_caps[port];
         if (block.max_output_buffer(port) != known.by_scheduler)
             known.by_user = block.max_output_buffer(port);
-        const std::size_t maximum = user_cap(port);
-        if (maximum > 0 && (limits.max_output == 0 || maximum < limits.max_output))
-            limits.max_output = maximum;
+        const std::size_t items = user_cap(port);
+        if (items > 0 && (limits.max_output == 0 || items < limits.max_output))
+            limits.max_output = items;
     }
 
     // A stock filter's history would make the buffer this large, and a branch that
     // bypasses the filter and waits out its delay depends on that.
-    const std::size_t batch = batch_items(format, limits);
-    const std::size_t half_buffer =
-        limits.max_output > 0 ? batch : std::max(batch, format.step + format.memory);
-    // A buffer holds one item less than its size, which frames cannot do without.
+    peer& self = *peer::of(block);
+    const stream_format& format = self.op.format();
+    d_batch = batch_items(format, limits);
+    self.min_call = format.step + (limits.max_output > 0 ? 0 : format.memory);
+    const std::size_t half_buffer = std::max(d_batch, self.min_call.load());
+    self.input_buffer_items = 2 * (half_buffer + format.history + 1);
+
+    // A buffer holds one item less than its size, and frames need two whole ones.
     const long multiple =
         static_cast<long>(format.outputs_for(half_buffer)) + format.takes_tail;
     block.set_output_multiple(static_cast<int>(multiple));
-
     for (int port = 0; port < outputs; ++port) {
         cap& known = d_caps[port];
         known.by_scheduler =
             known.by_user > 0 ? std::max(known.by_user, 2 * multiple) : -1;
         block.set_max_output_buffer(port, known.by_scheduler);
     }
-    return batch;
 }
 
 void buffer_sizer::after_allocation(gr::block& block)

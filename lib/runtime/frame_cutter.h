@@ -2,47 +2,38 @@
 
 #pragma once
 
-#include <gnuradio/logger.h>
-#include <gnuradio/tags.h>
-#include <vector>
+#include <gnuradio/block.h>
+#include <gnuradio/gpudsp/operation.h>
 
 namespace gr::gpudsp::runtime {
 
-//! Keeps the calls of a block that works on frames in step with the stream's `frame`
-//! tags.
+//! The key of the tag on the first row of a frame.
+const pmt::pmt_t& frame_key();
+
+//! Keeps the calls of a block that works on frames aligned with its inputs' `frame` tags.
 class frame_cutter
 {
 public:
-    //! \p fate is what the warning says becomes of a frame that is cut short.
-    frame_cutter(std::size_t rows, const char* fate) : d_rows(rows), d_fate(fate) {}
+    explicit frame_cutter(const stream_format& format) : d_format(format) {}
 
-    static const pmt::pmt_t& key();
-
-    //! A stream that \p resumes has lost rows, so if it carried tags, the next is
-    //! awaited.
-    void restart(bool resumes)
-    {
-        d_is_lost = resumes && d_has_tags;
-        d_has_tags = d_is_lost;
-        d_short_frames = 0;
-    }
+    //! A stream that is \p resumed has lost rows, so if it has tags, the next is awaited.
+    void restart(bool resumed);
 
     /*!
-     * Shortens a call of \p items, from position \p first, to whole frames, or to fewer
-     * items than a frame if those belong to no whole one. \p tags are the call's frame
-     * tags.
+     * Shortens \p block's next call of \p items to whole frames. If the next items are
+     * not part of a whole frame, returns their number, which is less than a frame.
      */
-    std::size_t cut(std::uint64_t first,
-                    std::size_t items,
-                    const std::vector<gr::tag_t>& tags,
-                    gr::logger& log);
+    std::size_t cut(gr::block& block, std::size_t items, gr::logger& log);
+
+    //! The tags that cut() found, in order. Where inputs agree, the first one's is kept.
+    const std::vector<tag_t>& tags() const { return d_tags; }
 
 private:
-    std::size_t
-    align(std::uint64_t first, std::size_t items, const std::vector<gr::tag_t>& tags);
+    void collect_tags(gr::block& block, std::uint64_t first, std::size_t items);
+    std::size_t align(std::uint64_t first, std::size_t items);
 
-    const std::size_t d_rows;
-    const char* const d_fate;
+    const stream_format& d_format;
+    std::vector<tag_t> d_tags, d_port_tags;
     std::uint64_t d_short_frames = 0;
     bool d_has_tags = false;
     bool d_is_lost = false;

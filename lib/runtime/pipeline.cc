@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "runtime/pipeline.h"
+#include "integers.h"
 #include <algorithm>
 #include <cstring>
 #include <numeric>

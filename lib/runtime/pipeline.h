@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "device/device.h"
-#include "runtime/operation.h"
+#include <gnuradio/gpudsp/device.h>
+#include <gnuradio/gpudsp/operation.h>
 #include <cstdint>
 #include <memory>
 #include <vector>

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "runtime/output_window.h"
+#include "runtime/buffer_sizer.h"
+#include "runtime/flow_meter.h"
 #include <cppunit/extensions/HelperMacros.h>
 
 namespace gr::gpudsp {
@@ -13,14 +14,13 @@ class qa_batching : public CppUnit::TestFixture
     CPPUNIT_TEST_SUITE(qa_batching);
     CPPUNIT_TEST(a_batch_is_8_mib_on_the_larger_side);
     CPPUNIT_TEST(limits_lower_the_batch_but_not_below_a_step);
-    CPPUNIT_TEST(the_deadline_runs_from_the_first_pending_item);
-    CPPUNIT_TEST(a_slow_buffer_is_reported_once);
-    CPPUNIT_TEST(the_window_opens_for_a_fast_reader_and_closes_again);
-    CPPUNIT_TEST(one_gulp_does_not_open_the_window);
-    CPPUNIT_TEST(tags_narrow_the_window_down_to_its_floor);
+    CPPUNIT_TEST(the_meter_settles_at_50_ms_of_a_steady_flow);
+    CPPUNIT_TEST(the_meter_rises_for_a_fast_reader_and_falls_again);
+    CPPUNIT_TEST(filling_the_buffers_downstream_is_no_flow);
+    CPPUNIT_TEST(measurement_replaces_an_assumed_rate);
     CPPUNIT_TEST_SUITE_END();
 
-    static constexpr std::size_t mebi = 1 << 20, plenty = 1 << 30;
+    static constexpr std::size_t mebi = 1 << 20;
     const clock::time_point d_start{};
 
     static stream_format complex_format(std::size_t up, std::size_t down)
@@ -57,51 +57,41 @@ class qa_batching : public CppUnit::TestFixture
         assert_size(100, batch_items(format, { false, 1, 0.01, 1 }));
     }
 
-    void the_deadline_runs_from_the_first_pending_item()
+    void the_meter_settles_at_50_ms_of_a_steady_flow()
     {
-        batch_deadline deadline;
-        CPPUNIT_ASSERT(deadline.time_left(d_start, 250ms) == 250ms);
-        CPPUNIT_ASSERT(deadline.time_left(d_start + 100500us, 250ms) == 149ms);
-        CPPUNIT_ASSERT(deadline.time_left(d_start + 9s, 250ms) == 0ms);
-        deadline.clear();
-        CPPUNIT_ASSERT(deadline.time_left(d_start + 9s, 250ms) == 250ms);
+        flow_meter meter(mebi);
+        std::size_t items = 0;
+        for (std::uint64_t ms = 0; ms < 4000; ++ms)
+            items = meter.update(48 * ms, d_start + ms * 1ms);
+        CPPUNIT_ASSERT_DOUBLES_EQUAL(2400, items, 10);
+        // unlock() resets the count.
+        CPPUNIT_ASSERT_DOUBLES_EQUAL(2400, meter.update(0, d_start + 4s), 10);
     }
 
-    void a_slow_buffer_is_reported_once()
+    void the_meter_rises_for_a_fast_reader_and_falls_again()
     {
-        slow_buffer_watch watch;
-        CPPUNIT_ASSERT(!watch.proves_slow(0, 1000, d_start));
-        CPPUNIT_ASSERT(!watch.proves_slow(1, 1000, d_start + 900ms));
-        CPPUNIT_ASSERT(!watch.proves_slow(1500, 1000, d_start + 1s));
-        CPPUNIT_ASSERT(watch.proves_slow(3000, 1000, d_start + 3s));
-        CPPUNIT_ASSERT(!watch.proves_slow(3001, 1000, d_start + 9s));
-    }
-
-    void the_window_opens_for_a_fast_reader_and_closes_again()
-    {
-        output_window window(8192, mebi, d_start);
+        flow_meter meter(mebi);
         std::uint64_t read = 0;
-        for (int call = 0; call < 8; ++call)
-            read += window.room({ read, 0, plenty, plenty }, d_start + call * 1ms);
-        assert_size(mebi, window.room({ read, 0, plenty, plenty }, d_start + 9ms));
-        assert_size(0, window.room({ read, mebi - 100, plenty, plenty }, d_start + 9ms));
-        assert_size(50, window.room({ read, mebi - 100, 50, plenty }, d_start + 9ms));
-
-        window.room({ read, 0, plenty, plenty }, d_start + 1s);
-        assert_size(8192, window.room({ read + 48000, 0, plenty, plenty }, d_start + 2s));
+        std::size_t limit = 0;
+        for (int call = 0; call < 100; ++call) {
+            read += std::clamp<std::size_t>(limit, 8192, mebi) / 2;
+            limit = meter.update(read, d_start + call * 100us);
+        }
+        CPPUNIT_ASSERT(limit >= mebi);
+        CPPUNIT_ASSERT(meter.update(read, d_start + 3s) < 8192);
     }
 
-    void one_gulp_does_not_open_the_window()
+    void filling_the_buffers_downstream_is_no_flow()
     {
-        output_window window(8192, mebi, d_start);
-        assert_size(8192, window.room({ 8000, 0, plenty, plenty }, d_start + 1us));
+        assert_size(8192, flow_meter(mebi).update(8 * 8192, d_start + 1us));
     }
 
-    void tags_narrow_the_window_down_to_its_floor()
+    void measurement_replaces_an_assumed_rate()
     {
-        output_window window(8192, mebi, d_start);
-        assert_size(12800, window.room({ plenty, 100, plenty, 12800 }, d_start));
-        assert_size(8092, window.room({ plenty, 100, plenty, 0 }, d_start));
+        flow_meter meter(mebi);
+        meter.assume(1e6, d_start);
+        assert_size(50'000, meter.update(0, d_start));
+        CPPUNIT_ASSERT(meter.update(0, d_start + 2s) < 500);
     }
 };
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "device/select.h"
 #include "device/test_device.h"
 #include "testing/chains.h"
+#include <gnuradio/gpudsp/device.h>
 #include <cppunit/extensions/HelperMacros.h>
 #include <malloc.h>
 #include <filesystem>

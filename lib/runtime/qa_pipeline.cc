@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "device/array.h"
-#include "device/select.h"
 #include "runtime/pipeline.h"
 #include "testing/crossover.h"
+#include <gnuradio/gpudsp/device.h>
 #include <cppunit/extensions/HelperMacros.h>
 #include <set>
 
@@ -23,12 +22,19 @@ class qa_pipeline : public CppUnit::TestFixture
     dev::device& d_device = dev::select("auto");
 
     struct crossover final : operation {
+        explicit crossover(dev::device& device)
+            : operation(device, testing::crossover_format(history))
+        {
+        }
         void enqueue(const chunk& chunk) override { testing::cross_over(chunk); }
     };
 
     //! Outputs, for each chunk, the first item of the chunk before it.
     struct relay final : operation {
-        explicit relay(dev::device& device) : held(dev::array<float>::zeros(device, 1)) {}
+        relay(dev::device& device, const stream_format& format)
+            : operation(device, format), held(dev::array<float>::zeros(device, 1))
+        {
+        }
 
         void enqueue(const chunk& chunk) override
         {
@@ -74,7 +80,7 @@ class qa_pipeline : public CppUnit::TestFixture
                   { both, bytes_of(kept.data()), bytes_of(delayed.data()) } }
             };
             pipeline line(d_device, testing::crossover_format(history));
-            crossover op;
+            crossover op(d_device);
             line.prepare(where);
             CPPUNIT_ASSERT_EQUAL(items, line.run(op, where, items, history));
             line.last_stream().download(kept_copy.data(), kept.data(), bytes);
@@ -101,7 +107,7 @@ class qa_pipeline : public CppUnit::TestFixture
                            { { host, nullptr, bytes_of(out.data()) } } };
 
         pipeline line(d_device, format);
-        relay op(d_device);
+        relay op(d_device, format);
         line.prepare(where);
         line.run(op, where, items, 0);
         line.finish();

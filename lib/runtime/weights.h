@@ -3,8 +3,8 @@
 #pragma once
 
 #include "arguments.h"
-#include "device/array.h"
 #include "runtime/handover.h"
+#include <gnuradio/gpudsp/device.h>
 #include <complex>
 
 namespace gr::gpudsp {

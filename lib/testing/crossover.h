@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "runtime/operation.h"
+#include <gnuradio/gpudsp/operation.h>
 #include <numeric>
 
 namespace gr::gpudsp::testing {
@@ -11,7 +11,7 @@ namespace gr::gpudsp::testing {
  * An operation made of copies alone, so it runs on any device: output 0 is input 1, and
  * output 1 is input 0 as it was `history` items earlier.
  */
-inline void cross_over(const runtime::chunk& chunk)
+inline void cross_over(const chunk& chunk)
 {
     const std::size_t bytes = chunk.items * sizeof(float);
     if (chunk.out[0])
@@ -21,9 +21,9 @@ inline void cross_over(const runtime::chunk& chunk)
             chunk.out[1], static_cast<const float*>(chunk.in[0]) - chunk.history, bytes);
 }
 
-inline runtime::stream_format crossover_format(std::size_t history)
+inline stream_format crossover_format(std::size_t history)
 {
-    runtime::stream_format format;
+    stream_format format;
     format.inputs = format.outputs = { sizeof(float), sizeof(float) };
     format.history = history;
     return format;

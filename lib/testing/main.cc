@@ -2,7 +2,7 @@
 
 // Runs the CppUnit suite named on the command line, on the preferred device.
 
-#include "device/select.h"
+#include <gnuradio/gpudsp/device.h>
 #include <cppunit/extensions/TestFactoryRegistry.h>
 #include <cppunit/ui/text/TestRunner.h>
 #include <cstdlib>

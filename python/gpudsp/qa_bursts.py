@@ -28,8 +28,10 @@ class PowerSpectrum(qa.Case):
             self.assertAlmostEqual(row[32 - 5], 1, places=5)
 
     def test_tags_override_the_arguments(self):
-        block = gpudsp.power_spectrum(BINS, AVERAGE, samp_rate=640, center_freq=1000)
-        tags = qa.radio_tags(2 * ROW + 64, 9.5, rx_rate=6400, rx_freq=1e5)
+        block = gpudsp.power_spectrum(BINS, AVERAGE, samp_rate=643, center_freq=1000)
+        tags = qa.radio_tags(0, rx_rate=640) + qa.radio_tags(
+            2 * ROW + 64, 9.5, rx_rate=6400, rx_freq=1e5
+        )
         sink = qa.run(self.white("c", 5 * ROW), block, tags=tags, dtype=np.float32)
         frames = {
             t.offset: qa.pmt.to_python(t.value) for t in sink.block.tags() if str(t.key) == "frame"
@@ -41,6 +43,22 @@ class PowerSpectrum(qa.Case):
         self.assertEqual(sorted(axes), [(0, 680, 10, 4), (2, 96_800, 100, 4)])
         self.assertNotIn("rx_time", frames[0])
         self.assertAlmostEqual(qa.seconds_of(frames[2]["rx_time"]), 9.49, places=9)
+
+    def test_behind_a_stock_decimator_the_arguments_override_the_tags(self):
+        tags = qa.radio_tags(0, 3, rx_freq=1e5, rx_rate=6400)
+        tags += qa.radio_tags(20 * ROW, 9, rx_freq=1e5, rx_rate=6400)
+        for samp_rate, start, step, warnings in (640, 680, 10, 1), (1, 96_800, 100, 0):
+            block = gpudsp.power_spectrum(BINS, AVERAGE, samp_rate=samp_rate, center_freq=1000)
+            with qa.captured_log() as log:
+                chain = qa.blocks.keep_one_in_n(8, 10), block
+                sink = qa.run(self.white("c", 50 * ROW), *chain, tags=tags, dtype=np.float32)
+                self.assertEqual(log().count("rx_rate tag says 6400"), warnings)
+            frames = [qa.pmt.to_python(t.value) for t in sink.block.tags() if str(t.key) == "frame"]
+            got = [
+                (f["col_axis"]["start"], f["col_axis"]["step"], qa.seconds_of(f["rx_time"]))
+                for f in frames
+            ]
+            self.assertEqual(got, [(start, step, 3), (start, step, 9)])
 
     def test_bad_arguments(self):
         self.assert_refused("fft_size is 0", gpudsp.power_spectrum, 0)
@@ -59,7 +77,7 @@ class BurstDetector(qa.Case):
         n = np.arange(first * ROW, end * ROW)
         self.x[n] += 4 * np.exp(2j * np.pi * offset / BINS * n)
 
-    def bursts(self, tags=(), call_size=10_000_000, **settings):
+    def bursts(self, tags=(), call_size=None, **settings):
         spectrum = gpudsp.power_spectrum(BINS, AVERAGE, samp_rate=RATE, center_freq=433e6)
         detector = gpudsp.burst_detector(BINS, 40, **{"pfa": 1e-8, **settings})
         found = qa.messages(

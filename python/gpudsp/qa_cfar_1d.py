@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
+import itertools
+
 import numpy as np
 import qa_cfar_model as model
 import qa_support as qa
@@ -29,6 +31,19 @@ class Cfar1d(qa.Case):
     def test_a_stream_shorter_than_the_window_is_zeros(self):
         got = qa.run(self.powers(10), gpudsp.cfar_1d(16, 2)).items
         self.assertEqual(got.tolist(), [0] * 10)
+
+    def test_messages_cover_the_stream_to_its_last_cell(self):
+        for length, method in itertools.product((1, 5, 24, 25, 26, 400), ("ca", "go", "os")):
+            with self.subTest(method, length=length):
+                x = self.powers(length)
+                x[-1] = 1e4
+                row = gpudsp.kernel.cfar_2d(1, length, (0, 10), (0, 2), "cross", method, pfa=0.3)
+                want = np.flatnonzero(row.detect(x[None]))
+                block = gpudsp.cfar_1d(10, 2, method, pfa=0.3)
+                got = qa.messages(x, block, tags=qa.radio_tags(0, 0, rx_rate=100))
+                self.assertEqual([at for m in got for at in m["offset"]], want.tolist())
+                times = [qa.seconds_of(m["rx_time"]) + t for m in got for t in m["time_offset"]]
+                np.testing.assert_allclose(times, want / 100, atol=1e-9)
 
     def test_tags_move_with_their_cells(self):
         x = np.ones(1000, np.float32)

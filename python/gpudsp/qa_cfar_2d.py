@@ -117,16 +117,29 @@ class Cfar2d(qa.Case):
                 detector.detect(10 * np.log10(self.powers(16, 16)))
             self.assertEqual(log().count("looks like dB"), 1)
 
-    def test_one_row_has_no_use_for_training_rows(self):
-        plain, along = (gpudsp.kernel.cfar_2d(1, 300, n, 2) for n in (16, (0, 16)))
-        x = self.powers(1, 300)
-        self.assert_near(plain.threshold(x), along.threshold(x))
-        for make in gpudsp.cfar_2d, gpudsp.kernel.cfar_2d:
-            with qa.captured_log() as log:
-                make(1, 300, (0, 16), 2, method="os", rank=24)
-                self.assertNotIn("give train", log())
-                make(1, 300, 16, 2, method="os", rank=24)
-                self.assertEqual(log().count("give train as (0, 16)"), 1)
+    def test_one_row_or_column_holds_pfa_with_one_number_for_train(self):
+        x = self.powers(1000, 2000)
+        for shape, method, edge in itertools.product(
+            ((1, 2000), (2000, 1)), ("ca", "os"), ("shrink", "clamp", "wrap")
+        ):
+            with self.subTest(method, shape=shape, edge=edge):
+                detector = gpudsp.kernel.cfar_2d(*shape, 16, 2, method=method, pfa=1e-3, edge=edge)
+                hits = detector.detect(x.reshape(-1, *shape)).reshape(x.shape)[:, 18:-18]
+                self.assertAlmostEqual(np.count_nonzero(hits) / hits.size, 1e-3, delta=1e-4)
+
+    def test_looks_follow_the_average_in_the_frame_tags(self):
+        averages, cols = [16] * 3 + [1] * 2 + [4] * 3, 64
+        tags = [
+            qa.make_tag(at, "frame", qa.pmt.to_pmt({"average": averages[at]})) for at in (0, 3, 5)
+        ]
+
+        def factor(looks):
+            return gpudsp.cfar_2d(1, cols, 8, 1, looks=looks).factor()
+
+        for options, looks in ({}, averages), ({"looks": 2}, [2] * 8):
+            block, ones = gpudsp.cfar_2d(1, cols, 8, 1, **options), np.ones((8, cols), np.float32)
+            _, threshold = qa.run_ports(ones, block, ports=2, tags=tags, dtype=np.float32)
+            np.testing.assert_allclose(threshold.items[:, 32], list(map(factor, looks)), rtol=1e-6)
 
     def test_bad_arguments(self):
         for make in gpudsp.cfar_2d, gpudsp.kernel.cfar_2d:
@@ -140,7 +153,7 @@ class Cfar2d(qa.Case):
             self.assert_refused("edge is 'mirror'", make, 8, 8, 1, 1, edge=("wrap", "mirror"))
             self.assert_refused('is 9, .* rows .8. .*"wrap"', make, 8, 80, 3, 1, edge="wrap")
             self.assert_refused("rank is 17, .* 16", make, 8, 8, 1, 1, method="os", rank=17)
-            self.assert_refused("looks is 0", make, 8, 8, 1, 1, looks=0)
+            self.assert_refused("looks is -1", make, 8, 8, 1, 1, looks=-1)
             self.assert_refused("factor is -2", make, 8, 8, 1, 1, factor=-2)
             self.assert_refused("pfa is nan", make, 8, 8, 1, 1, pfa=np.nan)
 

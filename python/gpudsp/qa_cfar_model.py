@@ -18,6 +18,9 @@ def group_masks(train, guard, window):
 
 
 def noise(frame, train, guard, window="box", method="ca", rank=0, edge=("shrink", "shrink")):
+    # An axis of one cell has no window, if the other has one.
+    kept = [frame.shape[a] > 1 or frame.shape[1 - a] == 1 or train[1 - a] == 0 for a in (0, 1)]
+    train, guard = np.multiply(train, kept), np.multiply(guard, kept)
     cells = np.ma.masked_array(frame, dtype=float)
     for axis, size in enumerate(frame.shape):
         reach = train[axis] + guard[axis]

@@ -20,7 +20,7 @@ class Chains(qa.Case):
             got = "u" * (stats["bytes_uploaded"] > 0) + "d" * (stats["bytes_downloaded"] > 0)
             self.assertEqual((got, block.error()), ("" if block.device() == "cpu" else wish, ""))
 
-    def test_a_chain_stays_on_the_gpu_through_many_turns_of_the_rings(self):
+    def test_a_chain_stays_on_the_gpu_as_its_buffers_wrap(self):
         x, taps = self.white("c", 4_500_000), [self.white("f", n) for n in (5, 2500, 31, 200)]
         chain = [
             gpudsp.fir_filter_ccf(1, taps[0]),
@@ -123,16 +123,23 @@ class Chains(qa.Case):
         top.wait()
         self.assertEqual([at for at, _, _ in sink.tags], np.flatnonzero(sink.items).tolist())
 
-    def test_a_block_too_large_for_its_place_under_lock_says_so(self):
-        top, slow, sink = gr.top_block(), blocks.throttle(4, 1e6), blocks.null_sink(4)
-        top.connect(blocks.null_source(4), slow, sink)
+    def add_under_lock(self, first, block):
+        """Returns what the block makes of a stream of ones."""
+        top, beside, probe = gr.top_block(), blocks.probe_signal_f(), blocks.probe_signal_f()
+        top.connect(qa.source_of(np.ones(4096, np.float32), repeat=True), first, beside)
         self.start(top)
         top.lock()
-        top.disconnect(slow, sink)
-        top.connect(slow, block := gpudsp.fir_filter_fff(100_000, [1]), sink)
+        top.connect(first, block, probe)
         top.unlock()
-        self.seconds_until(block.error)
-        self.assertIn("needs 100000 at once", block.error())
+        self.seconds_until(lambda: probe.nitems_read(0) > 2 and beside.nitems_read(0) > 1e7)
+        top.stop()
+        self.assertEqual((beside.level(), block.error()), (1, ""))
+        return probe.level()
+
+    def test_a_block_added_under_lock_gets_the_buffer_that_it_needs(self):
+        for first in lambda: blocks.copy(4), lambda: gpudsp.fir_filter_fff(1, [1]):
+            self.assertEqual(self.add_under_lock(first(), gpudsp.integrate_ff(5_000_000)), 5e6)
+            self.assertEqual(self.add_under_lock(first(), gpudsp.fir_filter_fff(100_000, [3])), 3)
 
     def test_any_max_output_buffer_will_do(self):
         x = self.powers(8 * 512)
@@ -167,6 +174,18 @@ class Chains(qa.Case):
             sink = qa.Sink(top, join)
             top.run()
             self.assert_near(sink.items, 2 * x[:70_000])
+
+    def test_a_join_may_lag_by_more_than_a_stock_buffer(self):
+        x, lag = self.white("f", 400_000), 50_000
+        for forks_before_our_block in False, True:
+            top, ours, join = gr.top_block(), gpudsp.fir_filter_fff(1, [1]), blocks.sub_ff()
+            top.connect(source := qa.source_of(x), ours, join)
+            top.connect(
+                source if forks_before_our_block else ours, blocks.skiphead(4, lag), (join, 1)
+            )
+            sink = qa.Sink(top, join)
+            top.run()
+            np.testing.assert_array_equal(sink.items, x[:-lag] - x[lag:])
 
     def test_a_reader_that_needs_a_large_chunk_gets_it(self):
         x, block = self.white("f", 600_000), gpudsp.fir_filter_fff(1, [1])

@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
+import itertools
+
 import numpy as np
 import pmt
 import qa_support as qa
@@ -61,19 +63,26 @@ class FirFilter(qa.Case):
                 got = qa.run(x, make("ccf", decimation, taps)).items
                 self.assert_near(got, qa.filtered(taps[: len(x)], x, decimation))
 
-    def test_up_to_32_taps_integers_are_exact(self):
+    def test_up_to_64_taps_integers_are_exact(self):
         x = self.rng.integers(-99, 99, 20_000).astype(np.float32)
-        for decimation in 1, 3, 40:
-            taps = self.rng.integers(-99, 99, 32)
-            got = qa.run(x, make("fff", decimation, taps)).items
+        for kind, decimation, length in itertools.product(("fff", "fsf"), (1, 3, 40), (40, 64)):
+            taps = self.rng.integers(-9, 9, length)
+            got = qa.run(x, make(kind, decimation, taps)).items
             np.testing.assert_array_equal(got, qa.filtered(taps, x, decimation))
+
+    def test_long_filters_stay_accurate_at_large_decimations(self):
+        for decimation in 2240, 20_001:
+            x, taps = self.white("c", 100 * decimation), self.white("f", 20 * decimation)
+            self.assert_near(
+                qa.run(x, make("ccf", decimation, taps)).items, qa.filtered(taps, x, decimation)
+            )
 
     def test_short_output_truncates_and_saturates(self):
         x = np.array([1.9, -1.9, 1e9, -1e9, np.nan], np.float32)
         self.assertEqual(qa.run(x, make("fsf", 1, [1])).items.tolist(), [1, -1, 32767, -32768, 0])
 
     def test_a_nan_stays_near(self):
-        for kind, length, decimation in ("fff", 33, 1), ("ccf", 700, 9), ("fff", 3000, 2):
+        for kind, length, decimation in ("fff", 65, 1), ("ccf", 700, 9), ("fff", 3000, 2):
             with self.subTest(kind, taps=length):
                 x, taps = self.white(kind[0], 300_000), self.white("f", length)
                 want = qa.filtered(taps, x, decimation)
@@ -137,12 +146,6 @@ class FirFilter(qa.Case):
         self.assert_refused(r"taps\[1\] is inf", block.set_taps, [1, np.inf])
         self.assertEqual(block.taps(), [2])
         self.assertEqual(qa.run(np.ones(3, np.float32), block).items.tolist(), [2, 2, 2])
-
-    def test_a_ratio_changed_behind_the_blocks_back_is_a_fault(self):
-        block = make("fff", 2, [1])
-        gr.sync_decimator.set_decimation(block, 4)
-        self.assertEqual(len(qa.run(self.white("f", 1000), block).items), 0)
-        self.assertIn("fixed when a block is made", block.error())
 
     def test_bad_arguments(self):
         fff = gpudsp.fir_filter_fff

@@ -48,6 +48,13 @@ def source_of(x, tags=(), repeat=False):
     return make(x.reshape(-1).tolist(), repeat, width, list(tags))
 
 
+def paced(item_size, rate):
+    """A throttle that takes 10 ms at a time, as a sound card does."""
+    throttle = blocks.throttle(item_size, rate)
+    throttle.set_max_noutput_items(int(rate / 100))
+    return throttle
+
+
 class Sink:
     """Collects one output port as an array, with its tags."""
 
@@ -69,11 +76,18 @@ class Sink:
         return sorted((t.offset, str(t.key), pmt.to_python(t.value)) for t in self.block.tags())
 
 
-def run_ports(x, *chain, ports=1, tags=(), dtype=None, call_size=10_000_000):
+def cap_calls(chain, call_size):
+    """top_block.run() takes a cap too, but GNU Radio ignores it for blocks with outputs."""
+    for block in chain if call_size else ():
+        block.set_max_noutput_items(int(call_size))
+
+
+def run_ports(x, *chain, ports=1, tags=(), dtype=None, call_size=None):
     top = gr.top_block()
     top.connect(source_of(x, tags), *chain)
     sinks = [Sink(top, chain[-1], port, dtype) for port in range(ports)]
-    top.run(call_size)
+    cap_calls(chain, call_size)
+    top.run()
     return sinks
 
 
@@ -81,7 +95,7 @@ def run(x, *chain, **options):
     return run_ports(x, *chain, **options)[0]
 
 
-def messages(x, *chain, port="detections", tags=(), then=(), call_size=10_000_000):
+def messages(x, *chain, port="detections", tags=(), then=(), call_size=None):
     """What the chain's last block sends, or the last of `then`: (block, in, out) each."""
     top, store = gr.top_block(), blocks.message_debug()
     top.connect(source_of(x, tags), *chain)
@@ -89,7 +103,8 @@ def messages(x, *chain, port="detections", tags=(), then=(), call_size=10_000_00
     for block, way_in, way_out in (*then, (store, "store", None)):
         top.msg_connect(sender, port, block, way_in)
         sender, port = block, way_out
-    top.run(call_size)
+    cap_calls(chain, call_size)
+    top.run()
     return [pmt.to_python(store.get_message(i)) for i in range(store.num_messages())]
 
 
@@ -169,6 +184,15 @@ class Case(gr_unittest.TestCase):
             self.assertLess(time.monotonic() - began, patience, "it never happened")
             time.sleep(0.001)
         return time.monotonic() - began
+
+    def longest_queue(self, top, queued, sink, items=24_000):
+        """Runs until the sink has read so many items. Returns the most that queued() gave."""
+        samples = []
+        self.start(top)
+        self.seconds_until(lambda: samples.append(queued()) or sink.nitems_read(0) > items, 60)
+        top.stop()
+        top.wait()
+        return max(samples)
 
     def assert_near(self, got, want, tolerance=2e-6):
         self.assertEqual(got.shape, np.shape(want))

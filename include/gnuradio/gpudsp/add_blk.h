@@ -3,18 +3,20 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <gnuradio/sync_block.h>
 
 namespace gr::gpudsp {
 
 //! The sum of any number of inputs.
 template <class T>
-class GPUDSP_API add_blk : virtual public gr::sync_block, public device_block
+class GPUDSP_API add_blk : public device_block
 {
 public:
     using sptr = std::shared_ptr<add_blk>;
 
     static sptr make(int vlen = 1, const std::string& device = "auto");
+
+protected:
+    using device_block::device_block;
 };
 
 using add_ff = add_blk<float>;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <gnuradio/sync_block.h>
 
 namespace gr::gpudsp {
 
@@ -24,13 +23,16 @@ struct burst_settings {
  * within 2 bins and 8 rows, so a wide or long burst cannot hide itself. The first `train`
  * rows only train. A retune or a gap in the stream closes all bursts and trains anew.
  */
-class GPUDSP_API burst_detector : virtual public gr::sync_block, public device_block
+class GPUDSP_API burst_detector : public device_block
 {
 public:
     using sptr = std::shared_ptr<burst_detector>;
 
-    //! For \p device, see device_block.
+    //! For \p device, see dev::select().
     static sptr make(const burst_settings& settings, const std::string& device = "auto");
+
+protected:
+    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/cfar_block.h>
-#include <gnuradio/sync_block.h>
 
 namespace gr::gpudsp {
 
@@ -12,9 +11,10 @@ namespace gr::gpudsp {
  *
  * Output n is the verdict on input `n - (train + guard)`, and 0 before that; tags move
  * with it. The groups are the cells before and those after. At the stream's start the
- * window shrinks.
+ * window shrinks, as it does for the last inputs, whose verdicts are sent only as a
+ * message.
  */
-class GPUDSP_API cfar_1d : virtual public gr::sync_block, public cfar_block
+class GPUDSP_API cfar_1d : public cfar_block
 {
 public:
     using sptr = std::shared_ptr<cfar_1d>;
@@ -23,12 +23,15 @@ public:
      * \param train training cells on each side
      * \param guard cells skipped on each side, next to the cell under test
      * \param rule the method and the threshold
-     * \param device see device_block
+     * \param device see dev::select()
      */
     static sptr make(int train,
                      int guard,
                      const cfar_rule& rule = {},
                      const std::string& device = "auto");
+
+protected:
+    using cfar_block::cfar_block;
 };
 
 } // namespace gr::gpudsp

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/cfar_block.h>
-#include <gnuradio/sync_block.h>
 
 namespace gr::gpudsp {
 
@@ -14,18 +13,21 @@ namespace gr::gpudsp {
  * A `frame` tag restarts the count of rows. A frame cut short, by that tag or by the end
  * of the stream, comes out as zeros.
  */
-class GPUDSP_API cfar_2d : virtual public gr::sync_block, public cfar_block
+class GPUDSP_API cfar_2d : public cfar_block
 {
 public:
     using sptr = std::shared_ptr<cfar_2d>;
 
-    //! For \p device, see device_block.
+    //! For \p device, see dev::select().
     static sptr make(const cfar_2d_settings& settings,
                      const std::string& device = "auto");
 
     //! The most detections in one frame's message; 4096 at first. `count` counts all.
     virtual void set_max_detections(int count) = 0;
     virtual int max_detections() const = 0;
+
+protected:
+    using cfar_block::cfar_block;
 };
 
 } // namespace gr::gpudsp

@@ -20,14 +20,17 @@ public:
     //! The factor of a full window.
     virtual double factor() const = 0;
     //! Fixes the factor; 0 returns to the one solved for pfa().
-    virtual void set_factor(double factor) = 0;
+    void set_factor(double factor) { set_threshold(pfa(), factor); }
 
     virtual double pfa() const = 0;
     //! Solves the factor for \p pfa, in place of any fixed one.
-    virtual void set_pfa(double pfa) = 0;
+    void set_pfa(double pfa) { set_threshold(pfa, 0); }
 
     //! Both at once, with the constructor's meaning: a positive \p factor wins.
     virtual void set_threshold(double pfa, double factor) = 0;
+
+protected:
+    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

@@ -33,7 +33,9 @@ struct cfar_rule {
     double pfa = 1e-6; //!< The share of noise cells to be detected.
     double factor = 0; //!< If positive, used as it is instead of one solved for `pfa`.
     int rank = 0;      //!< For `os`, from 1; 0 is three quarters of the cells.
-    int looks = 1;     //!< Independent powers that were summed or averaged in each cell.
+    //! Independent powers that were summed or averaged in each cell. 0 stands for the
+    //! `average` in a cfar_2d block's frame tags, and otherwise for 1.
+    int looks = 0;
 };
 
 //! The window along one axis. Cells are counted on each side.

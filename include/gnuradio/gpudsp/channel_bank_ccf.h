@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <gnuradio/sync_decimator.h>
 #include <vector>
 
 namespace gr::gpudsp {
@@ -15,7 +14,7 @@ namespace gr::gpudsp {
  * may lie anywhere. The message port `freq` takes a dict with the keys "index" and
  * "freq".
  */
-class GPUDSP_API channel_bank_ccf : virtual public gr::sync_decimator, public device_block
+class GPUDSP_API channel_bank_ccf : public device_block
 {
 public:
     using sptr = std::shared_ptr<channel_bank_ccf>;
@@ -26,7 +25,7 @@ public:
      * \param center_freqs 1 to 1024 offsets from the input's centre, in Hz
      * \param sampling_freq the input's rate, in samples a second
      * \param vector_output one port of vectors instead of a port for each channel
-     * \param device see device_block
+     * \param device see dev::select()
      */
     static sptr make(int decimation,
                      const std::vector<float>& taps,
@@ -44,6 +43,9 @@ public:
 
     virtual void set_taps(const std::vector<float>& taps) = 0;
     virtual std::vector<float> taps() const = 0;
+
+protected:
+    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

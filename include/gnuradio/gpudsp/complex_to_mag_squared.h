@@ -3,18 +3,19 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <gnuradio/sync_block.h>
 
 namespace gr::gpudsp {
 
 //! The power of each complex sample.
-class GPUDSP_API complex_to_mag_squared : virtual public gr::sync_block,
-                                          public device_block
+class GPUDSP_API complex_to_mag_squared : public device_block
 {
 public:
     using sptr = std::shared_ptr<complex_to_mag_squared>;
 
     static sptr make(int vlen = 1, const std::string& device = "auto");
+
+protected:
+    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

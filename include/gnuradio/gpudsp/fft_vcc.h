@@ -3,12 +3,11 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <gnuradio/sync_block.h>
 
 namespace gr::gpudsp {
 
 //! The Fourier transform of each vector, not scaled.
-class GPUDSP_API fft_vcc : virtual public gr::sync_block, public device_block
+class GPUDSP_API fft_vcc : public device_block
 {
 public:
     using sptr = std::shared_ptr<fft_vcc>;
@@ -28,6 +27,9 @@ public:
     virtual bool set_window(const std::vector<float>& window) = 0;
     virtual void set_nthreads(int nthreads) = 0;
     virtual int nthreads() const = 0;
+
+protected:
+    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

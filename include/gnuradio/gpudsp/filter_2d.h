@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <gnuradio/sync_block.h>
 
 namespace gr::gpudsp {
 
@@ -13,7 +12,7 @@ namespace gr::gpudsp {
  * An item is a row. The result is SciPy's `convolve2d(frame, kernel, "same")`. A `frame`
  * tag restarts the row count, and a frame cut short comes out as zeros.
  */
-class GPUDSP_API filter_2d : virtual public gr::sync_block, public device_block
+class GPUDSP_API filter_2d : public device_block
 {
 public:
     using sptr = std::shared_ptr<filter_2d>;
@@ -26,6 +25,9 @@ public:
     virtual matrix kernel() const = 0;
     //! Of any shape, with up to 65536 weights. It takes effect between frames.
     virtual void set_kernel(const matrix& kernel) = 0;
+
+protected:
+    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

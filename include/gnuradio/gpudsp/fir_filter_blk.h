@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <gnuradio/sync_decimator.h>
 #include <vector>
 
 namespace gr::gpudsp {
@@ -12,11 +11,11 @@ namespace gr::gpudsp {
  * \brief A decimating FIR filter. Replaces stock's fir_filter and fft_filter.
  *
  * `y[n] = sum h[k] x[n decimation - k]`, with zeros before the stream. The block picks
- * direct form or overlap-save by the sizes. Up to 32 taps it is always direct form, so
+ * direct form or overlap-save by the sizes. Up to 64 taps it is always direct form, so
  * small integers come out exact. Short output truncates toward zero and saturates.
  */
 template <class IN_T, class OUT_T, class TAP_T>
-class GPUDSP_API fir_filter_blk : virtual public gr::sync_decimator, public device_block
+class GPUDSP_API fir_filter_blk : public device_block
 {
 public:
     using sptr = std::shared_ptr<fir_filter_blk>;
@@ -24,7 +23,7 @@ public:
     /*!
      * \param decimation inputs for each output
      * \param taps 1 to 2^22 finite taps
-     * \param device see device_block
+     * \param device see dev::select()
      */
     static sptr make(int decimation,
                      const std::vector<TAP_T>& taps,
@@ -33,6 +32,9 @@ public:
     //! Takes any length while running, and never drops, repeats or shifts a sample.
     virtual void set_taps(const std::vector<TAP_T>& taps) = 0;
     virtual std::vector<TAP_T> taps() const = 0;
+
+protected:
+    using device_block::device_block;
 };
 
 using fir_filter_ccc = fir_filter_blk<gr_complex, gr_complex, gr_complex>;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <gnuradio/sync_decimator.h>
 #include <vector>
 
 namespace gr::gpudsp {
@@ -19,8 +18,7 @@ namespace gr::gpudsp {
  * The message port `freq` takes a dict with the key "freq", a pair, or a number.
  */
 template <class IN_T, class OUT_T, class TAP_T>
-class GPUDSP_API freq_xlating_fir_filter : virtual public gr::sync_decimator,
-                                           public device_block
+class GPUDSP_API freq_xlating_fir_filter : public device_block
 {
 public:
     using sptr = std::shared_ptr<freq_xlating_fir_filter>;
@@ -30,7 +28,7 @@ public:
      * \param taps the low-pass filter, 1 to 2^22 finite taps
      * \param center_freq the offset from the input's centre to bring to zero, in Hz
      * \param sampling_freq the input's rate, in samples a second
-     * \param device see device_block
+     * \param device see dev::select()
      */
     static sptr make(int decimation,
                      const std::vector<TAP_T>& taps,
@@ -43,6 +41,9 @@ public:
 
     virtual void set_taps(const std::vector<TAP_T>& taps) = 0;
     virtual std::vector<TAP_T> taps() const = 0;
+
+protected:
+    using device_block::device_block;
 };
 
 using freq_xlating_fir_filter_ccc =

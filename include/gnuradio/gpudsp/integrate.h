@@ -3,18 +3,20 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <gnuradio/sync_decimator.h>
 
 namespace gr::gpudsp {
 
 //! Sums each `decim` items into one.
 template <class T>
-class GPUDSP_API integrate : virtual public gr::sync_decimator, public device_block
+class GPUDSP_API integrate : public device_block
 {
 public:
     using sptr = std::shared_ptr<integrate>;
 
     static sptr make(int decim, int vlen = 1, const std::string& device = "auto");
+
+protected:
+    using device_block::device_block;
 };
 
 using integrate_ff = integrate<float>;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <gnuradio/sync_decimator.h>
 
 namespace gr::gpudsp {
 
@@ -12,8 +11,7 @@ namespace gr::gpudsp {
  *
  * At the head of a chain, a radio's sc16 samples cross to the GPU at half the size.
  */
-class GPUDSP_API interleaved_short_to_complex : virtual public gr::sync_decimator,
-                                                public device_block
+class GPUDSP_API interleaved_short_to_complex : public device_block
 {
 public:
     using sptr = std::shared_ptr<interleaved_short_to_complex>;
@@ -26,6 +24,9 @@ public:
 
     virtual void set_swap(bool swap) = 0;
     virtual void set_scale_factor(float scale_factor) = 0;
+
+protected:
+    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

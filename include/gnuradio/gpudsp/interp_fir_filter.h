@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <gnuradio/sync_interpolator.h>
 #include <vector>
 
 namespace gr::gpudsp {
@@ -15,8 +14,7 @@ namespace gr::gpudsp {
  * filtering, but no zero is multiplied.
  */
 template <class IN_T, class OUT_T, class TAP_T>
-class GPUDSP_API interp_fir_filter : virtual public gr::sync_interpolator,
-                                     public device_block
+class GPUDSP_API interp_fir_filter : public device_block
 {
 public:
     using sptr = std::shared_ptr<interp_fir_filter>;
@@ -24,7 +22,7 @@ public:
     /*!
      * \param interpolation outputs for each input
      * \param taps 1 to 2^22 finite taps, at the output's rate
-     * \param device see device_block
+     * \param device see dev::select()
      */
     static sptr make(int interpolation,
                      const std::vector<TAP_T>& taps,
@@ -33,6 +31,9 @@ public:
     virtual void set_taps(const std::vector<TAP_T>& taps) = 0;
     //! Padded with zeros to a multiple of the interpolation.
     virtual std::vector<TAP_T> taps() const = 0;
+
+protected:
+    using device_block::device_block;
 };
 
 using interp_fir_filter_ccc = interp_fir_filter<gr_complex, gr_complex, gr_complex>;

@@ -3,13 +3,12 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <gnuradio/sync_block.h>
 
 namespace gr::gpudsp {
 
 //! Multiplies each sample by a constant.
 template <class T>
-class GPUDSP_API multiply_const : virtual public gr::sync_block, public device_block
+class GPUDSP_API multiply_const : public device_block
 {
 public:
     using sptr = std::shared_ptr<multiply_const>;
@@ -18,6 +17,9 @@ public:
 
     virtual T k() const = 0;
     virtual void set_k(T k) = 0;
+
+protected:
+    using device_block::device_block;
 };
 
 using multiply_const_ff = multiply_const<float>;

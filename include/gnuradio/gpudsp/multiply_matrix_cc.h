@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <gnuradio/sync_block.h>
 
 namespace gr::gpudsp {
 
@@ -13,7 +12,7 @@ namespace gr::gpudsp {
  * A has a row for each output and a column for each input. The message port `set_A` takes
  * a vector or a tuple of rows.
  */
-class GPUDSP_API multiply_matrix_cc : virtual public gr::sync_block, public device_block
+class GPUDSP_API multiply_matrix_cc : public device_block
 {
 public:
     using sptr = std::shared_ptr<multiply_matrix_cc>;
@@ -28,6 +27,9 @@ public:
     virtual matrix get_A() const = 0;
     //! As the stock block: logs an error and returns false if the shape differs.
     virtual bool set_A(const matrix& A) = 0;
+
+protected:
+    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

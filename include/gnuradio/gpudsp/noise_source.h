@@ -4,7 +4,6 @@
 
 #include <gnuradio/analog/noise_type.h>
 #include <gnuradio/gpudsp/device_block.h>
-#include <gnuradio/sync_block.h>
 
 namespace gr::gpudsp {
 
@@ -14,7 +13,7 @@ namespace gr::gpudsp {
  * One seed, 0 included, gives one stream on one kind of device.
  */
 template <class T>
-class GPUDSP_API noise_source : virtual public gr::sync_block, public device_block
+class GPUDSP_API noise_source : public device_block
 {
 public:
     using sptr = std::shared_ptr<noise_source>;
@@ -29,6 +28,9 @@ public:
     virtual analog::noise_type_t type() const = 0;
     virtual void set_amplitude(float ampl) = 0;
     virtual float amplitude() const = 0;
+
+protected:
+    using device_block::device_block;
 };
 
 using noise_source_f = noise_source<float>;

@@ -4,7 +4,6 @@
 
 #include <gnuradio/fft/window.h>
 #include <gnuradio/gpudsp/device_block.h>
-#include <gnuradio/sync_decimator.h>
 
 namespace gr::gpudsp {
 
@@ -15,12 +14,16 @@ namespace gr::gpudsp {
  * reads 1. The first row, and each that holds an rx_time, rx_rate or rx_freq tag, gets a
  * `frame` tag with its axes, its time and `average`.
  */
-class GPUDSP_API power_spectrum : virtual public gr::sync_decimator, public device_block
+class GPUDSP_API power_spectrum : public device_block
 {
 public:
     using sptr = std::shared_ptr<power_spectrum>;
 
-    //! The stream's tags override \p samp_rate and \p center_freq.
+    /*!
+     * The stream's tags override \p samp_rate and \p center_freq, unless the first
+     * rx_rate differs from a given \p samp_rate by over 1 %, as it does behind a stock
+     * decimator.
+     */
     static sptr make(int fft_size,
                      int average = 1,
                      fft::window::win_type window = fft::window::WIN_HANN,
@@ -30,6 +33,9 @@ public:
 
     //! For a stream without tags; takes effect as a tag would.
     virtual void set_center_freq(double center_freq) = 0;
+
+protected:
+    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

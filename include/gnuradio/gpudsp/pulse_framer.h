@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <gnuradio/block.h>
 #include <gnuradio/gpudsp/device_block.h>
 
 namespace gr::gpudsp {
@@ -14,7 +13,7 @@ namespace gr::gpudsp {
  * rx_time tag shows that samples were lost, the damaged frames are dropped, and their
  * numbers skipped, so that ranges never shift.
  */
-class GPUDSP_API pulse_framer : virtual public gr::block, public device_block
+class GPUDSP_API pulse_framer : public device_block
 {
 public:
     using sptr = std::shared_ptr<pulse_framer>;
@@ -34,6 +33,9 @@ public:
     virtual void set_start(std::int64_t start) = 0;
     //! The frames that lost samples have cost in this run.
     virtual std::uint64_t lost_frames() const = 0;
+
+protected:
+    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

@@ -4,7 +4,6 @@
 
 #include <gnuradio/gpudsp/device_block.h>
 #include <gnuradio/gpudsp/scene_settings.h>
-#include <gnuradio/sync_block.h>
 
 namespace gr::gpudsp {
 
@@ -15,7 +14,7 @@ namespace gr::gpudsp {
  * UHD's tags and, on request, overflows. It is as fast as its readers; a throttle paces
  * it.
  */
-class GPUDSP_API radar_scene : virtual public gr::sync_block, public device_block
+class GPUDSP_API radar_scene : public device_block
 {
 public:
     using sptr = std::shared_ptr<radar_scene>;
@@ -26,6 +25,9 @@ public:
     //! Loses \p samples after those that have been made so far, as a radio's overflow
     //! does.
     virtual void overflow(std::int64_t samples) = 0;
+
+protected:
+    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

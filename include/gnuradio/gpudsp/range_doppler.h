@@ -4,7 +4,6 @@
 
 #include <gnuradio/fft/window.h>
 #include <gnuradio/gpudsp/device_block.h>
-#include <gnuradio/sync_block.h>
 
 namespace gr::gpudsp {
 
@@ -41,7 +40,7 @@ struct range_doppler_settings {
  * unit echo on a bin reads 1. With it, each row is divided by its noise gain, so that
  * white noise keeps its level. Each map's first row gets a `frame` tag with the axes.
  */
-class GPUDSP_API range_doppler : virtual public gr::sync_block, public device_block
+class GPUDSP_API range_doppler : public device_block
 {
 public:
     // These change the axes of the next map.
@@ -49,6 +48,9 @@ public:
     virtual double range_offset() const = 0;
     virtual void set_center_freq(double center_freq) = 0;
     virtual double center_freq() const = 0;
+
+protected:
+    using device_block::device_block;
 };
 
 //! Column c is the row's correlation with the pulse, from its sample c on.
@@ -61,6 +63,9 @@ public:
     static sptr make(const range_doppler_settings& settings,
                      const std::vector<gr_complex>& reference,
                      const std::string& device = "auto");
+
+protected:
+    using range_doppler::range_doppler;
 };
 
 //! The input is dechirped, `tx * conj(rx)`, and column c is bin c of a row's transform.
@@ -73,6 +78,9 @@ public:
     static sptr make(const range_doppler_settings& settings,
                      double slope,
                      const std::string& device = "auto");
+
+protected:
+    using range_doppler::range_doppler;
 };
 
 } // namespace gr::gpudsp

@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <gnuradio/block.h>
 #include <gnuradio/gpudsp/device_block.h>
 #include <vector>
 
@@ -16,7 +15,7 @@ namespace gr::gpudsp {
  * outputs.
  */
 template <class IN_T, class OUT_T, class TAP_T>
-class GPUDSP_API rational_resampler : virtual public gr::block, public device_block
+class GPUDSP_API rational_resampler : public device_block
 {
 public:
     using sptr = std::shared_ptr<rational_resampler>;
@@ -28,7 +27,7 @@ public:
      *        ratio is reduced and a low-pass filter is designed.
      * \param fractional_bw that filter's pass band as a share of the lower rate, below
      *        0.5. 0 or less stands for 0.4.
-     * \param device see device_block
+     * \param device see dev::select()
      */
     static sptr make(int interpolation,
                      int decimation,
@@ -36,12 +35,12 @@ public:
                      float fractional_bw = 0,
                      const std::string& device = "auto");
 
-    virtual unsigned interpolation() const = 0;
-    virtual unsigned decimation() const = 0;
-
     virtual void set_taps(const std::vector<TAP_T>& taps) = 0;
     //! Padded with zeros to a multiple of the interpolation.
     virtual std::vector<TAP_T> taps() const = 0;
+
+protected:
+    using device_block::device_block;
 };
 
 using rational_resampler_ccc = rational_resampler<gr_complex, gr_complex, gr_complex>;

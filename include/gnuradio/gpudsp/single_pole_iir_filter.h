@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <gnuradio/sync_block.h>
 
 namespace gr::gpudsp {
 
@@ -13,8 +12,7 @@ namespace gr::gpudsp {
  * The state is kept in double precision, so a small `alpha` is as exact as a large one.
  */
 template <class T>
-class GPUDSP_API single_pole_iir_filter : virtual public gr::sync_block,
-                                          public device_block
+class GPUDSP_API single_pole_iir_filter : public device_block
 {
 public:
     using sptr = std::shared_ptr<single_pole_iir_filter>;
@@ -23,6 +21,9 @@ public:
     static sptr make(double alpha, int vlen = 1, const std::string& device = "auto");
 
     virtual void set_taps(double alpha) = 0;
+
+protected:
+    using device_block::device_block;
 };
 
 using single_pole_iir_filter_ff = single_pole_iir_filter<float>;

@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <gnuradio/block.h>
 #include <gnuradio/gpudsp/device_block.h>
 
 namespace gr::gpudsp {
@@ -14,12 +13,15 @@ namespace gr::gpudsp {
  * short is dropped.
  */
 template <class T>
-class GPUDSP_API transpose : virtual public gr::block, public device_block
+class GPUDSP_API transpose : public device_block
 {
 public:
     using sptr = std::shared_ptr<transpose>;
 
     static sptr make(int rows, int cols, const std::string& device = "auto");
+
+protected:
+    using device_block::device_block;
 };
 
 using transpose_ff = transpose<float>;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <gnuradio/sync_block.h>
 
 namespace gr::gpudsp {
 
@@ -15,13 +14,16 @@ namespace gr::gpudsp {
  * itself gives -2; otherwise 1. The output is int32.
  */
 template <class T>
-class GPUDSP_API trend_check : virtual public gr::sync_block, public device_block
+class GPUDSP_API trend_check : public device_block
 {
 public:
     using sptr = std::shared_ptr<trend_check>;
 
-    //! For \p device, see device_block.
+    //! For \p device, see dev::select().
     static sptr make(int vlen, int duration, const std::string& device = "auto");
+
+protected:
+    using device_block::device_block;
 };
 
 using trend_check_ii = trend_check<std::int32_t>;

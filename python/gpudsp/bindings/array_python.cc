@@ -54,7 +54,7 @@ analog::noise_type_t to_noise_type(const py::handle& type)
 template <class Block>
 void bind_per_vector(py::module_& module, const std::string& name, const char* help)
 {
-    bind_block<Block, sync_block>(module, name, help)
+    bind_block<Block>(module, name, help)
         .def(py::init([](const object& vlen, const std::string& device) {
                  return make<Block>(to_int("vlen", vlen), device);
              }),
@@ -70,8 +70,7 @@ void bind_typed(py::module_& module, const std::string& letters)
         module, "add_" + letters, "The sum of any number of inputs.");
 
     using scale = multiply_const<T>;
-    bind_block<scale, sync_block>(
-        module, "multiply_const_" + letters, "Multiplies each sample by k.")
+    bind_block<scale>(module, "multiply_const_" + letters, "Multiplies each sample by k.")
         .def(py::init([](T k, const object& vlen, const std::string& device) {
                  return make<scale>(k, to_int("vlen", vlen), device);
              }),
@@ -82,7 +81,7 @@ void bind_typed(py::module_& module, const std::string& letters)
         .def("k", &scale::k)
         .def("set_k", &scale::set_k, "k"_a);
 
-    bind_block<integrate<T>, sync_decimator>(
+    bind_block<integrate<T>>(
         module, "integrate_" + letters, "Sums each `decim` items into one.")
         .def(py::init(
                  [](const object& decim, const object& vlen, const std::string& device) {
@@ -95,7 +94,7 @@ void bind_typed(py::module_& module, const std::string& letters)
              "device"_a = "auto");
 
     using pole = single_pole_iir_filter<T>;
-    bind_block<pole, sync_block>(
+    bind_block<pole>(
         module,
         "single_pole_iir_filter_" + letters,
         "y[n] = alpha x[n] + (1 - alpha) y[n - 1], for each element of an item.")
@@ -108,7 +107,7 @@ void bind_typed(py::module_& module, const std::string& letters)
              "device"_a = "auto")
         .def("set_taps", &pole::set_taps, "alpha"_a);
 
-    bind_block<transpose<T>, block>(
+    bind_block<transpose<T>>(
         module,
         "transpose_" + letters,
         "Takes `rows` items of `cols` elements, and gives `cols` items of `rows`.")
@@ -126,7 +125,7 @@ void bind_typed(py::module_& module, const std::string& letters)
 template <class Block>
 void bind_noise(py::module_& module, const char* name)
 {
-    bind_block<Block, sync_block>(
+    bind_block<Block>(
         module,
         name,
         "White noise. type is analog.GR_GAUSSIAN or analog.GR_UNIFORM, or "
@@ -158,7 +157,7 @@ void bind_noise(py::module_& module, const char* name)
 void bind_shorts(py::module_& module)
 {
     using shorts = interleaved_short_to_complex;
-    bind_block<shorts, sync_decimator>(
+    bind_block<shorts>(
         module,
         "interleaved_short_to_complex",
         "Turns pairs of 16-bit integers into complex samples, divided by scale_factor.")
@@ -175,7 +174,7 @@ void bind_shorts(py::module_& module)
 void bind_matrix(py::module_& module)
 {
     using product = multiply_matrix_cc;
-    bind_block<product, sync_block>(
+    bind_block<product>(
         module,
         "multiply_matrix_cc",
         "y = A x. A has a row for each output and a column for each input.")
@@ -203,7 +202,7 @@ void bind_matrix(py::module_& module)
 
 void bind_fft(py::module_& module)
 {
-    bind_block<fft_vcc, sync_block>(
+    bind_block<fft_vcc>(
         module, "fft_vcc", "The Fourier transform of each vector, not scaled.")
         .def(py::init([](const object& fft_size,
                          bool forward,
@@ -239,10 +238,10 @@ void bind_fft(py::module_& module)
 
 void bind_filter_2d(py::module_& module)
 {
-    bind_block<filter_2d, sync_block>(module,
-                                      "filter_2d",
-                                      "scipy.signal.convolve2d(frame, kernel, 'same') on "
-                                      "frames of floats, a row an item.")
+    bind_block<filter_2d>(module,
+                          "filter_2d",
+                          "scipy.signal.convolve2d(frame, kernel, 'same') on "
+                          "frames of floats, a row an item.")
         .def(py::init([](const object& rows,
                          const object& cols,
                          const object& kernel,

@@ -14,31 +14,11 @@ auto make(const Arguments&... arguments)
     return without_gil([&] { return Block::make(arguments...); });
 }
 
-//! GNU Radio's base classes offer to change the ratio, which buffers and plans are made
-//! for.
-template <class Type>
-void fix_ratio(Type& type)
-{
-    for (const std::string ratio : { "decimation", "interpolation" })
-        if (py::hasattr(type, ("set_" + ratio).c_str()))
-            type.def(("set_" + ratio).c_str(),
-                     [ratio](const py::object& block, const py::object& value) {
-                         const py::object fixed = block.attr(ratio.c_str())();
-                         if (!value.equal(fixed))
-                             refuse(ratio,
-                                    value,
-                                    py::str("stay {}; make a new block").format(fixed));
-                     });
-}
-
-//! The Python class of a block that computes, below GNU Radio's \p Base.
-template <class Block, class Base>
+//! The Python class of a block that computes.
+template <class Block, class Base = device_block>
 auto bind_block(py::module_& module, const std::string& name, const char* help)
 {
-    py::class_<Block, Base, device_block, std::shared_ptr<Block>> type(
-        module, name.c_str(), help);
-    fix_ratio(type);
-    return type;
+    return py::class_<Block, Base, std::shared_ptr<Block>>(module, name.c_str(), help);
 }
 
 void bind_array_blocks(py::module_& module);

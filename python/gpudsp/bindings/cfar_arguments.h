@@ -29,7 +29,7 @@ cfar_2d_settings to_settings(const py::handle& rows,
  * \p make takes the settings and the device.
  */
 template <class Type, class Make>
-void def_cfar_2d_init(Type& type, Make make)
+void def_cfar_2d_init(Type& type, Make make, int default_looks)
 {
     using namespace py::literals;
     type.def(py::init([make](const py::object& rows,
@@ -63,7 +63,7 @@ void def_cfar_2d_init(Type& type, Make make)
              "pfa"_a = 1e-6,
              "factor"_a = 0.0,
              "rank"_a = 0,
-             "looks"_a = 1,
+             "looks"_a = default_looks,
              "edge"_a = "shrink",
              py::kw_only(),
              "device"_a = "auto");

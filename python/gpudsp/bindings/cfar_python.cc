@@ -33,7 +33,7 @@ void bind_cfar(py::module_& module)
              releases_gil(),
              "Both at once; a positive factor wins.");
 
-    py::class_<cfar_1d, sync_block, cfar_block, cfar_1d::sptr>(
+    py::class_<cfar_1d, cfar_block, cfar_1d::sptr>(
         module,
         "cfar_1d",
         "A constant-false-alarm-rate detector along a stream of linear power.\n\n"
@@ -64,14 +64,15 @@ void bind_cfar(py::module_& module)
              py::kw_only(),
              "device"_a = "auto");
 
-    py::class_<cfar_2d, sync_block, cfar_block, cfar_2d::sptr> frames(
+    py::class_<cfar_2d, cfar_block, cfar_2d::sptr> frames(
         module,
         "cfar_2d",
         "A constant-false-alarm-rate detector on frames of linear power, a row an "
         "item.\n\n"
         "Output 0 is the value at a detection and 0 elsewhere; output 1 is the "
-        "threshold. train, guard and edge take one value or a (rows, cols) pair.");
-    def_cfar_2d_init(frames, &cfar_2d::make);
+        "threshold. train, guard and edge take one value or a (rows, cols) pair. looks=0 "
+        "follows the `average` in the frame tags.");
+    def_cfar_2d_init(frames, &cfar_2d::make, 0);
     frames.def("max_detections", &cfar_2d::max_detections)
         .def(
             "set_max_detections",

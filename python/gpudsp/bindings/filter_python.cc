@@ -22,10 +22,10 @@ auto taps_for(const py::object& taps)
 }
 
 //! The class, with what every filter has.
-template <class Block, class Base>
+template <class Block>
 auto filter_class(py::module_& module, const char* name, const char* doc)
 {
-    auto type = bind_block<Block, Base>(module, name, doc);
+    auto type = bind_block<Block>(module, name, doc);
     return type.def("taps", &Block::taps, releases_gil())
         .def(
             "set_taps",
@@ -40,7 +40,7 @@ auto filter_class(py::module_& module, const char* name, const char* doc)
 template <class Block>
 void bind_fir(py::module_& module, const char* name)
 {
-    filter_class<Block, sync_decimator>(
+    filter_class<Block>(
         module,
         name,
         "A decimating FIR filter: y[n] = sum h[k] x[n decimation - k].\n\nReplaces the "
@@ -60,7 +60,7 @@ void bind_fir(py::module_& module, const char* name)
 template <class Block>
 void bind_translating(py::module_& module, const char* name)
 {
-    filter_class<Block, sync_decimator>(
+    filter_class<Block>(
         module,
         name,
         "Brings center_freq (Hz) down to zero, filters and decimates, in one pass.")
@@ -88,7 +88,7 @@ void bind_translating(py::module_& module, const char* name)
 template <class Block>
 void bind_interpolator(py::module_& module, const char* name)
 {
-    filter_class<Block, sync_interpolator>(module, name, "An interpolating FIR filter.")
+    filter_class<Block>(module, name, "An interpolating FIR filter.")
         .def(py::init([](const py::object& interpolation,
                          const py::object& taps,
                          const std::string& device) {
@@ -105,7 +105,7 @@ void bind_interpolator(py::module_& module, const char* name)
 template <class Block>
 void bind_resampler(py::module_& module, const char* name)
 {
-    filter_class<Block, block>(
+    filter_class<Block>(
         module,
         name,
         "Changes the rate by interpolation / decimation.\n\nWithout taps it designs the "
@@ -126,15 +126,13 @@ void bind_resampler(py::module_& module, const char* name)
              "taps"_a = py::list(),
              "fractional_bw"_a = 0.0,
              py::kw_only(),
-             "device"_a = "auto")
-        .def("interpolation", &Block::interpolation)
-        .def("decimation", &Block::decimation);
+             "device"_a = "auto");
 }
 
 void bind_channel_bank(py::module_& module)
 {
     using bank = channel_bank_ccf;
-    filter_class<bank, sync_decimator>(
+    filter_class<bank>(
         module,
         "channel_bank_ccf",
         "A freq_xlating_fir_filter_ccf for each of center_freqs, from one "

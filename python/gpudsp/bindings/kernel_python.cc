@@ -287,10 +287,12 @@ void bind_kernel(py::module_& module)
         module,
         "cfar_2d",
         "The cfar_2d block on arrays of shape (rows, cols) or (n, rows, cols).");
-    def_cfar_2d_init(detector,
-                     [](const cfar_2d_settings& settings, const std::string& device) {
-                         return std::make_unique<cfar_object>(settings, device);
-                     });
+    def_cfar_2d_init(
+        detector,
+        [](const cfar_2d_settings& settings, const std::string& device) {
+            return std::make_unique<cfar_object>(settings, device);
+        },
+        1);
     detector.def("device", &cfar_object::device)
         .def("find",
              &cfar_object::find,

@@ -16,12 +16,12 @@ using namespace py::literals;
 
 void bind_spectrum(py::module_& module)
 {
-    bind_block<power_spectrum, sync_decimator>(
+    bind_block<power_spectrum>(
         module,
         "power_spectrum",
         "Turns a complex stream into rows of power, each the mean of `average` "
         "spectra.\n\nThe stream's rx_rate and rx_freq tags override samp_rate and "
-        "center_freq.")
+        "center_freq, unless rx_rate differs from a given samp_rate by over 1 %.")
         .def(py::init([](const py::object& fft_size,
                          const py::object& average,
                          const py::object& window,
@@ -47,7 +47,7 @@ void bind_spectrum(py::module_& module)
 
 void bind_bursts(py::module_& module)
 {
-    bind_block<burst_detector, sync_block>(
+    bind_block<burst_detector>(
         module,
         "burst_detector",
         "Finds bursts in power_spectrum's rows, and sends one message on `bursts` for "
@@ -84,7 +84,7 @@ void bind_bursts(py::module_& module)
 template <class Block>
 void bind_trend(py::module_& module, const char* name)
 {
-    bind_block<Block, sync_block>(
+    bind_block<Block>(
         module,
         name,
         "For each cell of a row: 1 if the last `duration` non-zero values never fall on "

@@ -5,12 +5,29 @@
 
 namespace gr::gpudsp::bindings {
 
+//! Stock decimators and interpolators have a setter too. Ours says why it cannot work.
+template <class Type>
+static void
+bind_ratio(Type& type, const std::string& name, unsigned (device_block::*getter)() const)
+{
+    type.def(name.c_str(), getter)
+        .def(("set_" + name).c_str(),
+             [=](const device_block& block, const py::object& value) {
+                 const py::int_ fixed((block.*getter)());
+                 if (!value.equal(fixed))
+                     refuse(
+                         name, value, py::str("stay {}; make a new block").format(fixed));
+             });
+}
+
 static void bind_device_block(py::module_& module)
 {
     using namespace py::literals;
-    py::class_<device_block, std::shared_ptr<device_block>>(
-        module, "device_block", "What every block that computes on a device offers.")
-        .def("device", &device_block::device, "'cpu' or 'cuda:N'.")
+    py::class_<device_block, block, basic_block, std::shared_ptr<device_block>> type(
+        module, "device_block", "What every block that computes on a device offers.");
+    bind_ratio(type, "decimation", &device_block::decimation);
+    bind_ratio(type, "interpolation", &device_block::interpolation);
+    type.def("device", &device_block::device, "'cpu' or 'cuda:N'.")
         .def("error", &device_block::error, "'', or the fault that stopped the block.")
         .def(
             "stats",
@@ -29,8 +46,7 @@ static void bind_device_block(py::module_& module)
         .def("set_expected_rate",
              &device_block::set_expected_rate,
              "items_per_second"_a,
-             "Sizes the buffers for this input rate at the next start; 0 is for top "
-             "speed.")
+             "An optional hint: the next start sizes the buffers for this input rate.")
         .def("expected_rate", &device_block::expected_rate);
 }
 

@@ -56,7 +56,7 @@ void bind_chirp(py::module_& module)
 
 void bind_framer(py::module_& module)
 {
-    bind_block<pulse_framer, block>(
+    bind_block<pulse_framer>(
         module,
         "pulse_framer",
         "Cuts a complex stream into frames of `pulses` rows of `samples`.\n\nA row "
@@ -105,7 +105,7 @@ void bind_range_doppler(py::module_& module,
                         Convert convert,
                         const Flags&... flags)
 {
-    bind_block<Block, sync_block>(module, name, help)
+    bind_block<Block>(module, name, help)
         .def(
             py::init([convert](const object& samples,
                                const object& pulses,
@@ -159,7 +159,7 @@ void bind_range_doppler(py::module_& module,
 
 void bind_scene(py::module_& module)
 {
-    bind_block<radar_scene, sync_block>(
+    bind_block<radar_scene>(
         module,
         "radar_scene",
         "Stands in for a radar's radio: echoes of a chirp of `samples`, sent each "

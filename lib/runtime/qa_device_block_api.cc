@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+// Blocks written on the public base class, as a user would write them.
+
 #include "detect/cfar_stream.h"
-#include "device/select.h"
 #include "filter/fir_stream.h"
-#include "runtime/block_base.h"
 #include "testing/allocations.h"
 #include "testing/crossover.h"
 #include <gnuradio/blocks/head.h>
@@ -11,48 +11,65 @@
 #include <gnuradio/blocks/null_source.h>
 #include <gnuradio/blocks/vector_sink.h>
 #include <gnuradio/blocks/vector_source.h>
+#include <gnuradio/gpudsp/device.h>
+#include <gnuradio/gpudsp/device_block.h>
 #include <gnuradio/top_block.h>
 #include <cppunit/extensions/HelperMacros.h>
 
 namespace gr::gpudsp {
 namespace {
 
-struct any_block : virtual sync_block, device_block {
-};
-
-io_signature::sptr floats(int ports)
-{
-    return io_signature::make(ports, ports, sizeof(float));
-}
-
-class crossover_block final : public runtime::sync_base<any_block>
+class crossover_block final : public device_block
 {
 public:
     explicit crossover_block(std::size_t history)
-        : sync_block("crossover", floats(2), floats(2)),
-          sync_base(dev::select("auto"), testing::crossover_format(history))
+        : device_block("crossover", testing::crossover_format(history), "auto")
     {
     }
 
+    void enqueue(const chunk& chunk) override { testing::cross_over(chunk); }
+};
+
+//! Frames of 4 rows. Input 0 has one float per row and input 1 three, and both pass.
+class framed_block final : public device_block
+{
+public:
+    framed_block() : device_block("framed", shape(), "auto") {}
+
+    void enqueue(const chunk& chunk) override
+    {
+        for (std::size_t port = 0; port < 2; ++port)
+            chunk.stream.copy(
+                chunk.out[port], chunk.in[port], chunk.items * format().inputs[port]);
+    }
+
+    std::string hooks;
+
 private:
-    void enqueue(const runtime::chunk& chunk) override { testing::cross_over(chunk); }
+    static stream_format shape()
+    {
+        auto format = stream_format::framed(4, sizeof(float), sizeof(float));
+        format.inputs = format.outputs = { sizeof(float), 3 * sizeof(float) };
+        return format;
+    }
+
+    void begin_stream(bool /*resumed*/) override { hooks += "begin "; }
+    void end_stream() override { hooks += "end"; }
 };
 
 //! Runs an operation, and notes after each call how often its thread has allocated.
-class metered_block final : public runtime::sync_base<any_block>
+class metered_block final : public device_block
 {
 public:
-    metered_block(runtime::operation& op, const runtime::stream_format& format)
-        : sync_block("metered", floats(1), floats(1)),
-          sync_base(dev::select("auto"), format),
-          d_op(op)
+    explicit metered_block(operation& op)
+        : device_block("metered", op.format(), "auto"), d_op(op)
     {
     }
 
     std::uint64_t after_first = 0, after_last = 0;
 
 private:
-    void enqueue(const runtime::chunk& chunk) override { d_op.enqueue(chunk); }
+    void enqueue(const chunk& chunk) override { d_op.enqueue(chunk); }
 
     void end_call() override
     {
@@ -61,15 +78,16 @@ private:
             after_first = after_last;
     }
 
-    runtime::operation& d_op;
+    operation& d_op;
 };
 
 } // namespace
 
-class qa_block_base : public CppUnit::TestFixture
+class qa_device_block_api : public CppUnit::TestFixture
 {
-    CPPUNIT_TEST_SUITE(qa_block_base);
+    CPPUNIT_TEST_SUITE(qa_device_block_api);
     CPPUNIT_TEST(several_inputs_and_outputs_stay_on_the_device);
+    CPPUNIT_TEST(a_frame_tag_on_any_input_starts_a_frame);
     CPPUNIT_TEST(nothing_is_allocated_in_steady_state);
     CPPUNIT_TEST_SUITE_END();
 
@@ -110,17 +128,56 @@ class qa_block_base : public CppUnit::TestFixture
         CPPUNIT_ASSERT(b->stats().bytes_uploaded <= one_stream + one_stream / 100);
     }
 
-    static void assert_no_allocation(runtime::operation& op,
-                                     const runtime::stream_format& format)
+    static std::vector<tag_t> frame_tags_at(const std::vector<std::uint64_t>& offsets)
+    {
+        std::vector<tag_t> tags(offsets.size());
+        for (std::size_t i = 0; i < tags.size(); ++i) {
+            tags[i].offset = offsets[i];
+            tags[i].key = pmt::intern("frame");
+        }
+        return tags;
+    }
+
+    void a_frame_tag_on_any_input_starts_a_frame()
+    {
+        // Rows 4 and 5 are cut short by input 1, 10 by input 0, and 15 by the end.
+        constexpr std::size_t rows = 16;
+        const std::array offsets{ frame_tags_at({ 0, 11 }), frame_tags_at({ 0, 6 }) };
+        const auto top = make_top_block("frames");
+        const auto block = gnuradio::make_block_sptr<framed_block>();
+        std::vector<blocks::vector_sink_f::sptr> sinks;
+        for (const int port : { 0, 1 }) {
+            const int width = 1 + 2 * port;
+            const auto source = blocks::vector_source_f::make(
+                testing::ramp(rows * width, 1), false, width, offsets[port]);
+            top->connect(source, 0, block, port);
+            top->connect(
+                block, port, sinks.emplace_back(blocks::vector_sink_f::make(width)), 0);
+        }
+        top->run();
+
+        for (const int port : { 0, 1 }) {
+            const int width = 1 + 2 * port;
+            auto wanted = testing::ramp(rows * width, 1);
+            for (const int row : { 4, 5, 10, 15 })
+                std::fill_n(&wanted[row * width], width, 0);
+            CPPUNIT_ASSERT(sinks[port]->data() == wanted);
+            std::vector<std::uint64_t> tagged;
+            for (const tag_t& tag : sinks[port]->tags())
+                tagged.push_back(tag.offset);
+            CPPUNIT_ASSERT((tagged == std::vector<std::uint64_t>{ 0, 6, 11 }));
+        }
+        CPPUNIT_ASSERT_EQUAL(std::string("begin end"), block->hooks);
+    }
+
+    static void assert_no_allocation(operation& op)
     {
         const auto top = make_top_block("steady");
-        const auto block = gnuradio::make_block_sptr<metered_block>(op, format);
+        const auto block = gnuradio::make_block_sptr<metered_block>(op);
         const auto head = blocks::head::make(sizeof(float), 20'000'000);
         top->connect(blocks::null_source::make(sizeof(float)), 0, head, 0);
         top->connect(head, 0, block, 0);
         top->connect(block, 0, blocks::null_sink::make(sizeof(float)), 0);
-        block->set_expected_rate(
-            1e9); // No warning of a slow stream, which would allocate.
         top->run();
 
         CPPUNIT_ASSERT(block->stats().calls > 8 && block->after_first > 0);
@@ -136,14 +193,14 @@ class qa_block_base : public CppUnit::TestFixture
             const auto settings =
                 fir_settings::of<float, float>(std::vector<float>(taps, 1), 1, 1);
             fir_stream filter(device, settings);
-            assert_no_allocation(filter, settings.format());
+            assert_no_allocation(filter);
         }
         const auto settings = cfar_stream::settings_of(16, 2, {});
         cfar_stream detector(device, settings);
-        assert_no_allocation(detector, cfar_stream::format_of(settings));
+        assert_no_allocation(detector);
     }
 };
 
-CPPUNIT_TEST_SUITE_REGISTRATION(qa_block_base);
+CPPUNIT_TEST_SUITE_REGISTRATION(qa_device_block_api);
 
 } // namespace gr::gpudsp

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "arguments.h"
-#include "filter/filter_base.h"
+// The filters that do not translate: the decimator, the interpolator and the resampler.
+
+#include "filter/fir_stream.h"
 #include <gnuradio/filter/firdes.h>
+#include <gnuradio/gpudsp/fir_filter_blk.h>
+#include <gnuradio/gpudsp/interp_fir_filter.h>
 #include <gnuradio/gpudsp/rational_resampler.h>
 #include <numeric>
 
@@ -37,36 +40,75 @@ std::vector<Tap> default_taps(int interpolation, int decimation, float fractiona
     return { taps.begin(), taps.end() };
 }
 
-} // namespace
-
-template <class In, class Out, class Tap>
-class rational_resampler_impl final
-    : public filter_base<runtime::block_base<rational_resampler<In, Out, Tap>>, Tap>
+template <class Interface, class Tap>
+class fir_filter_impl final : public Interface
 {
 public:
-    rational_resampler_impl(const fir_settings& settings,
-                            float fractional_bw,
-                            const std::string& device)
-        : block("gpudsp_rational_resampler", stream_of<In>(), stream_of<Out>()),
-          rational_resampler_impl::filter_base(settings, device),
+    //! With a \p fractional_bw, empty taps stand for the resampler's default ones.
+    fir_filter_impl(const std::string& name,
+                    const fir_settings& settings,
+                    const std::string& device,
+                    std::optional<float> fractional_bw = {})
+        : Interface(name, settings.block_format(), device),
+          d_filter(this->compute_device(), settings),
           d_fractional_bw(fractional_bw)
     {
     }
 
     void set_taps(const std::vector<Tap>& taps) override
     {
-        rational_resampler_impl::filter_base::set_taps(
-            taps.empty()
-                ? default_taps<Tap>(interpolation(), decimation(), d_fractional_bw)
-                : taps);
+        d_filter.set_taps(taps.empty() && d_fractional_bw
+                              ? default_taps<Tap>(this->interpolation(),
+                                                  this->decimation(),
+                                                  *d_fractional_bw)
+                              : taps);
     }
+    std::vector<Tap> taps() const override { return d_filter.taps<Tap>(); }
 
-    unsigned interpolation() const override { return this->format().interpolation; }
-    unsigned decimation() const override { return this->format().decimation; }
+    std::size_t output_size(std::size_t items) const override
+    {
+        return d_filter.output_size(items);
+    }
+    void enqueue(const chunk& chunk) override { d_filter.enqueue(chunk); }
 
 private:
-    const float d_fractional_bw;
+    void begin_stream(bool /*resumed*/) override
+    {
+        d_filter.refresh();
+        d_filter.reset();
+    }
+
+    std::size_t begin_call(std::size_t items) override
+    {
+        d_filter.refresh();
+        return items;
+    }
+
+    fir_stream d_filter;
+    const std::optional<float> d_fractional_bw;
 };
+
+} // namespace
+
+template <class IN_T, class OUT_T, class TAP_T>
+auto fir_filter_blk<IN_T, OUT_T, TAP_T>::make(int decimation,
+                                              const std::vector<TAP_T>& taps,
+                                              const std::string& device) -> sptr
+{
+    return gnuradio::make_block_sptr<fir_filter_impl<fir_filter_blk, TAP_T>>(
+        "gpudsp_fir_filter", fir_settings::of<IN_T, OUT_T>(taps, 1, decimation), device);
+}
+
+template <class IN_T, class OUT_T, class TAP_T>
+auto interp_fir_filter<IN_T, OUT_T, TAP_T>::make(int interpolation,
+                                                 const std::vector<TAP_T>& taps,
+                                                 const std::string& device) -> sptr
+{
+    return gnuradio::make_block_sptr<fir_filter_impl<interp_fir_filter, TAP_T>>(
+        "gpudsp_interp_fir_filter",
+        fir_settings::of<IN_T, OUT_T>(taps, interpolation, 1),
+        device);
+}
 
 template <class IN_T, class OUT_T, class TAP_T>
 auto rational_resampler<IN_T, OUT_T, TAP_T>::make(int interpolation,
@@ -94,11 +136,19 @@ auto rational_resampler<IN_T, OUT_T, TAP_T>::make(int interpolation,
         settings.taps = default_taps<gr_complex>(
             settings.interpolation, settings.decimation, fractional_bw);
     }
-    settings.validate();
-    return gnuradio::make_block_sptr<rational_resampler_impl<IN_T, OUT_T, TAP_T>>(
-        settings, fractional_bw, device);
+    return gnuradio::make_block_sptr<fir_filter_impl<rational_resampler, TAP_T>>(
+        "gpudsp_rational_resampler", settings, device, fractional_bw);
 }
 
+template class fir_filter_blk<gr_complex, gr_complex, gr_complex>;
+template class fir_filter_blk<gr_complex, gr_complex, float>;
+template class fir_filter_blk<float, gr_complex, gr_complex>;
+template class fir_filter_blk<float, float, float>;
+template class fir_filter_blk<float, std::int16_t, float>;
+template class fir_filter_blk<std::int16_t, gr_complex, gr_complex>;
+template class interp_fir_filter<gr_complex, gr_complex, gr_complex>;
+template class interp_fir_filter<gr_complex, gr_complex, float>;
+template class interp_fir_filter<float, float, float>;
 template class rational_resampler<gr_complex, gr_complex, gr_complex>;
 template class rational_resampler<gr_complex, gr_complex, float>;
 template class rational_resampler<float, float, float>;

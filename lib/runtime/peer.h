@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include <gnuradio/block.h>
+#include <gnuradio/gpudsp/operation.h>
+#include <atomic>
+#include <chrono>
+
+namespace gr::gpudsp::runtime {
+
+using clock = std::chrono::steady_clock;
+using seconds = std::chrono::duration<double>;
+
+//! What a device_block tells the other device_blocks and the buffers in its flowgraph.
+struct peer {
+    //! Null for any other kind of block, which the runtime calls a stock block.
+    static peer* of(gr::block& block);
+
+    const operation& op;
+
+    //! The size that it wants for its input buffers, in items.
+    std::size_t input_buffer_items = 0;
+
+    //! Its buffers must let a call of this many input items through, however slow.
+    std::atomic<std::size_t> min_call{ 0 };
+
+    //! When the items of its latest call will have waited `max_latency` in all.
+    std::atomic<clock::time_point> deadline{ clock::time_point::max() };
+};
+
+} // namespace gr::gpudsp::runtime

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "runtime/topology.h"
+#include <gnuradio/block_detail.h>
+#include <gnuradio/buffer_reader.h>
+#include <algorithm>
+#include <set>
+
+namespace gr::gpudsp::runtime {
+namespace {
+
+std::vector<gr::buffer*> inputs_of(gr::block& block)
+{
+    std::vector<gr::buffer*> buffers;
+    const auto detail = block.detail();
+    for (int port = 0; port < detail->ninputs(); ++port)
+        if (const auto reader = detail->input(port)) // Null if disconnected under lock().
+            buffers.push_back(reader->buffer().get());
+    return buffers;
+}
+
+//! Adds the writer of \p buffer, and all blocks before it.
+void add_upstream(gr::buffer& buffer, std::set<gr::block*>& found)
+{
+    gr::block* writer = buffer.link().get();
+    if (found.insert(writer).second)
+        for (gr::buffer* input : inputs_of(*writer))
+            add_upstream(*input, found);
+}
+
+std::set<gr::block*> upstream_of(gr::buffer& buffer)
+{
+    std::set<gr::block*> found;
+    add_upstream(buffer, found);
+    return found;
+}
+
+void add_downstream(gr::block& block, double rate, block_rates& found);
+
+void add_readers(gr::buffer& buffer, double rate, block_rates& found)
+{
+    for (std::size_t r = 0; r < buffer.nreaders(); ++r)
+        if (gr::block* reader = buffer.reader(r)->link().get();
+            found.emplace(reader, rate).second)
+            add_downstream(*reader, rate, found);
+}
+
+void add_downstream(gr::block& block, double rate, block_rates& found)
+{
+    const auto detail = block.detail();
+    for (int port = 0; port < detail->noutputs(); ++port)
+        add_readers(*detail->output(port), rate * block.relative_rate(), found);
+}
+
+} // namespace
+
+block_rates downstream_of(gr::buffer& buffer)
+{
+    block_rates found;
+    add_readers(buffer, 1, found);
+    return found;
+}
+
+bool has_valid_rate_tags(gr::buffer& buffer)
+{
+    const auto upstream = upstream_of(buffer);
+    return std::all_of(upstream.begin(), upstream.end(), [](gr::block* block) {
+        return block->relative_rate() == 1 || peer::of(*block);
+    });
+}
+
+bool meets_unrelated_stream(gr::buffer& buffer)
+{
+    const auto ours = upstream_of(buffer);
+    const auto is_ours = [&](gr::block* block) { return ours.count(block) > 0; };
+    const block_rates downstream = downstream_of(buffer);
+    for (const auto& [join, rate] : downstream)
+        for (gr::buffer* input : inputs_of(*join))
+            if (downstream.count(input->link().get()) == 0) {
+                const auto theirs = upstream_of(*input);
+                if (std::none_of(theirs.begin(), theirs.end(), is_ours))
+                    return true;
+            }
+    return false;
+}
+
+surroundings::surroundings(gr::block& block, std::size_t batch)
+{
+    std::set<gr::block*> upstream;
+    for (gr::buffer* input : inputs_of(block))
+        add_upstream(*input, upstream);
+    for (gr::block* earlier : upstream)
+        if (const peer* other = peer::of(*earlier))
+            upstream_peers.push_back(other);
+
+    // From each block downstream, go back along the inputs that do not come from us.
+    block_rates downstream;
+    add_downstream(block, 1, downstream);
+    block_rates visited = downstream;
+    visited.emplace(&block, 1);
+    std::vector<std::pair<gr::block*, double>> open(downstream.begin(), downstream.end());
+    while (!open.empty()) {
+        const auto [reader, rate] = open.back();
+        open.pop_back();
+        const auto inputs = inputs_of(*reader);
+        feeds_join = feeds_join || inputs.size() > 1;
+        for (gr::buffer* input : inputs) {
+            gr::block* writer = input->link().get();
+            if (visited.count(writer) > 0)
+                continue;
+            if (input->bufsize() >= rate * static_cast<double>(batch))
+                parallel_buffers.emplace(input, rate);
+            else if (upstream.count(writer) > 0)
+                has_small_bypass = true;
+            else
+                open.emplace_back(
+                    *visited.emplace(writer, rate / writer->relative_rate()).first);
+        }
+    }
+}
+
+} // namespace gr::gpudsp::runtime

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+// What can be learned about a flowgraph by following the links of its buffers. They are
+// final once every block's start() has returned, and until every block has stopped.
+
+#include "runtime/peer.h"
+#include <gnuradio/buffer.h>
+#include <map>
+
+namespace gr::gpudsp::runtime {
+
+//! Blocks, each with the rate of its input relative to where the search began.
+using block_rates = std::map<gr::block*, double>;
+
+//! The readers of \p buffer, and all blocks after them.
+block_rates downstream_of(gr::buffer& buffer);
+
+//! Whether no stock block on the way to \p buffer changes the rate, and so spoils
+//! `rx_rate`.
+bool has_valid_rate_tags(gr::buffer& buffer);
+
+//! Whether \p buffer's stream is later joined by one from an unrelated source.
+bool meets_unrelated_stream(gr::buffer& buffer);
+
+//! What a block's place in the flowgraph means for its batches.
+struct surroundings {
+    //! \p batch is the number of input items that the block would like to gather.
+    surroundings(gr::block& block, std::size_t batch);
+
+    std::vector<const peer*> upstream_peers;
+
+    //! Some block downstream has several inputs.
+    bool feeds_join = false;
+
+    /*!
+     * A branch leaves the stream before this block and joins it afterwards, and none of
+     * its buffers holds a batch. It would stall the source while this block waited.
+     */
+    bool has_small_bypass = false;
+
+    //! The large buffers through which other branches reach such joins, with their rates.
+    std::map<gr::buffer*, double> parallel_buffers;
+};
+
+} // namespace gr::gpudsp::runtime
