@@ -131,10 +131,9 @@ private:
     {
         cub::DoubleBuffer<sort_key> keys(d_keys.data(), d_keys.data() + d_hits.size());
         cub::DoubleBuffer<unsigned> slots(d_slots.data(), d_slots.data() + d_hits.size());
-        dev::check(
-            cub::DeviceRadixSort::SortPairs(
-                space, bytes, keys, slots, count, 0, d_key_bits, d_stream->cuda()),
-            "ranking detections");
+        dev::check(cub::DeviceRadixSort::SortPairs(
+                       space, bytes, keys, slots, count, 0, d_key_bits, d_stream->cuda()),
+                   "ranking detections");
         return slots.Current();
     }
 

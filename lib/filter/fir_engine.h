@@ -100,6 +100,9 @@ struct fir_job {
     }
 };
 
+//! Overlap-save sums this many sub-streams in floats, and those sums in doubles.
+constexpr int substreams_per_sum = 1024;
+
 class fir_engine
 {
 public:

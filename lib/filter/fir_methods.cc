@@ -14,7 +14,7 @@ namespace gr::gpudsp {
 namespace {
 
 // Up to here a filter is always in direct form, so that small integers come out exact.
-constexpr int max_exact_taps = 32;
+constexpr int max_exact_taps = 64;
 
 // No float sum runs over more terms than this, for the sake of accuracy.
 constexpr int max_terms = 2048;
@@ -43,7 +43,7 @@ double points_a_cycle(const fir_shape& shape, int size, int overlap)
 
 bool suits_overlap_save(const fir_shape& shape, int size)
 {
-    if (shape.length <= max_exact_taps || shape.decimation > max_terms ||
+    if (shape.length <= max_exact_taps ||
         round_up(shape.polyphase_length(), fused_hop_multiple) >= size ||
         1.0 * size * shape.decimation * shape.branches > max_spectrum_points)
         return false;
@@ -105,7 +105,7 @@ std::vector<fir_method> cuda_methods(dev::device& gpu, const fir_shape& shape)
                                 0.055 * multiply_adds(shape) });
 
     for (const int size : fused_transforms(gpu, shape)) {
-        if (!suits_overlap_save(shape, size))
+        if (!suits_overlap_save(shape, size) || shape.decimation > max_terms)
             continue;
         const double transform = size > 8192                 ? 3.05
                                  : size > 4096               ? 2.5

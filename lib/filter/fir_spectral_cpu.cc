@@ -29,7 +29,8 @@ public:
           d_responses(dev::cpu_device(), d_size * d_shape.decimation * d_shape.branches),
           d_spectra(dev::cpu_device(), d_size * d_shape.decimation),
           d_points(dev::cpu_device(), d_size),
-          d_sum(dev::cpu_device(), d_size)
+          d_sum(dev::cpu_device(), d_size),
+          d_total(d_shape.decimation > substreams_per_sum ? d_size : 0)
     {
         const auto taps = design.polyphase_taps(d_size, 1.0F / static_cast<float>(size));
         for (std::size_t at = 0; at < taps.size(); at += d_size) {
@@ -74,15 +75,35 @@ private:
         }
     }
 
-    void filter(const fir_job& job, std::int64_t first, int branch)
+    //! Leaves in d_sum the products of a group of sub-streams, from \p first on.
+    void sum_products(const complex* response, int first)
     {
         const auto size = static_cast<unsigned>(d_size);
-        const complex* response = d_responses.data() + branch * d_spectra.size();
-        volk_32fc_x2_multiply_32fc(d_sum.data(), d_spectra.data(), response, size);
-        for (std::size_t at = d_size; at < d_spectra.size(); at += d_size) {
+        const std::size_t end =
+            std::min(first + substreams_per_sum, d_shape.decimation) * d_size;
+        std::size_t at = first * d_size;
+        volk_32fc_x2_multiply_32fc(
+            d_sum.data(), d_spectra.data() + at, response + at, size);
+        for (at += d_size; at < end; at += d_size) {
             volk_32fc_x2_multiply_32fc(
                 d_points.data(), d_spectra.data() + at, response + at, size);
             volk_32fc_x2_add_32fc(d_sum.data(), d_sum.data(), d_points.data(), size);
+        }
+    }
+
+    void filter(const fir_job& job, std::int64_t first, int branch)
+    {
+        const complex* response = d_responses.data() + branch * d_spectra.size();
+        sum_products(response, 0);
+        if (!d_total.empty()) {
+            std::copy_n(d_sum.data(), d_size, d_total.begin());
+            for (int d = substreams_per_sum; d < d_shape.decimation;
+                 d += substreams_per_sum) {
+                sum_products(response, d);
+                for (std::size_t bin = 0; bin < d_size; ++bin)
+                    d_total[bin] += d_sum.data()[bin];
+            }
+            std::copy(d_total.begin(), d_total.end(), d_sum.data());
         }
         d_fft.inverse(d_sum.data(), d_points.data());
 
@@ -99,6 +120,7 @@ private:
     const std::int64_t d_hop;
     const fftw_plans d_fft;
     const dev::array<complex> d_responses, d_spectra, d_points, d_sum;
+    std::vector<std::complex<double>> d_total;
 };
 
 } // namespace

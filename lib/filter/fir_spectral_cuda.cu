@@ -14,7 +14,7 @@ namespace {
 
 constexpr int threads = 256;
 constexpr int warp = 32;
-constexpr int segments_a_thread = 4;
+constexpr int segments_per_thread = 4;
 
 // A round of kernels works on about this many points: enough to hide their launches.
 constexpr std::int64_t round_points = 1 << 21;
@@ -63,6 +63,7 @@ __global__ void gather(const fir_job job, const spectral_round round, float2* x)
  * owns one bin of one branch in a few segments, which share each h. The warps of a block
  * own different branches, if there are several, and share each x through the cache.
  */
+template <class Total>
 __global__ void multiply_spectra(const spectral_round round,
                                  const float2* __restrict__ x,
                                  const float2* __restrict__ h,
@@ -73,27 +74,35 @@ __global__ void multiply_spectra(const spectral_round round,
     const int task = blockIdx.x * (threads / warp) + threadIdx.x / warp;
     const int branch = task % branches;
     const int bin = task / branches * warp + threadIdx.x % warp;
-    const int first = blockIdx.y * segments_a_thread;
+    const int first = blockIdx.y * segments_per_thread;
     if (bin >= round.size)
         return;
 
-    float2 sums[segments_a_thread] = {};
+    Total totals[segments_per_thread] = {};
+    for (int group = 0; group < decimation; group += substreams_per_sum) {
+        const int end = min(group + substreams_per_sum, decimation);
+        float2 sums[segments_per_thread] = {};
 #pragma unroll 4
-    for (int d = 0; d < decimation; ++d) {
-        const float2 response =
-            h[(std::int64_t{ branch } * decimation + d) * round.size + bin];
+        for (int d = group; d < end; ++d) {
+            const float2 response =
+                h[(std::int64_t{ branch } * decimation + d) * round.size + bin];
 #pragma unroll
-        for (int s = 0; s < segments_a_thread; ++s)
-            if (first + s < round.segments)
-                sums[s] =
-                    multiply_add(x[((first + s) * decimation + d) * round.size + bin],
-                                 response,
-                                 sums[s]);
+            for (int s = 0; s < segments_per_thread; ++s)
+                if (first + s < round.segments)
+                    sums[s] =
+                        multiply_add(x[((first + s) * decimation + d) * round.size + bin],
+                                     response,
+                                     sums[s]);
+        }
+#pragma unroll
+        for (int s = 0; s < segments_per_thread; ++s)
+            totals[s] = { totals[s].x + sums[s].x, totals[s].y + sums[s].y };
     }
 #pragma unroll
-    for (int s = 0; s < segments_a_thread; ++s)
+    for (int s = 0; s < segments_per_thread; ++s)
         if (first + s < round.segments)
-            y[((first + s) * branches + branch) * round.size + bin] = sums[s];
+            y[((first + s) * branches + branch) * round.size + bin] =
+                make_float2(totals[s].x, totals[s].y);
 }
 
 // A thread owns one point of y[segment][branch][point].
@@ -122,7 +131,7 @@ float2* points_of(const spectrum_array& array)
     return reinterpret_cast<float2*>(array.data());
 }
 
-dev::launch_shape a_thread_each(std::int64_t work)
+dev::launch_shape one_thread_each(std::int64_t work)
 {
     return dev::cover(work, threads, threads);
 }
@@ -162,18 +171,20 @@ public:
             const std::int64_t points = std::int64_t{ round.segments } * d_size;
             const int rows = round_up(round.segments * d_shape.decimation,
                                       rows_together(d_shape.decimation));
-            auto products =
-                a_thread_each(std::int64_t{ round_up(d_size, warp) } * d_shape.branches);
-            products.grid.y = divide_up(round.segments, segments_a_thread);
+            auto products = one_thread_each(std::int64_t{ round_up(d_size, warp) } *
+                                            d_shape.branches);
+            products.grid.y = divide_up(round.segments, segments_per_thread);
 
             dev::launch(gather<In, paired>,
-                        a_thread_each(std::int64_t{ rows } * d_size),
+                        one_thread_each(std::int64_t{ rows } * d_size),
                         stream,
                         job,
                         round,
                         points_of(d_x));
             d_forward.forward(d_x.data(), stream);
-            dev::launch(multiply_spectra,
+            dev::launch(d_shape.decimation > substreams_per_sum
+                            ? multiply_spectra<double2>
+                            : multiply_spectra<float2>,
                         products,
                         stream,
                         round,
@@ -182,7 +193,7 @@ public:
                         points_of(d_y));
             d_inverse.inverse(d_y.data(), stream);
             dev::launch(scatter<Out>,
-                        a_thread_each(points * d_shape.branches),
+                        one_thread_each(points * d_shape.branches),
                         stream,
                         job,
                         round,

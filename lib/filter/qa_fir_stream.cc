@@ -17,6 +17,7 @@ class qa_fir_stream : public CppUnit::TestFixture
     CPPUNIT_TEST_SUITE(qa_fir_stream);
     CPPUNIT_TEST(every_method_matches_the_definition);
     CPPUNIT_TEST(every_shape_has_a_method);
+    CPPUNIT_TEST(a_long_filter_uses_overlap_save_at_any_decimation);
     CPPUNIT_TEST_SUITE_END();
 
     using exact = std::complex<double>;
@@ -199,6 +200,18 @@ class qa_fir_stream : public CppUnit::TestFixture
         }
     };
 
+    void a_long_filter_uses_overlap_save_at_any_decimation()
+    {
+        for (const int decimation : { 2048, 2240, 5000 }) {
+            fir_shape bank;
+            bank.complex_taps = true;
+            bank.decimation = decimation;
+            bank.branches = 40;
+            bank.length = 30 * decimation;
+            CPPUNIT_ASSERT(fir_methods(d_device, bank).front().transform > 0);
+        }
+    }
+
     void every_shape_has_a_method()
     {
         for (int trial = 0; trial < 20'000; ++trial) {
@@ -217,7 +230,7 @@ class qa_fir_stream : public CppUnit::TestFixture
                                                shape.length,
                                                shape.decimation),
                                    !methods.empty());
-            CPPUNIT_ASSERT(shape.length > 32 || methods.front().transform == 0);
+            CPPUNIT_ASSERT(shape.length > 64 || methods.front().transform == 0);
         }
     }
 };
