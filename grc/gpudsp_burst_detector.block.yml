@@ -37,7 +37,7 @@ parameters:
 -   id: samp_rate
     label: Sample Rate
     dtype: real
-    default: samp_rate
+    default: '0'
     hide: part
 -   id: device
     label: Device
@@ -94,8 +94,8 @@ documentation: |-
 
     Relearn Rows: a rise that lasts this long is the new floor.
 
-    Sample Rate: of the input. It sizes the buffers, and counts cells, not rows; 0
-    sizes them for top speed.
+    Sample Rate: optional. The rate of the input, counting cells, not rows. It lets a
+    slow stream have smaller buffers.
 
     Device: auto, cpu, cuda or cuda:N.
 

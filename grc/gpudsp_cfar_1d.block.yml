@@ -41,7 +41,7 @@ parameters:
 -   id: samp_rate
     label: Sample Rate
     dtype: real
-    default: samp_rate
+    default: '0'
     hide: part
 -   id: device
     label: Device
@@ -109,7 +109,8 @@ documentation: |-
 
     Looks: how many independent powers were summed in each cell.
 
-    Sample Rate: of the input. It sizes the buffers; 0 sizes them for top speed.
+    Sample Rate: optional. The rate of the input. It lets a slow stream have smaller
+    buffers.
 
     Device: auto, cpu, cuda or cuda:N.
 

@@ -64,7 +64,7 @@ parameters:
 -   id: looks
     label: Looks
     dtype: int
-    default: '1'
+    default: '0'
     hide: part
 -   id: max_detections
     label: Max Detections
@@ -74,7 +74,7 @@ parameters:
 -   id: samp_rate
     label: Sample Rate
     dtype: real
-    default: samp_rate
+    default: '0'
     hide: part
 -   id: device
     label: Device
@@ -117,7 +117,7 @@ asserts:
 - ${ cols >= 1 }
 - ${ 0 < pfa < 1 }
 - ${ factor >= 0 }
-- ${ looks >= 1 }
+- ${ looks >= 0 }
 
 templates:
     imports: |-
@@ -147,10 +147,11 @@ documentation: |-
 
     Rank: which training cell is the noise, from the smallest as 1. 0 is three quarters.
 
-    Looks: how many independent powers were summed in each cell.
+    Looks: how many independent powers were summed in each cell. 0 takes the
+    average of a GPU Power Spectrum upstream, and is otherwise 1.
 
-    Sample Rate: of the input. It sizes the buffers, and counts cells, not rows; 0
-    sizes them for top speed.
+    Sample Rate: optional. The rate of the input, counting cells, not rows. It lets a
+    slow stream have smaller buffers.
 
     Device: auto, cpu, cuda or cuda:N.
 

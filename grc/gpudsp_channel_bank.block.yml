@@ -79,7 +79,7 @@ documentation: |-
     A Frequency Xlating FIR Filter for each of Center Frequencies, which are offsets in Hz
     from the input's centre. The freq port takes a dict with the keys index and freq.
 
-    Sample Rate: of the input. It sizes the buffers too.
+    Sample Rate: of the input.
 
     Device: auto, cpu, cuda or cuda:N.
 

@@ -86,7 +86,7 @@ documentation: |-
     Brings Center Frequency, an offset in Hz from the input's centre, down to zero, then
     filters and decimates. The freq port takes a dict with the key freq, a pair or a number.
 
-    Sample Rate: of the input. It sizes the buffers too.
+    Sample Rate: of the input.
 
     Device: auto, cpu, cuda or cuda:N.
 

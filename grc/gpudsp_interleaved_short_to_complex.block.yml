@@ -24,7 +24,7 @@ parameters:
 -   id: samp_rate
     label: Sample Rate
     dtype: real
-    default: samp_rate
+    default: '0'
     hide: part
 -   id: device
     label: Device
@@ -73,8 +73,8 @@ documentation: |-
     of a chain, a radio's Complex int16 samples cross to the GPU at half the size. For those,
     choose Vector Input and a Scale Factor of 32768.
 
-    Sample Rate: of the input. It sizes the buffers, and counts pairs; 0 sizes
-    them for top speed.
+    Sample Rate: optional. The rate of the input, counting pairs. It lets a slow stream
+    have smaller buffers.
 
     Device: auto, cpu, cuda or cuda:N.
 

@@ -32,7 +32,7 @@ parameters:
 -   id: samp_rate
     label: Sample Rate
     dtype: real
-    default: samp_rate
+    default: '0'
     hide: part
 -   id: device
     label: Device
@@ -82,7 +82,8 @@ documentation: |-
 
     Sample Delay: how many input samples to move tags by.
 
-    Sample Rate: of the input. It sizes the buffers; 0 sizes them for top speed.
+    Sample Rate: optional. The rate of the input. It lets a slow stream have smaller
+    buffers.
 
     Device: auto, cpu, cuda or cuda:N.
 

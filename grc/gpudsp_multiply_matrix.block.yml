@@ -18,7 +18,7 @@ parameters:
 -   id: samp_rate
     label: Sample Rate
     dtype: real
-    default: samp_rate
+    default: '0'
     hide: part
 -   id: device
     label: Device
@@ -69,7 +69,8 @@ documentation: |-
     y = A x for a sample of each input, as a beamformer needs. A has a row for each output and
     a column for each input. It may change while running, but not its shape.
 
-    Sample Rate: of the input. It sizes the buffers; 0 sizes them for top speed.
+    Sample Rate: optional. The rate of the input. It lets a slow stream have smaller
+    buffers.
 
     Device: auto, cpu, cuda or cuda:N.
 

@@ -29,7 +29,7 @@ parameters:
 -   id: samp_rate
     label: Sample Rate
     dtype: real
-    default: samp_rate
+    default: '0'
     hide: part
 -   id: device
     label: Device
@@ -60,7 +60,8 @@ documentation: |-
 
     Seed: one seed, 0 included, gives one stream, so give each source its own.
 
-    Sample Rate: of the output. It sizes the buffers; 0 sizes them for top speed.
+    Sample Rate: optional. The rate of the output. It lets a slow stream have smaller
+    buffers.
 
     Device: auto, cpu, cuda or cuda:N.
 

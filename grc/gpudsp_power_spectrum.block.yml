@@ -25,7 +25,7 @@ parameters:
 -   id: samp_rate
     label: Sample Rate
     dtype: real
-    default: samp_rate
+    default: '0'
 -   id: device
     label: Device
     dtype: string
@@ -54,13 +54,13 @@ outputs:
 asserts:
 - ${ fft_size >= 4 }
 - ${ average >= 1 }
-- ${ samp_rate > 0 }
+- ${ samp_rate >= 0 }
 
 templates:
     imports: |-
         from gnuradio import gpudsp
     make: |-
-        gpudsp.power_spectrum(${fft_size}, ${average}, '${window}', ${samp_rate}, ${center_freq}, device=${device})
+        gpudsp.power_spectrum(${fft_size}, ${average}, '${window}', (${samp_rate}) or 1, ${center_freq}, device=${device})
         self.${id}.set_expected_rate(${samp_rate})
         % if str(max_latency) not in ('-1', '(-1)'):
         if ${max_latency} >= 0:
@@ -73,7 +73,9 @@ documentation: |-
     Rows of linear power, lowest frequency first, each the mean of Average spectra. A unit
     tone on a bin reads 1. A radio's tags override Sample Rate and Center Frequency.
 
-    Sample Rate: of the input. It sizes the buffers too.
+    Sample Rate: of the input, for the axes. 0 takes it from the stream's rx_rate tag.
+    If that tag differs by over 1 %, as behind a stock decimator, Sample Rate and Center
+    Frequency are kept.
 
     Device: auto, cpu, cuda or cuda:N.
 

@@ -77,7 +77,7 @@ documentation: |-
 
     Start: the sample at which the first row begins.
 
-    Sample Rate: of the input. It sizes the buffers too.
+    Sample Rate: of the input.
 
     Device: auto, cpu, cuda or cuda:N.
 

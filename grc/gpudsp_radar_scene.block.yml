@@ -111,7 +111,7 @@ documentation: |-
 
     Repeat: the periods after which the targets start again; 0 for never.
 
-    Sample Rate: of the output. It sizes the buffers too.
+    Sample Rate: of the output.
 
     Device: auto, cpu, cuda or cuda:N.
 

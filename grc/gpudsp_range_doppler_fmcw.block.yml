@@ -110,7 +110,7 @@ documentation: |-
 
     Range Offset: is subtracted from every range, for the delay of the radio and its cables.
 
-    Sample Rate: of the input. It sizes the buffers too.
+    Sample Rate: of the input.
 
     Device: auto, cpu, cuda or cuda:N.
 

@@ -121,7 +121,7 @@ documentation: |-
     Flat Noise: divides the last columns, where the pulse runs off the row, by their noise
     gain. Without it a pulse of under 80 samples gives many false alarms there.
 
-    Sample Rate: of the input. It sizes the buffers too.
+    Sample Rate: of the input.
 
     Device: auto, cpu, cuda or cuda:N.
 

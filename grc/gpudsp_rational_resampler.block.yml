@@ -36,7 +36,7 @@ parameters:
 -   id: samp_rate
     label: Sample Rate
     dtype: real
-    default: samp_rate
+    default: '0'
     hide: part
 -   id: device
     label: Device
@@ -89,7 +89,8 @@ documentation: |-
     Fractional BW: that filter's pass band as a share of the lower rate, below 0.5.
     0 stands for 0.4.
 
-    Sample Rate: of the input. It sizes the buffers; 0 sizes them for top speed.
+    Sample Rate: optional. The rate of the input. It lets a slow stream have smaller
+    buffers.
 
     Device: auto, cpu, cuda or cuda:N.
 

@@ -23,7 +23,7 @@ parameters:
 -   id: samp_rate
     label: Sample Rate
     dtype: real
-    default: samp_rate
+    default: '0'
     hide: part
 -   id: device
     label: Device
@@ -69,8 +69,8 @@ templates:
 documentation: |-
     Takes Rows items of Columns elements, and gives Columns items of Rows.
 
-    Sample Rate: of the input. It sizes the buffers, and counts elements, not
-    vectors; 0 sizes them for top speed.
+    Sample Rate: optional. The rate of the input, counting elements, not vectors. It
+    lets a slow stream have smaller buffers.
 
     Device: auto, cpu, cuda or cuda:N.
 

@@ -23,7 +23,7 @@ parameters:
 -   id: samp_rate
     label: Sample Rate
     dtype: real
-    default: samp_rate
+    default: '0'
     hide: part
 -   id: device
     label: Device
@@ -70,8 +70,8 @@ documentation: |-
     For each cell of a vector: 1 if the last Duration non-zero values never fall on the way
     to it, -2 if they do, -1 for a zero, and 0 where it is too early to tell.
 
-    Sample Rate: of the input. It sizes the buffers, and counts cells, not rows; 0
-    sizes them for top speed.
+    Sample Rate: optional. The rate of the input, counting cells, not rows. It lets a
+    slow stream have smaller buffers.
 
     Device: auto, cpu, cuda or cuda:N.
 

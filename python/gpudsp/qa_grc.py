@@ -129,10 +129,27 @@ class Companion(qa.Case):
             "import every; top = every.every(); top.set_gain(2); top.set_samp_rate(2e6)\n"
             "top.run()\n"
             "ours = [b for b in vars(top).values() if hasattr(b, 'expected_rate')]\n"
-            "print(len(ours), all(b.nitems_read(0) > 0 and b.expected_rate() for b in ours))\n"
+            "print(len(ours), all(b.nitems_read(0) > 0 for b in ours))\n"
             "print(top.b2.taps(), ours[0].device())"
         )
         self.assertIn(f"{count} True\n[(2+0j), (1+0j)]", self.call(sys.executable, "-c", script))
+
+    def test_the_sample_rate_is_optional_where_it_is_only_a_hint(self):
+        chain = ["source", "head", "plain", "hinted", "spectrum", "cfar"]
+        nodes = [
+            node("source", "blocks_null_source", type="complex"),
+            node("head", "blocks_head", type="complex", num_items=800),
+            node("plain", "gpudsp_fir_filter", type="ccf", taps="[1]"),
+            node("hinted", "gpudsp_multiply_const", type="complex", samp_rate=5000),
+            node("spectrum", "gpudsp_power_spectrum", fft_size=64, average=1),
+            node("cfar", "gpudsp_cfar_2d", rows=1, cols=64),
+        ]
+        self.compile(nodes, [[a, "0", b, "0"] for a, b in itertools.pairwise(chain)])
+        script = (
+            "import every; top = every.every(); top.run()\n"
+            "print(top.plain.expected_rate(), top.hinted.expected_rate(), top.cfar.nitems_read(0))"
+        )
+        self.assertIn("0.0 5000.0 12", self.call(sys.executable, "-c", script))
 
     def test_the_entries_with_vectors_and_many_ports(self):
         nodes = [node("samp_rate", "variable", value=1e6), node("gain", "variable", value=1)]
