@@ -19,7 +19,7 @@ option(ENABLE_WERROR "Treat compiler warnings as errors" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
-find_package(Gnuradio 3.10 REQUIRED COMPONENTS analog blocks fft filter)
+find_package(Gnuradio 3.10.5 REQUIRED COMPONENTS analog blocks fft filter)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(fftw3f REQUIRED IMPORTED_TARGET fftw3f)
