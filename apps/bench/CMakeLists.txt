@@ -4,6 +4,7 @@ add_executable(gpudsp_bench
     ../command.cc
     arrays.cc
     bench.cc
+    delays.cc
     detectors.cc
     files.cc
     filters.cc

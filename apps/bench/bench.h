@@ -69,6 +69,7 @@ private:
 void filters_on_gpu(context& run);
 void filter_methods(context& run);
 void flowgraphs(context& run);
+void delays(context& run);
 void detectors(context& run);
 void arrays_on_gpu(context& run);
 void arrays_beside_stock(context& run);

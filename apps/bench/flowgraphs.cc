@@ -89,6 +89,22 @@ void flowgraphs(context& run)
                { { "a B210", 56e6 }, source_alone() });
     }
 
+    if (const std::string name = "flowgraph 262144 taps"; run.wants(name))
+        report(run,
+               name,
+               rate_of({ ours(262144, device) }),
+               { { "fft_filter", rate_of({ stock_fft(262144) }) } });
+
+    if (const std::string name = "flowgraph bank, 40 x 67000 taps, 1/2240";
+        run.wants(name)) {
+        const auto bank = [&](int decimation) {
+            const std::vector<double> centers(40, 1e6);
+            return rate_of({ channel_bank_ccf::make(
+                decimation, noise(67000), centers, 56e6, false, device) });
+        };
+        report(run, name, bank(2240), { { "1/2048", bank(2048) } });
+    }
+
     for (const int taps : { 16, 128, 512, 2048 })
         if (const std::string name = fmt::format("flowgraph cpu {} taps", taps);
             run.wants(name))

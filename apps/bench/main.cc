@@ -51,6 +51,7 @@ void measure(const apps::command& call)
         run.cupy = measure_cupy(call.text("cupy"), run.device.name());
     bench::filters_on_gpu(run);
     bench::flowgraphs(run);
+    bench::delays(run);
     bench::detectors(run);
     bench::arrays_on_gpu(run);
     bench::arrays_beside_stock(run);
