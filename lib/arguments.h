@@ -15,11 +15,11 @@
 
 namespace gr::gpudsp {
 
-//! Of a filter, be it a block's or a file's.
+//! For any filter, in a block or from a file.
 constexpr int max_taps = 1 << 22;
-//! The most elements in an item, in a frame, or in what is summed into one item.
+//! Max elements in an item, in a frame, or in what is summed into one item.
 constexpr int max_cells = 1 << 28;
-//! The most powers that a detector's cell may be the sum or the mean of.
+//! Max number of powers summed or averaged in a detector's cell.
 constexpr int max_looks = 1 << 16;
 
 //! Throws "NAME is VALUE, but must RULE".

@@ -4,8 +4,8 @@
 
 #include <cstdlib> // For __GLIBC__.
 
-// Compiles a function twice, for x86's vector instructions of the last decade and for
-// any processor. The loader picks one. The thread sanitizer cannot start with such code.
+// Compiles a function twice, for recent x86 vector instructions and for any processor.
+// The loader picks one. The thread sanitizer cannot start with such code.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && \
     !defined(__SANITIZE_THREAD__)
 #define GPUDSP_VECTORIZE __attribute__((target_clones("fma", "default")))

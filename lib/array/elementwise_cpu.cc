@@ -51,15 +51,15 @@ void run_on_cpu(const scale_job<std::complex<float>>& job)
 
 void run_on_cpu(const sum_job& job)
 {
-    constexpr std::size_t stretch = 4096; // The sum stays in the nearest cache.
+    constexpr std::size_t segment = 4096; // The sum stays in the L1 cache.
     if (job.inputs == 1)
         std::copy_n(job.in[0], job.count, job.out);
-    for (std::size_t first = 0; first < job.count; first += stretch)
+    for (std::size_t first = 0; first < job.count; first += segment)
         for (int port = 1; port < job.inputs; ++port)
             volk_32f_x2_add_32f(job.out + first,
                                 (port == 1 ? job.in[0] : job.out) + first,
                                 job.in[port] + first,
-                                std::min(stretch, job.count - first));
+                                std::min(segment, job.count - first));
 }
 
 } // namespace gr::gpudsp

@@ -12,8 +12,7 @@ constexpr int depth = 8;
 constexpr int tile = threads * depth;
 
 // A thread owns `depth` elements, a block's width apart, and has all their loads in
-// flight at once. Wider loads would need an alignment that a place in a ring does not
-// have.
+// flight at once. Wider loads need an alignment that circular buffers lack.
 template <class Function, class Out>
 __global__ void map(Function function, Out* out, std::size_t count)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// Short sums are made in floats and gathered in doubles, so that a long one stays exact.
+// Short float sums are accumulated in doubles, to keep long sums accurate.
 
 #include "array/integration.h"
 #include "vectorize.h"
@@ -13,7 +13,7 @@ constexpr int max_in_floats = 32;
 constexpr int max_columns = 512;
 constexpr int lanes = 8;
 
-//! For one or two floats a row: the terms side by side in a vector.
+//! For one or two floats per row: the terms side by side in a vector.
 template <int Width>
 inline void sum_narrow(const integration_job& job)
 {

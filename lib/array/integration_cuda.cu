@@ -7,8 +7,7 @@ namespace gr::gpudsp {
 namespace {
 
 constexpr int threads = 256;
-constexpr int depth =
-    8; // Loads in flight. Their sum is a float, and longer ones doubles.
+constexpr int depth = 8; // Loads in flight, summed as floats; longer sums use doubles.
 
 constexpr int staged_floats = 4096, max_staged_terms = 100;
 

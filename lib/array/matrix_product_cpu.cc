@@ -6,7 +6,7 @@
 namespace gr::gpudsp {
 namespace {
 
-constexpr std::size_t stretch = 512; // A stretch of every port stays in the cache.
+constexpr std::size_t segment = 512; // One segment of every port stays in the cache.
 
 GPUDSP_VECTORIZE void add_weighted(const float* __restrict in,
                                    std::complex<float> weight,
@@ -24,8 +24,8 @@ GPUDSP_VECTORIZE void add_weighted(const float* __restrict in,
 
 void run_on_cpu(const matrix_job& job)
 {
-    for (std::size_t first = 0; first < job.count; first += stretch) {
-        const std::size_t count = std::min(stretch, job.count - first);
+    for (std::size_t first = 0; first < job.count; first += segment) {
+        const std::size_t count = std::min(segment, job.count - first);
         for (int row = 0; row < job.outputs; ++row) {
             auto* out = reinterpret_cast<float*>(job.out[row] + first);
             if (!job.adds)

@@ -10,8 +10,8 @@ namespace {
 constexpr int threads = 256;
 constexpr int depth = 4;
 
-// A thread owns `depth` instants of all the tile's outputs, so each input is read once.
-// Ports are separate arrays, and few, which is no shape for cuBLAS.
+// A thread owns `depth` samples of all the tile's outputs, so each input is read once.
+// Ports are separate arrays, and few, which does not suit cuBLAS.
 template <int Outputs>
 __global__ void multiply(matrix_job job)
 {

@@ -8,7 +8,7 @@
 
 namespace gr::gpudsp {
 
-//! The floats from position `first` of a seed's stream. They come in fours.
+//! The floats from position `first` of a seed's stream. Generated in groups of four.
 struct noise_job {
     float* out;
     std::uint64_t first, count, seed;

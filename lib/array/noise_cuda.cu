@@ -8,8 +8,8 @@ namespace {
 
 constexpr int threads = 256;
 
-// A thread draws one four. The block stores them through shared memory, since a ring
-// gives them no alignment.
+// A thread generates four values. The block stores them through shared memory, since a
+// circular buffer guarantees no alignment.
 __global__ void draw(noise_job job)
 {
     __shared__ float4 fours[threads];

@@ -40,7 +40,7 @@ GPUDSP_SHARED inline float to_uniform(std::uint32_t word)
     return (static_cast<float>(static_cast<std::int32_t>(word)) + 0.5F) * 0x1p-31F;
 }
 
-//! Two independent values of unit variance, by Box and Muller. The tails reach 6.7.
+//! Two independent values of unit variance, by Box-Muller. The tails reach 6.7.
 GPUDSP_SHARED inline std::array<float, 2> to_normals(std::uint32_t first,
                                                      std::uint32_t second)
 {

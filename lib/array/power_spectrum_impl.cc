@@ -60,7 +60,7 @@ private:
         if (first == 0)
             changed_row = 0;
 
-        // A row is tagged once, after all that is said within it.
+        // A row is tagged once, after all input tags within it are read.
         get_tags_in_window(d_tags, 0, 0, items);
         check_rate_tags();
         for (const tag_t& tag : d_tags) {

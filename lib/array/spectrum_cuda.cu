@@ -11,8 +11,7 @@ namespace {
 constexpr int threads = 256;
 constexpr int round_points = 1 << 18; // A round of kernels covers about one chunk.
 
-// A thread owns one bin of one row. The first row may have `begun` spectra from earlier
-// rounds.
+// A thread owns one bin of one row. Earlier rounds gave the first row `begun` spectra.
 __global__ void
 sum_powers(const float2* bins, int size, int spectra, int average, int begun, float* rows)
 {

@@ -11,13 +11,13 @@ constexpr int threads = 256;
 template <class Cell>
 constexpr int side_of = 256 / sizeof(Cell);
 
-// A block owns a square tile, which it reads by rows and writes by columns. Tiles that
-// follow each other lie below each other, so that their writes join up.
+// A block owns a square tile, which it reads by rows and writes by columns. Consecutive
+// tiles are stacked vertically, so that their writes are contiguous.
 template <class Cell>
 __global__ void transpose(transposition_job<Cell> job)
 {
     constexpr int side = side_of<Cell>, lanes = threads / side;
-    __shared__ Cell tile[side][side + 1]; // Padded, or a column would lie in one bank.
+    __shared__ Cell tile[side][side + 1]; // Padded to avoid bank conflicts.
     const unsigned down = divide_up(job.rows, side), across = divide_up(job.cols, side);
     const int top = blockIdx.x % down * side, left = blockIdx.x / down % across * side;
     const std::size_t frame =

@@ -2,8 +2,7 @@
 
 #pragma once
 
-// CFAR along time: which cells of a spectrum's rows stand out from their bin's quiet
-// past.
+// CFAR along time: compares each cell of a spectrum with its bin's past quiet cells.
 
 #include "detect/cfar_geometry.h"
 #include "device/backend.h"
@@ -21,7 +20,7 @@ struct bin_state {
     int slot;         //!< Where the next quiet cell goes.
     int rows_trained; //!< Up to `train`.
     int rows_to_wait; //!< Until the oldest waiting cell is quiet again.
-    int rows_blocked; //!< Detections less other rows, since a cell was last quiet.
+    int rows_blocked; //!< Detections minus other rows, since a cell was last quiet.
 };
 
 struct burst_job {
@@ -56,7 +55,7 @@ struct burst_job {
         excess[row * bins + bin] = is_hit ? value / noise : 0;
     }
 
-    //! The second, when the whole row has been judged.
+    //! The second, when the whole row has been evaluated.
     GPUDSP_SHARED void learn(int row, int bin) const
     {
         bin_state state = states[bin];
@@ -70,12 +69,12 @@ struct burst_job {
 
         if (state.rows_trained < train) {
             state.rows_trained += admit(state, bin, value) ? 1 : 0;
-            // What waits now has been admitted already.
+            // The waiting cells have been admitted already.
             state.rows_to_wait = quiet_rows + 1;
         } else if (state.rows_to_wait == 0) {
             admit(state, bin, oldest);
         } else if (verdicts[bin] == 0) {
-            state.rows_blocked -= state.rows_blocked > 0 ? 1 : 0; // Pulses are no rise.
+            state.rows_blocked -= state.rows_blocked > 0 ? 1 : 0; // Pulses never add up.
         } else if (++state.rows_blocked >= relearn_rows) {
             state.rows_trained = 0;
         }

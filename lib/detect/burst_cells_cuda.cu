@@ -10,7 +10,7 @@ namespace {
 constexpr int max_threads = 1024;
 
 /*
- * Each row depends on the neighbours' verdicts in the row before, so one block owns all
+ * Each row depends on the neighbours' results in the row before, so one block owns all
  * bins and walks through the rows. A thread owns the same bins throughout.
  */
 __global__ void __launch_bounds__(max_threads) judge_in_turn(const burst_job job)

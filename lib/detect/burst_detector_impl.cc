@@ -161,7 +161,7 @@ burst_detector::sptr burst_detector::make(const burst_settings& settings,
     require_range("train",
                   settings.train,
                   1,
-                  std::min(max_cfar_cells_a_side, max_cells / settings.bins));
+                  std::min(max_cfar_cells_per_side, max_cells / settings.bins));
     require_pfa(settings.pfa);
     require_range("looks", settings.looks, 0, max_looks);
     require_range("min_rows", settings.min_rows, 1, any);

@@ -19,15 +19,13 @@ struct burst {
 class burst_tracker
 {
 public:
-    //! \p finished gets each burst of at least \p min_rows, once nothing more can join
-    //! it.
+    //! \p finished gets each completed burst of at least \p min_rows.
     burst_tracker(int bins,
                   int min_rows,
                   int max_gap,
                   std::function<void(const burst&)> finished);
 
-    //! \p excess is positive at the row's detections. Rows count from the last
-    //! finish_all().
+    //! \p excess is positive at detections. Rows count from the last finish_all().
     void add_row(const float* excess);
 
     void finish_all();

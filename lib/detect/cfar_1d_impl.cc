@@ -49,7 +49,7 @@ private:
             report(d_call_size);
     }
 
-    // The outputs lag and keep the stream's length, so only a message can tell its end.
+    // The outputs lag and keep the stream's length, so its tail goes only in a message.
     void end_stream() override
     {
         if (d_detector.is_listing()) {
@@ -66,7 +66,7 @@ private:
             return a.col < b.col;
         });
 
-        // Tags come delayed, so they and the verdicts count in output positions.
+        // Tags are delayed, so they and the results count in output positions.
         get_tags_in_window(d_tags, 0, 0, outputs);
         const std::uint64_t first = std::max<std::uint64_t>(nitems_read(0), d_delay);
         auto tag = d_tags.begin();

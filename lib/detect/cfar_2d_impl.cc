@@ -100,8 +100,7 @@ private:
         }
     }
 
-    // A frame without a tag keeps the last one's axes, and a spectrum's rows tell the
-    // time.
+    // An untagged frame keeps the previous axes. A spectrum's rows give the time.
     pmt::pmt_t tag_of(std::uint64_t first_row) const
     {
         using namespace runtime;

@@ -7,9 +7,9 @@ namespace gr::gpudsp {
 namespace {
 
 constexpr int threads = 256;
-constexpr int cells_a_thread = 4; // They lie a warp apart in one row.
+constexpr int cells_per_thread = 4; // They lie a warp apart in one row.
 constexpr int warp = 32;
-constexpr int strip = warp * cells_a_thread;
+constexpr int strip = warp * cells_per_thread;
 constexpr int tall_rows = 32;
 
 //! Reads around a cell, from the tile in shared memory.
@@ -73,8 +73,8 @@ __device__ __forceinline__ int key_of(float x)
 __device__ __forceinline__ float value_of(int key) { return __int_as_float(flip(key)); }
 
 /*
- * The cell of a rank, by bisection, which needs no memory. Each bound snaps to a cell,
- * so the passes go by the number of cells, not by the 32 bits.
+ * Selects the cell of a given rank by bisection, which needs no memory. Each bound snaps
+ * to a cell, so the pass count depends on the number of cells, not on the 32 bits.
  */
 template <class Reader>
 __device__ float
@@ -121,8 +121,7 @@ __device__ float average(const cfar_geometry& geometry,
     return noise_of(geometry.method, sums, counts);
 }
 
-//! The greatest x for which `factor * x <= value` as floats have it, for a positive
-//! value.
+//! The greatest x with `factor * x <= value` in float arithmetic, for value > 0.
 __device__ __forceinline__ float greatest_exceeded(float value, float factor)
 {
     const float guess = value / factor;
@@ -132,33 +131,32 @@ __device__ __forceinline__ float greatest_exceeded(float value, float factor)
     return factor * above <= value ? above : guess;
 }
 
-//! Judges the thread's cells from (row, col) on. Returns whether one is negative.
+//! Evaluates the thread's cells from (row, col) on. Returns whether one is negative.
 template <bool CountsDecide, class Reader>
 __device__ __forceinline__ bool judge_cells(
     const cfar_job& job, const cfar_tile& tile, int row, int col, const Reader& cell)
 {
     const cfar_geometry& g = job.geometry;
     const int end = job.first_col + job.out_cols;
-    float value[cells_a_thread], factor[cells_a_thread], limit[cells_a_thread];
-    float exceeded[cells_a_thread] = {};
+    float value[cells_per_thread], factor[cells_per_thread], limit[cells_per_thread];
+    float exceeded[cells_per_thread] = {};
 #pragma unroll
-    for (int i = 0; i < cells_a_thread; ++i) {
+    for (int i = 0; i < cells_per_thread; ++i) {
         value[i] = cell(0, i * warp);
         factor[i] = job.factor_at(row, min(col + i * warp, end - 1));
         limit[i] = greatest_exceeded(value[i], factor[i]);
     }
-    // A cell exceeds the one of the rank exactly if it exceeds that many, so no sort is
-    // needed.
+    // A cell exceeds the k-th smallest iff it exceeds k cells, so no sort is needed.
     if constexpr (CountsDecide)
         visit_window(g, [&](int down, int right) {
 #pragma unroll
-            for (int i = 0; i < cells_a_thread; ++i)
+            for (int i = 0; i < cells_per_thread; ++i)
                 exceeded[i] += cell(down, i * warp + right) <= limit[i] ? 1.0f : 0.0f;
         });
 
     bool saw_negative = false;
 #pragma unroll
-    for (int i = 0; i < cells_a_thread; ++i) {
+    for (int i = 0; i < cells_per_thread; ++i) {
         if (col + i * warp >= end)
             break;
         const auto counts =
@@ -249,7 +247,7 @@ public:
         };
         if (geometry.rows.size == 1) {
             d_rows = 1;
-            d_cols = threads * cells_a_thread;
+            d_cols = threads * cells_per_thread;
         }
         const std::size_t available = dev::limits(gpu).shared_memory;
         while (d_rows > threads / warp && bytes() > available)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// The frame is judged in tiles that stay in the cache. Each is copied with a margin that
-// holds what the edge rule puts there, so that all that follows is plain vector work.
+// The frame is processed in tiles that stay in the cache. Each is copied with a margin
+// filled by the edge rule, so that the rest is plain vector code.
 
 #include "detect/cfar_engine.h"
 #include "detect/window_sums.h"
@@ -215,7 +215,7 @@ private:
                  nullptr };
     }
 
-    // Counting decides. The cell of the rank itself is only sought where it is wanted.
+    // Counting decides detection. The ranked cell is selected only where needed.
     void rank_cells(
         const cfar_job& job, const float* values, float factor, int rank, int cells)
     {

@@ -11,8 +11,8 @@
 namespace gr::gpudsp {
 
 /*!
- * An engine with its factors. As an operation it judges frames, a row an item; its
- * outputs are the verdict and the threshold.
+ * An engine with its factors. As an operation it evaluates frames, one row per item, and
+ * outputs the detections and the threshold.
  */
 class cfar_detector : public operation
 {
@@ -22,7 +22,7 @@ public:
 
     static stream_format format_of(const cfar_2d_settings& settings);
 
-    // For any thread. A change takes effect at refresh().
+    // Thread-safe. A change takes effect at refresh().
     cfar_rule rule() const;
     double full_factor() const;
     void set_threshold(double pfa, double factor);
@@ -37,7 +37,7 @@ public:
     //! Whether detections are listed. The list is allocated when first needed.
     void set_listing(bool on);
     bool is_listing() const { return d_is_listing; }
-    //! While they are, the most items that may pass before take_hits().
+    //! While listing, the max items that may pass before take_hits().
     virtual std::size_t max_listed() const
     {
         return std::size_t{ 1 } * d_list_frames * d_geometry.rows.size;
@@ -53,18 +53,16 @@ public:
     void enqueue(const chunk& chunk) override;
 
 protected:
-    //! A job judges up to \p widest columns, and a list holds \p list_frames of that
-    //! width.
+    //! A job covers up to \p widest columns; a list holds \p list_frames such frames.
     cfar_detector(dev::device& device,
                   const stream_format& format,
                   const cfar_2d_settings& settings,
                   int widest,
                   int list_frames);
 
-    //! A job for whole frames that lacks its arrays.
+    //! A job for whole frames, with its array pointers unset.
     cfar_job make_job() const;
-    //! In the list its frames follow the earlier ones, or if it \p continues_row, its
-    //! columns.
+    //! Its frames (or columns, if \p continues_row) follow the earlier ones in the list.
     void run(const cfar_job& job, bool continues_row, dev::stream& stream);
 
 private:

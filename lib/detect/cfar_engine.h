@@ -15,7 +15,7 @@ struct cfar_job {
     const float* in;
     std::int64_t frames;
 
-    //! Only these columns are judged, and the outputs' rows hold only them.
+    //! Only these columns are evaluated, and the outputs' rows hold only them.
     int first_col;
     int out_cols;
 
@@ -28,7 +28,7 @@ struct cfar_job {
     const float* factors; //!< If not null, cfar_factors::by_kind, in place of `factor`.
     int col_kinds;        //!< The length of its rows.
 
-    int* saw_negative; //!< In pinned host memory; set if a judged cell is negative.
+    int* saw_negative; //!< In pinned host memory; set if a tested cell is negative.
 
     GPUDSP_SHARED const float* frame(std::int64_t index) const
     {
@@ -67,7 +67,7 @@ public:
     virtual void run(const cfar_job& job, dev::stream& stream) = 0;
 };
 
-// \p widest is the most columns that a job will judge.
+// \p widest is the max number of columns that a job evaluates.
 std::unique_ptr<cfar_engine> make_cfar_cpu(const cfar_geometry& geometry, int widest);
 
 //! For all methods but `os`; null if the window is too wide for the GPU's shared memory.

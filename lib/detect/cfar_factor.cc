@@ -58,7 +58,7 @@ double extreme_density(bool greatest, const group_sizes& sizes, double looks, do
 
 double rank_density(double cells, double rank, double looks, double z)
 {
-    // From the nearer end, where the share of cells beyond z keeps its digits.
+    // From the nearer end, where the fraction of cells beyond z stays precise.
     const bool from_below = z < looks;
     const gamma_distribution cell(looks);
     const double share = from_below ? cell.below(z) : cell.above(z);
@@ -97,7 +97,7 @@ std::vector<point> sample(Density density, double typical, double sharpness, dou
 
 double solve(const std::vector<point>& points, double looks, double pfa, double guess)
 {
-    // Near 1 the complement is solved for, which keeps its digits.
+    // Near 1 the complement is solved for, to keep precision.
     const bool is_rare = pfa < 0.5;
     const gamma_distribution cell(looks);
     const auto excess = [&](double factor) {

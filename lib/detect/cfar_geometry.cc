@@ -11,8 +11,8 @@ constexpr int max_window_cells = 1 << 24;
 cfar_axis
 axis_of(const cfar_span& span, int size, const char* name, bool other_axis_trains)
 {
-    require_range("train", span.train, 0, max_cfar_cells_a_side);
-    require_range("guard", span.guard, 0, max_cfar_cells_a_side);
+    require_range("train", span.train, 0, max_cfar_cells_per_side);
+    require_range("guard", span.guard, 0, max_cfar_cells_per_side);
     // An axis of one cell has no neighbours. Clamping would count that cell many times.
     const cfar_axis axis{ size == 1 && other_axis_trains ? cfar_span{} : span, size };
     require(axis.edge != cfar_edge::wrap || 2 * axis.reach() + 1 <= size,

@@ -2,7 +2,7 @@
 
 #pragma once
 
-// Which cells train which, for the CPU's code and the GPU's alike.
+// The geometry of the training window, shared by the CPU and GPU code.
 
 #include "integers.h"
 #include <gnuradio/gpudsp/cfar_settings.h>
@@ -11,7 +11,7 @@
 
 namespace gr::gpudsp {
 
-constexpr int max_cfar_cells_a_side = 1 << 16;
+constexpr int max_cfar_cells_per_side = 1 << 16;
 
 GPUDSP_SHARED inline bool is_detection(float value, float threshold)
 {
@@ -43,8 +43,7 @@ struct cfar_axis : cfar_span {
         return -1;
     }
 
-    //! The other cell one \p step from \p position, or for 0 the same; -1 if there is
-    //! none.
+    //! The neighbour one \p step from \p position (itself for 0), or -1 if none.
     GPUDSP_SHARED int neighbour(int position, int step) const
     {
         const int found = source(position + step);
@@ -138,8 +137,7 @@ struct cfar_geometry {
         return counts(rows.full(), cols.full());
     }
 
-    //! What stands for a cell that does not exist. It adds to no sum, and nothing exceeds
-    //! it.
+    //! The value of a missing cell. It adds to no sum, and nothing exceeds it.
     GPUDSP_SHARED float missing() const { return method == cfar_method::os ? NAN : 0; }
 
     //! The rank among \p cells that exist; 0 if there are none.
@@ -177,7 +175,7 @@ struct cfar_geometry {
 };
 
 /*!
- * The greater or the smaller, as \p method has it. A NaN loses, and so an empty group,
+ * The greater or the smaller, according to \p method. A NaN loses, and so an empty group,
  * whose mean is 0 / 0, drops out.
  */
 GPUDSP_SHARED inline float choose(cfar_method method, float a, float b)

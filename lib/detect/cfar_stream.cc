@@ -6,24 +6,24 @@
 
 namespace gr::gpudsp {
 
-static int stretch_on(const dev::device& device)
+static int segment_on(const dev::device& device)
 {
     return device.is_host() ? 1 << 16 : 1 << 20;
 }
 
 cfar_stream::cfar_stream(dev::device& device, const cfar_2d_settings& settings)
-    : cfar_detector(device, format_of(settings), settings, stretch_on(device), 1),
+    : cfar_detector(device, format_of(settings), settings, segment_on(device), 1),
       d_reach(settings.col_span.train + settings.col_span.guard),
-      d_stretch(stretch_on(device)),
-      d_rows{ dev::array<float>(device, 2 * d_reach + 1 + d_stretch),
-              dev::array<float>(device, 2 * d_reach + 1 + d_stretch) }
+      d_segment(segment_on(device)),
+      d_rows{ dev::array<float>(device, 2 * d_reach + 1 + d_segment),
+              dev::array<float>(device, 2 * d_reach + 1 + d_segment) }
 {
 }
 
 cfar_2d_settings cfar_stream::settings_of(int train, int guard, const cfar_rule& rule)
 {
-    require_range("train", train, 1, max_cfar_cells_a_side);
-    require_range("guard", guard, 0, max_cfar_cells_a_side);
+    require_range("train", train, 1, max_cfar_cells_per_side);
+    require_range("guard", guard, 0, max_cfar_cells_per_side);
     return { 1, 2 * (train + guard) + 1, {}, { train, guard }, cfar_window::cross, rule };
 }
 
@@ -39,14 +39,14 @@ stream_format cfar_stream::format_of(const cfar_2d_settings& settings)
 
 void cfar_stream::enqueue(const chunk& chunk)
 {
-    for (std::size_t done = 0; done < chunk.items; done += d_stretch) {
+    for (std::size_t done = 0; done < chunk.items; done += d_segment) {
         const auto out = [&](int port) {
             return chunk.out[port] ? static_cast<float*>(chunk.out[port]) + done
                                    : nullptr;
         };
         judge(chunk.stream,
               static_cast<const float*>(chunk.in[0]) + done,
-              static_cast<int>(std::min<std::size_t>(d_stretch, chunk.items - done)),
+              static_cast<int>(std::min<std::size_t>(d_segment, chunk.items - done)),
               out(0),
               out(1));
     }

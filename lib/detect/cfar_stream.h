@@ -9,8 +9,8 @@
 namespace gr::gpudsp {
 
 /*!
- * CFAR along a stream of floats. Each stretch is judged as a frame of one row, together
- * with the inputs before it that its windows need, so output lags input by the reach.
+ * CFAR along a stream of floats. Each segment is evaluated as a frame of one row, with
+ * the earlier inputs that its windows need, so output lags input by train + guard.
  */
 class cfar_stream final : public cfar_detector
 {
@@ -27,7 +27,7 @@ public:
     //! Ends the stream: lists the detections among the inputs that no output covers.
     void judge_tail();
 
-    std::size_t max_listed() const override { return d_stretch; }
+    std::size_t max_listed() const override { return d_segment; }
     void enqueue(const chunk& chunk) override;
 
 private:
@@ -38,8 +38,8 @@ private:
                float* threshold);
 
     const int d_reach;
-    const int d_stretch;
-    //! They take turns, since a copy must not overlap itself.
+    const int d_segment;
+    //! Double-buffered, since a copy must not overlap itself.
     std::array<dev::array<float>, 2> d_rows;
     int d_kept = 0; //!< Earlier inputs at the start of the first.
 };

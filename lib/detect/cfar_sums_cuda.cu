@@ -16,7 +16,7 @@ struct tile_shape {
     static constexpr int across = Across;
     static constexpr int threads = Threads;
 
-    //! Odd, so that a warp whose threads own one row each meets in no bank.
+    //! Odd, so that a warp whose threads own one row each has no bank conflicts.
     __host__ __device__ static int pitch(const cfar_axis& axis)
     {
         return (cols + 2 * axis.reach()) | 1;
@@ -145,8 +145,7 @@ struct tile_worker {
             *plane(0, row + r, col) = cells[r];
     }
 
-    //! Calls `action(row, col)` for each run of the tile's columns and \p margin more a
-    //! side.
+    //! Calls `action(row, col)` for each run of the tile's columns and both margins.
     template <class Action>
     __device__ __forceinline__ void for_each_run(int margin, Action action) const
     {
@@ -282,7 +281,7 @@ struct tile_worker {
  * The methods that average. A block owns a tile of one frame, and works in three steps.
  * First each thread owns a run within a column, and sums vertically straight from global
  * memory, so that a window's height costs little shared memory. Then it owns a run within
- * a row, and sums those sums into the noise. Last it judges cells in memory order.
+ * a row, and sums those sums into the noise. Last it tests cells in memory order.
  */
 template <class Shape, bool Cross, bool Mean>
 __global__ void __launch_bounds__(Shape::threads, (Cross ? 1024 : 768) / Shape::threads)

@@ -10,8 +10,8 @@
 namespace gr::gpudsp {
 
 struct tiling {
-    int rows, cols;   //!< Cells a tile.
-    int down, across; //!< Tiles a frame.
+    int rows, cols;   //!< Cells per tile.
+    int down, across; //!< Tiles per frame.
 
     tiling(const cfar_job& job, int tile_rows, int tile_cols)
         : rows(tile_rows),
@@ -57,7 +57,7 @@ __device__ __forceinline__ float read_cell(
     return row < 0 || col < 0 ? missing : __ldg(frame + row * geometry.cols.size + col);
 }
 
-//! Every thread of the block calls this. One at most writes across the bus.
+//! Every thread of the block calls this. At most one writes to host memory.
 __device__ __forceinline__ void report_negative(const cfar_job& job, bool saw_one)
 {
     if (job.saw_negative && __syncthreads_or(saw_one) && threadIdx.x == 0)

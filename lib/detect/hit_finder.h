@@ -11,8 +11,7 @@ namespace gr::gpudsp {
 class hit_finder
 {
 public:
-    //! Between two calls of take() it covers at most \p frames of \p rows by \p cols
-    //! cells.
+    //! Covers at most \p frames of \p rows by \p cols cells between calls of take().
     hit_finder(dev::device& device, int frames, int rows, int cols)
         : d_verdict(device, static_cast<std::size_t>(frames) * rows * cols),
           d_noise(device, d_verdict.size()),
@@ -37,8 +36,7 @@ public:
     //! False between a job and take(), and so after a fault there.
     bool is_empty() const { return d_next.frame == 0 && d_next.col == 0; }
 
-    //! The detections since the last call, \p maximum a frame. All jobs must have
-    //! finished.
+    //! New detections, up to \p maximum per frame. All jobs must have finished.
     const ranked_hits& take(std::size_t maximum)
     {
         d_list->rank(d_next.frame + (d_next.col > 0 ? 1 : 0), maximum, d_result);

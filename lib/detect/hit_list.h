@@ -29,7 +29,7 @@ public:
     //! Adds those of a job that wrote `verdict` and `hit_noise`, earlier on the stream.
     virtual void collect(const cfar_job& job, hit_origin origin, dev::stream& stream) = 0;
 
-    //! Empties the list, keeping \p maximum a frame. All collecting must have finished.
+    //! Empties the list, keeping \p maximum per frame. All jobs must have finished.
     virtual void rank(int frames, std::size_t maximum, ranked_hits& result) = 0;
 };
 

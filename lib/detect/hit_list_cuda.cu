@@ -125,8 +125,7 @@ public:
     }
 
 private:
-    //! Returns the slots in order. Without \p space it only says how many bytes that
-    //! takes.
+    //! Returns the slots in order. Without \p space, only computes the bytes needed.
     const unsigned* sort(void* space, std::size_t& bytes, int count)
     {
         cub::DoubleBuffer<sort_key> keys(d_keys.data(), d_keys.data() + d_hits.size());
@@ -160,8 +159,7 @@ private:
     const std::unique_ptr<dev::stream> d_stream;
     const dev::array<unsigned> d_counts;
     const dev::array<detection> d_hits;
-    const dev::array<sort_key>
-        d_keys; // Two halves, between which the sort goes back and forth.
+    const dev::array<sort_key> d_keys; // The sort's double buffer.
     const dev::array<unsigned> d_slots;
     const dev::array<detection> d_ranked;
     dev::array<char> d_sort_space;

@@ -17,8 +17,7 @@ public:
         *flag() = 0;
     }
 
-    //! In pinned host memory, for a job to set at a negative cell. Null after the
-    //! warning.
+    //! A pinned host flag that a job sets at a negative cell. Null once warned.
     int* flag() const
     {
         return d_has_warned ? nullptr : static_cast<int*>(d_memory.get());

@@ -8,7 +8,7 @@
 
 namespace gr::gpudsp {
 
-//! What the rows from one of power_spectrum's frame tags on stand for.
+//! The time and frequency scale of the rows that follow a power_spectrum frame tag.
 struct spectrum_scale {
     std::optional<int> average;
     std::uint64_t sample_start = 0;

@@ -20,8 +20,8 @@ __device__ __forceinline__ int rises_after(int rises, unsigned present, unsigned
 }
 
 /*
- * A warp owns a row and walks along it, a cell a lane. Votes tell each lane where the
- * nearest non-zero cell and the nearest fall are, however many zeros lie between.
+ * A warp owns a row and walks along it, one cell per lane. Ballots tell each lane where
+ * the nearest non-zero cell and the nearest fall are, however many zeros lie between.
  */
 template <class T>
 __global__ void __launch_bounds__(threads) check_rows(const trend_job<T> job)

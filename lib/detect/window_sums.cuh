@@ -4,7 +4,7 @@
 
 namespace gr::gpudsp {
 
-//! Minus zero, since only adding that is no operation, which the compiler may drop.
+//! Minus zero, since only adding that is a no-op that the compiler may drop.
 template <int Run>
 __device__ __forceinline__ void clear(float (&sums)[Run])
 {
@@ -16,8 +16,7 @@ __device__ __forceinline__ void clear(float (&sums)[Run])
 /*
  * sums[r] += cell(r) + ... + cell(r + length - 1), by adding only: the cells that all Run
  * windows share are summed once, and each window adds a suffix of the cells before them
- * and a prefix of those after. Windows too short to share a cell are taken in smaller
- * runs.
+ * and a prefix of those after. Windows too short to share a cell use smaller runs.
  */
 template <int Run, class Cell>
 __device__ __forceinline__ void

@@ -61,7 +61,7 @@ public:
     memory pin(void* /*host*/, std::size_t /*bytes*/) override { return {}; }
     residence locate(const void* /*pointer*/) override { return residence::device; }
 
-    // All of it: the page cache makes way, and the count of free pages ignores that.
+    // Total memory, since the free page count omits the reclaimable page cache.
     std::size_t free_memory() override
     {
         return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) *

@@ -6,7 +6,7 @@
 
 namespace gr::gpudsp::dev {
 
-//! The host. Its streams do each chunk of work as it is enqueued.
+//! The host. Its streams run each task as soon as it is enqueued.
 device& cpu_device();
 
 } // namespace gr::gpudsp::dev

@@ -44,7 +44,7 @@ struct launch_shape {
     std::size_t shared_memory = 0;
 };
 
-//! Blocks of \p threads, enough for \p count items at \p each a block.
+//! Blocks of \p threads, enough for \p count items at \p each per block.
 inline launch_shape cover(std::size_t count, std::size_t each, unsigned threads)
 {
     return { static_cast<unsigned>(divide_up(count, each)), threads };

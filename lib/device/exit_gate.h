@@ -8,8 +8,8 @@ namespace gr::gpudsp::dev {
  * Keeps our threads from working while the process exits.
  *
  * A flowgraph that nobody stopped runs on while exit() destroys PMT's symbols and shuts
- * CUDA down. So exit() first closes this gate, and gives those who are through it some
- * time to hand their results over. Then it seals the gate, and waits until all are out.
+ * CUDA down. So exit() first closes this gate, and gives the threads inside some time to
+ * deliver their results. Then it seals the gate, and waits until all are out.
  */
 class exit_gate
 {
@@ -19,7 +19,7 @@ public:
     //! Has exit() close the gate before it undoes \p what, which must be set up by now.
     static void guard(library what);
 
-    //! A `task` may be ended by another thread than began it.
+    //! A `task` may be ended by a different thread from the one that began it.
     enum class holder { thread, task };
 
     explicit exit_gate(holder who = holder::thread);
@@ -30,7 +30,7 @@ public:
 
     //! No new work may begin.
     static bool is_closed();
-    //! No more results may be taken over.
+    //! No more results may be accepted.
     static bool is_sealed();
 
 private:

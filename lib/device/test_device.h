@@ -33,12 +33,12 @@ enum class action {
 
 //! Makes an action fail, on any test device, \p times over after \p skip successes.
 void fail(action what, std::uint64_t skip = 0, std::uint64_t times = 1);
-//! Withdraws all that fail() arranged.
+//! Cancels all failures set by fail().
 void heal();
 
 //! How often the action was attempted, over all test devices.
 std::uint64_t attempts(action what);
-//! Allocations and registrations that have not been given back.
+//! Allocations and registrations that have not been released.
 std::size_t live_resources();
 
 } // namespace gr::gpudsp::dev::test

@@ -7,17 +7,17 @@
 
 namespace gr::gpudsp {
 
-//! Where one channel of a bank goes, and the oscillator that brings it down to zero.
+//! Where one channel of a bank goes, and the oscillator that shifts it to zero.
 struct channel_outlet {
     std::complex<float>* out;
     rotation turn;
 };
 
-//! Band-pass outputs of a bank, a row a channel, on their way to the outlets.
+//! Band-pass outputs of a bank, one row per channel, on their way to the outlets.
 struct mixer_job {
     const std::complex<float>* rows;
     std::int64_t pitch;
-    std::int64_t count;      //!< Outputs a channel.
+    std::int64_t count;      //!< Outputs per channel.
     std::int64_t out_stride; //!< 1 for ports, or the length of the output vector.
 };
 

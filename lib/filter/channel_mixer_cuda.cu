@@ -9,11 +9,11 @@ namespace gr::gpudsp {
 namespace {
 
 constexpr int threads = 256;
-constexpr std::size_t channels_a_launch =
-    128; // Their outlets fit in a kernel's arguments.
+// Their outlets fit in a kernel's arguments.
+constexpr std::size_t channels_per_launch = 128;
 
 struct outlet_list {
-    channel_outlet outlets[channels_a_launch];
+    channel_outlet outlets[channels_per_launch];
 };
 
 // A thread owns one output, and a row of blocks one channel.
@@ -36,8 +36,9 @@ void mix_channels_cuda(const mixer_job& job,
                        dev::stream& stream)
 {
     mixer_job part = job;
-    for (std::size_t first = 0; first < outlets.size(); first += channels_a_launch) {
-        const std::size_t channels = std::min(channels_a_launch, outlets.size() - first);
+    for (std::size_t first = 0; first < outlets.size(); first += channels_per_launch) {
+        const std::size_t channels =
+            std::min(channels_per_launch, outlets.size() - first);
         outlet_list list{};
         std::copy_n(&outlets[first], channels, list.outlets);
         const dim3 grid(static_cast<unsigned>(divide_up(job.count, threads)),

@@ -7,14 +7,14 @@
 namespace gr::gpudsp {
 namespace {
 
-constexpr int stretch = 1024;
-constexpr int max_in_part = 64; // Sums of sums keep a large kernel's rounding small.
+constexpr int segment = 1024;
+constexpr int max_in_part = 64; // Partial sums limit a large kernel's rounding error.
 
-GPUDSP_VECTORIZE void filter_stretch(
+GPUDSP_VECTORIZE void filter_segment(
     const convolution_2d_job& job, const float* frame, int row, int first, float* out)
 {
-    const int count = std::min(stretch, job.cols - first);
-    std::array<float, stretch> part;
+    const int count = std::min(segment, job.cols - first);
+    std::array<float, segment> part;
     std::fill_n(part.begin(), count, 0.0F);
     std::fill_n(out, count, 0.0F);
     const auto gather = [&] {
@@ -46,8 +46,8 @@ void run_on_cpu(const convolution_2d_job& job)
     const std::size_t cells = static_cast<std::size_t>(job.rows) * job.cols;
     for (std::size_t frame = 0; frame < job.frames * cells; frame += cells)
         for (int row = 0; row < job.rows; ++row)
-            for (int col = 0; col < job.cols; col += stretch)
-                filter_stretch(job,
+            for (int col = 0; col < job.cols; col += segment)
+                filter_segment(job,
                                job.in + frame,
                                row,
                                col,

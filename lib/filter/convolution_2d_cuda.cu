@@ -8,7 +8,7 @@ namespace {
 
 constexpr int width = 64, lanes = 2; // Of a block, in threads.
 constexpr int height = 16;           // Outputs of a thread.
-constexpr int max_in_part = 64;      // Sums of sums keep a large kernel's rounding small.
+constexpr int max_in_part = 64; // Partial sums limit a large kernel's rounding error.
 
 struct pillar {
     const float* frame;
@@ -39,7 +39,7 @@ struct pillar {
     }
 };
 
-//! \p Taps divides the kernel's rows, but for a rest that is taken singly.
+//! \p Taps divides the kernel's rows, except for a remainder handled row by row.
 template <int Taps, bool IsLarge, bool IsInside>
 __device__ __forceinline__ void filter(const convolution_2d_job& job, pillar& own)
 {

@@ -22,7 +22,7 @@ public:
 
     void clear(dev::stream& stream) { stream.zero(d_copies[0].data(), size()); }
 
-    //! Moves on by \p bytes. What data() gave before stays intact until the next call.
+    //! Advances by \p bytes. The previous data() stays valid until the next call.
     void append(dev::stream& stream, const void* newer, std::size_t bytes)
     {
         const std::size_t fresh = std::min(bytes, size());

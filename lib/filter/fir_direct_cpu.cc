@@ -56,7 +56,7 @@ private:
         return (cycles - 1) * d_shape.decimation + d_shape.last_delay() + d_shape.length;
     }
 
-    //! Those samples as one array of floats: the input itself where it is that.
+    //! Those samples as one array of floats: the input itself if it already is one.
     const float* samples(const fir_job& job, std::int64_t oldest, std::int64_t count)
     {
         if (d_shape.input != sample_type::int16 && oldest >= 0 &&

@@ -13,7 +13,7 @@ constexpr int run = 16; // Consecutive cycles that one thread works on.
 
 // A team grows past its usual size only while each member keeps this many taps.
 constexpr int usual_team = 8;
-constexpr int taps_a_member = 192;
+constexpr int taps_per_member = 192;
 
 // A float sum of more terms than this in a row would cost too much accuracy.
 constexpr int terms_in_a_row = 256;
@@ -171,8 +171,8 @@ __global__ void __launch_bounds__(threads)
     }
 }
 
-// A small team wastes few threads on the last round of sub-filters and has less to add
-// up at the end. A large one reads wider stretches and keeps a short job parallel.
+// A small team wastes few threads on the last round of sub-filters and has less to add up
+// at the end. A large one reads wider spans and keeps a short job parallel.
 int team_bits(const fir_shape& shape)
 {
     const int sub_filters = std::min(shape.decimation, shape.length);
@@ -180,7 +180,7 @@ int team_bits(const fir_shape& shape)
     for (int larger = 2; larger <= threads; larger *= 2, ++bits) {
         const bool is_mostly_busy = 4 * sub_filters >= 3 * larger;
         if (!is_mostly_busy ||
-            (larger > usual_team && shape.length < larger * taps_a_member))
+            (larger > usual_team && shape.length < larger * taps_per_member))
             break;
     }
     return bits;

@@ -26,9 +26,9 @@ struct fir_shape {
     sample_type input = sample_type::complex64;
     sample_type output = sample_type::complex64;
     bool complex_taps = false;
-    int decimation = 1; //!< Input samples a cycle. A cycle is one output of each branch.
-    int branches = 1;   //!< The phases of a resampler, or the channels of a bank.
-    int length = 1;     //!< Taps a branch.
+    int decimation = 1;     //!< Input samples per cycle (one output of each branch).
+    int branches = 1;       //!< The phases of a resampler, or the channels of a bank.
+    int length = 1;         //!< Taps per branch.
     bool staggered = false; //!< The branches are spread over the cycle, as phases are.
 
     //! How many samples after the start of a cycle the newest one of a branch lies.
@@ -44,7 +44,7 @@ struct fir_shape {
     //! Taps in each of the `decimation` sub-filters of a branch in polyphase form.
     int polyphase_length() const { return divide_up(length + last_delay(), decimation); }
 
-    //! Real signals ride through a complex transform two segments at a time.
+    //! For real signals, one complex transform carries two segments.
     bool is_real() const { return output != sample_type::complex64; }
 };
 
@@ -74,7 +74,7 @@ struct rotation {
     }
 };
 
-//! One stretch of a stream. Positions count from `in`; outside both arrays x is zero.
+//! One segment of a stream. Positions count from `in`; outside both arrays x is zero.
 struct fir_job {
     const void* past; //!< The `past_size` samples before `in`.
     std::int64_t past_size;
@@ -120,7 +120,7 @@ enum class fir_algorithm {
 struct fir_method {
     fir_algorithm algorithm = fir_algorithm::direct;
     int transform = 0; //!< Points, for overlap-save.
-    double cost = 0;   //!< Estimated time a cycle, comparable on one device.
+    double cost = 0;   //!< Estimated time per cycle, comparable on one device.
 };
 
 //! Every method that is valid for the shape on the device, cheapest first. Never empty.

@@ -11,7 +11,7 @@ namespace gr::gpudsp {
 //! Direct form with many outputs in a vector: for short sub-filters.
 std::unique_ptr<fir_engine> make_tiled_cpu(const fir_design& design);
 
-//! Direct form with one dot product an output.
+//! Direct form with one dot product per output.
 std::unique_ptr<fir_engine> make_direct_cpu(const fir_design& design);
 
 std::unique_ptr<fir_engine> make_spectral_cpu(const fir_design& design, int transform);

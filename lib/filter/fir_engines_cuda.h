@@ -14,7 +14,7 @@ std::unique_ptr<fir_engine> make_tiled_cuda(const fir_design& design);
 
 std::unique_ptr<fir_engine> make_direct_cuda(dev::device& gpu, const fir_design& design);
 
-//! The fused kernel hops by multiples of this, so that it moves whole lines of memory.
+//! The fused kernel hops by multiples of this, so that it moves whole cache lines.
 constexpr int fused_hop_multiple = 32;
 //! The transform sizes of the fused kernel that the GPU has the shared memory for.
 std::vector<int> fused_transforms(dev::device& gpu, const fir_shape& shape);

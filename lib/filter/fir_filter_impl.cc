@@ -12,7 +12,7 @@
 namespace gr::gpudsp {
 namespace {
 
-// Stock's design, down to its float arithmetic, which can decide the number of taps: a
+// The stock design, down to its float arithmetic, which can decide the number of taps: a
 // Kaiser low-pass that falls from the pass band's edge to half the lower rate.
 template <class Tap>
 std::vector<Tap> default_taps(int interpolation, int decimation, float fractional_bw)

@@ -125,7 +125,7 @@ prefetch(const fir_job& job, std::int64_t first, int count)
  * A block owns one segment of one branch: it loads the samples, transforms them,
  * multiplies by the taps' spectrum, transforms back and stores what the overlap leaves.
  * In polyphase form it sums the spectra of the sub-filters first, so the inverse runs at
- * the output rate. Without, all strides are the constant 1.
+ * the output rate. Otherwise all strides are the constant 1.
  */
 template <class Fft, class In, class Out, bool Polyphase>
 __global__ void __launch_bounds__(Fft::threads,

@@ -23,7 +23,7 @@ constexpr int min_transform = 64;
 constexpr int max_transform = 1 << 23;
 constexpr double max_spectrum_points = 1 << 27; // 1 GiB of filter responses.
 
-//! Real multiply-adds a cycle in direct form.
+//! Real multiply-adds per cycle in direct form.
 double multiply_adds(const fir_shape& shape)
 {
     return 1.0 * shape.branches * shape.length * width_of(shape.input) *
@@ -36,7 +36,7 @@ double sub_filters(const fir_shape& shape)
 }
 
 //! Points that each transform processes for one cycle of output.
-double points_a_cycle(const fir_shape& shape, int size, int overlap)
+double points_per_cycle(const fir_shape& shape, int size, int overlap)
 {
     return size / ((size - overlap) * (shape.is_real() ? 2.0 : 1.0));
 }
@@ -63,7 +63,7 @@ void add_spectral(std::vector<fir_method>& methods,
                 { fir_algorithm::spectral,
                   size,
                   point_cost(size) *
-                      points_a_cycle(shape, size, shape.polyphase_length() - 1) });
+                      points_per_cycle(shape, size, shape.polyphase_length() - 1) });
 }
 
 // Costs are in nanoseconds, roughly, on one core with AVX2.
@@ -111,8 +111,7 @@ std::vector<fir_method> cuda_methods(dev::device& gpu, const fir_shape& shape)
                                  : size > 4096               ? 2.5
                                  : size == 4096 && !is_plain ? 2.6
                                                              : 2.3;
-        // Strided accesses waste most of each line, less so if other branches use the
-        // rest.
+        // Strided access wastes most of a cache line, unless other branches use it.
         const double forward = transform + std::clamp(1.1 * (decimation - 2), 0.0, 22.0) /
                                                std::sqrt(branches);
         const double inverse =
@@ -121,14 +120,13 @@ std::vector<fir_method> cuda_methods(dev::device& gpu, const fir_shape& shape)
         methods.push_back({ fir_algorithm::fused,
                             size,
                             branches * (decimation * forward + inverse) *
-                                points_a_cycle(shape, size, overlap) });
+                                points_per_cycle(shape, size, overlap) });
     }
     add_spectral(methods, shape, [&](int size) {
         const double transform = size > 8192 ? 24 : size > 4096 ? 22 : 20;
         // Large responses fall out of the cache.
         const double product = size * decimation * branches > 3e6 ? 2.0 : 1.2;
-        // A thread sums over all sub-streams, so with many of them few threads are at
-        // work.
+        // A thread sums over all sub-streams, so many of them leave few threads busy.
         const double idle = 0.2 * decimation * decimation / branches;
         return (decimation + branches) * transform + product * decimation * branches +
                idle;

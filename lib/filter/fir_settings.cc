@@ -108,8 +108,7 @@ stream_format fir_settings::format() const
         result.outputs.assign(channels(), size_of(output));
     result.interpolation = interpolation;
     result.decimation = decimation;
-    // A transform is several times as long as the filter, and a chunk should hold
-    // several.
+    // A chunk should hold several transforms, each several times the filter's length.
     constexpr std::size_t filter_lengths = 32;
     result.efficient_items =
         std::min(divide_up(taps.size(), interpolation) * filter_lengths,
@@ -119,8 +118,7 @@ stream_format fir_settings::format() const
 
 stream_format fir_settings::block_format() const
 {
-    constexpr std::size_t max_history =
-        2048; // A longer past is kept by the filter itself.
+    constexpr std::size_t max_history = 2048; // The filter keeps longer histories itself.
     stream_format result = format();
     result.step = divide_up(decimation, interpolation);
     result.takes_tail = skips_start;

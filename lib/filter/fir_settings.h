@@ -59,9 +59,9 @@ struct fir_settings {
     //! The step, for each output, of the oscillator that brings a channel down to zero.
     std::uint64_t rotation_step(std::size_t channel) const;
 
-    //! The streams, cut anywhere, with no history.
+    //! The stream format for chunks of any size, with no history.
     stream_format format() const;
-    //! The streams as a block has them: whole steps, and history where it is in sync.
+    //! The stream format for a block: whole steps, and history where it is in sync.
     stream_format block_format() const;
 };
 

@@ -23,7 +23,7 @@ __host__ __device__ int rows_together(int decimation) { return decimation >= 8 ?
 
 struct spectral_round {
     fir_shape shape;
-    int size;           //!< Points a transform.
+    int size;           //!< Points per transform.
     int overlap;        //!< Points at its start that give no output.
     int segments;       //!< Transforms of each sub-stream in this round.
     std::int64_t first; //!< The first cycle.

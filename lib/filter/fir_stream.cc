@@ -5,7 +5,7 @@
 
 namespace gr::gpudsp {
 
-// Outputs of all a bank's channels together that are filtered before they are mixed.
+// How many outputs, over all channels of a bank, are filtered before mixing.
 static constexpr std::size_t bank_outputs = std::size_t{ 1 } << 20;
 
 //! All that depends on the taps and the centres.

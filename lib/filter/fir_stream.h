@@ -10,7 +10,7 @@
 namespace gr::gpudsp {
 
 /*!
- * A filter as an operation: it carries the past, the position within the ratio and the
+ * A filter as an operation: it carries the history, the position within the ratio and the
  * oscillators from chunk to chunk, and gives each output as soon as its input is there.
  */
 class fir_stream final : public operation
@@ -22,10 +22,9 @@ public:
                std::optional<fir_method> method = {});
     ~fir_stream() override;
 
-    // These four are for any thread.
+    // These four are thread-safe.
 
-    //! Prepares other taps or centres for the next refresh(). If refused, nothing
-    //! changes.
+    //! Stages new taps or centres for the next refresh(). On error nothing changes.
     void change(const std::function<void(fir_settings&)>& edit);
     //! With every change, whether it is in effect yet or not.
     fir_settings latest() const;
@@ -36,7 +35,7 @@ public:
         change([&](fir_settings& next) { next.taps.assign(taps.begin(), taps.end()); });
     }
 
-    //! Padded with zeros to a multiple of the interpolation, as stock's are.
+    //! Padded with zeros to a multiple of the interpolation, as in the stock blocks.
     template <class Tap>
     std::vector<Tap> taps() const
     {
@@ -54,8 +53,7 @@ public:
     //! Puts the latest change into effect, if there is one. No chunk may be in flight.
     bool refresh();
 
-    //! Begins a new stream, whose start depends on the taps in effect. No chunk may be in
-    //! flight.
+    //! Begins a new stream, aligned for the current taps. No chunk may be in flight.
     void reset();
 
     //! Those in effect.
@@ -75,7 +73,7 @@ private:
     mutable std::mutex d_latest_mutex;
     fir_settings d_latest;
 
-    //! False while the chunks' own history is enough, and the delay line is not kept up.
+    //! False while the chunks' own history is enough, and the delay line is not updated.
     bool d_past_is_current = true;
 
     // With P phases and a decimation of D, inputs lie P ticks apart and outputs D.

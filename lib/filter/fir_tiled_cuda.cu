@@ -9,7 +9,7 @@ namespace {
 
 constexpr int threads = 128;
 
-// Outputs a thread. It is odd, so that the threads of a warp meet in no bank.
+// Outputs per thread. Odd, to avoid bank conflicts.
 template <class Out>
 constexpr int run_length = std::is_same_v<Out, float2> ? 5 : 15;
 
@@ -81,8 +81,7 @@ __global__ void __launch_bounds__(threads)
     value_of<Out> sums[run] = {};
 #pragma unroll
     for (int k = 0; k < Taps; ++k) {
-        // Skipped, not multiplied by zero: an infinity must not reach further than the
-        // taps.
+        // Skipped, not multiplied by zero, or an infinity would spread past the taps.
         if (k >= taps.count)
             break;
 #pragma unroll

@@ -158,8 +158,7 @@ class qa_fir_stream : public CppUnit::TestFixture
                                 method.transform);
                 CPPUNIT_ASSERT_EQUAL_MESSAGE(name, outputs, y.size());
 
-                // Some outputs against the definition, and all against the first
-                // method's.
+                // Check some against the definition, all against the first method.
                 mismatch from_definition{ settings }, from_first{ settings };
                 for (const auto& [at, wanted] : probes)
                     from_definition.add(y[at], wanted);

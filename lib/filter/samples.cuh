@@ -14,7 +14,7 @@ namespace gr::gpudsp {
 template <class T>
 using value_of = std::conditional_t<std::is_same_v<T, float2>, float2, float>;
 
-//! Whether two segments ride in one complex transform, as real ones do.
+//! Whether two segments share one complex transform, as real ones do.
 template <class Out>
 constexpr bool is_paired = !std::is_same_v<Out, float2>;
 
@@ -85,8 +85,7 @@ auto with_sample_types(const fir_shape& shape, Action action)
     return action(float2{}, float2{});
 }
 
-//! Calls `action(In{}, Out{}, Tap{})`. Real input has complex taps if its output is
-//! complex.
+//! Calls `action(In{}, Out{}, Tap{})`. Real input with complex output has complex taps.
 template <class Action>
 auto with_filter_types(const fir_shape& shape, Action action)
 {

@@ -8,7 +8,7 @@
 
 namespace gr::gpudsp {
 
-//! Floats a value.
+//! Floats per value.
 constexpr int width_of(sample_type type)
 {
     return type == sample_type::complex64 ? 2 : 1;
@@ -21,8 +21,7 @@ struct strided {
     int stride;
 };
 
-//! Converts the input's samples `first + i step` for i below \p count, zeros where none
-//! are.
+//! Converts input samples `first + i step` for i < \p count; missing ones are zero.
 void read_samples(const fir_job& job,
                   sample_type type,
                   std::int64_t first,
@@ -30,7 +29,7 @@ void read_samples(const fir_job& job,
                   std::int64_t count,
                   strided<float> to);
 
-//! Writes a branch's outputs of \p count cycles, rotated, less those outside the job.
+//! Writes a branch's outputs of \p count cycles, rotated, except those outside the job.
 void write_samples(const fir_job& job,
                    sample_type type,
                    std::int64_t first_cycle,

@@ -44,7 +44,7 @@ __device__ double scan_lanes(double& total, double decay, double before_first)
 }
 
 // A block owns a tile of x columns, and a thread `run` successive rows of one column. The
-// tile passes through shared memory, so that the GPU's memory is read in its own order.
+// tile passes through shared memory, so that global loads are coalesced.
 template <bool Writes>
 __global__ void __launch_bounds__(threads)
     filter_tile(single_pole_job job, pole_powers powers, unsigned column_tiles)

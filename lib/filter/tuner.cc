@@ -12,7 +12,7 @@ namespace {
 // More taps than this, over all channels, take too long to prepare between two calls.
 constexpr std::size_t max_quick_taps = 1 << 14;
 
-// Stock's forms: a dict with the key "freq", or any pair. Also a bare number.
+// The stock block's forms: a dict with the key "freq", or any pair. Also a bare number.
 double frequency_in(const pmt::pmt_t& message)
 {
     const auto value =
@@ -109,7 +109,7 @@ void tuner::warn_if_aliased(double center, double sampling_freq)
                    sampling_freq);
 }
 
-// Stock tags every change, of the taps too. A bank tags only the ports that it retunes.
+// The stock block tags every change, even of taps. A bank tags only retuned ports.
 void tuner::refresh()
 {
     if (!d_filter.refresh())

@@ -36,13 +36,12 @@ private:
     gr::logger& d_log;
     const bool d_is_bank;
     const pmt::pmt_t d_freq_key = pmt::intern("freq");
-    std::vector<double> d_tagged; //!< The centres that the outputs' tags have told.
+    std::vector<double> d_tagged; //!< The centres last sent in the outputs' tags.
 
     std::mutex d_pending_mutex;
     centers_by_channel d_pending;
     bool d_is_retuning = false;
-    std::future<void>
-        d_worker; // Last, so that it is awaited before the rest is destroyed.
+    std::future<void> d_worker; // Last, so it is joined first.
 };
 
 } // namespace gr::gpudsp

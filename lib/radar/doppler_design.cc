@@ -15,10 +15,10 @@ namespace {
 constexpr double min_noise_share = 1e-6;
 
 /*!
- * The power that unit white noise gives in a row of Doppler \p angle a pulse: the squared
- * norm of the weights that the canceller and the window together put on the pulses.
- * Near zero Doppler its terms nearly cancel, so it is formed from differences of the
- * window.
+ * The power that unit white noise gives in a row of Doppler \p angle per pulse: the
+ * squared norm of the weights that the canceller and the window together put on the
+ * pulses. Near zero Doppler its terms nearly cancel, so it is formed from differences of
+ * the window.
  */
 class canceller_noise
 {
@@ -95,8 +95,7 @@ doppler_design::doppler_design(const range_doppler_settings& settings)
         weights[p] = std::polar(1.0, 2 * M_PI * (p * middle % pulses) / pulses) *
                      double{ window[p - order] };
 
-    // Every row gets the noise that it would have from the window alone, with a unit echo
-    // at 1.
+    // Scale each row to the noise of the window alone, with a unit echo at 1.
     const double sum = std::accumulate(window.begin(), window.end(), 0.0);
     const double plain = canceller_noise(window, 0).at(0);
     const canceller_noise filtered(window, order);

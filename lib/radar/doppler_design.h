@@ -16,8 +16,8 @@ struct doppler_design {
     int order = 0;
     bool removes_mean;
 
-    //! For each pulse: the window, and the turn that puts zero Doppler in the middle. The
-    //! first `order` are zero, since those pulses lack their predecessors.
+    //! For each pulse: the window, and the phase ramp that puts zero Doppler in the
+    //! middle. The first `order` are zero, since those pulses lack their predecessors.
     std::vector<gr_complex> weights;
     //! For each row of the map, a factor on its power.
     std::vector<float> gains;

@@ -2,7 +2,7 @@
 
 #pragma once
 
-// What a radar receives, from the flight of its wave. It shares nothing with the blocks
+// What a radar receives, from the round-trip delay. It shares nothing with the blocks
 // that process it but the speed of light, so that they can be tested against it.
 
 #include "array/philox.h"
@@ -17,7 +17,7 @@ namespace gr::gpudsp {
 struct radar_wave {
     int samples, period;
     double sweep;   //!< The chirp's rise in frequency from one sample to the next.
-    double carrier; //!< Turns a sample.
+    double carrier; //!< Turns per sample.
     double samp_rate;
     bool is_dechirped;
 
@@ -29,8 +29,8 @@ struct radar_wave {
 
     /*!
      * Adds a target's echo to \p sum, \p seconds into its flight and \p time into a
-     * period. What arrives now left the antenna `delay` earlier, and met the target half
-     * way.
+     * period. What arrives now left the antenna `delay` earlier, and hit the target
+     * midway.
      */
     GPUDSP_SHARED void add_echo(const scene_target& target,
                                 double seconds,

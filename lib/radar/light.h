@@ -4,6 +4,6 @@
 
 namespace gr::gpudsp {
 
-constexpr double speed_of_light = 299'792'458; // In metres a second.
+constexpr double speed_of_light = 299'792'458; // In metres per second.
 
 } // namespace gr::gpudsp

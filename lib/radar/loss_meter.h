@@ -11,7 +11,7 @@ namespace gr::gpudsp {
 class loss_meter
 {
 public:
-    //! Until a tag tells the time, it counts from the first item.
+    //! Until a tag gives the time, it counts from the first item.
     explicit loss_meter(double samp_rate)
         : d_samp_rate(samp_rate), d_clock{ samp_rate, 0, runtime::radio_time{}, 0 }
     {
@@ -36,10 +36,10 @@ public:
                 return result;
             }
         }
-        const auto told = runtime::radio_time::from(tag.value);
-        result.tells_time = told && pmt::eq(tag.key, runtime::rx().time);
+        const auto tagged = runtime::radio_time::from(tag.value);
+        result.tells_time = tagged && pmt::eq(tag.key, runtime::rx().time);
         if (result.tells_time && std::exchange(d_has_times, true))
-            compare(*told - *d_clock.time_at(tag.offset), result);
+            compare(*tagged - *d_clock.time_at(tag.offset), result);
         d_clock.note(tag);
         return result;
     }
@@ -59,8 +59,7 @@ public:
 
 private:
     static constexpr double rate_tolerance = 0.01;
-    // Behind a decimator, a tag lies up to half an item from its time, and so did the
-    // last.
+    // After a decimator, this tag and the last may each be off by half an item.
     static constexpr double max_early = 1.5;
     // Past this a double no longer counts single samples.
     static constexpr double max_lost = 0x1p50;

@@ -2,7 +2,7 @@
 
 #pragma once
 
-// The steps of a range-Doppler map that are no transform or filter.
+// The steps of a range-Doppler map other than transforms and filters.
 
 #include "integers.h"
 #include <gnuradio/gpudsp/device.h>
@@ -18,7 +18,7 @@ struct conditioning_job {
     int frames, pulses, samples, pitch;
     std::array<float, 3> canceller;
     int order;
-    const std::complex<float>* sums; //!< Of each frame's rows, if their mean is to go.
+    const std::complex<float>* sums; //!< Of each frame's rows, to subtract their mean.
     const std::complex<float>* weights;
 };
 

@@ -8,7 +8,7 @@ namespace gr::gpudsp {
 namespace {
 
 constexpr int threads = 256;
-constexpr int depth = 8; // Pulses of a thread.
+constexpr int depth = 8; // Pulses per thread.
 constexpr int side = 32;
 
 // A thread owns one column of `depth` successive pulses, so the canceller's earlier ones
@@ -52,12 +52,11 @@ __global__ void condition(conditioning_job job)
     }
 }
 
-// A block owns a square tile, which it reads along the pulses and writes along the
-// ranges.
+// A block owns a square tile, read along pulses and written along ranges.
 __global__ void to_power(detection_map_job job)
 {
     constexpr int lanes = threads / side;
-    __shared__ float tile[side][side + 1]; // Padded, or a column would lie in one bank.
+    __shared__ float tile[side][side + 1]; // Padded to avoid bank conflicts.
     const unsigned across = divide_up(job.samples, side),
                    down = divide_up(job.pulses, side);
     const int left = blockIdx.x % across * side, top = blockIdx.x / across % down * side;

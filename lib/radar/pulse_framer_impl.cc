@@ -84,7 +84,7 @@ private:
         if (const std::int64_t start = d_start; start != d_grid_start)
             d_grid->move_to(d_grid_start = start);
         get_tags_in_window(d_tags, 0, 0, items);
-        const pulse_grid::stretch taken = d_grid->take(items, d_tags);
+        const pulse_grid::segment taken = d_grid->take(items, d_tags);
         d_lost_frames = d_grid->lost_frames();
         d_has_frames = taken.frames > 0;
         if (!d_has_frames)
@@ -107,7 +107,7 @@ private:
         return false; // move_tags() has done it.
     }
 
-    void tag_frames(pulse_grid::stretch taken)
+    void tag_frames(pulse_grid::segment taken)
     {
         auto tag = d_tags.begin();
         for (std::int64_t n = 0; n < taken.frames; ++n) {
@@ -126,8 +126,7 @@ private:
         }
     }
 
-    // A tag goes to the row of its pulse. The radio's rate and tuning outlast dropped
-    // samples.
+    // A tag moves to its pulse's row. Rate and frequency tags survive dropped samples.
     void move_tags(std::size_t items)
     {
         const std::uint64_t first = nitems_read(0), first_row = nitems_written(0);

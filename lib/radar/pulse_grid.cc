@@ -62,7 +62,7 @@ std::int64_t pulse_grid::unbroken(std::size_t items, const std::vector<tag_t>& t
     return static_cast<std::int64_t>(items);
 }
 
-pulse_grid::stretch pulse_grid::take(std::size_t items, const std::vector<tag_t>& tags)
+pulse_grid::segment pulse_grid::take(std::size_t items, const std::vector<tag_t>& tags)
 {
     auto tag = tags.begin();
     for (; tag != tags.end() && tag->offset == d_offset; ++tag)
@@ -74,7 +74,7 @@ pulse_grid::stretch pulse_grid::take(std::size_t items, const std::vector<tag_t>
         d_next_frame += lost;
         d_lost_frames += lost;
         ++d_losses;
-        if (d_losses == next_power_of_two(d_losses)) // Ever more rarely.
+        if (d_losses == next_power_of_two(d_losses)) // Exponential back-off.
             d_log.warn("samples were lost, and with them {} frames so far",
                        d_lost_frames);
     }
@@ -87,7 +87,7 @@ pulse_grid::stretch pulse_grid::take(std::size_t items, const std::vector<tag_t>
     if (frames > 0)
         count = std::min(count, frames * d_shape.frame());
 
-    const stretch taken{ static_cast<std::size_t>(count), frames, d_next_frame, d_meter };
+    const segment taken{ static_cast<std::size_t>(count), frames, d_next_frame, d_meter };
     d_offset += count;
     d_position += count;
     d_next_start += frames * d_shape.frame();

@@ -8,9 +8,9 @@
 namespace gr::gpudsp {
 
 /*!
- * Where frames begin in a stream that may lose samples. No scheduler in here.
+ * Where frames begin in a stream that may lose samples. Independent of the scheduler.
  *
- * An offset counts the items that came, as a tag's does. A position counts the radio's
+ * An offset counts the items received, as a tag's does. A position counts the radio's
  * samples, the lost ones too.
  */
 class pulse_grid
@@ -33,15 +33,15 @@ public:
     void move_to(std::int64_t start);
 
     //! Whole frames, the last maybe without its closing gap, or else items to be dropped.
-    struct stretch {
+    struct segment {
         std::size_t items;
         std::int64_t frames;
         std::int64_t first_frame;
         loss_meter clock; //!< As it stood at the first item.
     };
 
-    //! Takes a stretch from the front of the next \p items, whose \p tags are in order.
-    stretch take(std::size_t items, const std::vector<tag_t>& tags);
+    //! Takes a segment from the front of the next \p items, whose \p tags are in order.
+    segment take(std::size_t items, const std::vector<tag_t>& tags);
 
     std::uint64_t lost_frames() const { return d_lost_frames; }
 

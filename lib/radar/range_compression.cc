@@ -85,8 +85,7 @@ private:
     const std::unique_ptr<fft_engine> d_engine;
 };
 
-// A column with less of the noise than this is mostly a transform's rounding, and is left
-// empty.
+// A column with less noise than this is mostly FFT rounding error, and is zeroed.
 constexpr double min_noise_share = 1e-6;
 
 //! The gains that give each column the noise of one whose \p taps all lie within the row.

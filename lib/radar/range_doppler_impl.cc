@@ -11,7 +11,7 @@ namespace {
 
 //! What distinguishes the two kinds of radar on the map's axes.
 struct map_scale {
-    double metres_a_column;
+    double metres_per_column;
     double velocity_sign; //!< Of a phase that advances from pulse to pulse.
 };
 
@@ -56,11 +56,11 @@ private:
         auto tag = this->frame_tags().begin();
         const std::uint64_t first = this->nitems_read(0);
         for (std::uint64_t row = first; row < first + items; row += d_pulses) {
-            pmt::pmt_t told = pmt::PMT_NIL;
+            pmt::pmt_t fields = pmt::PMT_NIL;
             for (; tag != this->frame_tags().end() && tag->offset == row; ++tag)
-                told = runtime::is_proper_dict(tag->value) ? tag->value : pmt::PMT_NIL;
+                fields = runtime::is_proper_dict(tag->value) ? tag->value : pmt::PMT_NIL;
             this->add_item_tag(
-                0, row, runtime::frame_key(), described(told), this->alias_pmt());
+                0, row, runtime::frame_key(), described(fields), this->alias_pmt());
         }
         return items;
     }
@@ -102,7 +102,7 @@ private:
         set_field(
             frame,
             "col_axis",
-            axis{ "range", "m", 0 - d_range_offset, d_scale.metres_a_column }.to_pmt());
+            axis{ "range", "m", 0 - d_range_offset, d_scale.metres_per_column }.to_pmt());
         return frame;
     }
 
@@ -135,9 +135,9 @@ auto range_doppler_fmcw::make(const range_doppler_settings& settings,
                               const std::string& device) -> sptr
 {
     range_doppler_map::validate(settings);
-    const double hertz_a_bin = settings.samp_rate / settings.samples;
+    const double hertz_per_bin = settings.samp_rate / settings.samples;
     const map_scale scale{
-        speed_of_light * hertz_a_bin / (2 * require_positive("slope", slope)), 1
+        speed_of_light * hertz_per_bin / (2 * require_positive("slope", slope)), 1
     };
     return gnuradio::make_block_sptr<range_doppler_impl<range_doppler_fmcw>>(
         "gpudsp_range_doppler_fmcw",

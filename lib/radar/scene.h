@@ -17,13 +17,13 @@ class scene final : public operation
 public:
     scene(dev::device& device, const scene_settings& settings);
 
-    //! On any thread.
+    //! Thread-safe.
     void set_targets(const std::vector<scene_target>& targets);
 
     void refresh() { d_next.take(d_targets); }
     void enqueue(const chunk& chunk) override;
 
-    //! As many samples as take a small part of a second, so that stop() is prompt.
+    //! A batch that takes a fraction of a second, so that stop() is prompt.
     std::size_t max_at_once() const
     {
         const std::size_t echoes =

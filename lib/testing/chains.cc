@@ -215,8 +215,7 @@ bool chain::begins_as(const chain& other) const
     float largest = 0;
     for (const float value : theirs)
         largest = std::max(largest, std::abs(value));
-    // trend_check's integers pass for floats that are tiny or NaN, and must match in
-    // bits.
+    // trend_check's integers read as tiny or NaN floats, so compare the bits.
     const auto agree = [largest](float a, float b) {
         return std::isnormal(b) ? std::abs(a - b) <= 1e-5F * largest
                                 : bits_of(a) == bits_of(b);

@@ -16,20 +16,17 @@ class chain
 public:
     static const std::vector<std::string>& names();
 
-    //! Throws what its blocks' constructors throw. An endless one runs until it is
-    //! stopped.
+    //! Propagates constructor exceptions. An endless chain runs until stopped.
     chain(const std::string& name, const std::string& device, bool is_endless = false);
 
-    //! Each calls one setter with a value that changes the samples, and throws what it
-    //! throws.
+    //! Each calls one setter with a value that changes the samples, and may throw.
     std::vector<std::function<void()>> changes() const;
 
     top_block& top() const { return *d_top; }
-    //! What has come out, as floats.
+    //! The output so far, as floats.
     std::vector<float> samples() const { return d_sink->data(); }
     std::string errors() const;
-    //! Whether all that has come out is the start of what \p other gave, but for
-    //! rounding.
+    //! Whether the output so far is a prefix of \p other's, up to rounding.
     bool begins_as(const chain& other) const;
 
 private:

@@ -8,9 +8,9 @@ namespace gr::gpudsp {
 
 struct burst_settings {
     int bins = 0;
-    int train = 0;            //!< Quiet cells that a bin's noise is the mean of.
+    int train = 0;            //!< Quiet cells averaged for a bin's noise.
     double pfa = 1e-6;        //!< Of one cell.
-    int looks = 0;            //!< Spectra in a row; 0 reads `average` from the frame tag.
+    int looks = 0;            //!< Spectra per row; 0 reads `average` from the frame tag.
     int min_rows = 2;         //!< Shorter bursts are not reported.
     int max_gap = 1;          //!< Rows without a detection that a burst may bridge.
     int relearn_rows = 10000; //!< A rise that lasts this long is the new floor.
@@ -21,7 +21,7 @@ struct burst_settings {
  *
  * A bin's noise is the mean of its last `train` quiet cells. Quiet means no detection
  * within 2 bins and 8 rows, so a wide or long burst cannot hide itself. The first `train`
- * rows only train. A retune or a gap in the stream closes all bursts and trains anew.
+ * rows only train. A retune or a gap in the stream closes all bursts and retrains.
  */
 class GPUDSP_API burst_detector : public device_block
 {

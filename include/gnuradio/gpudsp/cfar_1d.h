@@ -9,10 +9,9 @@ namespace gr::gpudsp {
 /*!
  * \brief A constant-false-alarm-rate detector along a stream of powers.
  *
- * Output n is the verdict on input `n - (train + guard)`, and 0 before that; tags move
+ * Output n is the result for input `n - (train + guard)`, and 0 before that; tags move
  * with it. The groups are the cells before and those after. At the stream's start the
- * window shrinks, as it does for the last inputs, whose verdicts are sent only as a
- * message.
+ * window shrinks, as it does for the last inputs, whose results go only in a message.
  */
 class GPUDSP_API cfar_1d : public cfar_block
 {

@@ -22,7 +22,7 @@ public:
     static sptr make(const cfar_2d_settings& settings,
                      const std::string& device = "auto");
 
-    //! The most detections in one frame's message; 4096 at first. `count` counts all.
+    //! Max detections per frame's message; 4096 by default. `count` counts all.
     virtual void set_max_detections(int count) = 0;
     virtual int max_detections() const = 0;
 

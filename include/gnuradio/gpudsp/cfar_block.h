@@ -8,7 +8,7 @@
 namespace gr::gpudsp {
 
 /*!
- * \brief What both CFAR blocks offer.
+ * \brief The interface common to both CFAR blocks.
  *
  * Input is linear power. Output 0 is the value at a detection and 0 elsewhere, and
  * output 1 is the threshold. Both are optional, as is the message port `detections`.

@@ -13,7 +13,7 @@ enum class cfar_method {
 };
 
 enum class cfar_window {
-    //! A rectangle less the guard rectangle. Its groups are the cells in earlier columns
+    //! A rectangle minus the guard rectangle. Its groups are the cells in earlier columns
     //! together with those above in the same column, and the rest.
     box,
     //! Four arms in the cell's own row and column. Each is a group.
@@ -30,7 +30,7 @@ enum class cfar_edge {
 //! A cell is a detection when `value > 0` and `value >= factor * noise`.
 struct cfar_rule {
     cfar_method method = cfar_method::ca;
-    double pfa = 1e-6; //!< The share of noise cells to be detected.
+    double pfa = 1e-6; //!< The fraction of noise cells to be detected.
     double factor = 0; //!< If positive, used as it is instead of one solved for `pfa`.
     int rank = 0;      //!< For `os`, from 1; 0 is three quarters of the cells.
     //! Independent powers that were summed or averaged in each cell. 0 stands for the

@@ -11,8 +11,7 @@ namespace gr::gpudsp {
  * \brief Many translating filters on one input, which is uploaded once.
  *
  * Channel c is what freq_xlating_fir_filter_ccf gives for `center_freqs[c]`. The centres
- * may lie anywhere. The message port `freq` takes a dict with the keys "index" and
- * "freq".
+ * may lie anywhere. The `freq` port takes a dict with the keys "index" and "freq".
  */
 class GPUDSP_API channel_bank_ccf : public device_block
 {
@@ -20,10 +19,10 @@ public:
     using sptr = std::shared_ptr<channel_bank_ccf>;
 
     /*!
-     * \param decimation inputs for each output
+     * \param decimation inputs per output
      * \param taps the low-pass filter of every channel
      * \param center_freqs 1 to 1024 offsets from the input's centre, in Hz
-     * \param sampling_freq the input's rate, in samples a second
+     * \param sampling_freq the input's rate, in samples per second
      * \param vector_output one port of vectors instead of a port for each channel
      * \param device see dev::select()
      */

@@ -12,7 +12,7 @@ struct detection {
     float power, noise;
     //! A peak's offset from its cell, by a parabola through the log powers; else 0.
     float row_frac, col_frac;
-    //! It is the greatest of its 3 x 3. Of equal neighbours, the first is.
+    //! The maximum of its 3 x 3 neighbourhood. The first wins a tie.
     bool peak;
 };
 

@@ -24,7 +24,7 @@ class GPUDSP_API detection_log : virtual public gr::block
 public:
     using sptr = std::shared_ptr<detection_log>;
 
-    //! The ending of \p path gives the format: .csv, .jsonl or .sigmf-meta.
+    //! The extension of \p path gives the format: .csv, .jsonl or .sigmf-meta.
     static sptr make(const std::string& path, log_mode mode = log_mode::create);
 
     //! Empty, or why writing failed. That is also logged, and sent on the port `error`.

@@ -21,7 +21,7 @@ public:
     using sptr = std::shared_ptr<fir_filter_blk>;
 
     /*!
-     * \param decimation inputs for each output
+     * \param decimation inputs per output
      * \param taps 1 to 2^22 finite taps
      * \param device see dev::select()
      */

@@ -8,7 +8,7 @@
 namespace gr::gpudsp {
 
 /*!
- * \brief Brings a frequency down to zero, filters and decimates, in one pass.
+ * \brief Shifts a frequency down to zero, filters and decimates, in one pass.
  *
  * With M taps and `w = 2 pi center_freq / sampling_freq`, it filters
  * `x[n] exp(-i w (n + (M - 1) / 2))`, which is the stock block's phase. The phase does
@@ -24,10 +24,10 @@ public:
     using sptr = std::shared_ptr<freq_xlating_fir_filter>;
 
     /*!
-     * \param decimation inputs for each output
+     * \param decimation inputs per output
      * \param taps the low-pass filter, 1 to 2^22 finite taps
-     * \param center_freq the offset from the input's centre to bring to zero, in Hz
-     * \param sampling_freq the input's rate, in samples a second
+     * \param center_freq the offset from the input's centre to shift to zero, in Hz
+     * \param sampling_freq the input's rate, in samples per second
      * \param device see dev::select()
      */
     static sptr make(int decimation,

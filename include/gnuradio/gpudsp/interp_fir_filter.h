@@ -20,7 +20,7 @@ public:
     using sptr = std::shared_ptr<interp_fir_filter>;
 
     /*!
-     * \param interpolation outputs for each input
+     * \param interpolation outputs per input
      * \param taps 1 to 2^22 finite taps, at the output's rate
      * \param device see dev::select()
      */

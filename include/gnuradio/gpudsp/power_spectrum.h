@@ -21,8 +21,7 @@ public:
 
     /*!
      * The stream's tags override \p samp_rate and \p center_freq, unless the first
-     * rx_rate differs from a given \p samp_rate by over 1 %, as it does behind a stock
-     * decimator.
+     * rx_rate differs from a given \p samp_rate by over 1 %, as after a stock decimator.
      */
     static sptr make(int fft_size,
                      int average = 1,

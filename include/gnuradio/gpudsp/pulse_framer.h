@@ -31,7 +31,7 @@ public:
 
     //! The next frame begins with the first pulse of the new grid.
     virtual void set_start(std::int64_t start) = 0;
-    //! The frames that lost samples have cost in this run.
+    //! Frames dropped because of lost samples in this run.
     virtual std::uint64_t lost_frames() const = 0;
 
 protected:

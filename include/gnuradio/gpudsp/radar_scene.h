@@ -11,8 +11,7 @@ namespace gr::gpudsp {
  * \brief A source that stands in for a radar's radio.
  *
  * It gives the echoes of a repeating chirp from moving targets, with noise, clutter,
- * UHD's tags and, on request, overflows. It is as fast as its readers; a throttle paces
- * it.
+ * UHD's tags and, on request, overflows. It runs unpaced, unless a throttle follows.
  */
 class GPUDSP_API radar_scene : public device_block
 {
@@ -22,8 +21,7 @@ public:
     static sptr make(const scene_settings& settings, const std::string& device = "auto");
 
     virtual void set_targets(const std::vector<scene_target>& targets) = 0;
-    //! Loses \p samples after those that have been made so far, as a radio's overflow
-    //! does.
+    //! Drops \p samples after those generated so far, like a radio's overflow.
     virtual void overflow(std::int64_t samples) = 0;
 
 protected:

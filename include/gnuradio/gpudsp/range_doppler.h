@@ -7,7 +7,7 @@
 
 namespace gr::gpudsp {
 
-//! How echoes of still things are removed.
+//! How stationary echoes are removed.
 enum class mti_filter {
     none,
     mean,       //!< Subtracts the frame's mean pulse.
@@ -16,8 +16,8 @@ enum class mti_filter {
 };
 
 struct range_doppler_settings {
-    int samples = 0; //!< In a row.
-    int pulses = 0;  //!< Rows in a frame.
+    int samples = 0; //!< Samples per row.
+    int pulses = 0;  //!< Rows per frame.
     double samp_rate = 0;
     double center_freq = 0;
     //! Samples from one pulse to the next; 0 for `samples`. It only scales velocity.
@@ -59,7 +59,7 @@ class GPUDSP_API range_doppler_pulse : public range_doppler
 public:
     using sptr = std::shared_ptr<range_doppler_pulse>;
 
-    //! \p reference is the pulse as sent. Zeros at its end are no part of it.
+    //! \p reference is the pulse as sent. Zeros at its end are ignored.
     static sptr make(const range_doppler_settings& settings,
                      const std::vector<gr_complex>& reference,
                      const std::string& device = "auto");
@@ -74,7 +74,7 @@ class GPUDSP_API range_doppler_fmcw : public range_doppler
 public:
     using sptr = std::shared_ptr<range_doppler_fmcw>;
 
-    //! \p slope is in Hz a second.
+    //! \p slope is in Hz per second.
     static sptr make(const range_doppler_settings& settings,
                      double slope,
                      const std::string& device = "auto");

@@ -11,8 +11,8 @@ namespace gr::gpudsp {
  * \brief Changes the rate by `interpolation / decimation`.
  *
  * It has the stock block's default taps and alignment: with `K = ceil(M / I)`,
- * `y[m] = upfirdn(h, x, I)[m D + (K - 1) I]`. Of N inputs come `ceil((N - K + 1) I / D)`
- * outputs.
+ * `y[m] = upfirdn(h, x, I)[m D + (K - 1) I]`. N inputs give
+ * `ceil((N - K + 1) I / D)` outputs.
  */
 template <class IN_T, class OUT_T, class TAP_T>
 class GPUDSP_API rational_resampler : public device_block
@@ -25,7 +25,7 @@ public:
      * \param decimation its denominator
      * \param taps at `interpolation` times the input's rate. If there are none, the
      *        ratio is reduced and a low-pass filter is designed.
-     * \param fractional_bw that filter's pass band as a share of the lower rate, below
+     * \param fractional_bw that filter's pass band as a fraction of the lower rate, below
      *        0.5. 0 or less stands for 0.4.
      * \param device see dev::select()
      */

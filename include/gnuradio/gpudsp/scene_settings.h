@@ -14,7 +14,7 @@ enum class radar_waveform {
 
 struct scene_target {
     double range;     //!< In metres, at the stream's start.
-    double velocity;  //!< In metres a second, positive when receding.
+    double velocity;  //!< In metres per second, positive when receding.
     double amplitude; //!< Of its echo's samples.
 };
 
@@ -32,8 +32,7 @@ struct scene_settings {
     std::vector<scene_target> targets;
     int period = 0;   //!< Samples from one chirp to the next; 0 for `samples`.
     double noise = 1; //!< The root mean square of a sample.
-    //! The same of the nearest of 64 still echoes, which fade across a quarter of the
-    //! ranges.
+    //! RMS of the nearest of 64 stationary echoes; they fade over 1/4 of the ranges.
     double clutter = 0;
     std::vector<scene_overflow> overflows;
     std::int64_t length = 0; //!< Samples until the end, lost ones counted; 0 for no end.

@@ -33,7 +33,7 @@ public:
     //! How many outputs a push of \p count samples would give now.
     std::size_t output_size(std::size_t count) const;
 
-    //! Returns the number of outputs. \p out has room for them, and is apart from \p in.
+    //! Returns the number of outputs. \p out must hold them and not overlap \p in.
     std::size_t push(const IN_T* in, std::size_t count, OUT_T* out);
     std::vector<OUT_T> push(const std::vector<IN_T>& in);
 
