@@ -13,7 +13,7 @@ macro(gpudsp_set_run_path folder)
 endmacro()
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # For a GNU Radio outside the system's folders.
 
-# GR_PYTHON_DIR is asked of Python as the files are installed, unless the user has set it.
+# GR_PYTHON_DIR is queried from Python at install time, unless the user has set it.
 # GNU Radio's own choice for /usr is a folder that Debian's Python does not search.
 if(ENABLE_PYTHON)
     set(GPUDSP_PYTHON_MODULE_DIR ${GR_PYTHON_DIR}/gnuradio/gpudsp)

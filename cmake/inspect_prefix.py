@@ -13,7 +13,7 @@ from pathlib import Path
 
 
 def package_folder(prefix: Path) -> Path:
-    """One that Python searches, if there is one. Of /usr, /usr/local is no part."""
+    """A folder that Python searches, if any. /usr/local does not count as part of /usr."""
     usual = Path("lib", "python{}.{}".format(*sys.version_info), "site-packages")
     for folder in map(Path, site.getsitepackages()):
         if folder.parents[2] == prefix:
@@ -31,12 +31,12 @@ def advise(packages: Path, blocks: Path, commands: Path) -> None:
     places = (
         gr.prefs().get_string("grc", f"{kind}_blocks_path", "") for kind in ("local", "global")
     )
-    wishes = (
+    search_paths = (
         ("Python", "PYTHONPATH", packages, searched(*sys.path)),
         ("GRC", "GRC_BLOCKS_PATH", blocks, searched(os.getenv("GRC_BLOCKS_PATH", ""), *places)),
         ("The shell", "PATH", commands, searched(os.getenv("PATH", ""))),
     )
-    for who, variable, folder, known in wishes:
+    for who, variable, folder, known in search_paths:
         if folder.resolve() not in known:
             print(f"-- {who} will not find gr-gpudsp until you set, as in ~/.profile:")
             print(f'export {variable}={shlex.quote(str(folder))}"${{{variable}:+:${variable}}}"')

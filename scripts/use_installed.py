@@ -54,7 +54,7 @@ def main(prefix: Path, entries: Path) -> None:
     expect("x stock" in call("gpudsp_bench", "cpu add_ff"), "gpudsp_bench gives a figure")
     for name in "gpudsp_radar", "gpudsp_scan":
         call(name, "--simulate", "--log", f"{name}.csv")
-        expect(len(Path(f"{name}.csv").read_text().splitlines()) > 1, f"{name} logs its finds")
+        expect(len(Path(f"{name}.csv").read_text().splitlines()) > 1, f"{name} logs its results")
 
 
 if __name__ == "__main__":

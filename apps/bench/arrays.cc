@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// The array blocks: on the GPU beside a copy of as many bytes, and on the CPU beside
-// stock.
+// The array blocks: on the GPU against a copy of the same size, and on the CPU against
+// the stock blocks.
 
 #include "arguments.h"
 #include "bench.h"

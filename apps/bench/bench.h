@@ -13,9 +13,9 @@ namespace gr::gpudsp::bench {
 
 struct context {
     dev::device& device;
-    std::string word;  //!< Only figures with this in their name are taken.
-    std::string scipy; //!< The Python that has SciPy.
-    std::map<std::string, double> cupy; //!< CuPy's items a second, by figure.
+    std::string word;                   //!< Runs only benchmarks with this in their name.
+    std::string scipy;                  //!< The Python that has SciPy.
+    std::map<std::string, double> cupy; //!< CuPy's items per second, by figure.
     int reported = 0;
 
     bool has_gpu() const { return device.code() == dev::backend::cuda; }
@@ -30,7 +30,7 @@ struct reference {
     double rate;
 };
 
-//! Prints a rate in items a second, and its ratio to each reference.
+//! Prints a rate in items per second, and its ratio to each reference.
 void report(context& run,
             const std::string& name,
             double rate,
@@ -39,7 +39,7 @@ void report(context& run,
 
 double median_of(std::vector<double> values);
 
-//! The median of several runs, after one to warm up. \p tidy follows each, untimed.
+//! The median of several runs, after one to warm up. \p tidy runs untimed after each.
 double seconds_of(
     const std::function<void()>& action,
     int repeats = 7,
@@ -58,7 +58,7 @@ public:
     float* out() const { return d_out.data(); }
     std::size_t bytes() const { return d_in.bytes(); }
 
-    //! Bytes a second that a copy from the input to the output moves.
+    //! The rate of a copy from the input to the output, in bytes per second.
     double copy_rate() const;
 
 private:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Times CuPy on gpudsp_bench's jobs. Prints a figure's name, a tab, and samples a second."""
+"""Times CuPy on gpudsp_bench's jobs. Prints a figure's name, a tab, and samples per second."""
 
 import statistics
 import sys

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// CFAR on frames of 512 x 4096, with 16 training and 8 guard cells a side.
+// CFAR on frames of 512 x 4096, with 16 training and 8 guard cells per side.
 
 #include "bench.h"
 #include "runtime/array_runner.h"

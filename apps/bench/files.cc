@@ -70,7 +70,7 @@ public:
         ++run.reported;
     }
 
-    //! Says so if \p probe shows that the peer is not installed.
+    //! Prints a note if \p probe shows that the peer is not installed.
     void report_peer(context& run,
                      const std::string& name,
                      const words& probe,
@@ -167,7 +167,7 @@ void moving_average(context& run, const std::string& name)
     report_peers(run, bench, { "-r", "48k", "-c", "1", in }, out, taps);
 }
 
-//! A job for which the GPU is worth its start.
+//! A job long enough to repay the GPU's start-up.
 void long_average(context& run, const std::string& name)
 {
     const workbench bench(100'000'000);

@@ -16,7 +16,7 @@ struct filter_case {
     int taps;
     int interpolation = 1;
     int decimation = 1;
-    int channels = 0; //!< Translated ones.
+    int channels = 0; //!< For a translating filter or bank.
 
     std::string name() const
     {
@@ -40,7 +40,7 @@ struct filter_case {
     }
 };
 
-//! Input samples a second.
+//! Input samples per second.
 double rate_of(dev::device& device,
                const workspace& arrays,
                const fir_settings& settings,

@@ -18,7 +18,7 @@ inline void check_faults(const std::vector<block_sptr>& blocks)
             throw std::runtime_error(ours->error());
 }
 
-//! Runs \p top for \p time. Returns the items a second that \p counted writes.
+//! Runs \p top for \p time. Returns the items per second that \p counted writes.
 inline double output_rate(top_block& top,
                           block& counted,
                           const std::vector<block_sptr>& checked,

@@ -19,8 +19,7 @@ namespace {
 
 constexpr std::size_t item = sizeof(gr_complex);
 
-//! Complex samples a second that leave the source. A \p bypass joins it to the chain's
-//! end.
+//! The source's rate in complex samples/s. \p bypass also connects it to the chain's end.
 double rate_of(std::vector<block_sptr> chain, bool bypass = false, long source_buffer = 0)
 {
     const auto top = make_top_block("bench");

@@ -25,7 +25,7 @@ namespace {
 struct listener : virtual block {
 };
 
-//! Notes how long after its last sample each message comes.
+//! Records each message's latency from its last sample.
 class stopwatch final : public runtime::message_base<listener>
 {
 public:

@@ -10,8 +10,7 @@
 
 namespace gr::gpudsp::bench {
 
-//! Plays a loop in real time, in a B210's packets. It drops what its readers are late
-//! for.
+//! Plays a loop in real time, in a B210's packets. Drops samples if readers are late.
 class paced_source final : public sync_block
 {
 public:

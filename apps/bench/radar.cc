@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// Six frames of echoes, through the operations of the radar blocks, to a list of
-// detections.
+// Six frames of echoes, through the radar blocks' operations, to a detection list.
 
 #include "bench.h"
 #include "detect/cfar_detector.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// The array blocks' CPU back end beside the stock blocks, between null sources and sinks.
+// The array blocks' CPU back end against the stock blocks, with null sources and sinks.
 
 #include "bench.h"
 #include "flowgraph.h"
@@ -30,11 +30,11 @@
 namespace gr::gpudsp::bench {
 namespace {
 
-// A busy host moves one reading by a fifth, which is more than some pairs differ.
+// On a busy host a reading varies by 20 %, more than some pairs differ.
 constexpr int rounds = 9;
 constexpr std::chrono::milliseconds round_time(250);
 
-//! Items a second on the first output.
+//! Items per second on the first output.
 double rate_of(const block_sptr& block, int inputs)
 {
     const auto top = make_top_block("bench");

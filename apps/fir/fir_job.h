@@ -16,7 +16,7 @@ struct fir_job {
     io::stream_layout input;
     io::tap_list filter;
     int decimation = 1;
-    double shift = 0; //!< The frequency that is brought to zero, in cycles a sample.
+    double shift = 0; //!< The frequency that is shifted to zero, in cycles per sample.
     fir_length length = fir_length::same;
 
     //! Whether the samples are complex when they reach the taps.
@@ -28,14 +28,13 @@ struct fir_job {
     //! The zeros that follow the input.
     std::size_t tail() const { return length == fir_length::full ? past() : start(); }
 
-    //! The frames that a window has before its first output: whole steps of the
-    //! decimation.
+    //! Frames before a window's first output; a multiple of the decimation.
     std::size_t overlap() const
     {
         return round_up(std::max<std::size_t>(past(), decimation - 1), decimation);
     }
 
-    //! The most frames in a window: few for the cache's sake, many beside the overlap.
+    //! Max frames per window: small enough to cache, large relative to the overlap.
     std::size_t window_frames() const
     {
         const std::size_t frame_bytes = input.frame_floats() * sizeof(float);

@@ -109,8 +109,7 @@ void filter(const command& call)
                                             history },
                                           warn);
 
-    // Claiming the space is a good part of writing, and fits in the time that a GPU
-    // takes to start.
+    // Preallocation is a large part of the write time, and overlaps GPU start-up.
     const progress bar(job.output().frames);
     auto reserved = std::async(std::launch::async, [&] { output->reserve(); });
     auto workers = make_workers(job,
@@ -157,7 +156,7 @@ int main(int argc, char** argv)
     call.operand("IN")
         .operand("OUT")
         .option("decimate", "D", "keep samples 0, D, 2D, ...")
-        .option("shift", "HZ", "bring this frequency to zero first")
+        .option("shift", "HZ", "shift this frequency to zero first")
         .option("length",
                 "MODE",
                 "same (as many samples, not delayed; the default), full (the whole "
@@ -171,6 +170,6 @@ int main(int argc, char** argv)
         .option("device", "NAME", "cpu, cuda, cuda:N, or auto: whichever finishes first");
 
     const int status = call.run(argc, argv, [&call] { apps::filter(call); });
-    // A thread may still wait on a pipe, and shutting CUDA down in order takes long.
+    // A thread may still wait on a pipe, and an orderly CUDA shutdown is slow.
     std::_Exit(status);
 }

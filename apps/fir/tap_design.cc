@@ -15,7 +15,7 @@ using response = std::vector<std::complex<double>>;
 // The ripples of a band's edges and of their mirrors add up, hence more than 80.
 constexpr double attenuation_db = 88;
 
-// Not gr::filter::firdes, whose complex filters gather their phase in a float and lose
+// Not gr::filter::firdes, whose complex filters accumulate phase in a float and lose
 // their stop band when they are long.
 response windowed_band(double low, double high, double transition)
 {

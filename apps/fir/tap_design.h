@@ -14,15 +14,15 @@ io::tap_list moving_average(int length);
 io::tap_list gaussian(double sigma);
 
 /*!
- * Kaiser-window filters. Frequencies are shares of the sample rate. The gain is a half at
- * each edge, and 80 dB down from half of \p transition beyond it.
+ * Kaiser-window filters. Frequencies are fractions of the sample rate. The gain is a half
+ * at each edge, and 80 dB down from half of \p transition beyond it.
  */
 io::tap_list low_pass(double edge, double transition);
 io::tap_list high_pass(double edge, double transition);
 //! Passes the mirror band too, with real taps, unless \p is_one_sided.
 io::tap_list band_pass(double low, double high, double transition, bool is_one_sided);
 
-//! The taps that these need; it may be past any integer.
+//! The number of taps that these need, which may overflow an integer.
 double kaiser_length(double transition);
 
 } // namespace gr::gpudsp::apps

@@ -9,7 +9,7 @@ namespace {
 
 constexpr double usual_transition = 0.2; // Of the cutoff.
 
-//! As a share of the rate. A transition wider than \p widest would leave no band whole.
+//! As a fraction of the rate. A transition wider than \p widest leaves no band whole.
 double transition_from(const command& call, double usual, double widest, double rate)
 {
     const double hertz = call.has("transition")
@@ -67,7 +67,7 @@ io::tap_list file_filter(const command& call, double rate)
     io::tap_list list = io::read_taps(
         call.text("taps"), [&](const std::string& message) { call.warn(message); });
     if (list.rate > 0 && rate > 0 && list.rate != rate)
-        call.warn(fmt::format("{} is for {} samples a second, but the input has {}",
+        call.warn(fmt::format("{} is for {} samples per second, but the input has {}",
                               call.text("taps"),
                               list.rate,
                               rate));

@@ -108,16 +108,16 @@ window_filter::window_filter(const fir_job& job, std::shared_ptr<channel_filter>
         d_turns.push_back(turn_at(static_cast<std::int64_t>(i), d_shift));
 }
 
-// Each stretch starts from its exact phase, so that no error gathers.
+// Each segment starts from its exact phase, so that no error accumulates.
 void window_filter::shift(std::int64_t first, std::size_t count)
 {
     auto* samples = reinterpret_cast<gr_complex*>(d_channel.get());
     for (std::size_t done = 0; done < count; done += turn_table_size) {
         const std::size_t part = std::min(turn_table_size, count - done);
         const gr_complex turn = turn_at(first + static_cast<std::int64_t>(done), d_shift);
-        gr_complex* stretch = samples + done;
-        volk_32fc_x2_multiply_32fc(stretch, stretch, d_turns.data(), part);
-        for (gr_complex* x = stretch; x < stretch + part; ++x)
+        gr_complex* segment = samples + done;
+        volk_32fc_x2_multiply_32fc(segment, segment, d_turns.data(), part);
+        for (gr_complex* x = segment; x < segment + part; ++x)
             *x = { x->real() * turn.real() - x->imag() * turn.imag(),
                    x->real() * turn.imag() + x->imag() * turn.real() };
     }

@@ -33,7 +33,7 @@ public:
     //! In one output frame.
     std::size_t output_floats() const { return d_out.frame_floats(); }
 
-    //! Returns the window's output frames, which last until the next call.
+    //! Returns the window's output frames, valid until the next call.
     const float* run(const window& cut);
 
 private:

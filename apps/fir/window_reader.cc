@@ -53,7 +53,7 @@ window window_reader::next(float* frames)
     while (cut.frames <= d_overlap && extend()) {
     }
 
-    // Each window filters its overlap anew, so a pipe gets about that long to bring more.
+    // Each window refilters its overlap, so wait about that long for more from a pipe.
     const auto deadline = clock::now() + d_overlap * d_floats * filtering_time;
     const auto is_ready = [&] {
         return d_zeros_left ||

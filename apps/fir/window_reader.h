@@ -6,7 +6,7 @@
 
 namespace gr::gpudsp::apps {
 
-//! A stretch of the input with all that its outputs depend on.
+//! A segment of the input, with all samples that its outputs depend on.
 struct window {
     std::int64_t first = 0; //!< The position of its first frame; negative at the start.
     std::size_t frames = 0; //!< The job's overlap included.

@@ -19,9 +19,9 @@ constexpr std::size_t stages = 3; // Reading, computing and writing.
 constexpr std::size_t max_cpu_filters = 8;
 constexpr std::size_t workers_bytes = std::size_t{ 256 } << 20;
 
-constexpr double file_bytes_a_second = 2e9;
-constexpr double pipe_bytes_a_second = 5e8;
-// The CPU takes longer to transform more taps than these than a GPU takes to start.
+constexpr double file_bytes_per_second = 2e9;
+constexpr double pipe_bytes_per_second = 5e8;
+// Above this many taps, their FFT on the CPU takes longer than GPU start-up.
 constexpr std::size_t max_cpu_taps = 1 << 19;
 
 std::size_t window_bytes(const fir_job& job)
@@ -51,7 +51,7 @@ std::size_t cpu_filters(const fir_job& job)
     return needed_threads(job, std::min(cores, max_cpu_filters));
 }
 
-//! By the exponents' bits, which a compiler tests many at a time.
+//! Tests the exponent bits, which the compiler can vectorise.
 bool are_finite(const float* values, std::size_t count)
 {
     constexpr std::uint32_t exponent = 0x7f800000, exponent_step = 0x00800000;
@@ -193,7 +193,7 @@ std::string fastest_device(const fir_job& job)
     // For each window. Reading and writing go on while either device computes.
     const double computing = taken.count() / cpu_filters(job);
     const double moving =
-        window_bytes(job) / (frames ? file_bytes_a_second : pipe_bytes_a_second);
+        window_bytes(job) / (frames ? file_bytes_per_second : pipe_bytes_per_second);
     const double gpu_start = frames ? gpu_start_seconds * fresh / *frames : 0;
     return computing > moving + gpu_start ? "auto" : "cpu";
 }

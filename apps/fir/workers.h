@@ -17,8 +17,8 @@ std::string fastest_device(const fir_job& job);
  * Runs a job to its end, or to its first failure, which it throws.
  *
  * Each thread reads a window, filters it, and writes it when those before have been
- * written, so reading, computing and writing overlap. \p report gets the output frames
- * so far, several times a second. Returns their final number.
+ * written, so reading, computing and writing overlap. \p report gets the output frames so
+ * far, several times per second. Returns their final number.
  */
 std::uint64_t run_workers(std::vector<window_filter> workers,
                           window_reader input,

@@ -18,7 +18,7 @@ namespace py = pybind11;
 [[noreturn]] void
 refuse(const std::string& name, const py::handle& value, const std::string& rule);
 
-//! Calls \p convert, and turns Python's complaint about \p value into one of ours.
+//! Calls \p convert, and turns Python's exception about \p value into one of ours.
 template <class Convert>
 auto converted(const char* name,
                const py::handle& value,

@@ -241,7 +241,7 @@ void bind_filter_2d(py::module_& module)
     bind_block<filter_2d>(module,
                           "filter_2d",
                           "scipy.signal.convolve2d(frame, kernel, 'same') on "
-                          "frames of floats, a row an item.")
+                          "frames of floats, one row per item.")
         .def(py::init([](const object& rows,
                          const object& cols,
                          const object& kernel,

@@ -67,7 +67,7 @@ void bind_cfar(py::module_& module)
     py::class_<cfar_2d, cfar_block, cfar_2d::sptr> frames(
         module,
         "cfar_2d",
-        "A constant-false-alarm-rate detector on frames of linear power, a row an "
+        "A constant-false-alarm-rate detector on frames of linear power, one row per "
         "item.\n\n"
         "Output 0 is the value at a detection and 0 elsewhere; output 1 is the "
         "threshold. train, guard and edge take one value or a (rows, cols) pair. looks=0 "
@@ -80,7 +80,7 @@ void bind_cfar(py::module_& module)
                 block.set_max_detections(to_int("max_detections", n));
             },
             "n"_a,
-            "The most detections in one frame's message.");
+            "The maximum number of detections in a frame's message.");
 }
 
 } // namespace gr::gpudsp::bindings

@@ -63,7 +63,7 @@ void bind_translating(py::module_& module, const char* name)
     filter_class<Block>(
         module,
         name,
-        "Brings center_freq (Hz) down to zero, filters and decimates, in one pass.")
+        "Shifts center_freq (Hz) down to zero, filters and decimates, in one pass.")
         .def(py::init([](const py::object& decimation,
                          const py::object& taps,
                          double center_freq,

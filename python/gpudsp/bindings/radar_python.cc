@@ -91,7 +91,7 @@ void bind_framer(py::module_& module)
             "The next frame begins with the first pulse of the new grid.")
         .def("lost_frames",
              &pulse_framer::lost_frames,
-             "The frames that lost samples have cost in this run.");
+             "Frames dropped because of lost samples in this run.");
 }
 
 //! The two kinds differ in their third argument, which \p convert prepares, and in the
@@ -255,7 +255,7 @@ void bind_radar(py::module_& module)
         module,
         "range_doppler_fmcw",
         "Turns frames of dechirped sweeps, tx * conj(rx), into maps of power over "
-        "velocity and range.\n\nslope is in Hz a second.",
+        "velocity and range.\n\nslope is in Hz per second.",
         "slope",
         "hann",
         [](const object& slope) { return to_double("slope", slope); });

@@ -14,7 +14,7 @@ MIN_SNR_DB = 15  # Over the median cell. Noise alone reaches about 11 dB in a ro
 
 
 def measure_range_offset(design: RadarDesign) -> float:
-    """The range of the strongest still return in the first frame, in a run of its own."""
+    """The range of the strongest stationary return in the first frame, in a run of its own."""
     graph, sink = Flowgraph(), RowSink(design.samples, FrameGrabber(design.pulses, design.samples))
     graph.connect(design.attach(graph, mti="none", range_offset=0)[1], sink)
     frames: list[Map] = []
@@ -25,7 +25,7 @@ def measure_range_offset(design: RadarDesign) -> float:
                 frames.append(frame)
                 graph.stop()
 
-    graph.chores.append(take_frame)
+    graph.callbacks.append(take_frame)
     graph.run()
     if not frames:
         raise Failure("--calibrate got no whole frame")
@@ -37,7 +37,7 @@ def _strongest_still_range(frame: Map) -> float:
     still = levels[len(levels) // 2]
     col = int(np.argmax(still))
     if still[col] < np.median(levels) + MIN_SNR_DB:
-        raise Failure(f"--calibrate found no still return {MIN_SNR_DB} dB above the noise")
+        raise Failure(f"--calibrate found no stationary return {MIN_SNR_DB} dB above the noise")
     if not 0 < col < len(still) - 1:
         return frame.col_axis.at(col)
     before, peak, after = map(float, still[col - 1 : col + 2])

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What SigMF's captures say of time and tuning."""
+"""Reads time and tuning from SigMF captures."""
 
 import json
 from dataclasses import dataclass

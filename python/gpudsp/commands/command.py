@@ -18,7 +18,7 @@ Options = argparse.Namespace
 
 
 class Failure(Exception):
-    """The job cannot be done. A wrong call is a ValueError, as the blocks raise it."""
+    """The job cannot be done. A usage error is a ValueError, as the blocks raise it."""
 
 
 def say(message: str) -> None:
@@ -133,13 +133,13 @@ class Command(argparse.ArgumentParser):
             metavar="IN",
             help="SigMF, WAV, .npy, .cf32, .ci16, .ci8, .cu8",
         )
-        self.flag("--simulate", "", None, "make the signal up")
+        self.flag("--simulate", "", None, "use a simulated signal")
         self.flag("--usrp", "ARGS", str, 'receive with this radio, such as "type=b200"')
         self.flag("--duration", "SECONDS", values.positive, "stop after this much signal")
         self.setting("--samp-rate --rate", "HZ", values.positive_hertz, "such as 2.5M")
         self.setting("--center-freq --freq", "HZ", values.hertz, "such as 5.8G")
         self.setting("--channel", "N", values.count, "of the recording or radio, from 0", "0")
-        self.setting("--format", "TYPE", str, "of raw samples, if the extension does not tell")
+        self.setting("--format", "TYPE", str, "of raw samples, if not given by the extension")
         self.setting("--gain", "DB", values.number, "the radio's receive gain", "30")
         self.setting("--antenna", "NAME", str, "the radio's receive port, such as RX2")
 

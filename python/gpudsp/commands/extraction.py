@@ -38,7 +38,7 @@ class History(gr.sync_block):
         return len(samples)
 
     def read(self, start: int, count: int) -> Samples | None:
-        """It checks after it has copied, so that the stream never waits for it."""
+        """Checks for overwriting after the copy, so that the stream never waits."""
         place = start % len(self._ring)
         head = self._ring[place : place + count]
         samples = np.concatenate([head, self._ring[: count - len(head)]])

@@ -43,12 +43,12 @@ public:
                                      "or I and Q in a sound file's two channels");
         if (!layout.frames)
             throw std::runtime_error(path + ": its length is not known; gpudsp_fir "
-                                            "--average 1 makes a copy that tells it");
+                                            "--average 1 makes a copy that states it");
         d_length = *layout.frames;
         d_channel =
             require_range("--channel", channel, 0, is_stereo ? 0 : layout.channels - 1);
 
-        // A file's oddities show at its ends, and are told now.
+        // A file's defects show at its ends, so warn about them now.
         d_frames.resize(chunk_frames * layout.frame_floats());
         d_file->read(d_frames.data(), chunk_frames);
         d_file->seek(d_length);

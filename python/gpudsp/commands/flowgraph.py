@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Runs a flowgraph until it ends, fails or is told to stop."""
+"""Runs a flowgraph until it ends, fails or is stopped."""
 
 import contextlib
 import signal
@@ -18,7 +18,7 @@ POLL_SECONDS = 0.05
 
 class Flowgraph:
     def __init__(self) -> None:
-        self.chores: list[Callable[[], None]] = []  # Done at each poll, and once after the end.
+        self.callbacks: list[Callable[[], None]] = []  # Done at each poll, and once after the end.
         self.before_start: list[Callable[[], None]] = []
         self._top = gr.top_block()
         self._blocks: list[Block] = []  # A flowgraph does not keep its Python blocks alive.
@@ -45,12 +45,12 @@ class Flowgraph:
         self.is_stopping = True
 
     def poll(self) -> bool:
-        """Does the chores, raises a block's fault, and tells whether the run goes on."""
+        """Runs the callbacks, raises a block's fault, and tells whether the run goes on."""
         for block in self._blocks:
             if fault := hasattr(block, "error") and block.error():
                 raise Failure(f"{block.name()}: {fault}")
-        for chore in self.chores:
-            chore()
+        for callback in self.callbacks:
+            callback()
         return not (self.is_stopping or self._has_ended.is_set())
 
     @contextlib.contextmanager

@@ -24,7 +24,7 @@ class Change:
     sample: int
     time: Fraction
     center_freq: float
-    doubt: Fraction  # The seconds by which `time` may be off.
+    doubt: Fraction  # The uncertainty of `time`, in seconds.
 
 
 class Player:
@@ -52,7 +52,7 @@ class Player:
         return graph.paced(source, self.samp_rate) if self._is_paced else source
 
     def watch(self, graph: Flowgraph, gaps: Gaps) -> None:
-        """Tells `gaps` of each jump in time among the samples that are played."""
+        """Notifies `gaps` of each jump in time among the samples that are played."""
         for change in self.changes:
             if change.sample < self.length:
                 gaps.note(change.sample, change.time)

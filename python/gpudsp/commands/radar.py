@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""gpudsp_radar: from a radar's samples to targets in metres and metres a second."""
+"""gpudsp_radar: from a radar's samples to targets in metres and metres per second."""
 
 import sys
 from collections.abc import Iterator
@@ -47,7 +47,7 @@ def _find_targets(options: Options) -> None:
     extractor = _attach_detector(graph, maps, options, source.samp_rate / design.stride)
     tally = _Tally(framer, design.pulses)
     results.inbox.readers.append(tally.add)
-    graph.chores.append(tally.update)
+    graph.callbacks.append(tally.update)
 
     def lines_of(targets: Fields) -> Iterator[tuple[float, ...]]:
         for target in sorted(zip(targets["range"], targets["velocity"], targets["snr_db"])):

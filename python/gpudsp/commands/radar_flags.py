@@ -17,7 +17,7 @@ def radar_command() -> Command:
     flag, setting = command.flag, command.setting
 
     command.section("frames")
-    setting("--samples", "N", positive_count, "kept of each pulse or sweep")
+    setting("--samples", "N", positive_count, "samples per pulse or sweep")
     setting("--pulses", "N", positive_count, "pulses or sweeps in a frame")
     setting("--period", "N", positive, "samples from one to the next (default --samples)")
     setting("--gaps-removed", "", None, "the recording holds only --samples of each period")
@@ -34,7 +34,7 @@ def radar_command() -> Command:
     setting("--doppler-window", "NAME", str, "such as blackman or none", "hann")
     setting("--mti", "NAME", str, "none, mean, two_pulse or three_pulse", "none")
     setting("--range-offset", "M", number, "metres to subtract from every range", "0")
-    setting("--calibrate", "", None, "put zero range at the strongest still return")
+    setting("--calibrate", "", None, "put zero range at the strongest stationary return")
 
     command.section("detector (R is along velocity, C along range)")
     setting("--train", "R,C", pair(count), "training cells on each side", "8,16")
@@ -42,7 +42,7 @@ def radar_command() -> Command:
     setting("--window", "NAME", str, "box or cross", "box")
     setting("--method", "NAME", str, "ca, go, so or os", "ca")
     setting("--edge", "R,C", pair(str), "shrink, wrap or clamp", "wrap,shrink")
-    setting("--pfa", "P", number, "the share of noise cells to be detected", "1e-6")
+    setting("--pfa", "P", number, "the fraction of noise cells to be detected", "1e-6")
     setting("--factor", "X", number, "a threshold over the noise, in place of --pfa", "0")
     setting("--rank", "N", count, "for os; 0 is three quarters of the cells", "0")
     setting("--min-snr-db", "DB", number, "leave out weaker targets", "0")

@@ -12,7 +12,7 @@ from .radar_design import SPEED_OF_LIGHT
 
 WINDOW_LOSS = 2.1  # About what the default windows cost in SNR.
 FRAMES = 3
-# Shares of the greatest range and speed, and the SNR in dB.
+# Fractions of the greatest range and speed, and the SNR in dB.
 TARGETS = (0.16, 0.19, 36), (0.33, -0.55, 28), (0.47, 0.0, 32), (0.66, 0.7, 24), (0.78, -0.25, 21)
 
 

@@ -14,7 +14,7 @@ from .recording import Samples
 
 FULL_SCALE = 32767.0
 TRANSMIT_PEAK = 0.7  # Leaves room for the overshoot of the radio's filters.
-LEAD_SECONDS = 2  # The start is this long after the last whole second, as buffers take time.
+START_DELAY = 2  # The start is this long after the last whole second, as buffers take time.
 
 
 class Radio:
@@ -66,11 +66,11 @@ class Radio:
 
         graph.before_start.append(self._schedule)
         if self._options.duration:
-            graph.chores.append(stop_in_time)
+            graph.callbacks.append(stop_in_time)
         return converter
 
     def watch(self, graph: Flowgraph, gaps: Gaps) -> None:
-        """Tells `gaps` of each overflow."""
+        """Notifies `gaps` of each overflow."""
         graph.connect(self._receiver, GapWatcher(gaps))
 
     def _stream_of(self, cpu_format: str) -> object:
@@ -87,6 +87,6 @@ class Radio:
         """The clock is set last, as a change of rate can disturb it."""
         whole, fraction = divmod(time.time(), 1)
         self._receiver.set_time_now(self._uhd.time_spec(int(whole), fraction), 0)
-        self.start_time = Fraction(int(whole) + LEAD_SECONDS)
+        self.start_time = Fraction(int(whole) + START_DELAY)
         for block in filter(None, (self._receiver, self._transmitter)):
             block.set_start_time(self._uhd.time_spec(int(self.start_time), 0.0))

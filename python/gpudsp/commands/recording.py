@@ -68,13 +68,13 @@ def _open_samples(path: Path, raw_format: str | None, channel: int) -> Recording
 
 
 def _open_array(path: Path, channel: int) -> Recording:
-    """Its axes are no channels, but frames, pulses and samples, so NumPy reads it."""
+    """Its axes are not channels but frames, pulses and samples, so NumPy reads it."""
     if channel:
         raise ValueError(f"--channel is {channel}, but must be 0 for a .npy file")
     try:
         array = np.lib.format.open_memmap(path, "r")  # type: ignore[no-untyped-call]
     except ValueError as problem:
-        raise Failure(f"{path} is no readable .npy file: {problem}") from problem
+        raise Failure(f"{path} is not a readable .npy file: {problem}") from problem
     if array.dtype.kind != "c":
         raise Failure(f"{path} holds {array.dtype}; it must hold complex samples")
     return Recording.of_array(array.ravel(), path)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Where a detector's findings go: the table, the log, the picture and the window."""
+"""Where a detector's results go: the table, the log, the picture and the window."""
 
 import importlib
 import os
@@ -20,7 +20,7 @@ from .inbox import Inbox
 
 @dataclass
 class Findings:
-    """What a command's chain offers, and how it is told."""
+    """A command's outputs, and how to present them."""
 
     detector: Block
     port: str
@@ -40,7 +40,7 @@ def seconds_into(source: Source, message: Fields) -> float:
 
 
 class Results:
-    """It is made first, so that a run does not begin whose results could not be kept."""
+    """Created first, so that a run does not start if its results cannot be saved."""
 
     def __init__(self, options: Options) -> None:
         self._options = options
@@ -68,7 +68,7 @@ class Results:
         """Runs the flowgraph."""
         options, cols = self._options, findings.live_shape[1]
         graph.send(findings.detector, findings.port, self.inbox, "in")
-        graph.chores.append(self.inbox.check)
+        graph.callbacks.append(self.inbox.check)
         if options.plot:
             summary = RowSink(cols, findings.summary())
             graph.connect(findings.maps, summary)

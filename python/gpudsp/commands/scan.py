@@ -28,7 +28,7 @@ COLUMNS = {
     "snr_db": ".1f",
 }
 MIN_FFT_SIZE, FFT_SIZE = 8, 512
-TRAINING_SHARE = 1 / 16  # The most of a recording that the default rows spend on learning.
+TRAINING_SHARE = 1 / 16  # By default, at most this fraction of a recording is training.
 
 
 def main() -> int:
@@ -36,15 +36,15 @@ def main() -> int:
     setting = command.setting
     command.section("spectra")
     setting("--fft-size", "N", count, "bins (default 512; fewer for a short recording)")
-    setting("--average", "N", positive_count, "spectra in a row", "8")
+    setting("--average", "N", positive_count, "spectra per row", "8")
     setting("--window", "NAME", str, "such as blackman_harris or none", "hann")
     setting("--history", "SECONDS", positive, "how far the live window looks back", "2")
     command.section("bursts")
     setting("--train", "N", positive_count, "quiet rows from which a bin's noise is learnt", "32")
-    setting("--pfa", "P", number, "the share of noise cells to be detected", "1e-8")
-    setting("--looks", "N", count, "independent spectra in a row (default --average)")
+    setting("--pfa", "P", number, "the fraction of noise cells to be detected", "1e-8")
+    setting("--looks", "N", count, "independent spectra per row (default --average)")
     setting("--min-rows", "N", count, "the shortest burst", "2")
-    setting("--max-gap", "N", count, "the most quiet rows within a burst", "1")
+    setting("--max-gap", "N", count, "max quiet rows within a burst", "1")
     setting("--relearn-rows", "N", count, "after which a signal is the new floor", "10000")
     command.flag("--extract", "DIR", Path, "write each burst's samples there, as SigMF")
     return command.run(_find_bursts)
@@ -61,14 +61,14 @@ def _find_bursts(options: Options) -> None:
     graph.connect(samples, spectra, detector)
     gaps = Gaps(source.samp_rate)
     source.watch(graph, gaps)
-    graph.chores.append(gaps.report)
+    graph.callbacks.append(gaps.report)
     if options.extract:
         history = None if isinstance(source, Player) else History(source.samp_rate)
         if history:
             graph.connect(samples, history)
         extractor = Extractor(options.extract, source, history)
         results.inbox.readers.append(extractor.add)
-        graph.chores.append(extractor.write_waiting)
+        graph.callbacks.append(extractor.write_waiting)
 
     bursts = 0
 
@@ -114,7 +114,7 @@ def _open(options: Options, results: Results) -> Player | Radio:
         )
     if options.input:
         blind_ms = 1e3 * options.train * options.fft_size * options.average / player.samp_rate
-        say(f"with --fft-size {options.fft_size}, the first {blind_ms:.1f} ms only teach the noise")
+        say(f"with --fft-size {options.fft_size}, the first {blind_ms:.1f} ms are training only")
     return player
 
 

@@ -10,7 +10,7 @@ from .recording import Recording
 LENGTH = 4_000_000
 NOISE = 0.01
 ENDLESS = 2**62
-# The start and length as shares of LENGTH, the centre and width as shares of the sample rate,
+# The start and length as fractions of LENGTH, the centre and width as fractions of the sample rate,
 # and the power density over the noise's in dB.
 BURSTS = (
     (0.10, 0.12, -0.30, 0.010, 26),

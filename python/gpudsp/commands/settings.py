@@ -14,7 +14,7 @@ VERSION = "1"
 def read_settings(path: Path, flags: Mapping[str, Action]) -> dict[str, object]:
     """The values by destination. `flags` has the actions by name, with underscores."""
     try:
-        # Nodes keep their text and line, so YAML's own ideas of numbers play no part.
+        # Nodes keep their text and line, so YAML's own number parsing is not used.
         with path.open("rb") as file:
             root = yaml.compose(file, yaml.BaseLoader)
     except yaml.YAMLError as problem:

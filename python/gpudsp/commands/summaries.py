@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Keepers that sum up a whole run in one map, in bounded memory."""
+"""Accumulators that summarise a whole run in one map, in bounded memory."""
 
 from bisect import bisect_right
 from dataclasses import replace

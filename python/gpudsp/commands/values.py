@@ -59,7 +59,7 @@ def positive_hertz(text: str) -> float:
 
 
 def several(convert: Callable[[str], Value], *lengths: int) -> Callable[[str], tuple[Value, ...]]:
-    """Reads values that commas separate."""
+    """Reads comma-separated values."""
 
     def read(text: str) -> tuple[Value, ...]:
         parts = text.split(",")

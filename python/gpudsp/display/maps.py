@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""A map of power with its axes and marks, and how it is made fit for the eye."""
+"""A map of power with its axes and marks, and its scaling for display."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -39,7 +39,7 @@ class Axis:
         first, last = self.edges(cells)
         largest = max(abs(first), abs(last))
         if self.unit == "Hz":
-            largest = min(largest, 1e8)  # Radio people say 2450 MHz.
+            largest = min(largest, 1e8)  # 2450 MHz is more usual than 2.45 GHz.
         suitable = [
             (size, prefix)
             for size, prefix in PREFIXES
@@ -68,9 +68,9 @@ def axes_of(tag: Fields) -> tuple[Axis, Axis]:
 
 
 def _axis_of(entries: object, name: str) -> Axis:
-    told = entries if isinstance(entries, dict) else {}
-    known = {key: told[key] for key in ("unit", "start", "step") if key in told}
-    return Axis(told.get("name", name), **known)
+    given = entries if isinstance(entries, dict) else {}
+    known = {key: given[key] for key in ("unit", "start", "step") if key in given}
+    return Axis(given.get("name", name), **known)
 
 
 def points_of(targets: Fields, row_axis: Axis, col_axis: Axis) -> list[Point]:

@@ -12,14 +12,14 @@ MAX_LINES, MAX_CELLS, MAX_BURSTS = 512, 2**23, 2000
 
 
 class Waterfall:
-    """The last `rows` rows, pooled by maximum into a ring of lines. A retune clears it."""
+    """The last `rows` rows, pooled by maximum into a circular buffer. A retune clears it."""
 
     def __init__(self, rows: int, cols: int) -> None:
         self._pool = -(-rows // self.max_lines(cols))
         self._lines = np.zeros((-(-rows // self._pool), cols), np.float32)
         self._row_axis, self._col_axis = axes_of({})
         self._rows_seen = self._rows_taken = 0
-        self._samples_a_row, self._first_sample = cols, 0
+        self._samples_per_row, self._first_sample = cols, 0
         self._bursts: deque[Fields] = deque(maxlen=MAX_BURSTS)
 
     @staticmethod
@@ -32,8 +32,8 @@ class Waterfall:
         if axes != (self._row_axis, self._col_axis):
             self._row_axis, self._col_axis = axes
             self._retune()
-        self._samples_a_row = tag.get("average", 1) * self._lines.shape[1]
-        self._first_sample = tag.get("sample_start", 0) - self._rows_seen * self._samples_a_row
+        self._samples_per_row = tag.get("average", 1) * self._lines.shape[1]
+        self._first_sample = tag.get("sample_start", 0) - self._rows_seen * self._samples_per_row
 
     def note_marks(self, burst: Fields) -> None:
         if "freq_lower" in burst:
@@ -73,7 +73,7 @@ class Waterfall:
         return -(-self._rows_seen // self._pool)
 
     def _box_of(self, burst: Fields, zero_row: int) -> Box:
-        row = (burst["sample_start"] - self._first_sample) / self._samples_a_row
+        row = (burst["sample_start"] - self._first_sample) / self._samples_per_row
         width = burst["freq_upper"] - burst["freq_lower"]
         return burst["freq_lower"], (row - zero_row) * self._row_axis.step, width, burst["duration"]
 
