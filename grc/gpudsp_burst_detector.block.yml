@@ -86,7 +86,7 @@ documentation: |-
 
     False-Alarm Rate: of one cell.
 
-    Looks: spectra in a row; 0 reads that from the stream's tag.
+    Looks: spectra per row; 0 reads that from the stream's tag.
 
     Min Rows: shorter bursts are not reported.
 

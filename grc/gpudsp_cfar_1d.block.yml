@@ -101,7 +101,7 @@ documentation: |-
     the value at a detection and 0 elsewhere. It lags by Training Cells + Guard Cells, which
     count on each side. To use only the threshold, give the first output a Null Sink.
 
-    False-Alarm Rate: the share of noise cells to be detected.
+    False-Alarm Rate: the fraction of noise cells to be detected.
 
     Fixed Factor: if positive, the threshold is this times the noise, whatever the rate.
 

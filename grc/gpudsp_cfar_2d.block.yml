@@ -141,7 +141,7 @@ documentation: |-
 
     Training Cells and Guard Cells: on each side; one number, or (rows, columns).
 
-    False-Alarm Rate: the share of noise cells to be detected.
+    False-Alarm Rate: the fraction of noise cells to be detected.
 
     Fixed Factor: if positive, the threshold is this times the noise, whatever the rate.
 

@@ -83,7 +83,7 @@ templates:
     - set_center_freq(${center_freq})
 
 documentation: |-
-    Brings Center Frequency, an offset in Hz from the input's centre, down to zero, then
+    Shifts Center Frequency, an offset in Hz from the input's centre, down to zero, then
     filters and decimates. The freq port takes a dict with the key freq, a pair or a number.
 
     Sample Rate: of the input.

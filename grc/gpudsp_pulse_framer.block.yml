@@ -5,11 +5,11 @@ flags: [python]
 
 parameters:
 -   id: samples
-    label: Samples a Row
+    label: Samples per Row
     dtype: int
     default: '1024'
 -   id: pulses
-    label: Pulses a Frame
+    label: Pulses per Frame
     dtype: int
     default: '128'
 -   id: period
@@ -73,7 +73,7 @@ documentation: |-
     Cuts a stream into frames of rows, one row for each pulse. When an rx_time tag shows lost
     samples, the damaged frames are dropped, so that ranges never shift.
 
-    Period: from one pulse to the next; 0 is Samples a Row.
+    Period: from one pulse to the next; 0 is Samples per Row.
 
     Start: the sample at which the first row begins.
 

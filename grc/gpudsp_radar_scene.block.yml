@@ -103,7 +103,7 @@ documentation: |-
 
     Targets: a list of (range in m, velocity in m/s, amplitude). Receding is positive.
 
-    Noise and Clutter: amplitudes, of the noise and of the nearest still echo.
+    Noise and Clutter: amplitudes, of the noise and of the nearest stationary echo.
 
     Overflows: a list of (first sample, count) to lose.
 

@@ -5,11 +5,11 @@ flags: [python]
 
 parameters:
 -   id: samples
-    label: Samples a Row
+    label: Samples per Row
     dtype: int
     default: '1024'
 -   id: pulses
-    label: Pulses a Frame
+    label: Pulses per Frame
     dtype: int
     default: '128'
 -   id: slope
@@ -104,11 +104,11 @@ documentation: |-
     Turns the Pulse Framer's frames of dechirped sweeps, tx * conj(rx), into maps of power,
     with a row for each velocity and a column for each range.
 
-    Period: from one pulse to the next; 0 is Samples a Row. It only scales velocity.
+    Period: from one pulse to the next; 0 is Samples per Row. It only scales velocity.
 
-    MTI: removes the echoes of still things.
+    MTI: removes stationary echoes.
 
-    Range Offset: is subtracted from every range, for the delay of the radio and its cables.
+    Range Offset: subtracted from every range, for the delay of the radio and its cables.
 
     Sample Rate: of the input.
 

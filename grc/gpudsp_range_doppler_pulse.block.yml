@@ -5,11 +5,11 @@ flags: [python]
 
 parameters:
 -   id: samples
-    label: Samples a Row
+    label: Samples per Row
     dtype: int
     default: '1024'
 -   id: pulses
-    label: Pulses a Frame
+    label: Pulses per Frame
     dtype: int
     default: '128'
 -   id: reference
@@ -112,11 +112,11 @@ documentation: |-
 
     Reference: the pulse as sent. For a phase code, set Range Window to None.
 
-    Period: from one pulse to the next; 0 is Samples a Row. It only scales velocity.
+    Period: from one pulse to the next; 0 is Samples per Row. It only scales velocity.
 
-    MTI: removes the echoes of still things.
+    MTI: removes stationary echoes.
 
-    Range Offset: is subtracted from every range, for the delay of the radio and its cables.
+    Range Offset: subtracted from every range, for the delay of the radio and its cables.
 
     Flat Noise: divides the last columns, where the pulse runs off the row, by their noise
     gain. Without it a pulse of under 80 samples gives many false alarms there.

@@ -86,7 +86,7 @@ documentation: |-
 
     Taps: leave the list empty for the stock block's low-pass filter.
 
-    Fractional BW: that filter's pass band as a share of the lower rate, below 0.5.
+    Fractional BW: that filter's pass band as a fraction of the lower rate, below 0.5.
     0 stands for 0.4.
 
     Sample Rate: optional. The rate of the input. It lets a slow stream have smaller
