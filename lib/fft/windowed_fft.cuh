@@ -162,12 +162,14 @@ private:
     {
         if constexpr (is_radix(Radix, IsFirst)) {
             if (now.radix == Radix) {
-                const unsigned count = now.butterflies.value * d_rows;
+                // Not d_rows here: with that bound, the kernel spills registers.
+                const unsigned count = now.butterflies.value * d_shape.tile_rows;
 #pragma unroll 1
                 for (unsigned i = threadIdx.x; i < count; i += blockDim.x) {
                     const uint2 parts = now.butterflies.split(i);
                     float2 points[Radix];
-                    action(points, parts.x, parts.y);
+                    if (parts.x < d_rows)
+                        action(points, parts.x, parts.y);
                 }
                 return;
             }
