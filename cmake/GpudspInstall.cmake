@@ -36,7 +36,7 @@ function(gpudsp_finish_install)
                   ${PROJECT_BINARY_DIR}/gnuradio-gpudspConfigVersion.cmake DESTINATION ${config_dir})
     install(DIRECTORY include/gnuradio TYPE INCLUDE)
     install(DIRECTORY grc/ DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/grc/blocks)
-    install(FILES LICENSE README.md TYPE DOC)
+    install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
     install(DIRECTORY docs TYPE DOC)
     install(FILES MANIFEST.yml DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/manifests/gpudsp
             RENAME MANIFEST-${PROJECT_VERSION}.yml)

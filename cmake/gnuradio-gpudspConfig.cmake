@@ -3,5 +3,5 @@
 # find_package(gnuradio-gpudsp) gives the target gnuradio::gnuradio-gpudsp.
 
 include(CMakeFindDependencyMacro)
-find_dependency(Gnuradio 3.10 COMPONENTS analog blocks fft filter)
+find_dependency(Gnuradio 3.10.5 COMPONENTS analog blocks fft filter)
 include(${CMAKE_CURRENT_LIST_DIR}/gnuradio-gpudspTargets.cmake)
