@@ -80,16 +80,6 @@ block_ports::block_ports(gr::block& block, const operation& op)
     }
 }
 
-void block_ports::expect_rates(double input_rate, double output_rate) const
-{
-    for (const input_port& input : d_inputs)
-        if (input.managed)
-            input.managed->expect_rate(input_rate);
-    for (const output_port& output : d_outputs)
-        if (output.managed)
-            output.managed->expect_rate(output_rate);
-}
-
 const ports& block_ports::locate()
 {
     const auto place = [this](auto& port, auto* host, stream_buffer* buffer) {

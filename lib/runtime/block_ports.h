@@ -36,9 +36,6 @@ public:
     //! As much of the format's history as all inputs have.
     std::size_t history() const { return d_history; }
 
-    //! Passes the user's hint on to the buffers, in items per second.
-    void expect_rates(double input_rate, double output_rate) const;
-
     //! The routes, with the addresses of the latest locate().
     const ports& routes() const { return d_ports; }
     //! Finds where the next items are read and written.

@@ -16,8 +16,7 @@ std::size_t batch_items(const stream_format& format, const batch_limits& limits)
                  format.efficient_items);
     if (limits.expected_rate > 0) {
         const double arriving =
-            limits.expected_rate *
-            std::max(flow_meter::queue_time.count(), limits.max_latency);
+            limits.expected_rate * std::max(input_queue_time.count(), limits.max_latency);
         items = static_cast<std::size_t>(std::min(static_cast<double>(items), arriving));
     }
     if (limits.max_output > 0)
@@ -43,8 +42,9 @@ void buffer_sizer::before_allocation(gr::block& block, int outputs, batch_limits
     peer& self = *peer::of(block);
     const stream_format& format = self.op.format();
     d_batch = batch_items(format, limits);
-    self.min_call = format.step + (limits.max_output > 0 ? 0 : format.memory);
-    const std::size_t half_buffer = std::max(d_batch, self.min_call.load());
+    const std::size_t memory = limits.max_output > 0 ? 0 : format.memory;
+    const std::size_t half_buffer = std::max(d_batch, format.step + memory);
+    self.min_call = format.step + divide_up(memory, 2); // A queue holds two calls.
     self.input_buffer_items = 2 * (half_buffer + format.history + 1);
 
     // A buffer holds one item less than its size, and frames need two whole ones.

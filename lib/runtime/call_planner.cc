@@ -44,9 +44,14 @@ call_planner::call_planner(gr::block& block,
       d_around(block, d_batch)
 {
     d_self.deadline = clock::time_point::max();
+    for (const input_port& input : ports.inputs())
+        if (input.managed)
+            input.managed->survey();
     for (std::size_t i = 0; i < ports.outputs().size(); ++i)
-        if (stream_buffer* buffer = ports.outputs()[i].managed)
+        if (stream_buffer* buffer = ports.outputs()[i].managed) {
+            buffer->survey();
             buffer->set_writer_limits(sizer.user_cap(i), d_around.feeds_join);
+        }
 }
 
 std::size_t call_planner::await_call(int offered, seconds max_latency)
@@ -63,11 +68,12 @@ std::size_t call_planner::await_call(int offered, seconds max_latency)
 // items that came just before it.
 call_planner::supply call_planner::pending() const
 {
-    supply emptiest{ unlimited, false };
+    supply emptiest{ unlimited, false, nullptr };
     for (const input_port& input : d_ports.inputs()) {
         const gr::thread::scoped_lock lock(*input.reader->mutex());
         const supply here{ input.reader->items_available() - input.history,
-                           input.reader->done() };
+                           input.reader->done(),
+                           input.managed };
         if (here.items < emptiest.items || (here.items == emptiest.items && here.ended))
             emptiest = here;
     }
@@ -92,15 +98,16 @@ std::size_t call_planner::max_call() const
     return whole_steps(items);
 }
 
-// What is worth waiting for. A parallel branch must be able to queue as much meanwhile.
-std::size_t call_planner::batch_goal() const
+// A branch that lags behind this block can hold the source back before a batch is here.
+bool call_planner::is_source_stalled(const supply& input) const
 {
-    if (d_around.has_small_bypass)
-        return d_format.step;
-    auto items = static_cast<double>(std::min(d_batch, max_call()));
-    for (const auto& [buffer, rate] : d_around.parallel_buffers)
-        items = std::min(items, static_cast<double>(limit_of(*buffer)) / 2 / rate);
-    return whole_steps(static_cast<std::size_t>(items));
+    const auto is_full = [](gr::buffer* buffer) {
+        stream_buffer* managed = buffer ? stream_buffer::of(*buffer) : nullptr;
+        return managed && managed->measure().is_nearly_full();
+    };
+    return is_full(input.buffer) || std::any_of(d_around.bypass_buffers.begin(),
+                                                d_around.bypass_buffers.end(),
+                                                is_full);
 }
 
 std::size_t call_planner::await_input(seconds max_latency)
@@ -108,21 +115,22 @@ std::size_t call_planner::await_input(seconds max_latency)
     std::size_t goal = 0;
     auto deadline = clock::time_point::max();
     for (;;) {
-        d_signals.clear_changed();
-        const auto [items, ended] = pending();
-        const std::size_t usable = round_down(items, d_format.step);
+        const supply input = pending();
+        const std::size_t usable = round_down(input.items, d_format.step);
         const auto now = clock::now();
         if (usable > 0 && goal == 0) {
             // The deadline runs from the first pending item. It is shared along a chain,
             // so that the waits of its blocks do not add up.
-            goal = batch_goal();
+            goal =
+                d_around.has_small_bypass ? d_format.step : std::min(d_batch, max_call());
             deadline = now + std::chrono::duration_cast<clock::duration>(max_latency);
             for (const peer* earlier : d_around.upstream_peers)
                 deadline = std::min(deadline, earlier->deadline.load());
         }
-        if (ended || (usable > 0 && (usable >= goal || now >= deadline))) {
+        if (input.ended || (usable > 0 && (usable >= goal || now >= deadline ||
+                                           is_source_stalled(input)))) {
             d_self.deadline = deadline;
-            return usable == 0 && d_format.takes_tail ? items : usable;
+            return usable == 0 && d_format.takes_tail ? input.items : usable;
         }
         const auto timeout = watch_full_inputs() ? stall_probe::period : idle_timeout;
         if (!wait(true, std::min(deadline, now + timeout)))
@@ -135,7 +143,6 @@ std::size_t call_planner::await_room(std::size_t items)
     const std::size_t smallest = d_format.outputs_for(std::min(items, d_format.step));
     const std::size_t wanted = d_format.outputs_for(items);
     for (bool has_waited = false;; has_waited = true) {
-        d_signals.clear_changed();
         std::size_t room = wanted;
         for (const output_port& output : d_ports.outputs()) {
             // Let room gather for a call that is worth making, while the readers are
@@ -184,7 +191,8 @@ bool call_planner::watch_full_inputs()
 {
     bool is_any_full = false;
     for (const input_port& input : d_ports.inputs())
-        if (input.managed && input.managed->holds_stock_writer_back()) {
+        if (input.managed && input.managed->has_stock_writer() &&
+            input.managed->measure().is_nearly_full()) {
             input.managed->relieve_stall();
             is_any_full = true;
         }
@@ -202,6 +210,7 @@ bool call_planner::wait(bool for_input, clock::time_point until)
             (for_input ? d_signals.input_cond : d_signals.output_cond)
                 .timed_wait(lock, boost::posix_time::microseconds(timeout.count()));
     }
+    d_signals.clear_changed();
     return d_on_wake();
 }
 

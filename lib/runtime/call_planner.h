@@ -41,12 +41,13 @@ private:
     struct supply {
         std::size_t items; //!< New items on the emptiest input.
         bool ended;        //!< No more will come there.
+        stream_buffer* buffer;
     };
 
     supply pending() const;
     std::size_t whole_steps(std::size_t items) const;
     std::size_t max_call() const;
-    std::size_t batch_goal() const;
+    bool is_source_stalled(const supply& input) const;
     std::size_t await_input(seconds max_latency);
     std::size_t await_room(std::size_t items);
     bool watch_full_inputs();

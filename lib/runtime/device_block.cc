@@ -295,7 +295,9 @@ void device_block::impl::begin_run()
 
     device.activate();
     ports.emplace(block, block);
-    ports->expect_rates(expected_rate, expected_rate * block.relative_rate());
+    for (const input_port& input : ports->inputs())
+        if (input.managed)
+            input.managed->expect_rate(expected_rate);
     transfers.prepare(ports->routes());
 
     const bool resumed =

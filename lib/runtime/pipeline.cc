@@ -20,7 +20,8 @@ constexpr std::size_t max_chunk_bytes = std::size_t{ 8 } << 20;
 // Chunks past this size take one lane, to spare a small GPU's memory.
 constexpr std::size_t huge_chunk_bytes = std::size_t{ 64 } << 20;
 
-// The first new item of a staged input keeps this alignment, whatever lead precedes it.
+// The first new item of a staged input keeps this alignment, whatever history precedes
+// it.
 constexpr std::size_t alignment = 256;
 
 std::size_t chunk_items(const stream_format& format)

@@ -59,18 +59,16 @@ class qa_batching : public CppUnit::TestFixture
 
     void the_meter_settles_at_50_ms_of_a_steady_flow()
     {
-        flow_meter meter(mebi);
+        flow_meter meter(50ms, mebi);
         std::size_t items = 0;
         for (std::uint64_t ms = 0; ms < 4000; ++ms)
             items = meter.update(48 * ms, d_start + ms * 1ms);
         CPPUNIT_ASSERT_DOUBLES_EQUAL(2400, items, 10);
-        // unlock() resets the count.
-        CPPUNIT_ASSERT_DOUBLES_EQUAL(2400, meter.update(0, d_start + 4s), 10);
     }
 
     void the_meter_rises_for_a_fast_reader_and_falls_again()
     {
-        flow_meter meter(mebi);
+        flow_meter meter(50ms, mebi);
         std::uint64_t read = 0;
         std::size_t limit = 0;
         for (int call = 0; call < 100; ++call) {
@@ -83,12 +81,12 @@ class qa_batching : public CppUnit::TestFixture
 
     void filling_the_buffers_downstream_is_no_flow()
     {
-        assert_size(8192, flow_meter(mebi).update(8 * 8192, d_start + 1us));
+        assert_size(8192, flow_meter(50ms, mebi).update(8 * 8192, d_start + 1us));
     }
 
     void measurement_replaces_an_assumed_rate()
     {
-        flow_meter meter(mebi);
+        flow_meter meter(50ms, mebi);
         meter.assume(1e6, d_start);
         assert_size(50'000, meter.update(0, d_start));
         CPPUNIT_ASSERT(meter.update(0, d_start + 2s) < 500);

@@ -7,8 +7,19 @@
 namespace gr::gpudsp::runtime {
 namespace {
 
-// A join usually waits for an unrelated stream just because that one is slow.
-constexpr std::chrono::seconds patience_with_unrelated_stream{ 2 };
+constexpr int never = -1;
+
+/*
+ * How many probes in a row must find no progress. Only a join of related streams is a
+ * likely cause of a stall. A join with an unrelated stream just waits for that stream.
+ * Any other block has probably been paused, so it gets much longer.
+ */
+int patience_for(const joins& found)
+{
+    if (found.related != found.unrelated)
+        return found.related ? 1 : never;
+    return std::chrono::seconds(2) / stall_probe::period;
+}
 
 std::uint64_t items_read(gr::block_detail& detail)
 {
@@ -31,17 +42,21 @@ bool has_responded(gr::block_detail& detail)
 
 } // namespace
 
-bool stall_probe::finds_stall(gr::buffer& buffer, clock::time_point now)
+void stall_probe::survey(gr::buffer& buffer)
 {
     const std::lock_guard lock(d_mutex);
-    if (now < d_next)
-        return false;
-    d_next = now + period;
     if (d_downstream.empty()) {
         d_downstream = downstream_of(buffer);
-        d_patience =
-            meets_unrelated_stream(buffer) ? patience_with_unrelated_stream / period : 1;
+        d_patience = patience_for(joins_after(buffer));
     }
+}
+
+bool stall_probe::finds_stall(clock::time_point now)
+{
+    const std::lock_guard lock(d_mutex);
+    if (d_patience == never || now < d_next)
+        return false;
+    d_next = now + period;
 
     bool all_responded = true;
     std::uint64_t read = 0;
@@ -67,6 +82,7 @@ void stall_probe::reset()
     const std::lock_guard lock(d_mutex);
     d_downstream.clear();
     d_items_read.reset();
+    d_findings = 0;
 }
 
 } // namespace gr::gpudsp::runtime

@@ -10,7 +10,7 @@ namespace gr::gpudsp::runtime {
 
 /*!
  * Tells whether the readers of a full queue are slow, or stalled until it holds more: a
- * block that wants a long packet, say, or a join whose other input lags far behind.
+ * join whose other input lags far behind, or a block that waits without a forecast.
  *
  * It wakes every block downstream. A slow block is inside work(), and does not respond.
  * If all respond, and none has read anything since, then only more input can help.
@@ -20,8 +20,11 @@ class stall_probe
 public:
     static constexpr std::chrono::milliseconds period{ 25 };
 
-    //! For any thread, again and again while \p buffer's queue is full.
-    bool finds_stall(gr::buffer& buffer, clock::time_point now);
+    //! Learns the flowgraph after \p buffer, once per run.
+    void survey(gr::buffer& buffer);
+
+    //! For any thread, again and again while the queue is full.
+    bool finds_stall(clock::time_point now);
 
     //! Forgets the flowgraph, which unlock() may have changed.
     void reset();

@@ -48,6 +48,26 @@ std::size_t need_of(gr::block& reader, const peer* ours)
 
 } // namespace
 
+//! Passes on what a block's forecast() asks for when that is not there, as a long packet.
+class stream_buffer::reporting_reader final : public gr::buffer_reader
+{
+public:
+    reporting_reader(const std::shared_ptr<stream_buffer>& buffer,
+                     const block_sptr& block,
+                     unsigned history)
+        : gr::buffer_reader(
+              buffer, buffer->index_sub(buffer->d_write_index, history), block)
+    {
+        buffer->d_readers.push_back(this);
+    }
+
+    bool input_blkd_cb_ready(int items_required) const override
+    {
+        of(*d_buffer)->note_demand(items_required);
+        return false;
+    }
+};
+
 stream_buffer::stream_buffer(gr::buffer_sptr storage)
     : gr::buffer(gr::buffer_mapping_type::double_mapped,
                  static_cast<int>(storage->bufsize()),
@@ -60,7 +80,7 @@ stream_buffer::stream_buffer(gr::buffer_sptr storage)
                   d_storage->bufsize() * d_sizeof_item),
       d_has_stock_writer(!peer::of(*link())),
       d_stock_size(stock_size(d_sizeof_item)),
-      d_meter(d_storage->bufsize())
+      d_meter({}, 0)
 {
     d_base = const_cast<char*>(d_storage->base());
     d_bufsize = d_storage->bufsize();
@@ -73,7 +93,8 @@ stream_buffer* stream_buffer::of(gr::buffer& buffer)
 
 void stream_buffer::install(gr::block& block)
 {
-    // Blocks start in parallel. The first on each buffer does the work for all of them.
+    // Blocks start in parallel, and the first on each buffer does the work for all. The
+    // mutex cannot cover a stock block's start(), but those leave their buffers alone.
     static auto* const mutex = new std::mutex;
     const std::lock_guard lock(*mutex);
     const auto detail = block.detail();
@@ -119,8 +140,7 @@ void stream_buffer::install_one(const gr::buffer_sptr& buffer)
                 entry.second); // The writer's start() may have added some.
         });
     }
-    result->d_floor = std::max(writer->min_output_buffer(output), 0L);
-    result->d_probe.reset();
+    result->begin_run(std::max(writer->min_output_buffer(output), 0L));
 
     // unlock() drops each reader's history, and for ours this restores it as zeros.
     for (const auto& [block, port] : readers) {
@@ -130,16 +150,26 @@ void stream_buffer::install_one(const gr::buffer_sptr& buffer)
             ours ? static_cast<int>(history_of(*ours)) : old->items_available();
         if (result != buffer)
             result->d_replaced_readers.push_back(old);
-        else if (old->items_available() == history)
+        else if (old->items_available() == history &&
+                 dynamic_cast<reporting_reader*>(old.get()))
             continue;
         const std::size_t size = result->d_sizeof_item;
         std::memset(
             result->d_base + (result->d_bufsize - history) * size, 0, history * size);
-        block->detail()->set_input(
-            port,
-            gr::buffer_add_reader(
-                result, history, block, static_cast<int>(old->sample_delay())));
+        const auto reader = std::make_shared<reporting_reader>(result, block, history);
+        reader->declare_sample_delay(old->sample_delay());
+        block->detail()->set_input(port, reader);
     }
+}
+
+// After unlock(), the readers and their rate may be quite different.
+void stream_buffer::begin_run(std::size_t user_minimum)
+{
+    d_probe.reset();
+    d_meter = { d_has_stock_writer ? input_queue_time : output_queue_time, d_bufsize };
+    d_meter_started = false;
+    d_user_minimum = user_minimum;
+    d_demand = 0;
 }
 
 stream_buffer::level stream_buffer::measure()
@@ -150,7 +180,7 @@ stream_buffer::level stream_buffer::measure()
 
 stream_buffer::level stream_buffer::measure_locked()
 {
-    level result{ 0, 0, 0, d_done };
+    level result{ 0, 0, d_demand, d_done };
     std::uint64_t items_read = d_abs_write_offset;
     bool has_stock_reader = false;
     for (gr::buffer_reader* reader : d_readers) {
@@ -164,48 +194,55 @@ stream_buffer::level stream_buffer::measure_locked()
     if (items_read != d_last_min_items_read)
         prune_tags(std::exchange(d_last_min_items_read, items_read));
 
+    result.limit =
+        std::max(flow_limit(items_read, has_stock_reader), min_limit(result.needed));
+    result.limit = std::min<std::size_t>(result.limit, d_bufsize - 1);
+    return result;
+}
+
+//! The limit that the rate of the items and of their tags calls for.
+std::size_t stream_buffer::flow_limit(std::uint64_t items_read, bool has_stock_reader)
+{
     const auto now = clock::now();
-    if (!d_meter_started && d_abs_write_offset > 0)
-        start_meter(now);
-    std::size_t flow = d_meter.update(items_read, now);
-    if (has_stock_reader)
-        flow = std::min(flow, span_of_latest_tags());
+    if (d_abs_write_offset > 0 && !std::exchange(d_meter_started, true))
+        d_meter.assume(known_rate(), now);
+    std::uint64_t items = d_meter.update(items_read, now);
+    if (has_stock_reader && d_item_tags.size() > max_queued_tags) {
+        const std::uint64_t first = std::prev(d_item_tags.end(), max_queued_tags)->first;
+        items = std::min(items, d_abs_write_offset - std::min(d_abs_write_offset, first));
+    }
 
     // A stock block may count on a stock buffer in ways that it does not declare, and so
     // may a join, whose other inputs can lag by that much.
-    const std::size_t usual = d_has_stock_writer || has_stock_reader || d_feeds_join
-                                  ? d_stock_size
-                                  : min_peer_queue_bytes / d_sizeof_item;
+    const bool needs_stock_size = d_has_stock_writer || has_stock_reader || d_feeds_join;
+    items = std::max(
+        items, needs_stock_size ? d_stock_size : min_peer_queue_bytes / d_sizeof_item);
+    return d_user_maximum > 0 ? std::min(items, d_user_maximum) : items;
+}
+
+/*
+ * A radio cannot wait for the limit to grow, so its rate applies from its first packet.
+ * A writer that fills its first call is not paced, and would just fill the longer queue.
+ */
+double stream_buffer::known_rate()
+{
+    if (!d_has_stock_writer || d_abs_write_offset >= d_stock_size / 2)
+        return 0;
+    for (auto tag = get_tags_begin(); tag != get_tags_upper_bound(0); ++tag)
+        if (pmt::eq(tag->second.key, d_rate_key) && has_valid_rate_tags(*this))
+            return std::max(number(tag->second.value).value_or(0), 0.0);
+    return d_expected_rate;
+}
+
+//! Two calls of the writer or of any reader, which is how GNU Radio sizes a buffer.
+std::size_t stream_buffer::min_limit(std::size_t needed_by_readers)
+{
     const block_sptr writer = link();
     const peer* ours = d_has_stock_writer ? nullptr : peer::of(*writer);
     const std::size_t written_at_once =
         ours ? ours->op.format().outputs_for(ours->min_call)
              : std::max(writer->output_multiple(), writer->min_noutput_items());
-    const std::size_t floor =
-        std::max({ 2 * result.needed, 2 * written_at_once, d_floor });
-    const std::size_t wanted = std::max(flow, usual);
-    result.limit = std::min<std::size_t>(
-        std::max(d_cap > 0 ? std::min(wanted, d_cap) : wanted, floor), d_bufsize - 1);
-    return result;
-}
-
-// A radio cannot wait for the limit to grow, so a known rate applies from the first item.
-void stream_buffer::start_meter(clock::time_point now)
-{
-    d_meter_started = true;
-    double rate = d_expected_rate;
-    for (auto tag = get_tags_begin(); tag != get_tags_upper_bound(0); ++tag)
-        if (pmt::eq(tag->second.key, d_rate_key) && has_valid_rate_tags(*this))
-            rate = std::max(number(tag->second.value).value_or(0), 0.0);
-    d_meter.assume(rate, now);
-}
-
-std::size_t stream_buffer::span_of_latest_tags()
-{
-    if (d_item_tags.size() <= max_queued_tags)
-        return d_bufsize;
-    const std::uint64_t first = std::prev(d_item_tags.end(), max_queued_tags)->first;
-    return d_abs_write_offset - std::min(d_abs_write_offset, first);
+    return std::max({ 2 * needed_by_readers, 2 * written_at_once, d_user_minimum });
 }
 
 int stream_buffer::space_available()
@@ -229,37 +266,35 @@ int stream_buffer::space_available()
                  std::max<double>(per_call, writer->output_multiple())));
 }
 
-bool stream_buffer::holds_stock_writer_back()
-{
-    const gr::thread::scoped_lock lock(d_mutex);
-    return d_has_stock_writer &&
-           space_available() <
-               std::max(link()->output_multiple(), link()->min_noutput_items());
-}
-
 bool stream_buffer::relieve_stall()
 {
-    if (!d_probe.finds_stall(*this, clock::now()))
+    if (!d_probe.finds_stall(clock::now()))
         return false;
-    const std::size_t limit = measure().limit;
-    {
-        const gr::thread::scoped_lock lock(d_mutex);
-        d_floor = 2 * limit;
-    }
-    link()->detail()->d_tpb.notify_msg();
+    note_demand(measure().limit); // Which doubles the limit.
     return true;
 }
 
-void stream_buffer::expect_rate(double rate)
+void stream_buffer::note_demand(std::size_t items)
+{
+    {
+        const gr::thread::scoped_lock lock(d_mutex);
+        if (items <= d_demand)
+            return;
+        d_demand = items;
+    }
+    link()->detail()->d_tpb.notify_msg();
+}
+
+void stream_buffer::expect_rate(double items_per_second)
 {
     const gr::thread::scoped_lock lock(d_mutex);
-    d_expected_rate = std::max(d_expected_rate, rate);
+    d_expected_rate = std::max(d_expected_rate, items_per_second);
 }
 
 void stream_buffer::set_writer_limits(std::size_t cap, bool feeds_join)
 {
     const gr::thread::scoped_lock lock(d_mutex);
-    d_cap = cap;
+    d_user_maximum = cap;
     d_feeds_join = feeds_join;
 }
 

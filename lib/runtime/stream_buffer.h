@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "integers.h"
 #include "runtime/device_buffer.h"
 #include "runtime/flow_meter.h"
 #include "runtime/stall_probe.h"
@@ -15,8 +16,9 @@ namespace gr::gpudsp::runtime {
  *
  * A buffer that holds two batches also holds over a minute of audio, and whatever is
  * queued in it is that late. So the queue is limited to what the slowest reader takes in
- * 50 ms, but never to less than a stock block would have had there. A stock writer is
- * held to the limit by space_available(), and a device_block by its call_planner.
+ * some tens of milliseconds, but never to less than a stock block would have had there. A
+ * stock writer is held to the limit by space_available(), and a device_block by its
+ * call_planner.
  */
 class stream_buffer final : public gr::buffer
 {
@@ -40,11 +42,14 @@ public:
         bool done;          //!< The writer or a reader has finished.
 
         std::size_t room() const { return limit - std::min(limit, queued); }
+        //! A writer may then be waiting for more room.
+        bool is_nearly_full() const { return room() < divide_up(limit, 4); }
     };
+    //! Also advances the meter, and prunes the tags that all readers have passed.
     level measure();
 
-    //! Whether a stock block writes here, and the limit leaves it no room.
-    bool holds_stock_writer_back();
+    //! Prepares relieve_stall(), once every block has started.
+    void survey() { d_probe.survey(*this); }
 
     /*!
      * To be called every stall_probe::period while the writer is held back. If the
@@ -52,8 +57,8 @@ public:
      */
     bool relieve_stall();
 
-    //! Tells the limit what rate to start from, in items per second.
-    void expect_rate(double rate);
+    //! The rate to assume for a paced stock writer until it is measured. 0 if unknown.
+    void expect_rate(double items_per_second);
 
     /*!
      * For a device_block that writes here. \p cap is the user's Max Output Buffer, or 0.
@@ -61,6 +66,7 @@ public:
      */
     void set_writer_limits(std::size_t cap, bool feeds_join);
 
+    bool has_stock_writer() const { return d_has_stock_writer; }
     device_buffer& on_device() { return d_on_device; }
 
     // GNU Radio calls these with the mutex held.
@@ -68,12 +74,17 @@ public:
     void post_work(int /*nitems*/) override {}
 
 private:
+    class reporting_reader;
+
     explicit stream_buffer(gr::buffer_sptr storage);
 
     static void install_one(const gr::buffer_sptr& buffer);
+    void begin_run(std::size_t user_minimum);
+    void note_demand(std::size_t items);
     level measure_locked();
-    void start_meter(clock::time_point now);
-    std::size_t span_of_latest_tags();
+    std::size_t flow_limit(std::uint64_t items_read, bool has_stock_reader);
+    double known_rate();
+    std::size_t min_limit(std::size_t needed_by_readers);
 
     unsigned index_add(unsigned a, unsigned b) override;
     unsigned index_sub(unsigned a, unsigned b) override;
@@ -91,8 +102,9 @@ private:
     flow_meter d_meter;
     bool d_meter_started = false;
     double d_expected_rate = 0;
-    std::size_t d_floor = 0; //!< The user's Min Output Buffer, or what stalls have shown.
-    std::size_t d_cap = 0;
+    std::size_t d_user_minimum = 0; //!< The writer's Min Output Buffer.
+    std::size_t d_user_maximum = 0; //!< Its Max Output Buffer, if it is a device_block.
+    std::size_t d_demand = 0;       //!< The most that a reader has been found to need.
     bool d_feeds_join = true;
 };
 

@@ -35,6 +35,14 @@ std::set<gr::block*> upstream_of(gr::buffer& buffer)
     return found;
 }
 
+bool descends_from(gr::buffer& buffer, const std::set<gr::block*>& blocks)
+{
+    const auto upstream = upstream_of(buffer);
+    return std::any_of(upstream.begin(), upstream.end(), [&](gr::block* block) {
+        return blocks.count(block) > 0;
+    });
+}
+
 void add_downstream(gr::block& block, double rate, block_rates& found);
 
 void add_readers(gr::buffer& buffer, double rate, block_rates& found)
@@ -69,19 +77,22 @@ bool has_valid_rate_tags(gr::buffer& buffer)
     });
 }
 
-bool meets_unrelated_stream(gr::buffer& buffer)
+joins joins_after(gr::buffer& buffer)
 {
-    const auto ours = upstream_of(buffer);
-    const auto is_ours = [&](gr::block* block) { return ours.count(block) > 0; };
-    const block_rates downstream = downstream_of(buffer);
-    for (const auto& [join, rate] : downstream)
-        for (gr::buffer* input : inputs_of(*join))
-            if (downstream.count(input->link().get()) == 0) {
-                const auto theirs = upstream_of(*input);
-                if (std::none_of(theirs.begin(), theirs.end(), is_ours))
-                    return true;
-            }
-    return false;
+    const auto upstream = upstream_of(buffer);
+    joins found;
+    for (const auto& [block, rate] : downstream_of(buffer)) {
+        const auto inputs = inputs_of(*block);
+        if (inputs.size() < 2)
+            continue;
+        const auto related = static_cast<std::size_t>(
+            std::count_if(inputs.begin(), inputs.end(), [&](gr::buffer* input) {
+                return descends_from(*input, upstream);
+            }));
+        found.related = found.related || related > 1;
+        found.unrelated = found.unrelated || related < inputs.size();
+    }
+    return found;
 }
 
 surroundings::surroundings(gr::block& block, std::size_t batch)
@@ -94,27 +105,34 @@ surroundings::surroundings(gr::block& block, std::size_t batch)
             upstream_peers.push_back(other);
 
     // From each block downstream, go back along the inputs that do not come from us.
-    block_rates downstream;
-    add_downstream(block, 1, downstream);
-    block_rates visited = downstream;
+    struct step {
+        gr::block* reader;
+        double rate;
+        gr::buffer* large; //!< The last buffer on the way back that holds a batch.
+    };
+    block_rates visited;
+    add_downstream(block, 1, visited);
+    std::vector<step> open;
+    for (const auto& [reader, rate] : visited)
+        open.push_back({ reader, rate, nullptr });
     visited.emplace(&block, 1);
-    std::vector<std::pair<gr::block*, double>> open(downstream.begin(), downstream.end());
     while (!open.empty()) {
-        const auto [reader, rate] = open.back();
+        const auto [reader, rate, later_large] = open.back();
         open.pop_back();
         const auto inputs = inputs_of(*reader);
         feeds_join = feeds_join || inputs.size() > 1;
         for (gr::buffer* input : inputs) {
             gr::block* writer = input->link().get();
-            if (visited.count(writer) > 0)
-                continue;
-            if (input->bufsize() >= rate * static_cast<double>(batch))
-                parallel_buffers.emplace(input, rate);
+            gr::buffer* large = input->bufsize() >= rate * static_cast<double>(batch)
+                                    ? input
+                                    : later_large;
+            const double writer_rate = rate / writer->relative_rate();
+            if (upstream.count(writer) > 0 && large)
+                bypass_buffers.push_back(large);
             else if (upstream.count(writer) > 0)
                 has_small_bypass = true;
-            else
-                open.emplace_back(
-                    *visited.emplace(writer, rate / writer->relative_rate()).first);
+            else if (visited.emplace(writer, writer_rate).second)
+                open.push_back({ writer, writer_rate, large });
         }
     }
 }

@@ -21,8 +21,12 @@ block_rates downstream_of(gr::buffer& buffer);
 //! `rx_rate`.
 bool has_valid_rate_tags(gr::buffer& buffer);
 
-//! Whether \p buffer's stream is later joined by one from an unrelated source.
-bool meets_unrelated_stream(gr::buffer& buffer);
+//! The kinds of stream that meet a buffer's own in blocks with several inputs.
+struct joins {
+    bool related = false; //!< One that has a common source with it, and so can lag it.
+    bool unrelated = false;
+};
+joins joins_after(gr::buffer& buffer);
 
 //! What a block's place in the flowgraph means for its batches.
 struct surroundings {
@@ -40,8 +44,8 @@ struct surroundings {
      */
     bool has_small_bypass = false;
 
-    //! The large buffers through which other branches reach such joins, with their rates.
-    std::map<gr::buffer*, double> parallel_buffers;
+    //! For the other such branches, their first buffer that does hold a batch.
+    std::vector<gr::buffer*> bypass_buffers;
 };
 
 } // namespace gr::gpudsp::runtime

@@ -163,6 +163,16 @@ class Chains(qa.Case):
             qa.run(x, packets, gpudsp.fir_filter_ccf(1, [1]), mux).items, x
         )
 
+    def test_a_join_of_long_packets_gets_them_at_once(self):
+        x, top, mux = self.white("f", 400_000), gr.top_block(), blocks.tagged_stream_mux(4, "len")
+        mux.set_min_output_buffer(0, 500_000)
+        for port in 0, 1:
+            packets, ours = blocks.stream_to_tagged_stream(4, 1, 50_000, "len"), gpudsp.add_ff()
+            top.connect(qa.source_of(x), packets, ours, (mux, port))
+        sink = qa.Sink(top, mux)
+        top.run()
+        np.testing.assert_array_equal(sink.items, np.tile(x.reshape(8, -1), 2).ravel())
+
     def test_a_bypass_may_wait_out_a_long_filters_delay(self):
         x = self.white("c", 90_000)
         for first in blocks.copy(8), gpudsp.fir_filter_ccf(1, [1]):

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """When a block waits for a batch, and when it must not. gpudsp_bench measures the delays."""
 
+import itertools
 import time
 
 import numpy as np
@@ -16,24 +17,10 @@ def passing(max_latency=0.01):
     return block
 
 
-class Gate(gr.sync_block):
-    """A source that gives as many ones as it is told to."""
-
-    def __init__(self):
-        super().__init__("gate", None, [np.float32])
-        self.allowed = 0
-
-    def work(self, _, outputs):
-        self.set_blkd_input_timer_value(1)
-        count = min(self.allowed - self.nitems_written(0), len(outputs[0]))
-        outputs[0][:count] = 1
-        return count
-
-
 class Latency(qa.Case):
     def delay_of(self, first, last, top):
         """Seconds from a trickle entering to its leaving."""
-        gate, sink = Gate(), blocks.null_sink(4)
+        gate, sink = qa.Gate(), blocks.null_sink(4)
         top.connect(gate, first)
         top.connect(last, sink)
         self.addCleanup(lambda: gate)  # A Python block must outlive its flowgraph's threads.
@@ -81,6 +68,17 @@ class Latency(qa.Case):
             with self.subTest(joined):
                 minimum = 40_000 if block.device() == "cpu" else 1_000_000
                 self.assertGreater(self.items_per_call(top, block), minimum)
+
+    def test_a_lagging_bypass_does_not_make_each_call_wait(self):
+        for lag, ours_in_bypass in itertools.product((14_000, 16_000, 30_000), (False, True)):
+            top, fork, join = gr.top_block(), blocks.head(4, 5_000_000), blocks.add_ff()
+            top.connect(
+                blocks.null_source(4), fork, passing(FOREVER), blocks.skiphead(4, lag), join
+            )
+            top.connect(fork, *(passing(0) for _ in range(ours_in_bypass)), (join, 1))
+            top.connect(join, sink := blocks.null_sink(4))
+            self.start(top)
+            self.seconds_until(lambda sink=sink, lag=lag: sink.nitems_read(0) == 5_000_000 - lag)
 
     def test_a_long_filter_gets_long_calls_behind_any_block(self):
         for before in blocks.copy(4), passing():

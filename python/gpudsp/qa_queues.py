@@ -50,12 +50,12 @@ class Queues(qa.Case):
     def test_a_slow_sibling_holds_the_source_back(self):
         self.assertLessEqual(self.queued(beside=[gpudsp.fir_filter_fff(1, [1])]), STOCK_BUFFER)
 
-    def test_a_long_filter_queues_about_what_fft_filter_does(self):
+    def test_a_long_filter_queues_no_more_than_fft_filter(self):
         taps = np.ones(60_000)
         ours, theirs = (
             self.queued(make(1, taps)) for make in (gpudsp.fir_filter_fff, stock.fft_filter_fff)
         )
-        self.assertLessEqual(ours, 2 * theirs)
+        self.assertLessEqual(ours, theirs)
 
     def test_a_rate_tag_that_a_stock_decimator_has_spoiled_opens_no_queue(self):
         source = blocks.vector_source_f([0] * 1000, True, 1, qa.radio_tags(0, rx_rate=56e6))
@@ -66,11 +66,36 @@ class Queues(qa.Case):
         )
         self.assertLessEqual(queued, 2 * STOCK_BUFFER)
 
-    def test_a_radios_rate_tag_opens_the_queue_before_anything_is_read(self):
-        rate = 1e6
-        source = blocks.vector_source_f([0] * 1_000_000, False, 1, qa.radio_tags(0, rx_rate=rate))
-        block = gpudsp.fir_filter_fff(1, [1])
-        self.assertGreater(self.queued(block, source=source), 0.05 * rate)
+    def test_a_rate_tag_opens_the_queue_for_a_radios_packets_but_not_for_a_file(self):
+        def queued(call_size):
+            source = blocks.vector_source_f([0] * 2048, True, 1, qa.radio_tags(0, rx_rate=1e6))
+            source.set_max_noutput_items(call_size)
+            return self.queued(gpudsp.fir_filter_fff(1, [1]), source=source)
+
+        self.assertGreater(queued(2048), 50_000)
+        self.assertLessEqual(queued(1_000_000), 2 * STOCK_BUFFER)
+
+    def test_a_join_that_waits_for_an_idle_source_gets_no_longer_queue(self):
+        top, source, join = gr.top_block(), blocks.null_source(4), blocks.multiply_ff()
+        top.connect(source, gpudsp.fir_filter_fff(1, [1]), join, blocks.null_sink(4))
+        top.connect(idle := qa.Gate(), (join, 1))
+        self.addCleanup(lambda: idle)
+        self.start(top)
+        time.sleep(3)
+        self.assertLessEqual(source.nitems_written(0), 2 * STOCK_BUFFER)
+
+    def test_the_queue_is_measured_anew_after_unlock(self):
+        top, source, sink = gr.top_block(), blocks.null_source(4), blocks.null_sink(4)
+        top.connect(source, block := gpudsp.fir_filter_fff(1, [1]), sink)
+        self.start(top)
+        self.seconds_until(lambda: sink.nitems_read(0) > 1e8)
+        top.lock()
+        top.connect(block, slow := qa.paced(4, 48e3), blocks.null_sink(4))
+        top.unlock()
+        self.seconds_until(lambda: slow.nitems_read(0) > 10_000)
+        self.assertLessEqual(
+            source.nitems_written(0) - slow.nitems_read(0), 2 * STOCK_BUFFER + 1000
+        )
 
     def test_the_queue_stays_short_when_our_block_is_removed(self):
         top, source, sink = gr.top_block(), blocks.null_source(4), qa.paced(4, 48e3)

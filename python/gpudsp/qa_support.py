@@ -48,6 +48,20 @@ def source_of(x, tags=(), repeat=False):
     return make(x.reshape(-1).tolist(), repeat, width, list(tags))
 
 
+class Gate(gr.sync_block):
+    """A source that gives as many ones as it is told to."""
+
+    def __init__(self):
+        super().__init__("gate", None, [np.float32])
+        self.allowed = 0
+
+    def work(self, _, outputs):
+        self.set_blkd_input_timer_value(1)
+        count = min(self.allowed - self.nitems_written(0), len(outputs[0]))
+        outputs[0][:count] = 1
+        return count
+
+
 def paced(item_size, rate):
     """A throttle that takes 10 ms at a time, as a sound card does."""
     throttle = blocks.throttle(item_size, rate)
