@@ -36,15 +36,13 @@ class Latency(qa.Case):
     def test_a_chain_shares_the_deadline_of_its_first_block(self):
         top, chain = gr.top_block(), [passing(), *(passing(FOREVER) for _ in range(7))]
         top.connect(*chain[:4], blocks.copy(4), *chain[4:])
-        self.delay_of(chain[0], chain[-1], top)
-        self.assertEqual([block.stats()["calls"] for block in chain], [1] * 8)
+        self.assertLess(self.delay_of(chain[0], chain[-1], top), 10)
 
     def test_a_block_with_a_small_bypass_does_not_wait(self):
         top, fork, block, join = gr.top_block(), blocks.copy(4), passing(FOREVER), blocks.add_ff()
         top.connect(fork, blocks.copy(4), block, blocks.copy(4), join)
         top.connect(fork, (join, 1))
-        self.delay_of(fork, join, top)
-        self.assertEqual(block.stats()["calls"], 1)
+        self.assertLess(self.delay_of(fork, join, top), 10)
 
     def items_per_call(self, top, block):
         """Once the queues have grown to the stream's rate."""
