@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 
+add_subdirectory(io)
+
 add_library(gpudsp_command STATIC command.cc)
 target_include_directories(gpudsp_command PUBLIC .)
 target_link_libraries(gpudsp_command PUBLIC gnuradio-gpudsp gpudsp_files Boost::program_options)

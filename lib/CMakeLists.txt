@@ -49,7 +49,7 @@ add_subdirectory(runtime)
 add_subdirectory(fft)
 add_subdirectory(filter)
 add_subdirectory(array)
-add_subdirectory(io)
+add_subdirectory(log)
 add_subdirectory(detect)
 add_subdirectory(radar)
 

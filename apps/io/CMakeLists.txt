@@ -1,0 +1,26 @@
+# Sample, tap and matrix files. Only the commands link these, so blocks need no libsndfile.
+add_library(gpudsp_files STATIC
+    foreign_files.cc
+    input_file.cc
+    matrix_binary.cc
+    matrix_file.cc
+    recorder.cc
+    recording.cc
+    sample_format.cc
+    staged_file.cc
+    tap_file.cc)
+target_include_directories(gpudsp_files PUBLIC .. ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(gpudsp_files
+    PUBLIC spdlog::spdlog Boost::boost
+    PRIVATE nlohmann_json::nlohmann_json PkgConfig::sndfile)
+add_subdirectory(npy)
+add_subdirectory(raw)
+add_subdirectory(sigmf)
+add_subdirectory(sound)
+add_subdirectory(text)
+
+if(ENABLE_TESTING)
+    target_link_libraries(gpudsp_tests PRIVATE gpudsp_files)
+endif()
+gpudsp_suite(qa_parsers_fuzz cpu)
+gpudsp_suite(qa_recordings_fuzz cpu)

@@ -1,0 +1,3 @@
+target_sources(gpudsp_files PRIVATE
+    npy.cc
+    npy_recording.cc)

@@ -1,0 +1,2 @@
+target_sources(gpudsp_files PRIVATE
+    raw_recording.cc)

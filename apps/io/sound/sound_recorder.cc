@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "arguments.h"
+#include "io/sound/sound_file.h"
+#include "io/staged_file.h"
+#include <sndfile.h>
+#include <algorithm>
+#include <limits>
+#include <map>
+
+namespace gr::gpudsp::io {
+namespace {
+
+//! The bits of an integer encoding, and 0 for one that takes floats.
+int bits_of(int format)
+{
+    static const std::map<int, int> unusual{
+        { SF_FORMAT_PCM_S8, 8 },   { SF_FORMAT_PCM_U8, 8 },   { SF_FORMAT_PCM_24, 24 },
+        { SF_FORMAT_PCM_32, 32 },  { SF_FORMAT_ALAC_20, 20 }, { SF_FORMAT_ALAC_24, 24 },
+        { SF_FORMAT_ALAC_32, 32 }, { SF_FORMAT_DWVW_24, 24 }, { SF_FORMAT_FLOAT, 0 },
+        { SF_FORMAT_DOUBLE, 0 },   { SF_FORMAT_VORBIS, 0 },   { SF_FORMAT_OPUS, 0 }
+    };
+    const auto found = unusual.find(format & SF_FORMAT_SUBMASK);
+    return found == unusual.end() ? 16 : found->second;
+}
+
+//! The encodings that would do, the best first.
+std::vector<int> encodings_for(const recorder_settings& settings)
+{
+    if (const auto& chosen = settings.format) {
+        if (chosen->kind == number_kind::floating)
+            return { chosen->width == 4 ? SF_FORMAT_FLOAT : SF_FORMAT_DOUBLE };
+        if (chosen->width == 1)
+            return { SF_FORMAT_PCM_S8, SF_FORMAT_PCM_U8 };
+        return { chosen->width == 2 ? SF_FORMAT_PCM_16 : SF_FORMAT_PCM_32 };
+    }
+    std::vector<int> encodings{
+        SF_FORMAT_FLOAT, SF_FORMAT_PCM_24, SF_FORMAT_PCM_16, SF_FORMAT_VORBIS
+    };
+    const int before = settings.history.origin.sound_format;
+    const bool is_same_kind =
+        (before & SF_FORMAT_TYPEMASK) == sound_format_of(extension_of(settings.path));
+    const int encoding = before & SF_FORMAT_SUBMASK;
+    if (before != 0 && (is_same_kind || encoding <= SF_FORMAT_ALAW))
+        encodings.insert(encodings.begin(), encoding);
+    return encodings;
+}
+
+//! The format with all but its encoding. Only RF64 holds a WAV of 4 GiB.
+int container_for(const recorder_settings& settings, int encoding)
+{
+    const int named = sound_format_of(extension_of(settings.path));
+    if (named != SF_FORMAT_WAV)
+        return named;
+    const int bits = encoding == SF_FORMAT_DOUBLE ? 64 : bits_of(encoding);
+    const auto& frames = settings.layout.frames;
+    if (!frames ||
+        *frames * settings.layout.frame_floats() * (bits > 0 ? bits / 8 : 4) > 0xffff0000)
+        return SF_FORMAT_RF64;
+    const int before = settings.history.origin.sound_format & SF_FORMAT_TYPEMASK;
+    return before == SF_FORMAT_WAVEX ? before : named;
+}
+
+SF_INFO describe(const recorder_settings& settings, const warning_sink& warn)
+{
+    const double rate = settings.layout.rate;
+    if (rate == 0)
+        throw std::invalid_argument(settings.path + " needs a sample rate; give --rate");
+    require(rate >= 1 && rate <= std::numeric_limits<int>::max(),
+            "the output's sample rate",
+            rate,
+            "be from 1 to 2147483647 in a sound file");
+
+    SF_INFO info{};
+    info.samplerate = static_cast<int>(std::lround(rate));
+    info.channels = static_cast<int>(settings.layout.frame_floats());
+    if (info.samplerate != rate)
+        warn(fmt::format("{}: its sample rate of {} is stated as {}",
+                         settings.path,
+                         rate,
+                         info.samplerate));
+    bool has_encoding = false;
+    for (const int encoding : encodings_for(settings)) {
+        info.format = container_for(settings, encoding);
+        if ((info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_SD2)
+            break; // libsndfile would write its header to a second file.
+        if ((info.format & SF_FORMAT_SUBMASK) == 0)
+            info.format |= encoding;
+        if (sf_format_check(&info))
+            return info;
+        SF_INFO mono = info;
+        mono.channels = 1;
+        has_encoding = has_encoding || sf_format_check(&mono);
+    }
+    const std::string extension = extension_of(settings.path);
+    if (has_encoding)
+        throw std::invalid_argument(
+            fmt::format("a {} file cannot hold {} channels", extension, info.channels));
+    throw std::invalid_argument(
+        fmt::format("a {} file cannot be written{}; name a .wav file",
+                    extension,
+                    settings.format ? " as " + settings.format->name() : ""));
+}
+
+class sound_recorder final : public recorder
+{
+public:
+    sound_recorder(const recorder_settings& settings, SF_INFO info)
+        : d_file(settings.path, settings.may_replace),
+          d_channels(info.channels),
+          d_bits(bits_of(info.format))
+    {
+        if (!d_file.can_seek())
+            d_file.fail("a pipe must carry raw samples");
+        // Not libsndfile's own writing, which overlooks failures as it closes a file.
+        SF_VIRTUAL_IO io{ length, seek, nullptr, write_bytes, tell };
+        d_sound.reset(sf_open_virtual(&io, SFM_WRITE, &info, this));
+        if (!d_sound && !d_failure) // Such as for a rate that the codec lacks.
+            throw std::invalid_argument(fmt::format("{}: libsndfile cannot write it ({})",
+                                                    settings.path,
+                                                    sf_strerror(nullptr)));
+        check(d_sound != nullptr);
+        sf_command(d_sound.get(), SFC_RF64_AUTO_DOWNGRADE, nullptr, SF_TRUE);
+        if ((info.format & SF_FORMAT_TYPEMASK) != SF_FORMAT_RF64)
+            sf_command(d_sound.get(), SFC_SET_ADD_PEAK_CHUNK, nullptr, SF_FALSE);
+        for (const auto& [kind, text] : settings.history.origin.sound_texts)
+            if (kind != SF_STR_SOFTWARE)
+                sf_set_string(d_sound.get(), kind, text.c_str());
+    }
+
+    void write(const float* frames, std::size_t count) override
+    {
+        // libvorbis takes a call's worth of stack.
+        const std::size_t maximum = std::max<std::size_t>(65536 / d_channels, 1);
+        for (std::size_t done = 0; done < count; done += maximum) {
+            const auto part = static_cast<sf_count_t>(std::min(maximum, count - done));
+            const float* values = frames + done * d_channels;
+            check(part == (d_bits == 0
+                               ? sf_writef_float(d_sound.get(), values, part)
+                               : sf_writef_int(d_sound.get(),
+                                               to_integers(values, part * d_channels),
+                                               part)));
+        }
+    }
+
+    void finish() override
+    {
+        check(sf_close(d_sound.release()) == 0);
+        d_file.commit();
+    }
+
+private:
+    // libsndfile's own conversion either scales by 32767 or rounds down.
+    const int* to_integers(const float* values, std::size_t count)
+    {
+        const double scale = std::ldexp(1, d_bits - 1), step = std::ldexp(1, 32 - d_bits);
+        d_integers.resize(count);
+        for (std::size_t i = 0; i < count; ++i)
+            d_integers[i] = static_cast<int>(quantize(values[i], scale, clipped) * step);
+        return d_integers.data();
+    }
+
+    void check(bool succeeded)
+    {
+        if (d_failure)
+            std::rethrow_exception(d_failure);
+        if (!succeeded)
+            d_file.fail(sf_strerror(d_sound.get()));
+    }
+
+    //! No exception may pass through libsndfile.
+    template <class Action>
+    static sf_count_t attempt(void* user, Action action)
+    {
+        auto& self = *static_cast<sound_recorder*>(user);
+        try {
+            return action(self.d_file);
+        } catch (const std::exception&) {
+            self.d_failure = std::current_exception();
+            return 0;
+        }
+    }
+
+    static sf_count_t seek(sf_count_t offset, int whence, void* user)
+    {
+        return attempt(user,
+                       [=](staged_file& file) { return file.seek(offset, whence); });
+    }
+
+    static sf_count_t tell(void* user) { return seek(0, SEEK_CUR, user); }
+
+    static sf_count_t length(void* user)
+    {
+        const sf_count_t position = tell(user), end = seek(0, SEEK_END, user);
+        seek(position, SEEK_SET, user);
+        return end;
+    }
+
+    static sf_count_t write_bytes(const void* bytes, sf_count_t count, void* user)
+    {
+        return attempt(user, [=](staged_file& file) {
+            file.write(bytes, static_cast<std::size_t>(count));
+            return count;
+        });
+    }
+
+    staged_file d_file;
+    const std::size_t d_channels;
+    const int d_bits;
+    std::exception_ptr d_failure;
+    std::vector<int> d_integers;
+    std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> d_sound{ nullptr, sf_close };
+};
+
+} // namespace
+
+std::unique_ptr<recorder> make_sound_recorder(const recorder_settings& settings,
+                                              const warning_sink& warn)
+{
+    return std::make_unique<sound_recorder>(settings, describe(settings, warn));
+}
+
+} // namespace gr::gpudsp::io

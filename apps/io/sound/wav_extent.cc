@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "io/sound/wav_extent.h"
+#include <algorithm>
+#include <cctype>
+
+namespace gr::gpudsp::io {
+namespace {
+
+constexpr std::uint64_t chunk_header_bytes = 8;
+constexpr std::uint64_t four_gib = std::uint64_t{ 1 } << 32;
+// Programs that write to a pipe state about 2 or 4 GiB.
+constexpr std::uint64_t min_placeholder = 0x7fff0000;
+
+class riff_file
+{
+public:
+    explicit riff_file(input_file& file)
+        : size(file.size().value_or(0)), d_file(file), d_kind(text(0))
+    {
+    }
+
+    bool is_wave()
+    {
+        return (d_kind == "RIFF" || is_big_endian() || d_kind == "RF64") &&
+               text(8) == "WAVE";
+    }
+    bool is_big_endian() const { return d_kind == "RIFX"; }
+
+    //! Zeros past the end.
+    std::string text(std::uint64_t position, std::size_t bytes = 4)
+    {
+        std::string found(bytes, '\0');
+        d_file.seek(position);
+        d_file.read(found.data(), bytes);
+        return found;
+    }
+
+    std::uint64_t number(std::uint64_t position, std::size_t bytes = 4)
+    {
+        std::string digits = text(position, bytes);
+        if (!is_big_endian())
+            std::reverse(digits.begin(), digits.end());
+        std::uint64_t value = 0;
+        for (const unsigned char digit : digits)
+            value = value << 8 | digit;
+        return value;
+    }
+
+    //! Whether a chunk begins here: a name, and a length that fits.
+    bool has_chunk(std::uint64_t position)
+    {
+        const std::string name = text(position);
+        return std::all_of(name.begin(),
+                           name.end(),
+                           [](unsigned char c) { return std::isalnum(c) || c == ' '; }) &&
+               position + chunk_header_bytes + number(position + 4) <= size;
+    }
+
+    //! Whether a music player's tag begins here. Those are appended outside any chunk.
+    bool has_tag(std::uint64_t position)
+    {
+        const std::string mark = text(position, 3);
+        return mark == "ID3" || mark == "TAG" || mark == "APE";
+    }
+
+    const std::uint64_t size;
+
+private:
+    input_file& d_file;
+    const std::string d_kind;
+};
+
+void measure(riff_file& riff, std::uint64_t riff_end, bool is_plain, wav_extent& extent)
+{
+    const std::uint64_t present = riff.size - extent.first_byte;
+    const std::uint64_t stated = extent.stated_bytes;
+    extent.bytes = std::min(stated, present);
+    const std::uint64_t end = extent.first_byte + extent.bytes;
+    if (extent.bytes + extent.bytes % 2 >= present || riff.has_chunk(end) ||
+        riff.has_chunk(end + extent.bytes % 2))
+        return;
+
+    const std::uint64_t beyond = present - stated;
+    // The whole header then dates from a time when the file ended at these samples.
+    const std::uint64_t even_end = end + stated % 2;
+    const bool is_stale = is_plain && riff_end >= end && riff_end <= even_end &&
+                          !riff.has_tag(end) && !riff.has_tag(even_end);
+    if (beyond >= four_gib && riff.has_chunk(end + beyond / four_gib * four_gib))
+        extent.bytes += beyond / four_gib * four_gib;
+    else if (stated == 0 || is_stale || stated >= min_placeholder || beyond >= four_gib)
+        extent.bytes = present;
+    else
+        extent.stray_bytes = beyond;
+}
+
+} // namespace
+
+std::optional<wav_extent> wav_extent::of(input_file& file)
+{
+    riff_file riff(file);
+    if (!riff.is_wave())
+        return {};
+
+    wav_extent extent{};
+    extent.is_big_endian = riff.is_big_endian();
+    bool is_plain = false; // Not compressed in blocks of frames.
+    std::uint64_t riff_length = riff.number(4);
+    std::optional<std::uint64_t> long_length;
+    for (std::uint64_t chunk = 12; chunk + chunk_header_bytes <= riff.size;) {
+        const std::string name = riff.text(chunk);
+        const std::uint64_t body = chunk + chunk_header_bytes;
+        const std::uint64_t length = riff.number(chunk + 4);
+        if (name == "data") {
+            extent.first_byte = body;
+            extent.stated_bytes = long_length.value_or(length);
+            measure(riff, chunk_header_bytes + riff_length, is_plain, extent);
+            return extent;
+        }
+        if (name == "ds64") {
+            riff_length = riff.number(body, 8);
+            long_length = riff.number(body + 8, 8);
+        }
+        if (name == "fmt ") {
+            extent.frame_bytes = static_cast<unsigned>(riff.number(body + 12, 2));
+            is_plain = extent.frame_bytes <= sizeof(double) * riff.number(body + 2, 2);
+        }
+        if (name[0] == '\0')
+            break;
+        chunk = body + length + length % 2;
+    }
+    return {};
+}
+
+} // namespace gr::gpudsp::io
