@@ -27,10 +27,11 @@ install_packages() {
 install_build_packages() {
     local gnuradio needed
     needed=(cmake g++ ninja-build pkg-config libcppunit-dev libsndfile1-dev nlohmann-json3-dev)
+    needed+=(libicu-dev)
     # A GNU Radio from conda or from source brings what belongs to it.
     gnuradio=$(command -v gnuradio-config-info || true)
     if [[ -z $gnuradio || $gnuradio == /usr/bin/* || $gnuradio == /bin/* ]]; then
-        needed+=(gnuradio gnuradio-dev libboost-dev libfftw3-dev pybind11-dev python3-dev)
+        needed+=(gnuradio gnuradio-dev libboost-dev libboost-regex-dev libfftw3-dev pybind11-dev python3-dev)
     fi
     install_packages "${needed[@]}"
 }

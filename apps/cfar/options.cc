@@ -8,7 +8,7 @@ namespace gr::gpudsp::apps {
 namespace {
 
 constexpr int max_count = std::numeric_limits<int>::max();
-constexpr int max_cells_a_side = 1 << 16;
+constexpr int max_cells_per_side = 1 << 16;
 
 //! "R,C", or "N" for both.
 std::pair<std::string, std::string> per_axis(const std::string& text)
@@ -22,8 +22,8 @@ std::pair<std::string, std::string> per_axis(const std::string& text)
 cfar_span
 to_span(const std::string& train, const std::string& guard, const std::string& edge)
 {
-    return { to_count("--train", train, 0, max_cells_a_side),
-             to_count("--guard", guard, 0, max_cells_a_side),
+    return { to_count("--train", train, 0, max_cells_per_side),
+             to_count("--guard", guard, 0, max_cells_per_side),
              static_cast<cfar_edge>(
                  to_choice("--edge", edge, { "shrink", "wrap", "clamp" })) };
 }
@@ -91,6 +91,7 @@ void declare_cfar_options(command& call)
         .option("edge", "E|R,C", "at the border: shrink, wrap or clamp (shrink)")
         .flag("db", "the input is in dB; the output's powers are still linear")
         .flag("peaks", "list only cells that are the greatest of their 3 x 3")
+        .option("columns", "LIST", "of text, by name or from 1, such as power, 2 or 2-")
         .option("shape", "ROWSxCOLS", "one frame of raw samples")
         .option("format", "TYPE", "of raw samples, such as cf32 (by extension, else f32)")
         .option("device", "NAME", "cpu, cuda, cuda:N, or whichever is faster (auto)");
@@ -104,6 +105,7 @@ cfar_options read_cfar_options(const command& call)
 
     cfar_options options;
     options.path = call.text("IN");
+    options.hints.columns = call.text("columns");
     if (call.has("shape"))
         options.hints.shape = to_shape(call.text("shape"));
     if (call.has("format"))

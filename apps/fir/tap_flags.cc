@@ -64,8 +64,10 @@ io::tap_list band_filter(const command& call, double rate, bool is_complex)
 
 io::tap_list file_filter(const command& call, double rate)
 {
-    io::tap_list list = io::read_taps(
-        call.text("taps"), [&](const std::string& message) { call.warn(message); });
+    io::tap_list list =
+        io::read_taps(call.text("taps"),
+                      call.text("columns"),
+                      [&](const std::string& message) { call.warn(message); });
     if (list.rate > 0 && rate > 0 && list.rate != rate)
         call.warn(fmt::format("{} is for {} samples per second, but the input has {}",
                               call.text("taps"),
@@ -79,6 +81,7 @@ io::tap_list file_filter(const command& call, double rate)
 void add_tap_flags(command& call)
 {
     call.option("taps", "FILE", "taps as text, .npy, raw floats or a sound file")
+        .option("columns", "C|RE,IM", "of the taps in text, by name or from 1")
         .option("average", "N", "the mean of N samples")
         .option("gaussian", "SIGMA", "a Gaussian blur; SIGMA is in samples")
         .option("lowpass", "HZ", "pass what is below HZ")
@@ -97,6 +100,8 @@ void check_tap_flags(const command& call)
     if (designed + call.has("taps") + call.has("average") + call.has("gaussian") != 1)
         throw std::invalid_argument("give exactly one of --taps, --average, --gaussian, "
                                     "--lowpass, --highpass and --bandpass");
+    if (call.has("columns") && !call.has("taps"))
+        throw std::invalid_argument("--columns is for --taps");
     if (call.has("transition") && designed == 0)
         throw std::invalid_argument(
             "--transition is only for --lowpass, --highpass and --bandpass");

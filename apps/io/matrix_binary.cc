@@ -7,7 +7,6 @@
 #include "io/input_file.h"
 #include "io/matrix_formats.h"
 #include "io/npy/npy.h"
-#include "io/text/text_number.h"
 #include <spdlog/fmt/ranges.h>
 #include <algorithm>
 #include <utility>
@@ -23,7 +22,8 @@ bool looks_formatted(std::string_view start)
     const auto is_text = [](char c) {
         return (c >= ' ' && c <= '~') || c == '\t' || c == '\r' || c == '\n';
     };
-    const std::size_t digits = std::count_if(start.begin(), start.end(), is_digit);
+    const std::size_t digits = std::count_if(
+        start.begin(), start.end(), [](char c) { return c >= '0' && c <= '9'; });
     return header_kind(start) ||
            (start.size() >= 16 && std::all_of(start.begin(), start.end(), is_text) &&
             3 * digits > start.size() && start.find_first_of(",\n") < start.size());

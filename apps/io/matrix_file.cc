@@ -3,6 +3,7 @@
 #include "arguments.h"
 #include "io/foreign_files.h"
 #include "io/matrix_formats.h"
+#include "io/text/text.h"
 #include <algorithm>
 
 namespace gr::gpudsp::io {
@@ -46,6 +47,23 @@ private:
     std::size_t d_next = 0;
 };
 
+std::unique_ptr<matrix_file> open_text_matrix(const std::string& path,
+                                              const matrix_hints& hints,
+                                              const warning_sink& warn)
+{
+    const word_list data{ "power", "psd", "db", "dbm", "magnitude", "level" };
+    const word_list axes{ "t",  "time",  "timestamp", "f",        "freq",  "frequency",
+                          "hz", "hertz", "range",     "distance", "index", "bin" };
+    const auto table =
+        read_table({ path, warn }, { false, data, axes, 28, hints.columns });
+    std::vector<float> cells;
+    for (const std::complex<float> value : table.values)
+        cells.push_back(table.is_complex ? std::norm(value) : value.real());
+    const matrix_shape own{ cells.size() / table.columns, table.columns };
+    return matrix_of(
+        std::move(cells), settle_shape(path, own, 1, hints), table.is_complex);
+}
+
 } // namespace
 
 std::unique_ptr<matrix_file> matrix_of(std::vector<float> cells,
@@ -85,14 +103,18 @@ open_matrix(const std::string& path, const matrix_hints& hints, const warning_si
     if (hints.format && (is_npy || is_text))
         refuse(
             "--format", hints.format->name(), "be left out for a " + extension + " file");
+    const bool is_raw =
+        hints.shape || hints.format || path == "-" || sample_format::of_path(path);
+    require(hints.columns.empty() || is_text || !(is_npy || is_raw),
+            "--columns",
+            hints.columns,
+            "be left out, as the input is not text");
     if (is_npy)
         return open_npy_matrix(path, hints, warn);
     refuse_matlab_file(path);
     if (container_of(path) != container::raw && !hints.format)
         throw std::runtime_error(path + ": it is a recording, not a map of powers");
 
-    const bool is_raw =
-        hints.shape || hints.format || path == "-" || sample_format::of_path(path);
     return is_raw && !is_text ? open_raw_matrix(path, hints, warn)
                               : open_text_matrix(path, hints, warn);
 }

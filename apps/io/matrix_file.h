@@ -37,6 +37,7 @@ public:
 struct matrix_hints {
     std::optional<matrix_shape> shape;   //!< Without it, raw samples are one row.
     std::optional<sample_format> format; //!< Of raw samples.
+    std::string columns;                 //!< Of text: the user's --columns, or empty.
 };
 
 //! Throws std::invalid_argument if a hint contradicts the file.

@@ -8,7 +8,7 @@
 
 namespace gr::gpudsp::io {
 
-constexpr const char* matrix_limit_name = "2^28 cells a frame";
+constexpr const char* matrix_limit_name = "2^28 cells per frame";
 
 std::unique_ptr<matrix_file> open_npy_matrix(const std::string& path,
                                              const matrix_hints& hints,
@@ -16,9 +16,6 @@ std::unique_ptr<matrix_file> open_npy_matrix(const std::string& path,
 std::unique_ptr<matrix_file> open_raw_matrix(const std::string& path,
                                              const matrix_hints& hints,
                                              const warning_sink& warn);
-std::unique_ptr<matrix_file> open_text_matrix(const std::string& path,
-                                              const matrix_hints& hints,
-                                              const warning_sink& warn);
 
 //! Frames that are in memory whole.
 std::unique_ptr<matrix_file> matrix_of(std::vector<float> cells,

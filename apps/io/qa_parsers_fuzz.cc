@@ -6,7 +6,6 @@
 #include "io/matrix_file.h"
 #include "io/npy/npy.h"
 #include "io/tap_file.h"
-#include "io/text/text_lines.h"
 #include <cppunit/extensions/HelperMacros.h>
 #include <filesystem>
 #include <fstream>
@@ -60,6 +59,7 @@ class qa_parsers_fuzz : public CppUnit::TestFixture
 {
     CPPUNIT_TEST_SUITE(qa_parsers_fuzz);
     CPPUNIT_TEST(spoilt_text);
+    CPPUNIT_TEST(spoilt_coe);
     CPPUNIT_TEST(spoilt_npy);
     CPPUNIT_TEST_SUITE_END();
 
@@ -74,6 +74,12 @@ public:
 
 private:
     void spoilt_text() { fuzz(d_folder + "/a.csv", text_seeds()); }
+    void spoilt_coe()
+    {
+        fuzz(d_folder + "/a.coe",
+             { "; low-pass\nradix=10;\ncoefdata=\n-3,\n12, 7;\n",
+               "Radix = 16;\nCoefficient_Width = 8;\nCoefData = ff,\n0c,\n07;" });
+    }
     void spoilt_npy() { fuzz(d_folder + "/a.npy", npy_seeds()); }
 
     void fuzz(const std::string& path, const std::vector<std::string>& seeds)
@@ -92,7 +98,7 @@ private:
                     read(path, bytes.size());
                     ++accepted;
                 } catch (const std::runtime_error& refusal) {
-                    CPPUNIT_ASSERT_MESSAGE(refusal.what() + io::excerpt(bytes),
+                    CPPUNIT_ASSERT_MESSAGE(refusal.what() + bytes,
                                            std::string(refusal.what()).find(path) == 0);
                 }
             }
@@ -103,7 +109,7 @@ private:
 
     static void check_taps(const std::string& path, std::size_t bytes)
     {
-        const io::tap_list list = io::read_taps(path, [](const std::string&) {});
+        const io::tap_list list = io::read_taps(path, "", [](const std::string&) {});
         CPPUNIT_ASSERT(!list.taps.empty() && list.taps.size() <= bytes);
         for (const std::complex<float> tap : list.taps)
             CPPUNIT_ASSERT(std::isfinite(tap.real()) && std::isfinite(tap.imag()) &&

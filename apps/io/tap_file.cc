@@ -4,7 +4,6 @@
 #include "arguments.h"
 #include "io/input_file.h"
 #include "io/npy/npy.h"
-#include "io/text/tap_text.h"
 #include <spdlog/fmt/ranges.h>
 #include <algorithm>
 
@@ -69,21 +68,24 @@ tap_list read_impulse_response(const std::string& path, const warning_sink& warn
     return list;
 }
 
-tap_list read_any(const std::string& path, const warning_sink& warn)
+tap_list
+read_any(const std::string& path, const std::string& columns, const warning_sink& warn)
 {
     const container kind = container_of(path);
-    if (kind == container::npy || extension_of(path) == ".npz")
-        return read_array(path);
-    if (kind != container::raw || sample_format::of_path(path))
-        return read_impulse_response(path, warn);
-    return read_text_taps(path, warn);
+    const bool is_array = kind == container::npy || extension_of(path) == ".npz";
+    if (!is_array && kind == container::raw && !sample_format::of_path(path))
+        return read_text_taps(path, columns, warn);
+    require(
+        columns.empty(), "--columns", columns, "be left out, as the taps are not text");
+    return is_array ? read_array(path) : read_impulse_response(path, warn);
 }
 
 } // namespace
 
-tap_list read_taps(const std::string& path, const warning_sink& warn)
+tap_list
+read_taps(const std::string& path, const std::string& columns, const warning_sink& warn)
 {
-    tap_list list = read_any(path, warn);
+    tap_list list = read_any(path, columns, warn);
     if (list.taps.empty())
         fail(path, "it holds no taps");
     require_within_limit(path, list.taps.size());

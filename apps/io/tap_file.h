@@ -16,7 +16,14 @@ struct tap_list {
 /*!
  * Reads text, .npy, raw floats or a sound file's impulse response. What is wrong or
  * ambiguous throws std::runtime_error, with the file, the line and the cause.
+ * \p columns is the user's --columns, or empty.
  */
-tap_list read_taps(const std::string& path, const warning_sink& warn);
+tap_list
+read_taps(const std::string& path, const std::string& columns, const warning_sink& warn);
+
+//! The part of read_taps() for text.
+tap_list read_text_taps(const std::string& path,
+                        const std::string& columns,
+                        const warning_sink& warn);
 
 } // namespace gr::gpudsp::io

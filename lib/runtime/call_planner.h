@@ -4,6 +4,7 @@
 
 #include "runtime/block_ports.h"
 #include "runtime/buffer_sizer.h"
+#include <gnuradio/block_detail.h>
 
 namespace gr::gpudsp::runtime {
 

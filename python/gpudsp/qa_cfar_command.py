@@ -111,66 +111,45 @@ class CfarCommand(qa.CommandCase):
         plain, numbers = "\n".join(rows), ",".join(map(str, range(40)))
         numbered = "\n".join(f"{index},{row}" for index, row in enumerate(rows))
         for text, warning in (
-            ("\ufeffPower map\r\n" + plain.replace("\n", ",\r\n"), "^$"),
+            ("\ufeffPower map\r\n" + plain.replace("\n", ",\r\n") + ",", "^$"),
             (plain.replace(",", ";").replace(".", ","), "^$"),
             (np.array2string(cells, threshold=1000), "^$"),
             ("A = [" + plain.replace("\n", ";\n") + "];", "^$"),
             (f",{numbers}\n{numbered}", "^$"),
-            (f",{numbers}\n{numbered}".replace(",", "\t"), "line 1: this row labels"),
-            (f"{numbers}\n{plain}", "line 1: this row counts the columns"),
-            (numbered, "line 1: a leading column counts the rows"),
-            (plain.replace("\n", "\n" + "," * 39 + "\n", 1), "line 3: .* not read as a row"),
-            (plain.replace("\n", "\n\n", 1), "line 3: .* not read as a row"),
+            (f",{numbers}\n{numbered}".replace(",", "\t"), "^$"),
+            (plain.replace("\n", "\n" + "," * 39 + "\n", 1), "line 3: the empty or comment line"),
+            (plain.replace("\n", "\n\n", 1), "line 3: the empty or comment line"),
         ):
             (self.folder / "a.CSV").write_bytes(text.encode())
             self.assert_lists(f"a.CSV {WINDOW}", self.found(cells), warning)
 
-    def test_axes_are_not_taken_for_powers(self):
+    def test_a_row_of_labels_is_refused(self):
         cells = self.scene(12, 40)
-        speeds, ranges = np.linspace(-3, 3, 12).round(1), (0.0488 * np.arange(1, 41)).round(2)
-        labelled, axis = np.c_[speeds, cells], ",".join(map(str, ranges))
-        for header, values, warning in (
-            ("", labelled, r"\A.*column labels the rows.*\n\Z"),
-            (axis, cells, r"\A.*row labels the columns.*\n\Z"),
-            (f",{axis}", labelled, "row labels the columns"),
-            (f"My map\n,{axis}", labelled, "line 2: this row labels the columns"),
-            (f"speed,{axis}", labelled, "row labels the columns"),
-            (f"Speed (m/s),{axis}", labelled, "row labels the columns"),
-            (f"NaN,{axis}", labelled, "row labels the columns.*\n.*column labels the rows"),
-        ):
-            np.savetxt(self.folder / "a.csv", values, delimiter=",", header=header, comments="")
-            self.assert_lists(f"a.csv {WINDOW}", self.found(cells), warning)
-
-        text = (self.folder / "a.csv").read_text().removeprefix("NaN")
-        (self.folder / "a.csv").write_text(text.replace(",", ";").replace(".", ","))
-        self.assert_lists(f"a.csv {WINDOW}", self.found(cells), "row labels the columns")
-
-        (self.folder / "a.csv").write_text(",1,2,3,4\n1,2,2,2,2\n2,2,2,200,2\n3,2,2,2,2\n")
-        done = self.cfar("a.csv --train 1 --guard 0 --factor 5")
-        self.assertEqual(done[:2], (0, f"{HEADER}\n0,1,2,200,2,20.000\n"))
+        labelled, path = np.c_[np.linspace(-3, 3, 12), cells], self.folder / "a.csv"
+        axis, counted = (",".join(map(str, np.arange(40) * step)) for step in (0.05, 1))
+        for header in f",{axis}", f"Speed (m/s),{axis}", f"{counted},40":
+            np.savetxt(path, labelled, delimiter=",", header=header, comments="")
+            self.assert_fails(f"a.csv {WINDOW}", 1, "line 1: .* delete it and give --columns")
+        np.savetxt(path, labelled, delimiter=",")
+        self.assert_lists(f"a.csv --columns 2- {WINDOW}", self.found(cells))
 
     def test_a_spectrum_or_a_log_is_one_column(self):
         column, n = self.scene(500, 1), np.arange(500)
         want = self.found(column, train=(4, 0), guard=(1, 0))
-        np.savetxt(self.folder / "a.txt", np.c_[2.4e9 + 100 * n, column], header="hertz power")
-        self.assert_lists(f"a.txt {WINDOW}", want, 'column "hertz" labels the rows')
-        for header, axes in (
-            ("hertz,power", [2.4e9 + 100 * n]),
-            ("", [2.4e9 + n / 4]),
-            ("", [1.7e9 + n / 100]),
-            ("", [np.float32(2.4e9 + 100 * n)]),
-            ("", [np.geomspace(20, 2e4, 500)]),
-            ("", [(2.4e9 + 4e3 * n).round(-5)]),
-            ("", [1e8 + np.fft.fftfreq(500, 1e-6)]),
-            ("time,frequency,power", [n / 50, np.fft.fftfreq(500, 1e-6)]),
-            ("", [n, 5e3 - n / 2]),
-            (",x,power", [n, 1e6 + 1e3 * n]),
-            ("Time (s),frequency,power", [n / 50, n**2]),
+        for header, values, skipped in (
+            ("hertz,power", [2.4e9 + 100 * n, column], "hertz"),
+            ("power,frequency", [column, 2.4e9 + 100 * n], "frequency"),
+            ("wavelength,power", [1 / (n + 1), column], "wavelength"),
+            ("Frequency (Hz),Trace 1", [n, column], "frequency .hz."),
+            (",x,power", [n, 1e6 + 1e3 * n, column], "x"),
+            ("Time (s),frequency,y", [n / 50, n**2, column], "frequency"),
         ):
-            values = np.column_stack([*axes, column])
+            values = np.column_stack(values)
             np.savetxt(self.folder / "a.txt", values, delimiter=",", header=header, comments="")
-            with self.subTest(values[1]):
-                self.assert_lists(f"a.txt {WINDOW}", want, "labels the rows")
+            self.assert_lists(f"a.txt {WINDOW}", want, f'column "{skipped}" is skipped')
+        np.savetxt(self.folder / "a.txt", np.c_[n, column], header="x y")
+        self.assert_fails(f"a.txt {WINDOW}", 1, "line 2: .* --columns")
+        self.assert_lists(f"a.txt --columns y {WINDOW}", want)
 
     def test_named_columns(self):
         cells = self.scene(30, 20)
@@ -184,22 +163,23 @@ class CfarCommand(qa.CommandCase):
             np.savetxt(self.folder / "a.txt", parts, header=header)
             self.assert_lists(f"a.txt {WINDOW}", self.found(column, train=(4, 0), guard=(1, 0)))
 
-    def test_powers_that_resemble_an_axis_are_kept_and_told(self):
+    def test_values_do_not_decide_what_is_power(self):
         cells = self.scene(400, 3)
         np.savetxt(self.folder / "a.txt", cells, header="range doppler map")
-        self.assert_lists(f"a.txt {WINDOW}", self.found(cells), '"range" is read as powers')
+        self.assert_fails(f"a.txt {WINDOW}", 1, "line 2: .* --columns")
         np.savetxt(self.folder / "a.txt", cells, header="I Q other")
         self.assert_lists(f"a.txt {WINDOW}", self.found(cells))
 
         cells = self.scene(400, 2)
         np.savetxt(self.folder / "a.txt", cells)
-        self.assert_lists(f"a.txt {WINDOW}", self.found(cells), "column is read as powers")
+        self.assert_fails(f"a.txt {WINDOW}", 1, "line 1: .* --columns")
+        self.assert_lists(f"a.txt --columns 1,2 {WINDOW}", self.found(cells))
 
         cells = self.scene(30, 30)
         cells[0] = 1e3 / np.arange(1, 31) ** 4
         for clutter in cells, cells.T.copy():
             np.savetxt(self.folder / "a.txt", clutter)
-            self.assert_lists(f"a.txt {WINDOW}", self.found(clutter), "is read as powers")
+            self.assert_lists(f"a.txt {WINDOW}", self.found(clutter))
 
     def test_unsigned_samples_of_a_radio_count_from_their_middle(self):
         parts = self.rng.integers(-3, 4, (20, 30, 2))

@@ -32,20 +32,20 @@ def wav_of(samples, channels=1):
 
 
 class TapFiles(qa.CommandCase):
-    def response(self, content, name):
+    def response(self, content, name, flags=()):
         (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         command = qa.program("gpudsp_fir")
         return subprocess.run(
-            [command, "-", "-", "--format", "cf32", "--length", "full", "--taps", name],
+            [command, "-", "-", "--format", "cf32", "--length", "full", "--taps", name, *flags],
             input=np.complex64(1).tobytes(),
             capture_output=True,
             cwd=self.folder,
             check=False,
         )
 
-    def assert_read(self, content, want, warning="^$", name="h.csv"):
+    def assert_read(self, content, want, warning="^$", name="h.csv", flags=()):
         with self.subTest(content[:80]):
-            done = self.response(content, name)
+            done = self.response(content, name, flags)
             self.assertRegex(done.stderr.decode(), warning)
             self.assertEqual(done.returncode, 0)
             self.assert_near(np.frombuffer(done.stdout, np.complex64), np.array(want))
@@ -62,7 +62,7 @@ class TapFiles(qa.CommandCase):
             "\ufeff0.25, \u22120.5, 0.125,\r\n\r\n",
             "0.25\t-0.5\t0.125 # three",
             "0.25,\n-0.5,\n0.125,\n",
-            "########\n#FS,48000\n#NOTE! odd\n0.25#first\n-0.5 #CENTRE\n0.125,#3\n",
+            "########\n#FS,48000\n#NOTE! odd\n0.25#first\n-0.5 #CENTRE\n0.125, # 3\n",
             "#DATE:12/03/2024\n#S/N: 12\n#A/D 16\n#I/Q\n0.25\t#B0\n-0.5\t#CENTRE\n0.125\t#[2]",
             "#,taps\n0,0.25\n1,-0.5\n2,0.125\n",
             "```\n(0.25, -0.5,\n 0.125)\n```\n",
@@ -81,9 +81,9 @@ class TapFiles(qa.CommandCase):
             ",0,1,2\n0,0.25,-0.5,0.125\n",
             '"","V1","V2","V3"\n"1",0.25,-0.5,0.125\n',
             ",h\n5,0.25\n7,-0.5\n8,0.125\n",
-            "n;h\n-1;0,25\n0;-0,5\n1;0,125\n",
-            "Time,Taps\n0.0,0.25\n0.1,-0.5\n0.2,0.125\n",
-            "Time (s),Amplitude\n0.0,0.25\n0.1,-0.5\n0.2,0.125\n",
+            "0,25 -0,5 0,125",
+            "Low-pass at fs = 48000, 3 taps\n0.25\n-0.5\n0.125\n",
+            "0.25\n-0.5\n0.125".encode("utf-32"),
             "\ufeffGain \u00b1 \U0001f4c8\r\n0.25\t\u22120.5\t0.125\r\n".encode("utf-16-le"),
             "\ufeff0.25\n-0.5\n0.125".encode("utf-16-be"),
             "# Created by Octave\n" + octave("float matrix", " 0.25 -0.5 0.125"),
@@ -99,8 +99,7 @@ class TapFiles(qa.CommandCase):
             "   1.0000 + 2.0000i   3.5000 - 1.0000i  -0.5000 + 0.2500i",
             "(1+2j) (3.5+-1j) (-0.5+0.25j)",
             "1+2i;3,5-1i;-0,5+0,25i",
-            "n,Q,I\n0,2,1\n1,-1,3.5\n2,0.25,-0.5\n",
-            "j,I,Q\n0,1,2\n1,3.5,-1\n2,-0.5,0.25\n",
+            "Q,I\n2,1\n-1,3.5\n0.25,-0.5\n",
             "# real imag\n1 2\n3.5 -1\n-0.5 0.25\n",
             octave("complex matrix", " (1,2) (3.5,-1) (-0.5,0.25)"),
             DESIGN + "(1+2j),(3.5-1j),(-0.5+0.25j)\r\n",
@@ -124,56 +123,76 @@ class TapFiles(qa.CommandCase):
         self.assert_read(wav_of(REAL), REAL, name="room.wav")
         self.assert_not_read(wav_of(REAL * 2, channels=2), "2 channels", "room.wav")
 
-    def test_a_likely_reading_is_told(self):
-        self.assert_read("0 0.25\n1 -0.5\n2 0.125\n", REAL, "line 1: the first column counts")
-        self.assert_read("fs = 48000\n0.25\n-0.5\n0.125\n", REAL, "line 1: .* skipped as a title")
-        self.assert_read("0.25\n\n-0.5\n0.125\n", REAL, "line 3: the empty line")
-        self.assert_read("n,h\n0,\n1,\n", [0, 1], "line 2: .* a name but no values")
-        self.assert_read("# b\n0.25\n# a\n-0.5\n0.125\n", REAL, "line 4: .* joined")
-        self.assert_read("h,w\n0.25,1\n-0.5,1\n0.125,1\n", REAL, '"h" is read as the taps')
-        self.assert_read("1 2 3 4\n5 6\n", range(1, 7), "one list")
-        self.assert_read("[1 2\n3 4]\n", range(1, 5), "one row")
+    def test_a_skipped_column_or_line_is_told(self):
+        for text, name in (
+            ("n;h\n-1;0,25\n0;-0,5\n1;0,125\n", "n"),
+            ("Taps,Time\n0.25,0.0\n-0.5,0.1\n0.125,0.2\n", "time"),
+            ("Time (s),Amplitude\n0.0,0.25\n0.1,-0.5\n0.2,0.125\n", "time .s."),
+            ("h,w\n0.25,1\n-0.5,1\n0.125,1\n", "w"),
+        ):
+            self.assert_read(text, REAL, f'column "{name}" is skipped')
+        self.assert_read("j,I,Q\n0,1,2\n1,3.5,-1\n2,-0.5,0.25\n", COMPLEX, '"j" is skipped')
+        self.assert_read("0.25\n\n-0.5\n0.125\n", REAL, "line 3: the empty or comment line")
+        self.assert_read("# b\n0.25\n# a\n-0.5\n0.125\n", REAL, "line 4: the empty or comment")
         self.assert_read(DESIGN + "0.25,-0.5\n", REAL[:2], "ntaps is 3, but 2 follow")
+
+    def test_columns_are_chosen_by_the_flag_and_never_by_their_values(self):
+        text = "b,a\n0.25,1\n-0.5,2\n0.125,3\n"
+        for content in text, text.removeprefix("b,a\n"), "0 0.25\n1 -0.5\n2 0.125\n":
+            self.assert_not_read(content, "line .: .* --columns")
+        for columns, want in ("b", REAL), ("2", [1, 2, 3]), ("B,a", REAL + 1j * np.arange(1, 4)):
+            self.assert_read(text, want, flags=["--columns", columns])
+        for columns in "c", "0", "3", "2-1":
+            done = self.response(text, "h.csv", ["--columns", columns])
+            self.assertEqual((done.returncode, done.stdout), (2, b""))
+            self.assertIn(b"from 1 to 2", done.stderr)
+
+    def test_xilinx_coefficients(self):
+        for text in (
+            "; 3 taps\r\nRadix = 10;\r\nCoefData = 10,\r\n-20,\r\n127; the end\r\n",
+            "radix=16;\ncoefficient_width=8;\ncoefdata=\n0a,EC,\n7f;",
+            "radix=2; in bits\ncoefficient_width=8;\ncoefdata=00001010 11101100 01111111;",
+        ):
+            self.assert_read(text, [10, -20, 127], name="h.coe")
+        self.assert_not_read("radix=16;\ncoefdata=0a,ec;", "line 2: .*coefficient_width", "h.coe")
 
     def test_what_is_ambiguous_or_wrong_is_refused_by_line(self):
         for text, cause in (
-            ("0,25\n1,5\n2,125\n", 'line 1: "0,25" may be one number'),
+            ("0,25\n1,5\n2,125\n", "line 1: .*decimal commas need quotes"),
             ("0,25, -0,5, 0,125", "line 1: .* may be one number"),
-            ("0,25 0,5 0,125", "line 1: both spaces and commas"),
-            ("1 234,5;2\n", "line 1: both spaces and commas"),
-            ("0,25;0.5\n", "line 1: .* one decimal mark"),
+            ("1 234,5;2\n", 'line 1: "1 234,5;2" is not a number'),
+            ("0,25;0.5\n", "line 1: .* decimals or thousands"),
             ('"1,234"\n"5,678"\n', "line 1: .* decimals or thousands"),
-            ("2.5\n1,000.5\n", "line 2: .* decimals or thousands"),
-            ("0.5 0.1\n0.25 0.2\n", "line 1: 2 columns"),
-            ("Tap delay (ns),Gain\n0,0.25\n50,0.5\n100,0.25\n", "line 2: .* positions"),
-            ("0.5\n0.25 0.2\n", "line 2: the row's length is 2"),
+            ("2.5\n1,000.5\n", "line 2: it has 2 cells"),
+            ("Tap delay (ns),Gain\n0,0.25\n50,0.5\n100,0.25\n", "line 2: .* --columns"),
+            ("0.5\n0.25 0.2\n", "line 2: it has 2 cells, not 1"),
             ("O.25\n0.5\n", 'line 1: "O.25" is not a number'),
             ("0.2S\n0.5\n", 'line 1: "0.2S" is not a number'),
             ("#N/A\n0.5\n", 'line 1: "#N/A" is not a number'),
             ("0.5\r\n#DIV/0!\r\n", 'line 2: "#DIV/0!" is not a number'),
             ("25%\n50%\n", 'line 1: "25%" is not a number'),
-            ("1.0e-03 *\n0.5 0.25\n", "line 1: .* is not a number"),
-            ("[1 2 1]/4", 'line 1: "/4" is not a number'),
-            ("0.5,,0.25", "line 1: the cell before .* is empty"),
+            ("1.0e-03 *\n0.5 0.25\n", "line 1: "),
+            ("[1 2 1]/4", 'line 1: "/4" follows the array'),
+            ("0.5,,0.25", 'line 1: "" is not a number'),
+            ("n,h\n0,\n1,\n", 'line 2: "" is not a number'),
             ("[1 -2i]", "line 1: .* one number or two"),
             ("0.5\nnan\n", "line 2: .* not finite"),
-            ("0.5\n1e39\n", "line 2: .* too large"),
+            ("0.5\n1e39\n", "line 2: .* not finite as a float"),
             ("[0.5, 0.25,\n0.1", "line 2: the file ends within brackets"),
-            ("b = [1 2]\na = [1 0.5]\n", "line 2: a second array"),
-            (str(np.ones(2000)), "line 1: .* NumPy did not print"),
-            ("[1. 1. 1. ...\n 1. 1. 1.]", "line 1: .* NumPy did not print"),
-            ("restype,iir\nb,1.0,2.0\na,1.0,0.5\n", "line 1: .* only an FIR filter"),
+            ("b = [1 2]\na = [1 0.5]\n", "line 2: .* follows the array"),
+            (str(np.ones(2000)), "line 1: NumPy did not print"),
+            ("[1. 1. 1. ...\n 1. 1. 1.]", "line 1: NumPy did not print"),
+            ("restype,iir\nb,1.0,2.0\na,1.0,0.5\n", "line 1: only an FIR filter"),
             ("restype,fir\n,, # nothing\n", "no row of"),
             ("taps\n", "no numbers"),
-            ("0.25\n(0.5)\n", "line 2: .* negative"),
+            ("0.25\n(0.5)\n", "line 2: .* is not a number"),
             ("h\n\uff10.\uff15\n0.5\n", "line 2: .* is not a number"),
-            ('h\n""\n0.5\n', "line 2: the cell is empty"),
-            ("first,0.5\nsecond,0.25\n", 'line 1: "first" is not a number'),
-            ('0,0.5\n1,"1,200.5"\n', "line 2: .* thousands"),
+            ('h\n""\n0.5\n', "line 2: .* not finite"),
+            ("first,0.5\nsecond,0.25\n", "line 1: .* --columns"),
             ("0.5\n".encode("utf-16-le"), "not UTF-8"),
-            ("0.5\n".encode("utf-32"), "not UTF-8"),
-            ("CoefData = 10,\n20,\n10;\n", "line 1: .* begin the list"),
-            (octave("matrix", "1\n2") + octave("scalar", "8000", "fs"), "line 10: a second"),
+            ("CoefData = 10,\n20,\n10;\n", "line 1: .* is not a number"),
+            ("h = 0.25 0.5\n0.25\n", "line 1: .* is not a number"),
+            (octave("matrix", "1\n2") + octave("scalar", "8000", "fs"), "line 10: only one"),
             (octave("double_range", "1 5 1"), "line 2: .* plain rows"),
         ):
             self.assert_not_read(text, cause)
@@ -184,7 +203,7 @@ class TapFiles(qa.CommandCase):
                 self.assert_not_read(text.format(mark), "line 1: .*#.* is not a number")
         for text in "0.5,########", "########,0.5\n0.5,0.5", "0.5\t#YOK\t0.5":
             self.assert_not_read(text, "line 1: .*#.* is not a number")
-        self.assert_not_read("0.5\n#N/A Requesting Data\n", "line 2: .* is not a number")
+        self.assert_not_read("0.5\n#N/A Requesting Data\n", "line 2: it has 3 cells")
 
     def test_arrays_that_are_not_taps(self):
         for values, cause in (

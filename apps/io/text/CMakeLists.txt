@@ -1,13 +1,5 @@
-target_sources(gpudsp_files PRIVATE
-    matrix_text.cc
-    tap_text.cc
-    text_axis.cc
-    text_commas.cc
-    text_encoding.cc
-    text_heading.cc
-    text_lines.cc
-    text_number.cc
-    text_octave.cc
-    text_rows.cc
-    text_table.cc
-    text_table_parser.cc)
+target_sources(gpudsp_files PRIVATE cells.cc table.cc tap_text.cc text_file.cc)
+
+find_package(Boost REQUIRED COMPONENTS regex)
+find_package(ICU REQUIRED COMPONENTS uc)
+target_link_libraries(gpudsp_files PRIVATE Boost::regex ICU::uc)

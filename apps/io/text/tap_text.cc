@@ -1,143 +1,90 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "io/text/tap_text.h"
-#include "arguments.h"
-#include "io/text/text_heading.h"
-#include "io/text/text_number.h"
-#include "io/text/text_table.h"
-#include <algorithm>
+#include "io/tap_file.h"
+#include "io/text/text.h"
 
 namespace gr::gpudsp::io {
-namespace {
 
-constexpr std::size_t max_bytes = std::size_t{ 96 } * max_taps;
-constexpr std::size_t max_columns = 3; // An index, a real and an imaginary part.
-
-text_table read_numbers(text_lines& lines, const warning_sink& warn)
+//! Xilinx writes `keyword = values;`, and a comment after the semicolon.
+static tap_list read_coe(const text_file& file)
 {
-    return read_table(
-        lines, { max_taps, max_columns * max_taps, "2^22 taps", true }, warn);
-}
-
-tap_list all_values(const text_table& table, double rate = 0)
-{
-    return { std::vector<std::complex<float>>(table.values.begin(), table.values.end()),
-             table.is_complex,
-             rate };
-}
-
-//! Whether the rows are one list, broken to fit a page.
-bool is_wrapped_list(const text_table& table)
-{
-    const auto last = table.rows.end() - 1;
-    const bool is_short = last->size < table.columns();
-    const auto has_comma = [](const auto& row) { return row.ends_with_comma; };
-    const auto is_full = [&](const auto& row) { return row.size == table.columns(); };
-    const bool is_wide = table.columns() > max_columns;
-    if (std::all_of(table.rows.begin(), last, has_comma))
-        return is_wide || !last->ends_with_comma;
-    return is_wide && is_short && std::all_of(table.rows.begin(), last, is_full);
-}
-
-void keep_named_taps(text_table& table, const text_lines& lines, const warning_sink& warn)
-{
-    const std::size_t first_line = table.rows.front().line;
-    const auto column = table.column_named(
-        { "h", "tap", "taps", "coef", "coeff", "coeffs", "coefficient", "coefficients" });
-    if (!column)
-        lines.fail(first_line,
-                   fmt::format("{} columns may each be the taps; keep one, or name one "
-                               "\"taps\" or two \"re\" and \"im\" in a line above them",
-                               table.columns()));
-
-    const std::string which = "the column " + excerpt(table.names[*column]);
-    const cell_line first = table.column(0);
-    if (column == 0u && first.size >= shortest_count && first.is_ordered() &&
-        first[1] > first[0])
-        lines.fail(first_line,
-                   which + " always rises, so it may hold the taps' positions; keep one "
-                           "column, with a row for every sample");
-    warn(lines.remark(first_line, which + " is read as the taps, and no other"));
-    table.keep_column(*column);
-}
-
-tap_list taps_of(text_table table, const text_lines& lines, const warning_sink& warn)
-{
-    const std::size_t first_line = table.rows.front().line;
-    if (table.rows.size() > 1 && table.columns() > 1 && table.names.empty() &&
-        is_wrapped_list(table)) {
-        warn(lines.remark(first_line, "the rows are read as one list of taps"));
-        return all_values(table);
+    tap_list list;
+    std::string keyword;
+    double radix = 10, width = 0;
+    for (const auto& [line, code, comment] : file.lines) {
+        const std::string text = boost::to_lower_copy(code.substr(0, code.find(';')));
+        word_list words;
+        for (const std::string& word :
+             boost::split(words, text, boost::is_any_of(" \t,="))) {
+            const bool is_tap =
+                keyword == "coefdata" || boost::ends_with(keyword, "_vector");
+            auto value = to_number(word);
+            if (word.empty() || keyword.empty()) {
+                keyword += word;
+                continue;
+            }
+            if (is_tap && radix != 10) { // In two's complement.
+                char* end = nullptr;
+                const double bits = std::strtoull(&word[0], &end, radix == 2 ? 2 : 16);
+                if ((radix != 2 && radix != 16) || *end != '\0' ||
+                    !(bits < std::exp2(width) && width > 0))
+                    file.fail(line, "{} must fit the radix and coefficient_width", word);
+                value = bits - (bits < std::exp2(width - 1) ? 0 : std::exp2(width));
+            }
+            if (is_tap && !value)
+                file.fail(line, "{} is not a number", word);
+            if (is_tap)
+                list.taps.emplace_back(value->real());
+            else if (boost::ends_with(keyword, "radix") || keyword == "coefficient_width")
+                (keyword.back() == 'x' ? radix : width) = value.value_or(0).real();
+        }
+        if (text.size() < code.size() && !boost::trim_copy(text).empty())
+            keyword.clear();
     }
+    return list;
+}
 
-    table.require_rectangle(lines);
-    table.join_complex_parts();
-    const bool is_labelled =
-        table.has_unnamed_index() || table.column_named({ "t", "time" }) == 0u;
-    if (table.columns() > 1 && (is_labelled || table.first_column_counts())) {
-        if (table.names.empty() && table.columns() == 2)
-            warn(lines.remark(first_line,
-                              "the first column counts the rows, so it is skipped"));
-        table.drop_first_column();
+//! Keeps the taps of gr_filter_design's rows of a name and values. Returns the rate.
+static double strip_design(text_file& file, double& count)
+{
+    static const boost::regex row(
+        R"re(\A"?(restype|fs|ntaps|taps)"?[\t,;]\s*(?="?([^\s",;]*)))re");
+    double rate = 0;
+    boost::smatch found;
+    for (auto line = file.lines.begin(); line != file.lines.end(); ++line) {
+        const bool is_known = boost::regex_search(line->code, found, row);
+        if (is_known && found[1] == "restype" && found[2] != "fir")
+            file.fail(line->number, "only an FIR filter has taps, not {}", found.str(2));
+        if (is_known && (found[1] == "fs" || found[1] == "ntaps"))
+            (found[1] == "fs" ? rate : count) =
+                to_number(found.str(2)).value_or(0).real();
+        const bool are_taps = is_known && found[1] == "taps";
+        line->code = are_taps ? found.suffix().str() : "";
+        if (are_taps)
+            return std::max(0.0, rate);
     }
-    if (table.rows.size() > 1 && table.columns() > 1)
-        keep_named_taps(table, lines, warn);
-    return all_values(table);
+    file.fail(file.lines.size(), "the design has no row of \"taps\"");
 }
 
-bool has_key(const text_lines& lines, std::string_view key)
+tap_list read_text_taps(const std::string& path,
+                        const std::string& columns,
+                        const warning_sink& warn)
 {
-    const std::string_view line = trimmed(lines.line(), "\"");
-    return line.substr(0, line.find_first_of(",;\t\"")) == key;
-}
-
-std::string last_cell(const text_lines& lines)
-{
-    const std::vector<std::string> cells = column_names(lines.line());
-    return cells.empty() ? "" : cells.back();
-}
-
-//! Rows of a name and a value, and last a row of "taps" and their values.
-tap_list read_design(text_lines& lines, const warning_sink& warn)
-{
-    const std::string kind = last_cell(lines);
-    if (kind != "fir")
-        lines.fail(lines.number(),
-                   "the design is " + excerpt(kind) +
-                       ", and only an FIR filter has taps");
-
-    double rate = 0, count = 0;
-    for (; !has_key(lines, "taps"); lines.advance()) {
-        if (lines.is_at_end())
-            lines.fail(0, "the design has no row of \"taps\"");
-        const auto value = leading_number(last_cell(lines));
-        if (value && has_key(lines, "fs"))
-            rate = value->value.real();
-        if (value && has_key(lines, "ntaps"))
-            count = value->value.real();
-    }
-
-    const std::size_t line = lines.number();
-    lines.skip(lines.line().find_first_of(",;\t"));
-    text_table table = read_numbers(lines, warn);
-    if (table.rows.size() > 1)
-        lines.fail(table.rows[1].line, "numbers follow the design's row of taps");
-
-    // A root raised cosine gets an odd length, whatever was asked for.
-    const auto found = static_cast<double>(table.values.size());
-    if (count > 0 && found != count && found != 2 * std::floor(count / 2) + 1)
-        warn(lines.remark(line, fmt::format("ntaps is {}, but {} follow", count, found)));
-    return all_values(table, std::isfinite(rate) && rate > 0 ? rate : 0);
-}
-
-} // namespace
-
-tap_list read_text_taps(const std::string& path, const warning_sink& warn)
-{
-    text_lines lines(path, max_bytes);
-    if (has_key(lines, "restype"))
-        return read_design(lines, warn);
-    return taps_of(read_numbers(lines, warn), lines, warn);
+    text_file file(path, warn);
+    if (extension_of(path) == ".coe")
+        return read_coe(file);
+    const auto is_type = [](const auto& line) { return line.code.find("restype") < 2; };
+    const bool is_design = std::any_of(file.lines.begin(), file.lines.end(), is_type);
+    double count = 0;
+    const double rate = is_design ? strip_design(file, count) : 0;
+    const word_list data{ "taps",   "h",           "coef",        "coeff",
+                          "coeffs", "coefficient", "coefficients" };
+    const word_list axes{ "t", "time", "n", "k", "j", "index", "sample" };
+    text_table table = read_table(file, { true, data, axes, 22, columns });
+    if (count > 0 && count != table.values.size())
+        warn(fmt::format(
+            "{}: ntaps is {}, but {} follow", path, count, table.values.size()));
+    return { std::move(table.values), table.is_complex, rate };
 }
 
 } // namespace gr::gpudsp::io
