@@ -2,7 +2,7 @@
 
 #include "command.h"
 #include "arguments.h"
-#include "io/staged_file.h"
+#include "log/staged_file.h"
 #include <gnuradio/gpudsp/system_info.h>
 #include <gnuradio/logger.h>
 #include <gnuradio/prefs.h>

@@ -2,7 +2,7 @@
 
 #include "search.h"
 #include "arguments.h"
-#include "io/staged_file.h"
+#include "log/staged_file.h"
 #include <gnuradio/gpudsp/kernel/cfar_2d.h>
 #include <algorithm>
 #include <utility>
@@ -151,6 +151,7 @@ void search(const cfar_options& options, const io::warning_sink& warn)
     std::size_t count = file->read(cells.data(), batch);
     if (count == 0)
         throw std::runtime_error("the input ended before its first whole frame");
+    io::staged_file::handle_signals();
     io::staged_file output("-", false);
     const auto print = [&](std::string_view text) {
         output.write(text.data(), text.size());

@@ -7,11 +7,10 @@ add_library(gpudsp_files STATIC
     recorder.cc
     recording.cc
     sample_format.cc
-    staged_file.cc
     tap_file.cc)
 target_include_directories(gpudsp_files PUBLIC .. ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(gpudsp_files
-    PUBLIC spdlog::spdlog Boost::boost
+    PUBLIC gpudsp_writers spdlog::spdlog Boost::boost
     PRIVATE nlohmann_json::nlohmann_json PkgConfig::sndfile)
 add_subdirectory(npy)
 add_subdirectory(raw)

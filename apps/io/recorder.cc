@@ -70,6 +70,7 @@ std::unique_ptr<recorder> make_raw_recorder(const recorder_settings& settings,
 std::unique_ptr<recorder> make_recorder(const recorder_settings& settings,
                                         const warning_sink& warn)
 {
+    staged_file::handle_signals();
     const provenance& origin = settings.history.origin;
     refuse_overwriting(settings.path, origin);
     switch (container_of(settings.path)) {

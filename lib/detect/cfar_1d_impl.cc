@@ -2,6 +2,7 @@
 
 #include "detect/cfar_stream.h"
 #include "detect/detection_message.h"
+#include "detect/sample_span.h"
 #include "runtime/stream_clock.h"
 #include <gnuradio/gpudsp/cfar_1d.h>
 
@@ -91,6 +92,11 @@ private:
             message, "offset", pmt::init_f64vector(offsets.size(), offsets));
         set_floats(message, "power", d_hits.data(), d_hits.size(), &detection::power);
         set_floats(message, "noise", d_hits.data(), d_hits.size(), &detection::noise);
+        if (d_clock.rate > 0)
+            set_sample_span(message,
+                            static_cast<std::uint64_t>(offsets.front()),
+                            d_hits.back().col - d_hits.front().col + 1,
+                            d_clock.rate);
         if (start) {
             runtime::set_field(message, "rx_time", start->to_pmt());
             runtime::set_field(

@@ -3,6 +3,7 @@
 #include "arguments.h"
 #include "detect/cfar_detector.h"
 #include "detect/detection_message.h"
+#include "detect/sample_span.h"
 #include "detect/spectrum_scale.h"
 #include <gnuradio/gpudsp/cfar_2d.h>
 
@@ -131,6 +132,11 @@ private:
                       std::size_t kept) const
     {
         using runtime::set_field;
+        if (const spectrum_scale scale(message, d_cols); scale.average)
+            set_sample_span(message,
+                            scale.sample_start,
+                            format().step * scale.row_samples,
+                            static_cast<double>(scale.row_samples) / scale.row_seconds);
         set_field(message, "frame", pmt::from_long(d_frame));
         set_field(message, "count", pmt::from_long(count));
         set_field(message,

@@ -91,7 +91,7 @@ private:
         }
 
         pmt::pmt_t targets = pmt::make_dict();
-        for (const char* key : { "frame", "rx_time" })
+        for (const char* key : { "frame", "rx_time", "sample_span" })
             if (!pmt::is_null(field(message, key)))
                 set_field(targets, key, field(message, key));
         set_field(targets, "row", pmt::init_s32vector(rows.size(), rows));

@@ -2,9 +2,11 @@
 
 #include "device/exit_gate.h"
 #include <pthread.h>
+#include <unistd.h>
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <csignal>
 #include <cstdlib>
 #include <mutex>
 #include <thread>
@@ -13,7 +15,7 @@ namespace gr::gpudsp::dev {
 namespace {
 
 std::atomic<bool> closed{ false }, sealed{ false };
-std::atomic<int> passing{ 0 };
+std::atomic<int> passing{ 0 }, fatal_signal{ 0 };
 thread_local int passing_here = 0;
 
 void await_those_passing(bool gives_up)
@@ -33,7 +35,32 @@ void close_gate()
     await_those_passing(passing_here > 0); // A signal's handler may exit within a block.
 }
 
+void end_if_signalled()
+{
+    if (fatal_signal != 0 && passing == 0) {
+        std::signal(fatal_signal, SIG_DFL);
+        kill(getpid(), fatal_signal);
+    }
+}
+
+void defer_signal(int number)
+{
+    if (number != SIGHUP) // A closed terminal sends that twice.
+        std::signal(number, SIG_DFL);
+    closed = sealed = true;
+    fatal_signal = number;
+    end_if_signalled();
+}
+
 } // namespace
+
+void exit_gate::guard_signals()
+{
+    for (const int number : { SIGHUP, SIGINT, SIGTERM })
+        if (struct sigaction old = {};
+            sigaction(number, nullptr, &old) == 0 && old.sa_handler == SIG_DFL)
+            std::signal(number, defer_signal);
+}
 
 void exit_gate::guard(library what)
 {
@@ -54,6 +81,7 @@ exit_gate::~exit_gate()
 {
     --passing;
     passing_here -= d_holder == holder::thread;
+    end_if_signalled();
 }
 
 bool exit_gate::is_closed() { return closed; }

@@ -3,6 +3,7 @@
 #include "device/exit_gate.h"
 #include "log/log_file.h"
 #include "runtime/message_base.h"
+#include "runtime/topology.h"
 #include <gnuradio/io_signature.h>
 #include <condition_variable>
 #include <deque>
@@ -20,12 +21,12 @@ constexpr std::size_t max_messages = 1 << 16;
 class detection_log_impl final : public runtime::message_base<detection_log>
 {
 public:
-    detection_log_impl(const std::string& path, log_mode mode)
+    detection_log_impl(const std::string& path, log_mode mode, double samp_rate)
         : block("gpudsp_detection_log",
                 io_signature::make(0, 0, 0),
                 io_signature::make(0, 0, 0)),
           message_base("in"),
-          d_file(log_file::open(path, mode))
+          d_file(log_file::open(path, mode, samp_rate))
     {
         message_port_register_out(d_error_port);
         d_writer = std::thread([this] { write_until_closed(); });
@@ -44,6 +45,7 @@ public:
     bool start() override
     {
         dev::exit_gate::guard(dev::exit_gate::library::gnuradio);
+        dev::exit_gate::guard_signals();
         const std::lock_guard lock(d_mutex);
         d_is_running = true;
         return true;
@@ -82,12 +84,16 @@ private:
         if (records == 0)
             return;
         std::unique_lock lock(d_mutex);
-        if (d_backlog.size() >= max_messages || d_backlog_records >= max_records) {
+        const auto has_room = [this] {
+            return d_backlog.size() < max_messages && d_backlog_records < max_records;
+        };
+        if (!has_room() && runtime::is_thread_fed_live()) {
             if (d_dropped == 0)
                 d_logger->warn("the disk is too slow, so records are being dropped");
             d_dropped += records;
             return;
         }
+        d_changed.wait(lock, has_room);
         if (!d_passing)
             d_passing.emplace(dev::exit_gate::holder::task);
         d_backlog.push_back(message);
@@ -142,10 +148,7 @@ private:
                 const pmt::pmt_t message = d_backlog.front();
                 const std::size_t records = count_records(message);
                 std::size_t written = 0;
-                attempt(lock, [&] {
-                    for (; written < records; ++written)
-                        d_file->write(record_of(message, written));
-                });
+                attempt(lock, [&] { d_file->write(message, written); });
                 d_dropped += records - written;
                 d_backlog_records -= records;
                 d_backlog.pop_front();
@@ -204,9 +207,10 @@ private:
 
 } // namespace
 
-detection_log::sptr detection_log::make(const std::string& path, log_mode mode)
+detection_log::sptr
+detection_log::make(const std::string& path, log_mode mode, double samp_rate)
 {
-    return gnuradio::make_block_sptr<detection_log_impl>(path, mode);
+    return gnuradio::make_block_sptr<detection_log_impl>(path, mode, samp_rate);
 }
 
 } // namespace gr::gpudsp

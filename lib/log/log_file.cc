@@ -3,47 +3,90 @@
 #include "log/log_file.h"
 #include "arguments.h"
 #include "log/output_file.h"
-#include "log/sigmf_log.h"
 #include <boost/algorithm/string/predicate.hpp>
 #include <algorithm>
 #include <fstream>
-#include <sstream>
+#include <mutex>
 
 namespace gr::gpudsp {
 namespace {
 
-class jsonl_log final : public log_file
+//! A line for each record. Several writers take turns, a message at a time.
+class text_log : public log_file
 {
 public:
-    jsonl_log(const std::string& path, log_mode mode) : d_file(path, mode)
+    text_log(const std::string& path, log_mode mode)
+        : d_file(path, mode == log_mode::create)
     {
-        d_file.end_last_line();
+        if (mode == log_mode::overwrite) {
+            const std::lock_guard lock(d_file);
+            d_file.clear();
+        }
     }
 
-    void write(const record& entry) override
+    void write(const pmt::pmt_t& message, std::size_t& written) final
+    {
+        const std::lock_guard lock(d_file);
+        if (d_file.size() != d_size_left) {
+            d_file.end_last_line();
+            read_header();
+        }
+        for (const std::size_t records = count_records(message); written < records;
+             ++written)
+            write_record(record_of(message, written));
+        d_size_left = d_file.size();
+    }
+
+protected:
+    output_file d_file;
+
+private:
+    virtual void read_header() {}
+    virtual void write_record(const record& entry) = 0;
+
+    std::size_t d_size_left = 0; //!< Any other size shows another writer.
+};
+
+class jsonl_log final : public text_log
+{
+public:
+    using text_log::text_log;
+
+private:
+    void write_record(const record& entry) override
     {
         d_file.write(entry.dump(-1, ' ', false, record::error_handler_t::replace) + '\n');
     }
-
-private:
-    output_file d_file;
 };
 
-class csv_log final : public log_file
+class csv_log final : public text_log
 {
 public:
-    csv_log(const std::string& path, log_mode mode) : d_file(path, mode)
+    using text_log::text_log;
+
+private:
+    void read_header() override
     {
-        std::string header;
-        if (d_file.size() > 0)
-            std::getline(std::ifstream(path), header);
-        std::istringstream names(header.substr(0, header.find('\r')));
-        for (std::string name; std::getline(names, name, ',');)
-            d_columns.push_back(name);
-        d_file.end_last_line();
+        d_columns.assign(d_file.size() > 0 ? 1 : 0, "");
+        std::ifstream file(d_file.path());
+        bool is_quoted = false;
+        for (char c = 0; !d_columns.empty() && file.get(c);) {
+            if (c == '"' && !(is_quoted && file.peek() == '"' && file.get(c)))
+                is_quoted = !is_quoted;
+            else if (!is_quoted && (c == '\r' || c == '\n'))
+                break;
+            else if (!is_quoted && c == ',')
+                d_columns.emplace_back();
+            else
+                d_columns.back() += c;
+            if (d_columns.front() == "\xEF\xBB\xBF") // A spreadsheet's byte order mark.
+                d_columns.front().clear();
+        }
+        for (std::string& name : d_columns)
+            name = cell_of(name);
     }
 
-    void write(const record& entry) override
+    void write_record(const record& entry) override
     {
         if (d_columns.empty())
             write_header(entry);
@@ -51,7 +94,7 @@ public:
         std::vector<std::string> unknown;
         for (const auto& [key, value] : entry.items()) {
             const auto column =
-                std::find(d_columns.begin(), d_columns.end(), quoted(key));
+                std::find(d_columns.begin(), d_columns.end(), cell_of(key));
             if (column == d_columns.end())
                 unknown.push_back(key);
             else
@@ -71,13 +114,12 @@ public:
         write_line(cells);
     }
 
-private:
     // A stream's time may become known only later.
     void write_header(const record& first)
     {
         std::vector<std::string> names;
         for (const auto& item : first.items())
-            names.push_back(quoted(item.key()));
+            names.push_back(cell_of(item.key()));
         if (!first.contains("rx_time"))
             names.emplace_back("rx_time");
         write_line(names);
@@ -93,9 +135,13 @@ private:
         d_file.write(line);
     }
 
-    static std::string quoted(const std::string& text)
+    // An apostrophe keeps a spreadsheet from evaluating the text, as quotes do not.
+    static std::string cell_of(std::string text)
     {
-        if (text.find_first_of(",\"\r\n") == std::string::npos)
+        if (const auto first = text.find_first_not_of(" \t\r\n");
+            first != std::string::npos && first == text.find_first_of("=+-@"))
+            text.insert(0, 1, '\'');
+        if (text.find_first_of(",;\t\"\r\n") == std::string::npos)
             return text;
         std::string result = "\"";
         for (const char c : text)
@@ -106,7 +152,7 @@ private:
     static std::string text_of(const record& value)
     {
         if (value.is_string())
-            return quoted(value.get<std::string>());
+            return cell_of(value.get<std::string>());
         if (value.is_number_float())
             return fmt::format("{}", value.get<double>());
         if (!value.is_array())
@@ -119,15 +165,19 @@ private:
             "{}.{:09}", whole + nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000);
     }
 
-    output_file d_file;
-    std::vector<std::string> d_columns;
+    std::vector<std::string> d_columns; //!< As cells.
     bool d_has_warned = false;
 };
 
 } // namespace
 
-std::unique_ptr<log_file> log_file::open(const std::string& path, log_mode mode)
+std::unique_ptr<log_file>
+log_file::open(const std::string& path, log_mode mode, double samp_rate)
 {
+    require(std::isfinite(samp_rate) && samp_rate >= 0,
+            "samp_rate",
+            samp_rate,
+            "be positive, or 0");
     require(path.find('\0') == std::string::npos, "path", "cut by a NUL", "hold none");
     if (boost::iends_with(path, ".csv"))
         return std::make_unique<csv_log>(path, mode);
@@ -137,7 +187,7 @@ std::unique_ptr<log_file> log_file::open(const std::string& path, log_mode mode)
             "path",
             '"' + path + '"',
             "end in .csv, .jsonl or .sigmf-meta");
-    return std::make_unique<sigmf_log>(path, mode);
+    return open_sigmf_log(path, mode, samp_rate);
 }
 
 } // namespace gr::gpudsp

@@ -12,15 +12,21 @@ class log_file
 {
 public:
     //! By the ending of \p path.
-    static std::unique_ptr<log_file> open(const std::string& path, log_mode mode);
+    static std::unique_ptr<log_file>
+    open(const std::string& path, log_mode mode, double samp_rate);
 
     virtual ~log_file() = default;
-    virtual void write(const record& entry) = 0;
+
+    //! Counts the records in \p written, so that a failure tells how many were taken.
+    virtual void write(const pmt::pmt_t& message, std::size_t& written) = 0;
 
     //! For formats that are rewritten whole: if \p now, or else if it is time to.
     virtual void save(bool /*now*/) {}
     //! Records that write() has taken, and save() has yet to put in the file.
     virtual std::size_t unsaved() const { return 0; }
 };
+
+std::unique_ptr<log_file>
+open_sigmf_log(const std::string& path, log_mode mode, double samp_rate);
 
 } // namespace gr::gpudsp

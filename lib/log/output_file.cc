@@ -3,25 +3,29 @@
 #include "log/output_file.h"
 #include "arguments.h"
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <filesystem>
 #include <system_error>
+#include <utility>
 
 namespace gr::gpudsp {
 
-static int flags_for(log_mode mode)
+output_file::output_file(const std::string& path, bool must_be_new)
+    : d_path(std::filesystem::absolute(path))
 {
-    const int how = mode == log_mode::create      ? O_EXCL
-                    : mode == log_mode::overwrite ? O_TRUNC
-                                                  : 0;
-    return O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | how;
+    open(must_be_new ? O_EXCL : 0);
 }
 
-output_file::output_file(std::string path, log_mode mode)
-    : d_path(std::move(path)), d_descriptor(::open(d_path.c_str(), flags_for(mode), 0666))
+void output_file::open(int flags)
 {
-    if (d_descriptor >= 0)
+    const int opened =
+        ::open(d_path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | flags, 0666);
+    if (opened >= 0) {
+        ::close(std::exchange(d_descriptor, opened));
         return;
+    }
     const int cause = errno;
     require(cause != EEXIST,
             "path",
@@ -36,6 +40,27 @@ std::size_t output_file::size() const
 {
     struct stat status = {};
     return ::fstat(d_descriptor, &status) == 0 ? status.st_size : 0;
+}
+
+void output_file::lock()
+{
+    for (struct stat held = {}, named = {};; open(0)) {
+        // A file system that has no locks still takes one writer's log.
+        while (::flock(d_descriptor, LOCK_EX) != 0 && errno == EINTR) {
+        }
+        if (::fstat(d_descriptor, &held) != 0 || ::stat(d_path.c_str(), &named) != 0 ||
+            held.st_ino == named.st_ino)
+            return;
+        unlock();
+    }
+}
+
+void output_file::unlock() { ::flock(d_descriptor, LOCK_UN); }
+
+void output_file::clear()
+{
+    if (size() > 0 && ::ftruncate(d_descriptor, 0) != 0)
+        throw std::system_error(errno, std::generic_category(), "cannot write " + d_path);
 }
 
 void output_file::write(const std::string& text)

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gnuradio/gpudsp/detection_log.h>
+#include <string>
 
 namespace gr::gpudsp {
 
@@ -10,7 +10,7 @@ namespace gr::gpudsp {
 class output_file
 {
 public:
-    output_file(std::string path, log_mode mode);
+    output_file(const std::string& path, bool must_be_new);
     ~output_file();
 
     output_file(const output_file&) = delete;
@@ -19,6 +19,12 @@ public:
     const std::string& path() const { return d_path; }
     std::size_t size() const;
 
+    //! Excludes other writers, in any process. Follows the path if one replaced the file.
+    void lock();
+    void unlock();
+
+    void clear();
+
     //! All of \p text or, on a full disk, none of it.
     void write(const std::string& text);
 
@@ -26,8 +32,10 @@ public:
     void end_last_line();
 
 private:
+    void open(int flags);
+
     const std::string d_path;
-    const int d_descriptor;
+    int d_descriptor = -1;
 };
 
 } // namespace gr::gpudsp

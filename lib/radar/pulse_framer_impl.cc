@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
+#include "detect/sample_span.h"
 #include "radar/pulse_grid.h"
 #include "radar/row_cutting.h"
 #include "runtime/frame_cutter.h"
@@ -118,6 +119,10 @@ private:
             pmt::pmt_t value = pmt::make_dict();
             runtime::set_field(value, "frame", pmt::from_long(taken.first_frame + n));
             runtime::set_field(value, "rx_time", taken.clock.time_at(first).to_pmt());
+            set_sample_span(value,
+                            items_before_unlock() + first,
+                            d_shape.frame() - d_shape.period + d_shape.samples,
+                            d_samp_rate);
             add_item_tag(0,
                          nitems_written(0) + n * d_shape.pulses,
                          runtime::frame_key(),

@@ -248,6 +248,7 @@ int device_block::general_work(int noutput_items,
     if (dev::exit_gate::is_closed())
         return 0;
 
+    runtime::thread_block = this;
     int produced = WORK_DONE;
     d_impl->guarded([&] { produced = d_impl->compute(); });
     return produced;

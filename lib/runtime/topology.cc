@@ -3,6 +3,7 @@
 #include "runtime/topology.h"
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_reader.h>
+#include <boost/algorithm/string/predicate.hpp>
 #include <algorithm>
 #include <set>
 
@@ -75,6 +76,24 @@ bool has_valid_rate_tags(gr::buffer& buffer)
     return std::all_of(upstream.begin(), upstream.end(), [](gr::block* block) {
         return block->relative_rate() == 1 || peer::of(*block);
     });
+}
+
+bool is_thread_fed_live()
+{
+    // GNU Radio has no mark for such a source, so go by its name and its class's.
+    constexpr std::array live_kinds{ "usrp_source", "soapy",     "gr3iio", "gr5audio",
+                                     "rtl_source",  "hackrf",    "airspy", "bladerf",
+                                     "udp_source",  "sub_source" };
+    std::set<gr::block*> upstream;
+    if (thread_block)
+        for (gr::buffer* input : inputs_of(*thread_block))
+            add_upstream(*input, upstream);
+    for (gr::block* block : upstream)
+        for (const char* kind : live_kinds)
+            if (boost::contains(block->name(), kind) ||
+                boost::contains(typeid(*block).name(), kind))
+                return true;
+    return false;
 }
 
 joins joins_after(gr::buffer& buffer)

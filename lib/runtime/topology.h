@@ -21,6 +21,12 @@ block_rates downstream_of(gr::buffer& buffer);
 //! `rx_rate`.
 bool has_valid_rate_tags(gr::buffer& buffer);
 
+//! The device_block that this thread runs, if any.
+inline thread_local gr::block* thread_block = nullptr;
+
+//! Whether that block's stream comes from a source that loses samples if it has to wait.
+bool is_thread_fed_live();
+
 //! The kinds of stream that meet a buffer's own in blocks with several inputs.
 struct joins {
     bool related = false; //!< One that has a common source with it, and so can lag it.

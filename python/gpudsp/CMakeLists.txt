@@ -35,6 +35,12 @@ target_link_libraries(_files PRIVATE gpudsp_files)
 set_target_properties(_files PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package}/commands)
 install(TARGETS _files DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp/commands)
 
+pybind11_add_module(_outputs MODULE NO_EXTRAS commands/outputs_python.cc)
+target_include_directories(_outputs PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(_outputs PRIVATE gpudsp_writers nlohmann_json::nlohmann_json)
+set_target_properties(_outputs PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package}/commands)
+install(TARGETS _outputs DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp/commands)
+
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} commands/*.py display/*.py)
 foreach(module IN ITEMS __init__.py gpudsp_python.pyi kernel.pyi py.typed ${modules})
     cmake_path(GET module PARENT_PATH folder)

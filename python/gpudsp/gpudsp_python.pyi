@@ -217,7 +217,11 @@ class target_extractor(_Connectable):
 
 class detection_log(_Connectable):
     def __init__(
-        self, path: str | os.PathLike[str], mode: Literal["new", "append", "overwrite"] = "new"
+        self,
+        path: str | os.PathLike[str],
+        mode: Literal["new", "append", "overwrite"] = "new",
+        *,
+        samp_rate: float = 0,
     ) -> None: ...
     def error(self) -> str: ...
     def dropped(self) -> int: ...

@@ -4,6 +4,7 @@ import json
 import os
 import tempfile
 import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,17 @@ def feed(log, x, *chain, port="detections", tags=()):
     top.msg_connect(chain[-1], port, log, "in")
     top.run()
     return log
+
+
+class Radio(gr.sync_block):
+    """Passes rows on under the name of UHD's source."""
+
+    def __init__(self, cols):
+        super().__init__("usrp_source", [(np.float32, cols)], [(np.float32, cols)])
+
+    def work(self, inputs, outputs):
+        outputs[0][:] = inputs[0]
+        return len(inputs[0])
 
 
 class DetectionLog(qa.Case):
@@ -115,12 +127,31 @@ class DetectionLog(qa.Case):
             self.assertIn("a.jsonl: No space left", printed())
         self.assertEqual((log.dropped(), "No space left" in log.error()), (7, True))
 
-    def test_a_stalled_disk_drops_and_counts_but_lets_the_stream_run(self):
+    def test_a_stalled_disk_holds_up_a_source_that_can_wait(self):
         os.mkfifo(pipe := self.folder / "a.jsonl")
         top, detector = gr.top_block(), gpudsp.cfar_2d(1, 8, 3, 0, factor=10)
         log, rows = gpudsp.detection_log(pipe, "append"), np.ones((80_000, 8), np.float32)
         rows[:, 3] = 50
+        counter = blocks.message_debug()
         top.connect(qa.source_of(rows), detector)
+        top.msg_connect(detector, "detections", log, "in")
+        top.msg_connect(detector, "detections", counter, "store")
+        top.start()
+        self.seconds_until(lambda: counter.num_messages() >= 2**16, 60)
+        time.sleep(1)
+        self.assertEqual(log.dropped(), 0)
+        with pipe.open() as reader:
+            frames = [json.loads(reader.readline())["frame"] for _ in rows]
+        top.wait()
+        self.assertEqual(frames, list(range(len(rows))))
+
+    def test_a_stalled_disk_drops_and_counts_but_lets_a_radio_run(self):
+        os.mkfifo(pipe := self.folder / "a.jsonl")
+        top, detector = gr.top_block(), gpudsp.cfar_2d(1, 8, 3, 0, factor=10)
+        log, rows = gpudsp.detection_log(pipe, "append"), np.ones((80_000, 8), np.float32)
+        rows[:, 3] = 50
+        radio = Radio(8)
+        top.connect(qa.source_of(rows), radio, detector)
         top.msg_connect(detector, "detections", log, "in")
         top.start()
         self.seconds_until(lambda: detector.nitems_read(0) == len(rows), 60)
@@ -180,6 +211,80 @@ class DetectionLog(qa.Case):
             feed(gpudsp.detection_log(path, "append"), spikes(1))
             (annotation,) = json.loads(path.read_text())["annotations"]
             self.assertEqual(annotation["core:sample_start"], first + 20)
+
+    def test_writers_of_one_file_lose_nothing(self):
+        readers = {
+            "a.csv": lambda text: [int(row["col"]) for row in csv.DictReader(text.splitlines())],
+            "a.jsonl": lambda text: [json.loads(line)["col"] for line in text.splitlines()],
+            "a.sigmf-meta": lambda text: [a["gpudsp:col"] for a in json.loads(text)["annotations"]],
+        }
+        for name, read in readers.items():
+            top, cols = gr.top_block(), range(10, 14)
+            for col in cols:
+                rows, detector = (
+                    np.ones((2000, 32), np.float32),
+                    gpudsp.cfar_2d(1, 32, 4, 1, factor=10),
+                )
+                rows[:, col] = 50
+                top.connect(qa.source_of(rows), detector)
+                top.msg_connect(
+                    detector, "detections", gpudsp.detection_log(self.folder / name, "append"), "in"
+                )
+            top.run()
+            self.assertEqual(sorted(read((self.folder / name).read_text())), sorted([*cols] * 2000))
+        self.assertEqual(sorted(path.name for path in self.folder.iterdir()), list(readers))
+
+    def table_after(self, mode, *messages):
+        log = gpudsp.detection_log(self.folder / "a.csv", mode)
+        for message in messages:
+            log._post(pmt.intern("in"), pmt.to_pmt(message))
+        self.assertEqual(feed(log, spikes(0)).error(), "")
+        with (self.folder / "a.csv").open(newline="", encoding="utf-8-sig") as file:
+            return list(csv.DictReader(file))
+
+    def test_text_is_never_a_formula_and_numbers_stay_numbers(self):
+        for mode, text in zip(
+            ["new"] + 5 * ["append"], ["=1+1", "+A1", "-A1", "@A", "\t=1", ' ="a",']
+        ):
+            last = self.table_after(mode, {"=key": text, "level": -3.5, "sum": "a=b"})[-1]
+            self.assertEqual(
+                last, {"'=key": f"'{text}", "level": "-3.5", "sum": "a=b", "rx_time": ""}
+            )
+
+    def test_appending_follows_a_header_that_a_spreadsheet_saved(self):
+        (self.folder / "a.csv").write_bytes(b'\xef\xbb\xbf"n","a,b","c\n""d""",=e,\r\n')
+        (row,) = self.table_after("append", {"=e": 4, 'c\n"d"': 3, "a,b": 2, "n": 1})
+        self.assertEqual(row, {"n": "1", "a,b": "2", 'c\n"d"': "3", "=e": "4", "": ""})
+
+    def test_a_replaced_file_keeps_its_mode(self):
+        feed(gpudsp.detection_log(path := self.folder / "a.sigmf-meta"), spikes(1))
+        for mode, bits in ("append", 0o600), ("overwrite", 0o666):
+            path.chmod(bits)
+            feed(gpudsp.detection_log(path, mode), spikes(1))
+            self.assertEqual(path.stat().st_mode & 0o777, bits)
+
+    def test_a_new_sigmf_log_has_the_rate_and_tells_if_it_has_no_dataset(self):
+        about = json.loads(self.sigmf_of_bursts().read_text())["global"]
+        self.assertEqual((about["core:sample_rate"], "core:metadata_only" in about), (1e6, False))
+        path = self.folder / "a.sigmf-meta"
+        for given, rate in (0, 1000), (48e3, 48e3):
+            log = gpudsp.detection_log(path, "overwrite", samp_rate=given)
+            feed(log, spikes(1), tags=qa.radio_tags(0, 0.5, rx_rate=1000))
+            about = json.loads(path.read_text())["global"]
+            self.assertEqual((about["core:sample_rate"], about["core:metadata_only"]), (rate, True))
+
+    def test_a_spectrums_targets_cover_their_frames_samples(self):
+        x, path = np.exp(2j * np.pi * np.arange(3 * 128) / 4), self.folder / "a.sigmf-meta"
+        top, extractor = gr.top_block(), gpudsp.target_extractor()
+        chain = gpudsp.power_spectrum(64, 2, "none", 3e6), gpudsp.cfar_2d(1, 64, 4, 1, factor=100)
+        top.connect(qa.source_of((x + 0.01 * self.white("c", len(x))).astype(np.complex64)), *chain)
+        top.msg_connect(chain[-1], "detections", extractor, "detections")
+        top.msg_connect(extractor, "targets", gpudsp.detection_log(path), "in")
+        top.run()
+        meta = json.loads(path.read_text())
+        spans = [(a["core:sample_start"], a["core:sample_count"]) for a in meta["annotations"]]
+        self.assertEqual(spans, [(0, 128), (128, 128), (256, 128)])
+        self.assertEqual(meta["global"]["core:sample_rate"], 3e6)
 
     def test_bad_arguments_and_messages(self):
         self.assert_refused("NUL", gpudsp.detection_log, f"{self.folder}/a\0.csv")

@@ -325,9 +325,19 @@ class Examples(qa.CommandCase):
         peaks = self.use("channel_bank", tune_the_fourth_channel)
         self.assert_within(peaks, [[-300, -100, 100, 300], [-300, -100, 100, -200]], 0.5)
 
-    def test_the_monitor_lists_its_bursts_over_an_earlier_log(self):
-        (self.folder / "bursts.csv").write_text("from,an,earlier,run\n")
-        self.assert_lists_the_bursts(self.use("burst_monitor", read_bursts), "bursts.csv")
+    def test_the_monitor_lists_its_bursts_after_an_earlier_log(self):
+        earlier = "sample_start,sample_count,duration,freq_lower,freq_upper,snr_db,rx_time\n"
+        earlier += "1,2,3,2424e6,2426e6,6,7\n"
+        (log := self.folder / "bursts.csv").write_text(earlier)
+        table = self.use("burst_monitor", read_bursts)
+        header, first, *rest = log.read_text().splitlines(True)
+        self.assertEqual(header + first, earlier)
+        log.write_text("".join([header, *rest]))
+        self.assert_lists_the_bursts(table, "bursts.csv")
+
+    def test_no_flowgraph_replaces_an_earlier_result(self):
+        for path in EXAMPLES.glob("*.grc"):
+            self.assertNotRegex(path.read_text(), "mode: overwrite|append: 'False'")
 
     def test_a_fault_closes_the_window(self):
         (self.folder / "bursts.csv").symlink_to("/dev/full")

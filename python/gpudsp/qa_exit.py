@@ -108,6 +108,19 @@ class Exit(qa.CommandCase):
         self.assertGreater(lines, 0)
         self.assertEqual(len(annotations), lines)
 
+    def test_logs_are_whole_after_a_signal_that_the_program_does_not_handle(self):
+        for number in signal.SIGHUP, signal.SIGTERM:
+            process = self.launch(
+                f"import os; os.kill(os.getpid(), {number}); time.sleep(60)", TWO_LOGS
+            )
+            self.assert_ends(process, -number)
+            table, meta = self.folder / "log.csv", self.folder / "log.sigmf-meta"
+            lines = len(table.read_text().splitlines()) - 1
+            self.assertGreater(lines, 0)
+            self.assertEqual(len(json.loads(meta.read_text())["annotations"]), lines)
+            table.unlink()
+            meta.unlink()
+
     def end_with_backlog(self, script=BACKLOG):
         """Returns the process, and its log, of which one line has been read."""
         os.mkfifo(pipe := self.folder / "log.jsonl")

@@ -126,7 +126,16 @@ class Radar(qa.CommandCase):
         (self.folder / "x.sigmf-meta").write_text(
             json.dumps({"global": head, "captures": captures})
         )
-        done = self.radar(f"x.sigmf-meta {CHIRP} --channel 1")
+        done = self.radar(f"x.sigmf-meta {CHIRP} --channel 1 --log t.sigmf-meta")
+        log = json.loads((self.folder / "t.sigmf-meta").read_text())
+        self.assertEqual(
+            [
+                (entry["core:sample_start"], entry["core:sample_count"])
+                for entry in log["annotations"]
+            ],
+            [(0, FRAME), (2 * FRAME - lost, FRAME), (3 * FRAME - lost, FRAME)],
+        )
+        self.assertEqual(log["global"]["core:sample_rate"], RATE)
         self.assert_found(self.table(done), [(40 * RANGE_BIN, 100)] * 3)
         self.assertEqual(self.table(done)[:, 0].tolist(), [0, 2, 3])
         self.assertIn("3 frames, 1 frame lost", done.stderr)

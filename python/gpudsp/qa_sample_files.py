@@ -252,10 +252,18 @@ class SigMF(Case):
         x = self.white("f", 30)
         data = b"abc" + x[:10].tobytes() + b"defgh" + x[10:].tobytes() + b"ij"
         captures = [{"sample_start": 0, "header_bytes": 3}, {"sample_start": 5, "header_bytes": 5}]
-        self.save(data, captures, datatype="rf32_le", num_channels=2, trailing_bytes=2, sha512="0")
+        self.save(
+            data,
+            captures,
+            datatype="rf32_le",
+            num_channels=2,
+            trailing_bytes=2,
+            sha512="0",
+            collection="all",
+        )
         self.fir("in.sigmf-meta out.sigmf-data --average 1")
         np.testing.assert_array_equal(self.read("out.sigmf-data"), x)
-        self.assertNotRegex(json.dumps(self.written()), "_bytes|sha512")
+        self.assertNotRegex(json.dumps(self.written()), "_bytes|sha512|collection")
 
     def test_rate_frequencies_and_positions_follow_the_samples(self):
         burst = {"sample_start": 101, "sample_count": 50, "freq_lower_edge": 9e3, "label": "é"}

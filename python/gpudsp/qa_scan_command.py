@@ -4,6 +4,9 @@
 import importlib.util
 import json
 import os
+import pty
+import resource
+import signal
 
 import numpy as np
 import qa_fake_radio
@@ -139,11 +142,79 @@ class Scan(qa.CommandCase):
                 table = self.table(self.scan(f"{name} --rate 1M {SMALL}"))
                 np.testing.assert_allclose(table[:, 2], [100.125, 200.125])
 
+    def test_an_extracts_index_continues_its_sources(self):
+        np.tile(self.band(), 2).tofile(self.folder / "x.sigmf-data")
+        head = {"core:datatype": "cf32_le", "core:sample_rate": 1e6, "core:collection": "all"}
+        captures = [
+            {"core:sample_start": start, "core:global_index": index}
+            for start, index in ((0, 7000), (51200, 10**6))
+        ]
+        (self.folder / "x.sigmf-meta").write_text(
+            json.dumps({"global": head, "captures": captures})
+        )
+        self.scan(f"x {SMALL} --extract bursts --log found.sigmf-meta")
+        self.fir("x.sigmf-meta y.sigmf-meta --average 1")
+        indices = [meta["captures"][0]["core:global_index"] for _, meta in self.extracted()]
+        self.assertEqual(indices, [7000 + 25600, 10**6 + 25600])
+        for path in {*self.folder.rglob("*.sigmf-meta")} - {self.folder / "x.sigmf-meta"}:
+            about = json.loads(path.read_text())["global"]
+            self.assertEqual((about["core:version"], about.get("core:collection")), ("1.2.0", None))
+            if importlib.util.find_spec("sigmf"):
+                importlib.import_module("sigmf").sigmffile.fromfile(str(path)).validate()
+
+    def scan_on_a_full_disk(self, words):
+        self.band().tofile(self.folder / "x.cf32")
+        process = self.spawn(
+            "gpudsp_scan",
+            *f"x.cf32 --rate 1M {SMALL} {words}".split(),
+            text=True,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2**15, 2**15)),
+        )
+        self.assertRegex(process.communicate(timeout=60)[1], "cannot write .*File too large")
+        self.assertEqual(process.returncode, 1)
+
+    def test_a_full_disk_leaves_no_half_extract(self):
+        self.scan_on_a_full_disk("--extract bursts")
+        self.assertEqual(list((self.folder / "bursts").iterdir()), [])
+
+    def test_a_full_disk_spares_an_older_picture(self):
+        if not importlib.util.find_spec("matplotlib"):
+            self.skipTest("Matplotlib is absent")
+        (self.folder / "x.svg").write_text("older")
+        self.scan_on_a_full_disk("--plot x.svg --force")
+        self.assertEqual(self.names(), ["x.cf32", "x.svg"])
+        self.assertEqual((self.folder / "x.svg").read_text(), "older")
+
+    def test_a_signal_leaves_each_burst_in_the_table_and_the_log(self):
+        for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+            words = "--simulate --duration 1e6 --log a.sigmf-meta --force"
+            process = self.spawn("gpudsp_scan", *words.split(), text=True)
+            lines = [process.stdout.readline() for _ in range(5)]
+            process.send_signal(number)
+            lines += process.stdout.readlines()
+            self.assertEqual(process.wait(60), 0)
+            log = json.loads((self.folder / "a.sigmf-meta").read_text())
+            self.assertEqual(len(log["annotations"]), len(lines) - 1)
+
+    def test_a_closed_terminal_ends_the_run_with_its_results(self):
+        screen, terminal = pty.openpty()
+        words = "--simulate --duration 1e6 --log a.sigmf-meta"
+        process = self.spawn("gpudsp_scan", *words.split(), stdout=terminal, stderr=terminal)
+        os.close(terminal)
+        with open(screen) as shown:
+            for _ in range(5):
+                shown.readline()
+        process.send_signal(signal.SIGHUP)
+        self.assertEqual(process.wait(60), 0)
+        log = json.loads((self.folder / "a.sigmf-meta").read_text())
+        self.assertGreaterEqual(len(log["annotations"]), 4)
+
     def test_a_name_need_not_be_utf_8(self):
         name = os.fsdecode(b"caf\xe9.raw")
         words = f"{name} --rate 1M --format FC32 {SMALL}"
         self.assertIn("No such file", self.scan(words, status=1).stderr)
         (self.folder / name).write_bytes(self.band().tobytes() + b"odd")
+        words += " --plot x.png" if importlib.util.find_spec("matplotlib") else ""
         self.assertRegex(self.scan(words).stderr, "(?s)last 3 bytes.*1 burst")
 
     def test_the_live_window_runs_until_it_is_ended(self):
@@ -168,7 +239,11 @@ class Scan(qa.CommandCase):
 
     def test_a_radios_overflows_are_counted(self):
         x, overflows = np.tile(self.band(), 2), [(1000, 512), (52000, 1024)]
-        done, _ = qa_fake_radio.run(self, "scan", f"{SMALL} --rate 1M --freq 433M", x, overflows)
+        done, _ = qa_fake_radio.run(
+            self, "scan", f"{SMALL} --rate 1M --freq 433M --extract bursts", x, overflows
+        )
+        indices = [meta["captures"][0]["core:global_index"] for _, meta in self.extracted()]
+        self.assertEqual(indices, [25600, 76800])
         np.testing.assert_allclose(self.table(done)[:, 0], [0.0256, 0.0768])
         self.assertIn("2 bursts, 2 gaps (1536 samples lost)", done.stderr)
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "io/recorder.h"
-#include "io/staged_file.h"
+#include "log/staged_file.h"
 
 namespace gr::gpudsp::io {
 

@@ -3,7 +3,7 @@
 #include "integers.h"
 #include "io/raw/raw_recorder.h"
 #include "io/sigmf/sigmf_recording.h"
-#include <nlohmann/json.hpp>
+#include "log/sigmf_writer.h"
 
 namespace gr::gpudsp::io {
 namespace {
@@ -98,9 +98,7 @@ public:
 
     void finish() override
     {
-        const std::string text = describe().dump(4) + '\n';
-        d_metadata.write(text.data(), text.size());
-        d_metadata.close(); // Neither is renamed unless both are whole.
+        write_sigmf(d_metadata, describe()); // Neither is renamed unless both are whole.
         raw_recorder::finish();
         d_metadata.commit();
     }
@@ -109,19 +107,11 @@ private:
     json describe() const
     {
         const std::string& before = d_history.origin.sigmf_metadata;
-        json tree = json::parse(
-            !before.empty() ? before
-                            : R"({"global": {}, "captures": [{}], "annotations": []})");
+        json tree = new_sigmf(
+            d_format.sigmf_name(),
+            json::parse(!before.empty() ? before
+                                        : R"({"captures": [{}], "annotations": []})"));
         json& global = tree["global"];
-        for (const char* stale : { "core:sha512",
-                                   "core:dataset",
-                                   "core:trailing_bytes",
-                                   "core:metadata_only",
-                                   "core:data_doi",
-                                   "core:meta_doi" })
-            global.erase(stale);
-        global["core:datatype"] = d_format.sigmf_name();
-        global.emplace("core:version", "1.0.0");
         if (d_layout.rate > 0)
             global["core:sample_rate"] = d_layout.rate;
         if (d_layout.channels > 1 || global.contains("core:num_channels"))

@@ -2,7 +2,7 @@
 
 #include "arguments.h"
 #include "io/sound/sound_file.h"
-#include "io/staged_file.h"
+#include "log/staged_file.h"
 #include <sndfile.h>
 #include <algorithm>
 #include <limits>

@@ -130,18 +130,24 @@ void bind_log(py::module_& module)
         "detection_log",
         py::multiple_inheritance(),
         "Writes one detector's messages to a .csv, .jsonl or .sigmf-meta file.\n\nmode "
-        "is 'new', which refuses an existing file, 'append' or 'overwrite'.")
-        .def(py::init([](const py::object& path, const py::object& mode) {
+        "is 'new', which refuses an existing file, 'append' or 'overwrite'. samp_rate is "
+        "for a new SigMF file; 0 takes it from the messages.")
+        .def(py::init([](const py::object& path,
+                         const py::object& mode,
+                         double samp_rate) {
                  return make<detection_log>(
                      py::module_::import("os").attr("fsencode")(path).cast<std::string>(),
                      to_option<log_mode>("mode",
                                          mode,
                                          { { "new", log_mode::create },
                                            { "append", log_mode::append },
-                                           { "overwrite", log_mode::overwrite } }));
+                                           { "overwrite", log_mode::overwrite } }),
+                     samp_rate);
              }),
              "path"_a,
-             "mode"_a = "new")
+             "mode"_a = "new",
+             py::kw_only(),
+             "samp_rate"_a = 0.0)
         .def("error", &detection_log::error, "'', or why writing failed.")
         .def("dropped", &detection_log::dropped, "Records that did not reach the file.");
 }

@@ -2,6 +2,7 @@
 """What the commands share: their common flags, standard output and the exit status."""
 
 import argparse
+import contextlib
 import os
 import re
 import sys
@@ -22,7 +23,8 @@ class Failure(Exception):
 
 
 def say(message: str) -> None:
-    print(f"{Path(sys.argv[0]).name}: {message}", file=sys.stderr)
+    with contextlib.suppress(OSError):  # The results are saved though the terminal has gone.
+        os.write(2, f"{Path(sys.argv[0]).name}: {message}\n".encode(errors="backslashreplace"))
 
 
 def counted(count: int, noun: str) -> str:

@@ -2,6 +2,7 @@
 """Writes each burst's samples as a SigMF recording."""
 
 import json
+import os
 from collections import deque
 from fractions import Fraction
 from pathlib import Path
@@ -10,11 +11,12 @@ import numpy as np
 from gnuradio import gr
 
 from ..display.maps import Fields
-from .captures import Entries
+from ._outputs import write_recording
 from .command import Failure, say
 from .flowgraph import Source
 from .player import Player
-from .recording import META, Samples
+from .recording import Samples
+from .results import seconds_into
 
 HISTORY_SECONDS, MAX_HISTORY = 10, 2**27
 FIRST_DATE = 10**8  # An earlier rx_time counts from the stream's start, not from 1970.
@@ -53,24 +55,33 @@ def check_folder(folder: Path, force: bool) -> None:
 class Extractor:
     """`history` is for a source that cannot be read again."""
 
-    def __init__(self, folder: Path, source: Source, history: History | None) -> None:
+    def __init__(self, folder: Path, source: Source, history: History | None, force: bool) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder, self._source, self._history = folder, source, history
+        self._force, self._has_ended = force, False
         self._waiting: deque[Fields] = deque()
 
     def add(self, burst: Fields) -> None:
         self._waiting.append(burst)
+
+    def end_stream(self) -> None:
+        """A stop can leave the history short of the last burst's end."""
+        self._has_ended = True
 
     def write_waiting(self) -> None:
         for _ in range(len(self._waiting)):
             burst = self._waiting[0]
             start, count = burst["sample_start"], burst["sample_count"]
             if self._history and start + count > self._history.length:
-                return
+                if not self._has_ended:
+                    return
+                count = max(self._history.length - start, 0)
             self._waiting.popleft()
             samples, center_freq = self._signal_at(start, count)
-            if samples is None:
-                say(f"warning: the burst at sample {start} is too long or too old to extract")
+            if samples is None or not count:
+                say(
+                    f"warning: the burst at sample {start} is not in memory, so it is not extracted"
+                )
             else:
                 self._write(burst, samples, center_freq)
 
@@ -81,8 +92,21 @@ class Extractor:
             return source.recording.read(start, count), change.center_freq
         return self._history.read(start, count) if self._history else None, source.center_freq
 
+    def _global_index(self, burst: Fields) -> int:
+        """The burst's place in the radio's stream, with the lost samples counted."""
+        source, start = self._source, burst["sample_start"]
+        if not isinstance(source, Player):
+            return round(seconds_into(source, burst) * source.samp_rate)
+        for capture in reversed(source.recording.captures):
+            if capture.start <= start and capture.radio_index is not None:
+                return int(capture.radio_index + start - capture.start)
+        return int(start)
+
     def _write(self, burst: Fields, samples: Samples, center_freq: float) -> None:
-        capture = {"core:frequency": center_freq, "core:global_index": burst["sample_start"]}
+        capture: Fields = {
+            "core:frequency": center_freq,
+            "core:global_index": self._global_index(burst),
+        }
         whole, fraction = burst["rx_time"]
         if whole >= FIRST_DATE:
             capture["core:datetime"] = _datetime_of(whole + Fraction(fraction))
@@ -93,23 +117,14 @@ class Extractor:
         }
         middle = (burst["freq_lower"] + burst["freq_upper"]) / 2
         stem = self._folder / f"burst_{burst['sample_start']:012d}_{middle:.0f}Hz"
-        _write_sigmf(stem, samples, self._source.samp_rate, capture, annotation)
-
-
-def _write_sigmf(
-    stem: Path, samples: Samples, samp_rate: float, capture: Entries, annotation: Entries
-) -> None:
-    document = {
-        "global": {
-            "core:datatype": "cf32_le",
-            "core:version": "1.2.0",
-            "core:sample_rate": samp_rate,
-        },
-        "captures": [{"core:sample_start": 0, **capture}],
-        "annotations": [{"core:sample_start": 0, "core:sample_count": len(samples), **annotation}],
-    }
-    Path(f"{stem}.sigmf-data").write_bytes(samples.astype("<c8", copy=False).data)
-    Path(f"{stem}{META}").write_text(json.dumps(document, indent=2) + "\n")
+        whole_file = {"core:sample_start": 0, "core:sample_count": len(samples)}
+        metadata = {
+            "global": {"core:sample_rate": self._source.samp_rate},
+            "captures": [{"core:sample_start": 0, **capture}],
+            "annotations": [whole_file | annotation],
+        }
+        data = samples.astype("<c8", copy=False).tobytes()
+        write_recording(os.fsencode(stem), data, json.dumps(metadata), self._force)
 
 
 def _datetime_of(seconds: Fraction) -> str:

@@ -20,6 +20,7 @@ class Flowgraph:
     def __init__(self) -> None:
         self.callbacks: list[Callable[[], None]] = []  # Done at each poll, and once after the end.
         self.before_start: list[Callable[[], None]] = []
+        self.after_end: list[Callable[[], None]] = []  # Once every block has stopped.
         self._top = gr.top_block()
         self._blocks: list[Block] = []  # A flowgraph does not keep its Python blocks alive.
         self._has_ended = threading.Event()
@@ -55,11 +56,14 @@ class Flowgraph:
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
-        """Meanwhile, Ctrl-C and SIGTERM ask for a stop. A second one is not caught."""
+        """Meanwhile, Ctrl-C, SIGTERM and SIGHUP ask for a stop. A second Ctrl-C kills."""
         previous = {each: signal.getsignal(each) for each in (signal.SIGINT, signal.SIGTERM)}
+        if (hangup := signal.getsignal(signal.SIGHUP)) != signal.SIG_IGN:  # As under nohup.
+            previous[signal.SIGHUP] = hangup
 
         def interrupt(number: int, _: object) -> None:
-            signal.signal(number, signal.SIG_DFL)
+            if number != signal.SIGHUP:  # A closed terminal sends that twice.
+                signal.signal(number, signal.SIG_DFL)
             self.stop()
 
         for number in previous:
@@ -73,6 +77,8 @@ class Flowgraph:
         finally:
             self._top.stop()
             self._has_ended.wait()
+            for step in self.after_end:
+                step()
             self._top.disconnect_all()  # A radio can then join another flowgraph.
             for number, handler in previous.items():
                 signal.signal(number, handler)

@@ -29,11 +29,10 @@ class Inbox(gr.basic_block):
         except Exception as problem:  # The scheduler would only log it.
             self._problem = self._problem or problem
 
-    def stop(self) -> bool:
-        """The scheduler can end a block whose last messages are still queued."""
+    def drain(self) -> None:
+        """For after the run: the scheduler can end this block before its sender's last message."""
         while (message := self.delete_head_nowait(self._port)) is not None:
             self.deliver(message)
-        return True
 
     def check(self) -> None:
         """Raises what a reader has raised."""

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Draws a map to a file with Matplotlib."""
 
+import io
+import os
 from pathlib import Path
 
 import numpy as np
@@ -8,13 +10,14 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from ..display.maps import BURST_MARGIN, MARK_COLOUR, Map, colour_range, decibels, pooled
+from ._outputs import write_file
 
 INCHES, DPI = (10, 5.2), 100
 MAX_ROWS, MAX_COLS = 400, 760  # Fewer than the axes have pixels, so that no cell is skipped.
 ENDINGS = ".png", ".svg", ".pdf"
 
 
-def save(shown: Map, title: str, path: Path) -> None:
+def save(shown: Map, title: str, path: Path, may_replace: bool) -> None:
     rows, cols = shown.power.shape
     (x_label, x_unit), (y_label, y_unit) = (
         shown.col_axis.caption(cols),
@@ -41,4 +44,6 @@ def save(shown: Map, title: str, path: Path) -> None:
         axes.add_artist(outline).set_in_layout(False)
     axes.set(xlim=sorted(xs), ylim=sorted(ys))
     axes.ticklabel_format(useOffset=False)
-    figure.savefig(path)
+    content = io.BytesIO()
+    figure.savefig(content, format=path.suffix[1:])
+    write_file(os.fsencode(path), content.getvalue(), may_replace)

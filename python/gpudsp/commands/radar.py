@@ -69,7 +69,7 @@ def _find_targets(options: Options) -> None:
         title=title,
         picture_title=picture_title,
     )
-    results.gather(graph, findings)
+    results.gather(graph, source, findings)
     if not tally.frames:
         raise Failure(f"{source.name} gave no whole frame")
 

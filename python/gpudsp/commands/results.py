@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Where a detector's results go: the table, the log, the picture and the window."""
 
+import errno
+import html
 import importlib
 import os
 import sys
@@ -64,23 +66,24 @@ class Results:
         if log and log.exists() and not self._options.append and any(map(log.samefile, inputs)):
             raise ValueError(f"--log {log} is the input; --append annotates it")
 
-    def gather(self, graph: Flowgraph, findings: Findings) -> None:
+    def gather(self, graph: Flowgraph, source: Source, findings: Findings) -> None:
         """Runs the flowgraph."""
         options, cols = self._options, findings.live_shape[1]
         graph.send(findings.detector, findings.port, self.inbox, "in")
         graph.callbacks.append(self.inbox.check)
+        graph.after_end.insert(0, self.inbox.drain)
         if options.plot:
             summary = RowSink(cols, findings.summary())
             graph.connect(findings.maps, summary)
             self.inbox.readers.append(summary.keeper.note_marks)
         if options.log:
             mode = "append" if options.append else "overwrite" if options.force else "new"
-            log = gpudsp.detection_log(options.log, mode)
+            log = gpudsp.detection_log(options.log, mode, samp_rate=source.samp_rate)
             graph.send(findings.detector, findings.port, log, "in")
         self.inbox.readers.append(_Table(graph, findings, options).add)
 
         if options.gui:
-            display = gpudsp.map_sink(*findings.live_shape, findings.title)
+            display = gpudsp.map_sink(*findings.live_shape, html.escape(_printable(findings.title)))
             graph.connect(findings.maps, display)
             graph.send(findings.detector, findings.port, display, "targets")
             self._window.show(graph, display, findings.status)
@@ -97,7 +100,7 @@ class Results:
         if not (shown := summary.take()):
             raise Failure(f"{self._options.plot} is not drawn, as the run gave no map")
         summary.mark(shown)
-        self._picture.save(shown, title, self._options.plot)
+        self._picture.save(shown, _printable(title), self._options.plot, self._options.force)
         say(f"the picture is {self._options.plot}")
 
 
@@ -107,6 +110,7 @@ class _Table:
     def __init__(self, graph: Flowgraph, findings: Findings, options: Options) -> None:
         self._graph, self._lines_of, self._is_quiet = graph, findings.lines_of, options.quiet
         self._is_only_result = not any(map(vars(options).get, ("log", "plot", "gui", "extract")))
+        self._is_terminal = sys.stdout.isatty()
         widths = {heading: max(len(heading), self.MIN_WIDTH) for heading in findings.columns}
         self._form = "  ".join(f"{{:{widths[h]}{form}}}" for h, form in findings.columns.items())
         self._print(["  ".join(heading.rjust(width) for heading, width in widths.items())])
@@ -123,8 +127,15 @@ class _Table:
             discard_stdout()
             if self._is_only_result:
                 self._graph.stop()
-            if not isinstance(problem, BrokenPipeError):
+            if problem.errno != errno.EPIPE and not (
+                self._is_terminal and problem.errno == errno.EIO
+            ):
                 raise Failure(f"cannot write to standard output: {problem.strerror}") from problem
+
+
+def _printable(title: str) -> str:
+    """It holds a file's name, which need not be UTF-8."""
+    return os.fsencode(title).decode(errors="replace")
 
 
 def _check_output(path: Path, may_exist: bool) -> None:

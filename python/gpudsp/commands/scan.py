@@ -66,9 +66,10 @@ def _find_bursts(options: Options) -> None:
         history = None if isinstance(source, Player) else History(source.samp_rate)
         if history:
             graph.connect(samples, history)
-        extractor = Extractor(options.extract, source, history)
+        extractor = Extractor(options.extract, source, history, options.force)
         results.inbox.readers.append(extractor.add)
         graph.callbacks.append(extractor.write_waiting)
+        graph.after_end.append(extractor.end_stream)
 
     bursts = 0
 
@@ -95,7 +96,7 @@ def _find_bursts(options: Options) -> None:
         title=f"Bursts in {source.name}",
         picture_title=lambda: f"{counted(bursts, 'burst')} in {source.name}",
     )
-    results.gather(graph, findings)
+    results.gather(graph, source, findings)
 
 
 def _open(options: Options, results: Results) -> Player | Radio:

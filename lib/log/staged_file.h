@@ -17,8 +17,9 @@ struct reader_left : std::runtime_error {
  * An output that gets its name only when it is whole.
  *
  * Until commit() it has a temporary name beside the final one, which the destructor
- * removes, as does a signal that ends the process. "-", a pipe and a device are written
- * to directly. Failures throw std::runtime_error, naming the file and the cause.
+ * removes. It keeps the mode and owner of a file that it replaces. "-", a pipe and a
+ * device are written to directly. Failures throw std::runtime_error, naming the file and
+ * the cause.
  */
 class staged_file
 {
@@ -28,6 +29,9 @@ public:
 
     staged_file(const staged_file&) = delete;
     staged_file& operator=(const staged_file&) = delete;
+
+    //! For a command: a signal that ends the process then removes the temporary files.
+    static void handle_signals();
 
     bool can_seek() const { return !d_draft.empty(); }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "io/staged_file.h"
+#include "log/staged_file.h"
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
@@ -40,7 +40,9 @@ void remove_drafts_and_end(int signal)
     std::raise(signal);
 }
 
-void handle_signals()
+} // namespace
+
+void staged_file::handle_signals()
 {
     for (const int signal : { SIGHUP, SIGINT, SIGQUIT, SIGTERM })
         if (std::signal(signal, remove_drafts_and_end) == SIG_IGN)
@@ -50,12 +52,9 @@ void handle_signals()
     std::signal(SIGXFSZ, SIG_IGN);
 }
 
-} // namespace
-
 staged_file::staged_file(const std::string& path, bool may_replace)
     : d_name(path == "-" ? "standard output" : path), d_may_replace(may_replace)
 {
-    handle_signals();
     struct stat status = {};
     const bool is_standard = path == "-" || path == "/dev/stdout";
     const bool exists = !is_standard && stat(path.c_str(), &status) == 0;
@@ -70,8 +69,13 @@ staged_file::staged_file(const std::string& path, bool may_replace)
         fail(exists_already);
     d_target = exists ? fs::canonical(path).string() : path;
     open_draft();
-    if (exists)
-        fchmod(d_descriptor, status.st_mode & 0777);
+    if (!exists)
+        return;
+    // Only root may keep another user's ownership; a member may keep the group.
+    [[maybe_unused]] const bool is_kept =
+        fchown(d_descriptor, status.st_uid, status.st_gid) == 0 ||
+        fchown(d_descriptor, static_cast<uid_t>(-1), status.st_gid) == 0;
+    fchmod(d_descriptor, status.st_mode & 0777);
 }
 
 void staged_file::open_draft()
