@@ -14,14 +14,19 @@
 namespace gr::gpudsp::dev {
 namespace {
 
+constexpr std::chrono::seconds grace{ 2 };
+
 std::atomic<bool> closed{ false }, sealed{ false };
 std::atomic<int> passing{ 0 }, fatal_signal{ 0 };
+std::atomic seal_time{
+    std::chrono::steady_clock::time_point::max()
+}; //!< After a signal.
 thread_local int passing_here = 0;
 
 void await_those_passing(bool gives_up)
 {
     using namespace std::chrono_literals;
-    const auto deadline = std::chrono::steady_clock::now() + 2s;
+    const auto deadline = std::chrono::steady_clock::now() + grace;
     while (passing > 0 && !(gives_up && std::chrono::steady_clock::now() > deadline))
         std::this_thread::sleep_for(1ms);
 }
@@ -47,7 +52,8 @@ void defer_signal(int number)
 {
     if (number != SIGHUP) // A closed terminal sends that twice.
         std::signal(number, SIG_DFL);
-    closed = sealed = true;
+    seal_time = std::min(seal_time.load(), std::chrono::steady_clock::now() + grace);
+    closed = true;
     fatal_signal = number;
     end_if_signalled();
 }
@@ -85,6 +91,9 @@ exit_gate::~exit_gate()
 }
 
 bool exit_gate::is_closed() { return closed; }
-bool exit_gate::is_sealed() { return sealed; }
+bool exit_gate::is_sealed()
+{
+    return sealed || std::chrono::steady_clock::now() > seal_time.load();
+}
 
 } // namespace gr::gpudsp::dev

@@ -19,7 +19,7 @@ public:
     //! Has exit() close the gate before it undoes \p what, which must be set up by now.
     static void guard(library what);
 
-    //! A SIGHUP, SIGINT or SIGTERM that the program does not handle seals the gate, and
+    //! A SIGHUP, SIGINT or SIGTERM that the program does not handle closes the gate, and
     //! ends the process once all are out. A second SIGINT or SIGTERM ends it at once.
     static void guard_signals();
 
