@@ -71,7 +71,9 @@ private:
         std::ifstream file(d_file.path());
         bool is_quoted = false;
         for (char c = 0; !d_columns.empty() && file.get(c);) {
-            if (c == '"' && !(is_quoted && file.peek() == '"' && file.get(c)))
+            if (c == '"' && is_quoted && file.peek() == '"')
+                d_columns.back() += static_cast<char>(file.get());
+            else if (c == '"')
                 is_quoted = !is_quoted;
             else if (!is_quoted && (c == '\r' || c == '\n'))
                 break;
