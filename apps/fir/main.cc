@@ -31,13 +31,18 @@ std::unique_ptr<io::recording> open_input(const command& call,
     const auto format = hints.format ? hints.format : io::sample_format::of_path(path);
     if (call.has("iq") && !call.has("channels") && format && !format->is_complex)
         hints.channels = 2;
+    if (call.has("rate"))
+        hints.rate = require_positive("--rate", to_hertz("--rate", call.text("rate")));
+    if (call.has("freq"))
+        hints.centre = to_hertz("--freq", call.text("freq"));
+    hints.note = [](const std::string& text) {
+        fmt::print(stderr, "gpudsp_fir: {}\n", text);
+    };
     return io::open_recording(path, hints, warn);
 }
 
 io::stream_layout layout_from(const command& call, io::stream_layout layout)
 {
-    if (call.has("rate"))
-        layout.rate = require_positive("--rate", to_hertz("--rate", call.text("rate")));
     if (call.has("iq") && !layout.is_complex) {
         if (layout.channels != 2)
             throw std::invalid_argument(fmt::format(
@@ -166,6 +171,7 @@ int main(int argc, char** argv)
         .option("channels", "N", "interleaved in raw input")
         .flag("iq", "read two channels as I and Q")
         .option("rate", "HZ", "the input's sample rate")
+        .option("freq", "HZ", "the input's centre frequency, for SigMF output")
         .flag("force", "replace an existing output")
         .option("device", "NAME", "cpu, cuda, cuda:N, or auto: whichever finishes first");
 

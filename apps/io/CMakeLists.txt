@@ -1,10 +1,12 @@
 # Sample, tap and matrix files. Only the commands link these, so blocks need no libsndfile.
 add_library(gpudsp_files STATIC
+    capture.cc
     foreign_files.cc
     input_file.cc
     matrix_binary.cc
     matrix_file.cc
     recorder.cc
+    recorder_names.cc
     recording.cc
     sample_format.cc
     staged_file.cc
@@ -13,6 +15,7 @@ target_include_directories(gpudsp_files PUBLIC .. ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(gpudsp_files
     PUBLIC spdlog::spdlog Boost::boost
     PRIVATE nlohmann_json::nlohmann_json PkgConfig::sndfile)
+add_subdirectory(meta)
 add_subdirectory(npy)
 add_subdirectory(raw)
 add_subdirectory(sigmf)
@@ -20,7 +23,7 @@ add_subdirectory(sound)
 add_subdirectory(text)
 
 if(ENABLE_TESTING)
-    target_link_libraries(gpudsp_tests PRIVATE gpudsp_files)
+    target_link_libraries(gpudsp_tests PRIVATE gpudsp_files gnuradio::gnuradio-blocks)
 endif()
 gpudsp_suite(qa_parsers_fuzz cpu)
 gpudsp_suite(qa_recordings_fuzz cpu)

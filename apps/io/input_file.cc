@@ -12,9 +12,14 @@
 namespace gr::gpudsp::io {
 
 input_file::input_file(const std::string& path)
-    : d_name(path == "-" ? "standard input" : path),
-      d_descriptor(path == "-" ? dup(STDIN_FILENO)
-                               : open(path.c_str(), O_RDONLY | O_CLOEXEC))
+    : input_file(path == "-" ? "standard input" : path,
+                 path == "-" ? dup(STDIN_FILENO)
+                             : open(path.c_str(), O_RDONLY | O_CLOEXEC))
+{
+}
+
+input_file::input_file(std::string name, int descriptor)
+    : d_name(std::move(name)), d_descriptor(descriptor)
 {
     if (d_descriptor < 0)
         fail(std::strerror(errno));
@@ -25,7 +30,8 @@ input_file::input_file(const std::string& path)
         fail(std::strerror(EISDIR));
     }
     if (S_ISREG(status.st_mode)) {
-        d_size = std::max<off_t>(status.st_size - lseek(d_descriptor, 0, SEEK_CUR), 0);
+        d_first = std::min(lseek(d_descriptor, 0, SEEK_CUR), status.st_size);
+        d_size = status.st_size - d_first;
         posix_fadvise(d_descriptor, 0, 0, POSIX_FADV_SEQUENTIAL);
     } else if (S_ISFIFO(status.st_mode)) {
         fcntl(d_descriptor, F_SETPIPE_SZ, 1 << 20); // Larger reads, if it is allowed.
@@ -49,12 +55,15 @@ std::size_t input_file::read_some(void* to, std::size_t maximum)
     }
 }
 
-std::size_t input_file::arrived(std::chrono::milliseconds patience)
+bool input_file::has(std::size_t bytes, std::chrono::milliseconds patience)
 {
     pollfd wish{ d_descriptor, POLLIN, 0 };
-    poll(&wish, 1, std::max(static_cast<int>(patience.count()), 0));
-    int bytes = 0;
-    return ioctl(d_descriptor, FIONREAD, &bytes) == 0 ? std::max(bytes, 0) : 0;
+    if (poll(&wish, 1, std::max(static_cast<int>(patience.count()), 0)) <= 0)
+        return false;
+    int waiting = 0;
+    ioctl(d_descriptor, FIONREAD, &waiting);
+    return waiting <= 0 || (wish.revents & POLLHUP) ||
+           static_cast<std::size_t>(waiting) >= bytes;
 }
 
 std::size_t input_file::read(void* to, std::size_t bytes)
@@ -71,8 +80,25 @@ std::size_t input_file::read(void* to, std::size_t bytes)
 
 void input_file::seek(std::uint64_t position)
 {
-    if (lseek(d_descriptor, static_cast<off_t>(position), SEEK_SET) < 0)
+    if (lseek(d_descriptor, static_cast<off_t>(d_first + position), SEEK_SET) < 0)
         fail(std::strerror(errno));
+}
+
+std::string input_file::read_at(std::uint64_t position, std::size_t bytes) const
+{
+    std::string found(bytes, '\0');
+    const ssize_t got =
+        pread(d_descriptor, found.data(), bytes, static_cast<off_t>(d_first + position));
+    if (got < 0)
+        fail(std::strerror(errno));
+    found.resize(got);
+    return found;
+}
+
+void input_file::narrow(std::uint64_t first, std::uint64_t bytes)
+{
+    d_first = first;
+    d_size = bytes;
 }
 
 void input_file::fail(const std::string& cause) const

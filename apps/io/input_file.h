@@ -15,6 +15,8 @@ class input_file
 public:
     //! "-" is standard input.
     explicit input_file(const std::string& path);
+    //! Takes over \p descriptor.
+    input_file(std::string name, int descriptor);
     ~input_file();
 
     input_file(const input_file&) = delete;
@@ -27,18 +29,23 @@ public:
 
     //! What has arrived, once something has; 0 at the end.
     std::size_t read_some(void* to, std::size_t maximum);
-    //! The bytes that wait in a pipe, once some do or \p patience is over.
-    std::size_t arrived(std::chrono::milliseconds patience);
+    //! Whether a pipe has \p bytes or has ended, once any arrive or \p patience is over.
+    bool has(std::size_t bytes, std::chrono::milliseconds patience);
     //! Fewer than \p bytes only at the end.
     std::size_t read(void* to, std::size_t bytes);
     //! Not for pipes.
     void seek(std::uint64_t position);
+    //! Not for pipes. It is shorter at the end, and leaves the position as it was.
+    std::string read_at(std::uint64_t position, std::size_t bytes) const;
+    //! From now on, positions count from \p first, and size() is \p bytes.
+    void narrow(std::uint64_t first, std::uint64_t bytes);
 
     [[noreturn]] void fail(const std::string& cause) const;
 
 private:
     const std::string d_name;
     const int d_descriptor;
+    std::uint64_t d_first = 0;
     std::optional<std::uint64_t> d_size;
 };
 

@@ -2,8 +2,14 @@
 
 // Damaged recordings are read or refused, and whatever is read can be written again.
 
+#include "io/input_file.h"
 #include "io/recorder.h"
-#include "io/sound/sound_losses.h"
+#include "io/recorder_names.h"
+#include <gnuradio/blocks/file_meta_sink.h>
+#include <gnuradio/blocks/vector_source.h>
+#include <gnuradio/top_block.h>
+#include <archive.h>
+#include <archive_entry.h>
 #include <cppunit/extensions/HelperMacros.h>
 #include <filesystem>
 #include <fstream>
@@ -18,7 +24,10 @@ class qa_recordings_fuzz : public CppUnit::TestFixture
     CPPUNIT_TEST_SUITE(qa_recordings_fuzz);
     CPPUNIT_TEST(wav);
     CPPUNIT_TEST(au);
-    CPPUNIT_TEST(ogg_pages);
+    CPPUNIT_TEST(auxi);
+    CPPUNIT_TEST(meta_sink);
+    CPPUNIT_TEST(archives);
+    CPPUNIT_TEST(names);
     CPPUNIT_TEST(npy);
     CPPUNIT_TEST(sigmf);
     CPPUNIT_TEST_SUITE_END();
@@ -44,15 +53,96 @@ private:
 
     void au() { fuzz(record("in.au")); }
 
-    // Not through libsndfile, which refuses nearly all of these first, and leaks as it
-    // does.
-    void ogg_pages()
+    void auxi()
     {
-        fuzz(record("in.ogg"), [](const std::string& path) {
-            input_file file(path);
-            if (const auto loss = find_ogg_loss(file))
-                file.fail(*loss);
-        });
+        const std::string binary =
+            std::string("\xee\7\1\0\4\0\x1f\0", 8) + std::string(32, 1);
+        const std::string xml =
+            R"(<?xml RadioCenterFreq="7100000" UTCSeconds="1896091200">)";
+        for (const std::string& body : { binary, xml }) {
+            const std::string path = record("in.wav");
+            std::ofstream(path, std::ios::app)
+                << "auxi" << static_cast<char>(body.size()) << std::string(3, 0) << body;
+            CPPUNIT_ASSERT(open_recording(path, {}, ignore)->captures.at(0).centre);
+            fuzz(path);
+            std::filesystem::remove(path);
+        }
+    }
+
+    void meta_sink()
+    {
+        const std::string path = d_folder + "/in.dat";
+        const auto time = pmt::make_tuple(pmt::from_uint64(1896091200), pmt::mp(0.5));
+        std::vector<tag_t> tags(2);
+        tags[0].offset = 3, tags[0].key = pmt::mp("rx_freq"),
+        tags[0].value = pmt::mp(1e9);
+        tags[1].offset = 9, tags[1].key = pmt::mp("rx_time"), tags[1].value = time;
+        for (const bool is_detached : { false, true }) {
+            const auto top = make_top_block("record");
+            const auto sink = blocks::file_meta_sink::make(4,
+                                                           path,
+                                                           8000,
+                                                           1,
+                                                           blocks::GR_FILE_FLOAT,
+                                                           false,
+                                                           8,
+                                                           pmt::make_dict(),
+                                                           is_detached);
+            top->connect(
+                blocks::vector_source_f::make(std::vector<float>(frames), false, 1, tags),
+                0,
+                sink,
+                0);
+            top->run();
+            sink->close();
+            fuzz(is_detached ? path + ".hdr" : path, [&](const std::string&) {
+                try {
+                    copy(path);
+                } catch (const std::invalid_argument& unrecognised) {
+                    throw std::runtime_error(unrecognised.what());
+                }
+            });
+        }
+    }
+
+    void archives()
+    {
+        const std::string text =
+            R"({"global": {"core:datatype": "ci8", "core:extensions": [{"optional": false}]}})";
+        const std::string path = d_folder + "/in.sigmf";
+        for (const auto format :
+             { archive_write_set_format_pax, archive_write_set_format_zip }) {
+            archive* writer = archive_write_new();
+            format(writer);
+            archive_write_open_filename(writer, path.c_str());
+            for (const char* name : { "a/a.sigmf-data", "a/a.sigmf-meta" }) {
+                archive_entry* entry = archive_entry_new();
+                archive_entry_set_pathname(entry, name);
+                archive_entry_set_filetype(entry, AE_IFREG);
+                archive_entry_set_size(entry, static_cast<la_int64_t>(text.size()));
+                archive_write_header(writer, entry);
+                archive_write_data(writer, text.data(), text.size());
+                archive_entry_free(entry);
+            }
+            archive_write_free(writer);
+            fuzz(path);
+        }
+    }
+
+    void names()
+    {
+        const std::string path = d_folder + "/in.txt";
+        for (const char* name : { "gqrx_20300131_120000_434000000_1200000_fc.raw",
+                                  "g001_868.3M_1000k.cu8" }) {
+            std::ofstream(path) << name;
+            fuzz(path, [](const std::string& damaged) {
+                const input_file file(damaged);
+                const auto rate = name_facts::of(file.read_at(0, 255)).rate;
+                if (!rate)
+                    file.fail("no rate");
+                CPPUNIT_ASSERT(*rate > 0 && std::isfinite(*rate));
+            });
+        }
     }
 
     void npy() { fuzz(record("in.npy")); }

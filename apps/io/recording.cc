@@ -3,22 +3,34 @@
 #include "io/recording.h"
 #include "arguments.h"
 #include "io/foreign_files.h"
+#include "io/meta/meta_recording.h"
 #include "io/npy/npy_recording.h"
 #include "io/raw/raw_recording.h"
+#include "io/recorder_names.h"
+#include "io/sigmf/sigmf_archive.h"
 #include "io/sigmf/sigmf_recording.h"
 #include "io/sound/sound_file.h"
+#include <spdlog/fmt/ranges.h>
 
 namespace gr::gpudsp::io {
 namespace {
 
-std::unique_ptr<recording>
-open_raw(const std::string& path, const recording_hints& hints, const warning_sink& warn)
+std::unique_ptr<recording> open_raw(const std::string& path,
+                                    const recording_hints& hints,
+                                    name_facts& named,
+                                    const warning_sink& warn)
 {
+    if (hints.format || (hints.channels > 0 && sample_format::of_path(path)))
+        named.format.reset();
+    if (auto opened = open_meta(path, hints, warn)) {
+        named.format.reset();
+        return opened;
+    }
     auto file = std::make_unique<input_file>(path);
-    const auto format = hints.format ? hints.format : sample_format::of_path(path);
-    if (const auto kind = foreign_kind(path))
-        file->fail("its name says that it is " + *kind +
-                   "; convert it to WAV, SigMF, .npy or raw samples");
+    refuse_foreign(path, *file);
+    const auto format = hints.format   ? hints.format
+                        : named.format ? named.format
+                                       : sample_format::of_path(path);
     if (!format)
         throw std::invalid_argument(file->name() +
                                     " does not say what its samples are; give --format");
@@ -27,6 +39,44 @@ open_raw(const std::string& path, const recording_hints& hints, const warning_si
                                            std::max(hints.channels, 1),
                                            std::vector<raw_recording::stretch>(),
                                            warn);
+}
+
+//! Flags come first, then the file's header, then its name.
+void complete(recording& opened,
+              const std::string& path,
+              const recording_hints& hints,
+              const name_facts& named)
+{
+    std::vector<std::string> taken;
+    stream_layout& layout = opened.layout;
+    capture& first = opened.captures.front();
+    if (named.format)
+        taken.push_back("type " + named.format->name());
+    if (named.rate && !hints.rate && layout.rate == 0) {
+        layout.rate = *named.rate;
+        taken.push_back(fmt::format("rate {} S/s", layout.rate));
+    }
+    // A sound file that is tuned holds I and Q.
+    if (opened.origin.sound_format != 0 && layout.channels == 2 && hints.channels == 0 &&
+        (first.centre || named.centre))
+        layout = { 1, true, layout.rate, layout.frames };
+    if (named.centre && !hints.centre && !first.centre) {
+        first.centre = named.centre;
+        taken.push_back(fmt::format("centre {} MHz", *named.centre / 1e6));
+    }
+    if (!named.datetime.empty() && first.datetime.empty() &&
+        opened.captures.size() == 1) {
+        first.datetime = named.datetime;
+        taken.push_back("time " + first.datetime);
+    }
+    if (!taken.empty())
+        hints.note(
+            fmt::format("{}: taken from its name: {}", path, fmt::join(taken, ", ")));
+
+    if (hints.centre)
+        for (capture& each : opened.captures)
+            each.centre = hints.centre;
+    opened.origin.sigmf_metadata = metadata_of(opened.captures);
 }
 
 } // namespace
@@ -58,15 +108,21 @@ std::unique_ptr<recording> open_recording(const std::string& path,
                                           const warning_sink& warn)
 {
     refuse_matlab_file(path);
-    const container kind = container_of(path);
+    const container kind = is_sigmf_archive(path) ? container::sigmf : container_of(path);
     if (kind != container::raw && hints.format)
         throw std::invalid_argument("--format is for raw samples, but " + path +
                                     " states its own");
 
+    name_facts named = hints.note ? name_facts::of(path) : name_facts();
+    if (kind != container::raw)
+        named.format.reset();
     auto opened = kind == container::npy     ? open_npy(path, warn)
-                  : kind == container::sigmf ? open_sigmf(path, warn)
+                  : kind == container::sigmf ? open_sigmf(path, hints.centre, warn)
                   : kind == container::sound ? open_sound(path, warn)
-                                             : open_raw(path, hints, warn);
+                                             : open_raw(path, hints, named, warn);
+    if (kind != container::sigmf)
+        complete(*opened, path, hints, named);
+    opened->layout.rate = hints.rate.value_or(opened->layout.rate);
     require(hints.channels == 0 || hints.channels == opened->layout.channels,
             "--channels",
             hints.channels,

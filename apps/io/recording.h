@@ -4,6 +4,7 @@
 
 // Sample files of every kind, read as a stream of floats.
 
+#include "io/capture.h"
 #include "io/sample_format.h"
 #include <chrono>
 #include <cstdint>
@@ -43,7 +44,7 @@ struct provenance {
     std::vector<std::string> paths; //!< Every file that it is read from.
     int sound_format = 0;           //!< libsndfile's code, if that read it.
     std::vector<std::pair<int, std::string>> sound_texts; //!< Title, artist and so on.
-    std::string sigmf_metadata;                           //!< JSON, if it is SigMF.
+    std::string sigmf_metadata; //!< JSON: its own, or its captures.
     channel_axis channels = channel_axis::none;
 };
 
@@ -67,12 +68,17 @@ public:
 
     stream_layout layout;
     provenance origin;
+    //! Of any format but SigMF. open_recording() makes the origin's metadata of them.
+    std::vector<capture> captures{ 1 };
 };
 
-//! What the user says of a file that does not say it itself.
+//! What the user says of a file.
 struct recording_hints {
     std::optional<sample_format> format;
-    int channels = 0; //!< 0 if not given.
+    int channels = 0;                             //!< 0 if not given.
+    std::optional<double> rate = {}, centre = {}; //!< They override the file's.
+    //! Is told what a recorder's name for the file gives. Without it, that is not used.
+    warning_sink note = {};
 };
 
 enum class container { raw, npy, sigmf, sound };

@@ -110,14 +110,16 @@ sample_format sample_format::of_flag(const std::string& flag, const std::string&
 
 std::optional<sample_format> sample_format::of_path(const std::string& path)
 {
-    // As GNU Radio, UHD, SoX, rtl_433 and Universal Radio Hacker name their files.
+    // As GNU Radio, UHD, SoX, rtl_433, PortaPack and Universal Radio Hacker name their
+    // files.
     static const std::map<std::string, std::string> aliases{
         { "cfile", "cf32" },     { "fc32", "cf32" },       { "complex", "cf32" },
         { "fc64", "cf64" },      { "cs32", "ci32" },       { "cs16", "ci16" },
         { "sc16", "ci16" },      { "complex32s", "ci16" }, { "complex32u", "cu16" },
         { "cs8", "ci8" },        { "sc8", "ci8" },         { "complex16s", "ci8" },
         { "complex16u", "cu8" }, { "s32", "i32" },         { "s16", "i16" },
-        { "s8", "i8" }
+        { "s8", "i8" },          { "c16", "ci16" },        { "c8", "ci8" },
+        { "sc32", "ci32" },      { "uc8", "cu8" }
     };
     const std::string extension = extension_of(path).erase(0, 1);
     const auto alias = aliases.find(extension);

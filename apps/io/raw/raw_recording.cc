@@ -50,7 +50,7 @@ std::size_t raw_recording::read_bytes(char* to, std::size_t maximum)
 
 bool raw_recording::is_ready(std::chrono::milliseconds patience)
 {
-    return d_file->size() || d_split.size() + d_file->arrived(patience) >= d_frame_bytes;
+    return d_file->size() || d_file->has(d_frame_bytes - d_split.size(), patience);
 }
 
 void raw_recording::seek(std::uint64_t frame)
@@ -84,13 +84,17 @@ std::size_t raw_recording::read(float* frames, std::size_t maximum)
         filled += got;
     }
 
-    if (!std::exchange(d_has_begun, true) && d_reads_all)
+    if (!std::exchange(d_has_begun, true) && d_reads_all) {
+        if (is_meta_header({ bytes, filled }))
+            d_file->fail("it comes from a File Meta Sink, whose headers cannot be read "
+                         "from a pipe; name the file");
         if (const auto kind = header_kind({ bytes, filled }))
             d_warn(fmt::format(
                 "{}: it begins with a header ({}), which is read as samples; give "
                 "raw samples, or a file whose name tells its kind",
                 d_file->name(),
                 *kind));
+    }
 
     const std::size_t count = filled / d_frame_bytes;
     d_split.assign(bytes + count * d_frame_bytes, bytes + filled);

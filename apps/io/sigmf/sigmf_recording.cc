@@ -3,6 +3,7 @@
 #include "io/sigmf/sigmf_recording.h"
 #include "arguments.h"
 #include "io/raw/raw_recording.h"
+#include "io/sigmf/sigmf_archive.h"
 #include "log/sigmf_positions.h"
 #include <boost/algorithm/string/case_conv.hpp>
 #include <nlohmann/json.hpp>
@@ -17,10 +18,8 @@ using json = nlohmann::ordered_json;
 class metadata
 {
 public:
-    explicit metadata(const std::string& path) : d_file(path)
+    metadata(const std::string& path, const std::string& text) : d_file(path)
     {
-        std::string text(d_file.size().value_or(0), ' ');
-        d_file.read(text.data(), text.size());
         try {
             d_tree = json::parse(text, [this](int depth, json::parse_event_t, json&) {
                 if (depth > deepest)
@@ -50,6 +49,21 @@ public:
     const json& captures() const { return d_tree["captures"]; }
     std::string text() const { return d_tree.dump(); }
     [[noreturn]] void fail(const std::string& cause) const { d_file.fail(cause); }
+
+    //! Annotations stay on their signals.
+    void retune(double centre)
+    {
+        if (captures().empty())
+            d_tree["captures"].push_back(
+                { { "core:sample_start", global().value("core:offset", json(0)) } });
+        const double change = centre - captures()[0].value("core:frequency", 0.0);
+        for (json& capture : d_tree["captures"])
+            capture["core:frequency"] = centre;
+        for (json& annotation : d_tree["annotations"])
+            for (const char* edge : { "core:freq_lower_edge", "core:freq_upper_edge" })
+                if (annotation.contains(edge))
+                    annotation[edge] = annotation[edge].get<double>() + change;
+    }
 
 private:
     static constexpr int deepest = 200; // Copying and printing recurse.
@@ -123,6 +137,19 @@ sample_format format_of(const metadata& meta)
     return *format;
 }
 
+void check_extensions(const json& global,
+                      const std::string& path,
+                      const warning_sink& warn)
+{
+    for (const json& extension : global.value("core:extensions", json::array()))
+        if (extension.is_object() && extension.value("optional", json()) == false &&
+            extension.value("name", json()) != "gpudsp")
+            warn(fmt::format("{}: it requires the extension {}, which is not known here; "
+                             "its samples may be misread",
+                             path,
+                             extension.value("name", json()).dump()));
+}
+
 // A capture's header lies just before its first sample.
 std::vector<raw_recording::stretch>
 stretches_of(const metadata& meta, const input_file& data, std::uint64_t frame_bytes)
@@ -159,9 +186,9 @@ sigmf_paths sigmf_paths::of(const std::string& path)
 {
     const std::string extension = extension_of(path);
     if (extension != ".sigmf-meta" && extension != ".sigmf-data")
-        throw std::runtime_error(path +
-                                 ": SigMF is read and written as a .sigmf-meta and "
-                                 "a .sigmf-data file; tar unpacks an archive");
+        throw std::runtime_error(
+            path + ": name a recording's .sigmf-meta or .sigmf-data "
+                   "file; archives are only read, and collections not at all");
     const auto sibling = [&](std::string ending) {
         if (std::isupper(path.back()))
             boost::to_upper(ending);
@@ -171,10 +198,21 @@ sigmf_paths sigmf_paths::of(const std::string& path)
                                       : sigmf_paths{ sibling("meta"), path };
 }
 
-std::unique_ptr<recording> open_sigmf(const std::string& path, const warning_sink& warn)
+std::unique_ptr<recording> open_sigmf(const std::string& path,
+                                      std::optional<double> centre,
+                                      const warning_sink& warn)
 {
-    sigmf_paths paths = sigmf_paths::of(path);
-    const metadata meta(paths.metadata);
+    const bool is_archive = is_sigmf_archive(path);
+    auto [name, text] =
+        is_archive ? archived_metadata(path) : std::pair(path, std::string());
+    sigmf_paths paths = sigmf_paths::of(name);
+    if (!is_archive) {
+        const input_file file(paths.metadata);
+        text = file.read_at(0, file.size().value_or(0));
+    }
+    metadata meta(is_archive ? path : paths.metadata, text);
+    if (centre)
+        meta.retune(*centre);
     const sample_format format = format_of(meta);
     const json& global = meta.global();
     const auto channels = global.value("core:num_channels", std::uint64_t{ 1 });
@@ -187,17 +225,21 @@ std::unique_ptr<recording> open_sigmf(const std::string& path, const warning_sin
         meta.fail(fmt::format("core:sample_rate is {}, but must be positive", rate));
 
     if (const json dataset = global.value("core:dataset", json()); dataset.is_string())
-        paths.data = std::filesystem::path(path).replace_filename(
+        paths.data = std::filesystem::path(name).replace_filename(
             std::filesystem::path(dataset.get<std::string>()).filename());
-    if (!std::filesystem::is_regular_file(paths.data))
+    std::error_code absent;
+    if (!is_archive && !std::filesystem::is_regular_file(paths.data, absent))
         meta.fail("its samples are missing: there is no file " + paths.data);
 
-    auto data = std::make_unique<input_file>(paths.data);
+    check_extensions(global, path, warn);
+    auto data = is_archive ? open_archived(path, paths.data)
+                           : std::make_unique<input_file>(paths.data);
     auto stretches = stretches_of(meta, *data, channels * format.bytes());
     auto opened = std::make_unique<raw_recording>(
         std::move(data), format, channels, std::move(stretches), warn);
     opened->layout.rate = rate;
-    opened->origin.paths = { paths.metadata, paths.data };
+    if (!is_archive)
+        opened->origin.paths = { paths.metadata, paths.data };
     opened->origin.sigmf_metadata = meta.text();
     return opened;
 }

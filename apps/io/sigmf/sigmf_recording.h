@@ -13,7 +13,10 @@ struct sigmf_paths {
     static sigmf_paths of(const std::string& path);
 };
 
-std::unique_ptr<recording> open_sigmf(const std::string& path, const warning_sink& warn);
+//! By either file of a pair, or an archive. A \p centre replaces the captures' own.
+std::unique_ptr<recording> open_sigmf(const std::string& path,
+                                      std::optional<double> centre,
+                                      const warning_sink& warn);
 
 //! Keeps the origin's metadata, with its rate, frequencies and positions brought up to
 //! date.

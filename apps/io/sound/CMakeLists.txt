@@ -1,5 +1,5 @@
 target_sources(gpudsp_files PRIVATE
-    sound_losses.cc
+    auxi.cc
     sound_recorder.cc
     sound_recording.cc
     wav_extent.cc)

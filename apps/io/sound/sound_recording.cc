@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
+#include "io/sound/auxi.h"
 #include "io/sound/sound_file.h"
-#include "io/sound/sound_losses.h"
 #include "io/sound/wav_extent.h"
 #include <sndfile.hh>
 #include <map>
@@ -37,10 +37,10 @@ public:
         for (int kind = SF_STR_FIRST; kind <= SF_STR_LAST; ++kind)
             if (const char* text = d_sound.getString(kind))
                 origin.sound_texts.emplace_back(kind, text);
-        if (extent)
+        if (extent) {
             follow(*extent);
-        else if (const auto loss = find_loss(file, d_sound.rawHandle()))
-            d_warn(path + ": " + *loss);
+            captures = { capture_in_auxi(extent->auxi) };
+        }
     }
 
     std::size_t read(float* frames, std::size_t maximum) override

@@ -30,9 +30,8 @@ public:
     //! Zeros past the end.
     std::string text(std::uint64_t position, std::size_t bytes = 4)
     {
-        std::string found(bytes, '\0');
-        d_file.seek(position);
-        d_file.read(found.data(), bytes);
+        std::string found = d_file.read_at(std::min(position, size), bytes);
+        found.resize(bytes);
         return found;
     }
 
@@ -110,18 +109,22 @@ std::optional<wav_extent> wav_extent::of(input_file& file)
     for (std::uint64_t chunk = 12; chunk + chunk_header_bytes <= riff.size;) {
         const std::string name = riff.text(chunk);
         const std::uint64_t body = chunk + chunk_header_bytes;
-        const std::uint64_t length = riff.number(chunk + 4);
-        if (name == "data") {
+        std::uint64_t length = riff.number(chunk + 4);
+        if (name == "auxi")
+            extent.auxi = riff.text(body, std::min<std::uint64_t>(length, 1 << 16));
+        else if (extent.first_byte > 0 && !riff.has_chunk(chunk))
+            break;
+        if (name == "data" && extent.first_byte == 0) {
             extent.first_byte = body;
             extent.stated_bytes = long_length.value_or(length);
             measure(riff, chunk_header_bytes + riff_length, is_plain, extent);
-            return extent;
+            length = extent.bytes;
         }
         if (name == "ds64") {
             riff_length = riff.number(body, 8);
             long_length = riff.number(body + 8, 8);
         }
-        if (name == "fmt ") {
+        if (name == "fmt " && extent.first_byte == 0) {
             extent.frame_bytes = static_cast<unsigned>(riff.number(body + 12, 2));
             is_plain = extent.frame_bytes <= sizeof(double) * riff.number(body + 2, 2);
         }
@@ -129,7 +132,7 @@ std::optional<wav_extent> wav_extent::of(input_file& file)
             break;
         chunk = body + length + length % 2;
     }
-    return {};
+    return extent.first_byte > 0 ? std::optional(extent) : std::nullopt;
 }
 
 } // namespace gr::gpudsp::io

@@ -6,12 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 class IqFile:
-    length: int
+    length: int | None  # None for a pipe.
     samp_rate: float  # 0 if the file does not tell it.
     paths: list[bytes]
-    sigmf_metadata: str  # JSON, whose numbers have been checked; or empty.
+    sigmf_metadata: str  # JSON, whose numbers have been checked. Any format has captures.
 
     def __init__(
-        self, path: bytes, format: str | None, channel: int, warn: Callable[[bytes], None]
+        self,
+        path: bytes,
+        format: str | None,
+        channel: int,
+        samp_rate: float | None,
+        center_freq: float | None,
+        say: Callable[[bytes], None],
     ) -> None: ...
+    def receive(self, seconds: float) -> NDArray[np.complex64] | None: ...
     def read(self, first: int, count: int) -> NDArray[np.complex64]: ...

@@ -23,6 +23,7 @@ class Capture:
     time: Fraction | None = None  # Seconds since 1970.
     radio_index: int | None = None  # Of the first sample, lost ones counted.
     time_resolution: Fraction = Fraction(0)
+    in_leap_second: bool = False
 
 
 def captures_in(metadata: str, path: Path, length: int) -> list[Capture]:
@@ -30,6 +31,7 @@ def captures_in(metadata: str, path: Path, length: int) -> list[Capture]:
     document = json.loads(metadata)
     offset = document.get("global", {}).get("core:offset", 0)
     captures = [_capture_of(entries, offset, path) for entries in document.get("captures") or [{}]]
+    _count_leap_seconds(captures)
     starts = [capture.start for capture in captures]
     if starts != sorted(starts):
         raise Failure(f"{path}: the captures are not in the order of their core:sample_start")
@@ -46,11 +48,23 @@ def captures_in(metadata: str, path: Path, length: int) -> list[Capture]:
     return captures
 
 
+def _count_leap_seconds(captures: list[Capture]) -> None:
+    """Times go on through a leap second, which has been read as the second before it."""
+    leaps: set[int] = set()
+    for capture in captures:
+        if capture.time is not None:
+            if capture.in_leap_second:
+                leaps.add(int(capture.time))
+            capture.time += len(leaps)
+
+
 def _capture_of(entries: Entries, offset: int, path: Path) -> Capture:
     start = entries.get("core:sample_start", offset) - offset
     capture = Capture(start, entries.get("core:frequency"), None, entries.get("core:global_index"))
     if text := entries.get("core:datetime"):
         plain = str(text).removesuffix("Z").removesuffix("+00:00")
+        capture.in_leap_second = "T23:59:60" in plain
+        plain = plain.replace("T23:59:60", "T23:59:59")
         try:
             nanoseconds = int(np.datetime64(plain, "ns").astype(np.int64))
         except ValueError:

@@ -131,7 +131,7 @@ class Command(argparse.ArgumentParser):
             nargs="?",
             type=Path,
             metavar="IN",
-            help="SigMF, WAV, .npy, .cf32, .ci16, .ci8, .cu8",
+            help="SigMF, WAV, File Meta Sink, .npy, raw samples, or - for a pipe",
         )
         self.flag("--simulate", "", None, "use a simulated signal")
         self.flag("--usrp", "ARGS", str, 'receive with this radio, such as "type=b200"')

@@ -16,6 +16,8 @@ from .flowgraph import Block, Flowgraph
 from .gaps import Gaps
 from .recording import META, Recording, Samples, open_recording
 
+MAX_CLOCK_ERROR = 1  # Seconds. An index that is further from core:datetime has restarted.
+
 
 @dataclass
 class Change:
@@ -41,8 +43,17 @@ class Player:
 
     @classmethod
     def of_input(cls, options: Options) -> "Player":
-        recording = open_recording(options.input, options.format, options.channel)
-        player = cls(options.input.name.removesuffix(META), recording, options, recording.length)
+        rereads = any(map(vars(options).get, ("extract", "calibrate")))
+        recording = open_recording(
+            options.input,
+            options.format,
+            options.channel,
+            options.samp_rate,
+            options.center_freq,
+            rereads,
+        )
+        name = "standard input" if str(options.input) == "-" else options.input.name
+        player = cls(name.removesuffix(META), recording, options, recording.length)
         if options.duration:
             player.length = min(player.length, round(options.duration * player.samp_rate))
         return player
@@ -60,23 +71,36 @@ class Player:
 
 def _changes_in(captures: list[Capture], samp_rate: float, tuning: float | None) -> list[Change]:
     changes: list[Change] = []
-    first = captures[0]
-    time = began = first.time or Fraction(0)
-    center_freq = 0.0
+    indexed = first = captures[0]  # The latest capture that has a radio_index, and its time.
+    time = indexed_time = first.time or Fraction(0)
+    center_freq, rate = 0.0, Fraction(samp_rate)
     for before, capture in zip([first, *captures], captures):
-        doubt = Fraction(0)
+        time += (capture.start - before.start) / rate
+        doubt = max(capture.time_resolution, before.time_resolution)
+        counted = _time_by_index(capture, indexed, indexed_time, rate)
+        if first.time is not None and capture.time is not None and counted is not None:
+            counted = counted if abs(capture.time - counted) <= MAX_CLOCK_ERROR else None
+        if counted is not None:
+            time, doubt = counted, Fraction(0)
+        elif capture.time is None:
+            doubt = Fraction(0)
+        elif abs(capture.time - time) >= doubt:  # A rounded time must not pass for lost samples.
+            time = capture.time
         if capture.radio_index is not None:
-            time = began + (capture.radio_index - (first.radio_index or 0)) / Fraction(samp_rate)
-        else:
-            time += (capture.start - before.start) / Fraction(samp_rate)
-            if capture.time is not None:
-                # A time that was only rounded must not pass for lost samples.
-                doubt = max(capture.time_resolution, before.time_resolution)
-                if abs(capture.time - time) >= doubt:
-                    time = capture.time
+            indexed, indexed_time = capture, time
         center_freq = next(f for f in (tuning, capture.center_freq, center_freq) if f is not None)
         changes.append(Change(capture.start, max(time, Fraction(0)), center_freq, doubt))
     return changes
+
+
+def _time_by_index(
+    capture: Capture, base: Capture, time: Fraction, rate: Fraction
+) -> Fraction | None:
+    """From `base`, which began at `time`. None if the index is absent or has restarted."""
+    if capture.radio_index is None:
+        return None
+    samples = capture.radio_index - (base.radio_index or 0)
+    return time + samples / rate if samples >= capture.start - base.start else None
 
 
 class _RecordingSource(gr.sync_block):
@@ -94,6 +118,10 @@ class _RecordingSource(gr.sync_block):
         if count <= 0:
             return WORK_DONE
         try:
+            if pipe := self._player.recording.pipe:
+                if (available := pipe.available(first)) is None:
+                    return WORK_DONE
+                count = min(count, available)
             output_items[0][:count] = self._player.recording.read(first, count)
         except RuntimeError as fault:  # One that escaped would hang the flowgraph.
             self._error = str(fault)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Complex samples in a file, which is never loaded whole."""
+"""Complex samples in a file or a pipe, which is never loaded whole."""
 
 import os
 from collections.abc import Callable
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ._files import IqFile
 from .captures import Capture, captures_in
 from .command import Failure, say
+from .pipe import LONG_HISTORY, SHORT_HISTORY, Pipe
 
 Samples = NDArray[np.complex64]
 META = ".sigmf-meta"
@@ -25,6 +26,7 @@ class Recording:
     captures: list[Capture] = field(default_factory=lambda: [Capture(0)])
     samp_rate: float | None = None
     files: tuple[Path, ...] = ()
+    pipe: Pipe | None = None
 
     @classmethod
     def of_array(cls, array: NDArray[Any], *files: Path) -> "Recording":
@@ -42,35 +44,45 @@ class Recording:
         return chunks[0] if len(chunks) == 1 else np.concatenate(chunks)
 
 
-def open_recording(path: Path, raw_format: str | None = None, channel: int = 0) -> Recording:
-    if not path.exists() and Path(f"{path}{META}").exists():
+def open_recording(
+    path: Path,
+    raw_format: str | None = None,
+    channel: int = 0,
+    samp_rate: float | None = None,
+    center_freq: float | None = None,
+    rereads: bool = False,
+) -> Recording:
+    """The rate and the centre override the file's. A pipe keeps a long history if `rereads`."""
+    if str(path) != "-" and not path.exists() and Path(f"{path}{META}").exists():
         path = Path(f"{path}{META}")
-    if path.exists() and not path.is_file():
-        raise Failure(f"{path} is not a regular file")
     if path.suffix.lower() == ".npy":
         recording = _open_array(path, channel)
     else:
-        recording = _open_samples(path, raw_format, channel)
+        file = IqFile(os.fsencode(path), raw_format, channel, samp_rate, center_freq, _say)
+        if file.length is None:
+            pipe = Pipe(file, LONG_HISTORY if rereads else SHORT_HISTORY)
+            recording = Recording(pipe.length, pipe.fetch, pipe=pipe)
+        else:
+            recording = Recording(file.length, file.read)
+        recording.captures = captures_in(file.sigmf_metadata, path, recording.length)
+        recording.samp_rate = file.samp_rate or None
+        names = ("/dev/stdin" if each == b"-" else os.fsdecode(each) for each in file.paths)
+        recording.files = tuple(map(Path, names))
     if not recording.length:
         raise Failure(f"{path} holds no whole sample")
     return recording
 
 
-def _warn(text: bytes) -> None:
-    say(f"warning: {os.fsdecode(text)}")
-
-
-def _open_samples(path: Path, raw_format: str | None, channel: int) -> Recording:
-    file = IqFile(os.fsencode(path), raw_format, channel, _warn)
-    captures = captures_in(file.sigmf_metadata or "{}", path, file.length)
-    paths = tuple(Path(os.fsdecode(each)) for each in file.paths)
-    return Recording(file.length, file.read, captures, file.samp_rate or None, paths)
+def _say(text: bytes) -> None:
+    say(os.fsdecode(text))
 
 
 def _open_array(path: Path, channel: int) -> Recording:
     """Its axes are not channels but frames, pulses and samples, so NumPy reads it."""
     if channel:
         raise ValueError(f"--channel is {channel}, but must be 0 for a .npy file")
+    if path.exists() and not path.is_file():
+        raise Failure(f"{path} is not a regular file")
     try:
         array = np.lib.format.open_memmap(path, "r")  # type: ignore[no-untyped-call]
     except ValueError as problem:

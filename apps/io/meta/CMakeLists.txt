@@ -1,0 +1,2 @@
+target_sources(gpudsp_files PRIVATE
+    meta_recording.cc)

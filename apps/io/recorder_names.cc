@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "io/recorder_names.h"
+#include "io/capture.h"
+#include <boost/algorithm/string/replace.hpp>
+#include <charconv>
+#include <filesystem>
+#include <regex>
+
+namespace gr::gpudsp::io {
+namespace {
+
+//! # stands for a number, and ~ for a word's edge.
+std::regex expand(std::string text)
+{
+    boost::replace_all(text, "#", R"(\d+(?:\.\d+)?)");
+    boost::replace_all(text, "~(", "(?:^|[-_ ])(");
+    boost::replace_all(text, "~", "(?![a-zA-Z0-9])");
+    return std::regex(text);
+}
+
+struct name_pattern {
+    const char* expression;
+    int centre, rate;      //!< Which groups hold them; 0 for none.
+    const char* type = ""; //!< "c" if the extension names the type of I and Q.
+    bool is_utc = false;   //!< Even with no Z after the time.
+};
+
+constexpr name_pattern patterns[] = {
+    { R"(gqrx_\d{8}_\d{6}_(\d+)_(\d+)_fc~)", 1, 2, "cf32", true },
+    { R"(sigdigger_(?:\d{8}_\d{6}Z_)?(\d+)_(\d+)_float32_iq~)", 2, 1, "cf32" },
+    { R"(\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d_(\d+)SPS_(\d+)Hz~)", 2, 1, "c", true }, // SatDump
+    // Universal Radio Hacker writes 433_92MHz.
+    { R"(-(\d+(?:[_,]\d+)?[KMG]?)Hz-(\d+(?:[._,]\d+)?[KMG]?)Sps~)", 1, 2 },
+    { R"(~(#M)_(#k)\.data$)", 1, 2, "cu8" }, // rtl_433
+    { R"(~(#M)(?:Hz)?_(#k)(?:sps)?~)", 1, 2 },
+    { R"(~(#k)_(#M)~)", 2, 1 },
+    { R"(~(#[kKMG]?)Hz[-_ ](#[kKMG]?)(?:[sS]ps|SPS)~)", 1, 2 },
+    { R"(~(#[kKMG]?)(?:[sS]ps|SPS)[-_ ](#[kKMG]?)Hz~)", 2, 1 },
+    { R"(~(#[kKMG]?)(?:[sS]ps|SPS)~)", 0, 1 },
+    { R"(~(#[kM]?)Hz_(?:IQ|RF)~)", 1, 0 }, // SDR#, HDSDR
+    // SDRuno, SDRconnect, SDR++
+    { R"((?:SDRuno_\d{8}_\d{6}Z|_IQ_\d{8}_\d{6}|baseband)_(#k?)H[zZ]~)", 1, 0 },
+};
+
+std::optional<double> hertz_of(std::string text)
+{
+    for (const auto& [from, to] : { std::pair("_", "."),
+                                    std::pair(",", "."),
+                                    std::pair("k", "e3"),
+                                    std::pair("K", "e3"),
+                                    std::pair("M", "e6"),
+                                    std::pair("G", "e9") })
+        boost::replace_all(text, from, to);
+    double hertz = 0;
+    std::from_chars(text.data(), text.data() + text.size(), hertz);
+    return hertz > 0 ? std::optional(hertz) : std::nullopt;
+}
+
+std::string datetime_in(const std::string& name, bool is_utc)
+{
+    static const std::regex stamp(
+        R"((\d{4})-?(\d\d)-?(\d\d)_(\d\d)-?(\d\d)-?(\d\d)(Z?))");
+    std::smatch found;
+    if (!std::regex_search(name, found, stamp) || !(is_utc || found[7] == "Z"))
+        return {};
+    std::array<int, 6> utc{};
+    for (std::size_t i = 0; i < utc.size(); ++i)
+        utc[i] = std::stoi(found[i + 1]);
+    return datetime_of(utc, 0, 0);
+}
+
+} // namespace
+
+name_facts name_facts::of(const std::string& path)
+{
+    // No file has a longer name, and std::regex recurses for each character.
+    const auto name = std::filesystem::path(path).filename().string().substr(0, 255);
+    static const auto expressions = [] {
+        std::vector<std::regex> all;
+        for (const name_pattern& pattern : patterns)
+            all.push_back(expand(pattern.expression));
+        return all;
+    }();
+    for (std::size_t i = 0; i < expressions.size(); ++i) {
+        const name_pattern& pattern = patterns[i];
+        std::smatch found;
+        if (!std::regex_search(name, found, expressions[i]))
+            continue;
+        auto format = sample_format::named(pattern.type);
+        if (pattern.type == std::string("c") && (format = sample_format::of_path(path)))
+            format->is_complex = true;
+        else if (sample_format::of_path(path)) // A converted file has kept its stem.
+            format.reset();
+        return { format,
+                 pattern.rate ? hertz_of(found[pattern.rate]) : std::nullopt,
+                 pattern.centre ? hertz_of(found[pattern.centre]) : std::nullopt,
+                 datetime_in(name, pattern.is_utc) };
+    }
+    return {};
+}
+
+} // namespace gr::gpudsp::io
