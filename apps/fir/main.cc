@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
+#include "io/recorder_names.h"
 #include "progress.h"
 #include "tap_flags.h"
 #include "workers.h"
@@ -113,6 +114,12 @@ void filter(const command& call)
                                             call.has("force"),
                                             history },
                                           warn);
+    const auto named = io::name_facts::of(call.text("OUT"));
+    if ((named.rate && job.decimation > 1 && named.rate != job.output().rate) ||
+        (named.centre && shift != 0 &&
+         named.centre == io::name_facts::of(call.text("IN")).centre))
+        warn(call.text("OUT") +
+             ": its name states a rate or a centre that it will not have");
 
     // Preallocation is a large part of the write time, and overlaps GPU start-up.
     const progress bar(job.output().frames);

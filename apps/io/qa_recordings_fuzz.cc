@@ -184,6 +184,7 @@ private:
         for (std::size_t got = 0; (got = input->read(samples.data(), 7)) > 0;
              total += got)
             output->write(samples.data(), got);
+        CPPUNIT_ASSERT_MESSAGE("more samples than the file has bytes", total < 10240);
         CPPUNIT_ASSERT(total <= input->layout.frames.value_or(total));
         output->finish();
         std::filesystem::remove(d_folder + "/out.sigmf-meta");

@@ -113,7 +113,8 @@ std::unique_ptr<recording> open_recording(const std::string& path,
         throw std::invalid_argument("--format is for raw samples, but " + path +
                                     " states its own");
 
-    name_facts named = hints.note ? name_facts::of(path) : name_facts();
+    name_facts named =
+        hints.note && kind != container::npy ? name_facts::of(path) : name_facts();
     if (kind != container::raw)
         named.format.reset();
     auto opened = kind == container::npy     ? open_npy(path, warn)

@@ -3,6 +3,7 @@
 
 import itertools
 import json
+import os
 import shutil
 import signal
 import struct
@@ -204,6 +205,16 @@ class Names(Case):
         kind, rate, captures = self.converted(f"{name} --format i16 --rate 8k --freq 5M")
         self.assertEqual((kind, rate, captures[0]["frequency"]), ("rf32_le", 8e3, 5e6))
 
+    def test_an_output_whose_name_would_mislead(self):
+        self.band().tofile(self.folder / "a_868M_1000k.cf32")
+        for words, is_wrong in (
+            ("b_868M_1000k.cf32 --decimate 4", True),
+            ("c_868M_1000k.cf32 --shift 100k", True),
+            ("d_868.1M_250k.cf32 --shift 100k --decimate 4", False),
+        ):
+            said = self.fir(f"a_868M_1000k.cf32 {words} --average 1")
+            self.assertEqual("will not have" in said, is_wrong)
+
     def test_a_foreign_format_is_refused_with_its_remedy(self):
         for name, start, cause in (
             ("a.sdriq", b"", "SDRangel.*SigMF"),
@@ -236,6 +247,14 @@ class SigMF(Case):
                 cut = self.folder / f"cut{name}"
                 cut.write_bytes((self.folder / name).read_bytes()[:99_000])
                 self.assertIn("cannot be read", self.refusal(cut.name))
+
+    def test_a_sparse_archive_keeps_its_zeros(self):
+        x = np.concatenate([self.band(), np.zeros(2**17, np.complex64)])
+        self.save_sigmf(x[:51200], [])
+        os.truncate(self.folder / "x.sigmf-data", x.nbytes)
+        self.call("tar", "-cSf", "a.sigmf", "x.sigmf-meta", "x.sigmf-data")
+        self.converted("a.sigmf")
+        self.assert_samples(x)
 
     def test_an_archive_needs_one_whole_recording(self):
         self.save_sigmf(self.band(), [])

@@ -72,7 +72,7 @@ std::unique_ptr<input_file> unpack(const archive_reader& reader)
     if (status < 0 && archive_errno(reader.get()) == ENOSPC)
         file->fail("there is no room to unpack it to " + copy + "; set TMPDIR");
     reader.check(status);
-    const la_int64_t size = archive_entry_size(reader.entry);
+    const off_t size = lseek(descriptor, 0, SEEK_CUR);
     reader.check(ftruncate(descriptor, size)); // It may end in a hole.
     file->narrow(0, size);
     return file;

@@ -37,7 +37,7 @@ class Pipe:
     def fetch(self, first: int, count: int) -> NDArray[np.complex64]:
         """Checks for overwriting after the copy, so that any thread may call it."""
         head = self._ring[first % len(self._ring) :][:count]
-        samples = np.concatenate([head, self._ring[: count - len(head)]])
+        samples: NDArray[np.complex64] = np.concatenate([head, self._ring[: count - len(head)]])
         if first < self._oldest:
             raise RuntimeError(f"the pipe's sample {first} is too old to read again; use a file")
         return samples
