@@ -10,7 +10,7 @@ std::string datetime_of(double seconds, double fraction, int digits)
 {
     const double scale = std::pow(10, digits), ticks = std::round(fraction * scale);
     const double carry = std::floor(ticks / scale);
-    if (!(seconds + carry > 0 && seconds + carry < 0x1p33))
+    if (seconds + carry <= 0 || seconds + carry >= 0x1p33)
         return {};
     return fmt::format(
         "{:%Y-%m-%dT%H:%M:%S}{}Z",

@@ -103,6 +103,8 @@ std::optional<std::string> header_kind(std::string_view start)
     };
     if ((has(0, "RIF") || has(0, "RF64")) && has(8, "WAVE"))
         return "WAV";
+    if (is_meta_header(start))
+        return "File Meta Sink";
     if (has(0, "FORM") && has(8, "AIF"))
         return "AIFF";
     for (const auto& [mark, kind] : { std::pair("\x93NUMPY", ".npy"),

@@ -87,11 +87,12 @@ name_facts name_facts::of(const std::string& path)
         std::smatch found;
         if (!std::regex_search(name, found, expressions[i]))
             continue;
-        auto format = sample_format::named(pattern.type);
-        if (pattern.type == std::string("c") && (format = sample_format::of_path(path)))
+        // The extension comes first, as a converted file may have kept its stem.
+        auto format = sample_format::of_path(path);
+        if (format && !format->is_complex && pattern.type == std::string("c"))
             format->is_complex = true;
-        else if (sample_format::of_path(path)) // A converted file has kept its stem.
-            format.reset();
+        else
+            format = format ? std::nullopt : sample_format::named(pattern.type);
         return { format,
                  pattern.rate ? hertz_of(found[pattern.rate]) : std::nullopt,
                  pattern.centre ? hertz_of(found[pattern.centre]) : std::nullopt,

@@ -56,7 +56,7 @@ segment read_header(input_file& file, std::uint64_t position)
     const std::string fixed = file.read_at(position, fixed_bytes);
     const auto field = [&](const char* key, double minimum, double limit, int skip = 0) {
         const double value = number_in(fixed, key, skip);
-        if (!(value >= minimum && value < limit))
+        if (std::isnan(value) || value < minimum || value >= limit)
             file.fail(fmt::format(
                 "its File Meta Sink header at byte {} has no valid {}", position, key));
         return value;
