@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
+#include "io/recorder_names.h"
 #include "progress.h"
 #include "tap_flags.h"
 #include "workers.h"
@@ -31,13 +32,18 @@ std::unique_ptr<io::recording> open_input(const command& call,
     const auto format = hints.format ? hints.format : io::sample_format::of_path(path);
     if (call.has("iq") && !call.has("channels") && format && !format->is_complex)
         hints.channels = 2;
+    if (call.has("rate"))
+        hints.rate = require_positive("--rate", to_hertz("--rate", call.text("rate")));
+    if (call.has("freq"))
+        hints.centre = to_hertz("--freq", call.text("freq"));
+    hints.note = [](const std::string& text) {
+        fmt::print(stderr, "gpudsp_fir: {}\n", text);
+    };
     return io::open_recording(path, hints, warn);
 }
 
 io::stream_layout layout_from(const command& call, io::stream_layout layout)
 {
-    if (call.has("rate"))
-        layout.rate = require_positive("--rate", to_hertz("--rate", call.text("rate")));
     if (call.has("iq") && !layout.is_complex) {
         if (layout.channels != 2)
             throw std::invalid_argument(fmt::format(
@@ -108,6 +114,12 @@ void filter(const command& call)
                                             call.has("force"),
                                             history },
                                           warn);
+    const auto named = io::name_facts::of(call.text("OUT"));
+    if ((named.rate && job.decimation > 1 && named.rate != job.output().rate) ||
+        (named.centre && shift != 0 &&
+         named.centre == io::name_facts::of(call.text("IN")).centre))
+        warn(call.text("OUT") +
+             ": its name states a rate or a centre that it will not have");
 
     // Preallocation is a large part of the write time, and overlaps GPU start-up.
     const progress bar(job.output().frames);
@@ -166,6 +178,7 @@ int main(int argc, char** argv)
         .option("channels", "N", "interleaved in raw input")
         .flag("iq", "read two channels as I and Q")
         .option("rate", "HZ", "the input's sample rate")
+        .option("freq", "HZ", "the input's centre frequency, for SigMF output")
         .flag("force", "replace an existing output")
         .option("device", "NAME", "cpu, cuda, cuda:N, or auto: whichever finishes first");
 
