@@ -18,9 +18,9 @@ def factor(train, method, **rule):
 
 class CfarFactor(qa.Case):
     def test_tabulated_factors(self):
-        table = qa.RECORDINGS / "cfar" / "thresholds.csv"
-        if not table.exists():
-            self.skipTest(f"{table} is absent")
+        """The table holds the closed forms of Gandhi and Kassam (IEEE Trans. AES 24(4), 1988)
+        and Rohling (IEEE Trans. AES 19(4), 1983), solved to 12 digits."""
+        table = qa.ROOT / "python" / "gpudsp" / "qa_cfar_factors.csv"
         for row in csv.DictReader(table.read_text().splitlines()):
             rule = {"pfa": float(row["pfa"]), "rank": int(row["rank"]), "looks": int(row["looks"])}
             got = factor(int(row["n_train"]) // 2, row["kind"].lower(), **rule)
