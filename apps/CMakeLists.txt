@@ -7,7 +7,6 @@ target_include_directories(gpudsp_command PUBLIC .)
 target_link_libraries(gpudsp_command PUBLIC gnuradio-gpudsp gpudsp_files Boost::program_options)
 
 add_subdirectory(bench)
-add_subdirectory(cfar)
 add_subdirectory(fir)
 
 add_executable(gpudsp_info gpudsp_info.cc)

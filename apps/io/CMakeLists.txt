@@ -1,10 +1,8 @@
-# Sample, tap and matrix files. Only the commands link these, so blocks need no libsndfile.
+# Recordings, taps and tables. Only the commands link these, so blocks need no libsndfile.
 add_library(gpudsp_files STATIC
     capture.cc
     foreign_files.cc
     input_file.cc
-    matrix_binary.cc
-    matrix_file.cc
     recorder.cc
     recorder_names.cc
     recording.cc

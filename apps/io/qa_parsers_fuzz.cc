@@ -3,9 +3,9 @@
 // Spoilt files must be read or refused by name, and nothing else. GPUDSP_TEST_SEED and
 // GPUDSP_FUZZ_ROUNDS give other and longer runs.
 
-#include "io/matrix_file.h"
 #include "io/npy/npy.h"
 #include "io/tap_file.h"
+#include "io/text/text.h"
 #include <cppunit/extensions/HelperMacros.h>
 #include <filesystem>
 #include <fstream>
@@ -118,14 +118,11 @@ private:
 
     static void check_matrix(const std::string& path, std::size_t bytes)
     {
-        const auto file = io::open_matrix(path, {}, [](const std::string&) {});
-        const std::uint64_t frames = file->frames.value_or(0);
-        CPPUNIT_ASSERT(frames * file->shape.cells() - 1 < bytes);
-        std::vector<float> cells(file->shape.cells());
-        std::uint64_t seen = 0;
-        while (file->read(cells.data(), 1) > 0)
-            ++seen;
-        CPPUNIT_ASSERT_EQUAL(frames, seen);
+        const io::text_file file(path, [](const std::string&) {});
+        const auto table =
+            io::read_table(file, { false, { "h" }, { "n", "time" }, 28, "" });
+        CPPUNIT_ASSERT(table.values.size() - 1 < bytes);
+        CPPUNIT_ASSERT(table.values.size() % table.columns == 0);
     }
 
     void mutate(std::string& bytes, const std::string& other)

@@ -30,7 +30,7 @@ configure_file(${PROJECT_SOURCE_DIR}/cmake/python3.in ${PROJECT_BINARY_DIR}/pyth
 
 install(TARGETS gpudsp_python DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp)
 
-pybind11_add_module(_files MODULE NO_EXTRAS commands/files_python.cc)
+pybind11_add_module(_files MODULE NO_EXTRAS commands/files_python.cc commands/maps_python.cc)
 target_link_libraries(_files PRIVATE gpudsp_files)
 set_target_properties(_files PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package}/commands)
 install(TARGETS _files DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp/commands)
@@ -52,7 +52,7 @@ endforeach()
 # known only at installation.
 set(site ../site)
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/installed) # Or `sudo` would make it root's.
-foreach(command radar scan)
+foreach(command cfar radar scan)
     set(template ${CMAKE_CURRENT_SOURCE_DIR}/commands/launcher.in)
     set(installed ${CMAKE_CURRENT_BINARY_DIR}/installed/gpudsp_${command})
     configure_file(${template} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/gpudsp_${command} @ONLY)

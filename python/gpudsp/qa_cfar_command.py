@@ -240,7 +240,7 @@ class CfarCommand(qa.CommandCase):
         for words, cause in (
             ("--guard 1", "--train is missing"),
             ("--train 1,2,3 --guard 1", "--train"),
-            (f"{WINDOW} --method mean", "ca, go, so, os"),
+            (f"{WINDOW} --method mean", "ca.*go.*so.*os"),
             (f"{WINDOW} --pfa 2", "pfa"),
             (f"{WINDOW} --edge wrap", "wrap"),
             (f"{WINDOW} --shape 8", "ROWSxCOLS"),
@@ -255,7 +255,13 @@ class CfarCommand(qa.CommandCase):
         np.save(self.folder / "good.npy", np.ones((9, 9)))
         (self.folder / "ragged.csv").write_text("1,2,3\n4,5,6\n7,8\n")
         (self.folder / "short.f32").write_bytes(bytes(40))
+        np.save(self.folder / "objects.npy", np.array([None]))
+        np.savez(self.folder / "many.npz", np.ones(3))
+        (self.folder / "cut.npy").write_bytes((self.folder / "good.npy").read_bytes()[:-1])
+        (self.folder / "empty.npy").touch()
         for words, cause in (
+            *((f"{n}.npy", f"{n}.npy: .* numpy.save") for n in ("objects", "cut", "empty")),
+            ("many.npz", "not one whole array"),
             ("absent.npy", "absent.npy: No such file"),
             ("four.npy", "1 to 3"),
             ("ragged.csv", "ragged.csv, line 3"),

@@ -279,6 +279,15 @@ class SigMF(Case):
         ):
             self.assertEqual(self.second_burst({"datetime": first}, {"datetime": second}), 1.0256)
 
+    def test_an_extract_after_a_leap_second_is_dated_in_utc(self):
+        first, second = "2016-12-31T23:59:60.5Z", "2017-01-01T00:00:00.5Z"
+        self.second_burst({"datetime": first}, {"datetime": second})
+        with self.spawn("gpudsp_scan", "x.sigmf-meta", "--extract", "cuts") as process:
+            process.communicate()
+        last = max((self.folder / "cuts").glob("*.sigmf-meta"))
+        date = json.loads(last.read_text())["captures"][0]["core:datetime"]
+        self.assertEqual(date[:21], second[:21])
+
     def test_an_index_counts_unless_it_has_restarted(self):
         first = {"global_index": 1000, "datetime": "2030-01-01T00:00:00.000Z"}
         for index, want in (0, 7.0256), (60_000, 7.0256), (7_001_300, 7.0259):

@@ -24,6 +24,7 @@ class Capture:
     radio_index: int | None = None  # Of the first sample, lost ones counted.
     time_resolution: Fraction = Fraction(0)
     in_leap_second: bool = False
+    leap_seconds: int = 0  # By which `time` is ahead of UTC.
 
 
 def captures_in(metadata: str, path: Path, length: int) -> list[Capture]:
@@ -56,6 +57,7 @@ def _count_leap_seconds(captures: list[Capture]) -> None:
             if capture.in_leap_second:
                 leaps.add(int(capture.time))
             capture.time += len(leaps)
+        capture.leap_seconds = len(leaps)
 
 
 def _capture_of(entries: Entries, offset: int, path: Path) -> Capture:

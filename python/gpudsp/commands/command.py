@@ -31,18 +31,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" + ("" if count == 1 else "s")
 
 
-class Command(argparse.ArgumentParser):
-    def __init__(self, name: str, summary: str) -> None:
-        usage = f"{name} IN | --simulate | --usrp ARGS [options]"
+class Program(argparse.ArgumentParser):
+    def __init__(self, name: str, usage: str, summary: str) -> None:
         # An abbreviation would stop working as soon as a new flag shared it.
-        super().__init__(name, usage, summary, allow_abbrev=False)
+        super().__init__(name, f"{name} {usage}", summary, allow_abbrev=False)
         self._negative_number_matcher = re.compile(r"-[\d.]")  # Such as -1e3 and -5,5.
-        self._settings: dict[str, argparse.Action] = {}
         self.add_argument("--version", action="version", version=f"gr-gpudsp {gpudsp.__version__}")
-        self.add_argument("--settings", type=Path, metavar="FILE", help="YAML; flags override it")
         self.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
-        self._add_results()
-        self._add_input()
 
     def section(self, title: str) -> None:
         """Begins the part of the help that the next flags go under."""
@@ -68,18 +63,6 @@ class Command(argparse.ArgumentParser):
             help=f"{meaning} (default {default})" if default else meaning,
         )
 
-    def setting(
-        self,
-        names: str,
-        value: str,
-        convert: Callable[[str], Any] | None,
-        meaning: str,
-        default: str | list[Any] | None = None,
-    ) -> None:
-        """A flag that a settings file may give too."""
-        action = self.flag(names, value, convert, meaning, default)
-        self._settings |= {name[2:].replace("-", "_"): action for name in names.split()}
-
     def error(self, message: str) -> NoReturn:
         raise ValueError(message)
 
@@ -96,6 +79,7 @@ class Command(argparse.ArgumentParser):
             return 2
         except OSError as problem:
             say(f"{problem.filename}: {problem.strerror}" if problem.filename else str(problem))
+            discard_stdout()
             return 1
         except (Failure, RuntimeError) as problem:
             say(str(problem))
@@ -104,6 +88,32 @@ class Command(argparse.ArgumentParser):
             say("out of memory" if isinstance(problem, MemoryError) else "interrupted")
             return 1
         return 0
+
+    def _read_options(self) -> Options:
+        return self.parse_args()
+
+
+class Command(Program):
+    """A program that runs a flowgraph on a recording, a simulation or a radio."""
+
+    def __init__(self, name: str, summary: str) -> None:
+        super().__init__(name, "IN | --simulate | --usrp ARGS [options]", summary)
+        self._settings: dict[str, argparse.Action] = {}
+        self.add_argument("--settings", type=Path, metavar="FILE", help="YAML; flags override it")
+        self._add_results()
+        self._add_input()
+
+    def setting(
+        self,
+        names: str,
+        value: str,
+        convert: Callable[[str], Any] | None,
+        meaning: str,
+        default: str | list[Any] | None = None,
+    ) -> None:
+        """A flag that a settings file may give too."""
+        action = self.flag(names, value, convert, meaning, default)
+        self._settings |= {name[2:].replace("-", "_"): action for name in names.split()}
 
     def _read_options(self) -> Options:
         options = self.parse_args()

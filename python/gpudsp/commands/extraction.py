@@ -14,6 +14,7 @@ from ..display.maps import Fields
 from ._outputs import write_recording
 from .command import Failure, say
 from .flowgraph import Source
+from .pipe import Overwritten
 from .player import Player
 from .recording import Samples
 from .results import seconds_into
@@ -89,7 +90,10 @@ class Extractor:
         source = self._source
         if isinstance(source, Player):
             change = next(each for each in reversed(source.changes) if each.sample <= start)
-            return source.recording.read(start, count), change.center_freq
+            try:
+                return source.recording.read(start, count), change.center_freq
+            except Overwritten:
+                return None, change.center_freq
         return self._history.read(start, count) if self._history else None, source.center_freq
 
     def _global_index(self, burst: Fields) -> int:
@@ -108,6 +112,9 @@ class Extractor:
             "core:global_index": self._global_index(burst),
         }
         whole, fraction = burst["rx_time"]
+        if isinstance(self._source, Player):
+            captures = self._source.recording.captures
+            whole -= max(c.leap_seconds for c in captures if c.start <= burst["sample_start"])
         if whole >= FIRST_DATE:
             capture["core:datetime"] = _datetime_of(whole + Fraction(fraction))
         annotation = {

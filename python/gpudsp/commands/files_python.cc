@@ -150,10 +150,13 @@ void translate(std::exception_ptr thrown)
 
 } // namespace
 
+void bind_maps(py::module& module);
+
 PYBIND11_MODULE(_files, module)
 {
     using namespace py::literals;
     py::register_local_exception_translator(translate);
+    bind_maps(module);
     py::class_<iq_file>(module, "IqFile", "One complex channel of a sample file.")
         .def(py::init<const std::string&,
                       const std::optional<std::string>&,

@@ -14,6 +14,10 @@ SHORT_HISTORY, LONG_HISTORY = 2 * READ_AHEAD, 2**27
 WAIT_SECONDS = 0.1  # Longer waits would delay a stop.
 
 
+class Overwritten(RuntimeError):
+    """Samples are too old to be read again."""
+
+
 class Pipe:
     """Reads ahead at first, so that a short recording has its length, as it would in a file."""
 
@@ -39,7 +43,7 @@ class Pipe:
         head = self._ring[first % len(self._ring) :][:count]
         samples: NDArray[np.complex64] = np.concatenate([head, self._ring[: count - len(head)]])
         if first < self._oldest:
-            raise RuntimeError(f"the pipe's sample {first} is too old to read again; use a file")
+            raise Overwritten(f"the pipe's sample {first} is too old to read again; use a file")
         return samples
 
     def _receive(self) -> bool:
