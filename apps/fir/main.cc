@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
-#include "io/recorder_names.h"
 #include "progress.h"
 #include "tap_flags.h"
 #include "workers.h"

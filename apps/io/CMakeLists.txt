@@ -1,6 +1,5 @@
 # Sample, tap and matrix files. Only the commands link these, so blocks need no libsndfile.
 add_library(gpudsp_files STATIC
-    capture.cc
     foreign_files.cc
     input_file.cc
     matrix_binary.cc

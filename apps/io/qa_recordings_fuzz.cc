@@ -4,7 +4,6 @@
 
 #include "io/input_file.h"
 #include "io/recorder.h"
-#include "io/recorder_names.h"
 #include <gnuradio/blocks/file_meta_sink.h>
 #include <gnuradio/blocks/vector_source.h>
 #include <gnuradio/top_block.h>

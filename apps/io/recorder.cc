@@ -2,11 +2,9 @@
 
 #include "io/recorder.h"
 #include "arguments.h"
+#include "io/containers.h"
 #include "io/foreign_files.h"
-#include "io/npy/npy_recording.h"
 #include "io/raw/raw_recorder.h"
-#include "io/sigmf/sigmf_recording.h"
-#include "io/sound/sound_file.h"
 #include <filesystem>
 
 namespace gr::gpudsp::io {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "io/recorder_names.h"
-#include "io/capture.h"
+#include "io/recording.h"
 #include <boost/algorithm/string/replace.hpp>
 #include <charconv>
 #include <filesystem>

@@ -2,14 +2,11 @@
 
 #include "io/recording.h"
 #include "arguments.h"
+#include "io/containers.h"
 #include "io/foreign_files.h"
-#include "io/meta/meta_recording.h"
-#include "io/npy/npy_recording.h"
 #include "io/raw/raw_recording.h"
-#include "io/recorder_names.h"
-#include "io/sigmf/sigmf_archive.h"
-#include "io/sigmf/sigmf_recording.h"
-#include "io/sound/sound_file.h"
+#include <nlohmann/json.hpp>
+#include <spdlog/fmt/chrono.h>
 #include <spdlog/fmt/ranges.h>
 
 namespace gr::gpudsp::io {
@@ -39,6 +36,24 @@ std::unique_ptr<recording> open_raw(const std::string& path,
                                            std::max(hints.channels, 1),
                                            std::vector<raw_recording::stretch>(),
                                            warn);
+}
+
+//! SigMF metadata that holds only \p captures.
+std::string metadata_of(const std::vector<capture>& captures)
+{
+    auto tree = nlohmann::ordered_json::parse(
+        R"({"global": {}, "captures": [], "annotations": []})");
+    for (const capture& each : captures) {
+        auto& entry = tree["captures"].emplace_back();
+        entry["core:sample_start"] = each.start;
+        if (each.centre)
+            entry["core:frequency"] = *each.centre;
+        if (!each.datetime.empty())
+            entry["core:datetime"] = each.datetime;
+        if (each.radio_index)
+            entry["core:global_index"] = *each.radio_index;
+    }
+    return tree.dump();
 }
 
 //! Flags come first, then the file's header, then its name.
@@ -80,6 +95,29 @@ void complete(recording& opened,
 }
 
 } // namespace
+
+std::string datetime_of(double seconds, double fraction, int digits)
+{
+    const double scale = std::pow(10, digits), ticks = std::round(fraction * scale);
+    const double carry = std::floor(ticks / scale);
+    if (seconds + carry <= 0 || seconds + carry >= 0x1p33)
+        return {};
+    return fmt::format(
+        "{:%Y-%m-%dT%H:%M:%S}{}Z",
+        fmt::gmtime(static_cast<std::time_t>(seconds + carry)),
+        digits > 0 ? fmt::format(".{:0{}.0f}", ticks - carry * scale, digits) : "");
+}
+
+std::string datetime_of(const std::array<int, 6>& utc, double fraction, int digits)
+{
+    const auto [year, month, day, hour, minute, second] = utc;
+    std::tm date{ 0, minute, hour, day, month - 1, year - 1900, 0, 0, 0, 0, nullptr };
+    const std::time_t seconds = timegm(&date) + second;
+    // timegm carries whatever is out of range into the next field.
+    if (date.tm_mon != month - 1 || date.tm_mday != day || minute > 59 || second > 60)
+        return {};
+    return datetime_of(static_cast<double>(seconds), fraction, digits);
+}
 
 std::string
 leftover_warning(const std::string& name, std::uint64_t bytes, const std::string& unit)

@@ -4,8 +4,8 @@
 
 // Sample files of every kind, read as a stream of floats.
 
-#include "io/capture.h"
 #include "io/sample_format.h"
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -20,6 +20,30 @@ using warning_sink = std::function<void(const std::string&)>;
 //! For the \p bytes at the end of a file that make no whole \p unit, such as "sample".
 std::string
 leftover_warning(const std::string& name, std::uint64_t bytes, const std::string& unit);
+
+//! The start of samples with no gap or retune among them, as in SigMF.
+struct capture {
+    std::uint64_t start = 0;
+    std::optional<double> centre = {};
+    std::string datetime = {};                     //!< Empty if unknown.
+    std::optional<std::uint64_t> radio_index = {}; //!< With lost samples counted.
+};
+
+//! SigMF's text for a time since 1970, with \p digits decimals. Empty if out of range.
+std::string datetime_of(double seconds, double fraction, int digits);
+
+//! Likewise from year, month, day, hour, minute and second. Empty if they are no date.
+std::string datetime_of(const std::array<int, 6>& utc, double fraction, int digits);
+
+//! What a recorder has put in a file's name.
+struct name_facts {
+    std::optional<sample_format> format;
+    std::optional<double> rate, centre;
+    std::string datetime;
+
+    //! Only whole patterns count: "lowpass_100kHz" tells nothing.
+    static name_facts of(const std::string& path);
+};
 
 //! A frame is one sample of each channel.
 struct stream_layout {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "io/meta/meta_recording.h"
 #include "arguments.h"
+#include "io/containers.h"
 #include "io/foreign_files.h"
 #include "io/raw/raw_recording.h"
 #include <boost/endian/conversion.hpp>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "io/npy/npy_recording.h"
 #include "arguments.h"
+#include "io/containers.h"
 #include "io/npy/npy.h"
 #include "io/raw/raw_recorder.h"
 #include "io/raw/raw_recording.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "io/sigmf/sigmf_archive.h"
+#include "io/containers.h"
 #include "io/sample_format.h"
 #include <archive.h>
 #include <archive_entry.h>

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "integers.h"
+#include "io/containers.h"
 #include "io/raw/raw_recorder.h"
-#include "io/sigmf/sigmf_recording.h"
 #include "log/sigmf_writer.h"
 
 namespace gr::gpudsp::io {

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "io/sigmf/sigmf_recording.h"
 #include "arguments.h"
+#include "io/containers.h"
 #include "io/raw/raw_recording.h"
-#include "io/sigmf/sigmf_archive.h"
 #include "log/sigmf_positions.h"
 #include <boost/algorithm/string/case_conv.hpp>
 #include <nlohmann/json.hpp>

@@ -1,5 +1,4 @@
 target_sources(gpudsp_files PRIVATE
-    auxi.cc
     sound_recorder.cc
     sound_recording.cc
     wav_extent.cc)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
-#include "io/sound/sound_file.h"
+#include "io/containers.h"
 #include "log/staged_file.h"
 #include <sndfile.h>
 #include <algorithm>

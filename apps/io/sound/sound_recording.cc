@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
-#include "io/sound/auxi.h"
-#include "io/sound/sound_file.h"
+#include "io/containers.h"
 #include "io/sound/wav_extent.h"
 #include <sndfile.hh>
 #include <map>
@@ -39,7 +38,7 @@ public:
                 origin.sound_texts.emplace_back(kind, text);
         if (extent) {
             follow(*extent);
-            captures = { capture_in_auxi(extent->auxi) };
+            captures = { extent->auxi };
         }
     }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "io/input_file.h"
+#include "io/recording.h"
 
 namespace gr::gpudsp::io {
 
@@ -20,7 +21,7 @@ struct wav_extent {
     std::uint64_t stray_bytes; //!< After the samples, and part of no chunk.
     unsigned frame_bytes;
     bool is_big_endian;
-    std::string auxi; //!< The body of that chunk, if it has one.
+    capture auxi; //!< What that chunk tells, if it has one.
 
     //! Nothing unless \p file is RIFF, RIFX or RF64 and has a data chunk.
     static std::optional<wav_extent> of(input_file& file);
