@@ -2,20 +2,20 @@
 
 #include "io/recording.h"
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/regex.hpp>
 #include <charconv>
 #include <filesystem>
-#include <regex>
 
 namespace gr::gpudsp::io {
 namespace {
 
 //! # stands for a number, and ~ for a word's edge.
-std::regex expand(std::string text)
+boost::regex expand(std::string text)
 {
     boost::replace_all(text, "#", R"(\d+(?:\.\d+)?)");
     boost::replace_all(text, "~(", "(?:^|[-_ ])(");
     boost::replace_all(text, "~", "(?![a-zA-Z0-9])");
-    return std::regex(text);
+    return boost::regex(text, boost::regex::no_mod_m);
 }
 
 struct name_pattern {
@@ -58,10 +58,10 @@ std::optional<double> hertz_of(std::string text)
 
 std::string datetime_in(const std::string& name, bool is_utc)
 {
-    static const std::regex stamp(
+    static const boost::regex stamp(
         R"((\d{4})-?(\d\d)-?(\d\d)_(\d\d)-?(\d\d)-?(\d\d)(Z?))");
-    std::smatch found;
-    if (!std::regex_search(name, found, stamp) || !(is_utc || found[7] == "Z"))
+    boost::smatch found;
+    if (!boost::regex_search(name, found, stamp) || !(is_utc || found[7] == "Z"))
         return {};
     std::array<int, 6> utc{};
     for (std::size_t i = 0; i < utc.size(); ++i)
@@ -73,18 +73,11 @@ std::string datetime_in(const std::string& name, bool is_utc)
 
 name_facts name_facts::of(const std::string& path)
 {
-    // No file has a longer name, and std::regex recurses for each character.
+    // No file has a longer name, and a search takes time for each character.
     const auto name = std::filesystem::path(path).filename().string().substr(0, 255);
-    static const auto expressions = [] {
-        std::vector<std::regex> all;
-        for (const name_pattern& pattern : patterns)
-            all.push_back(expand(pattern.expression));
-        return all;
-    }();
-    for (std::size_t i = 0; i < expressions.size(); ++i) {
-        const name_pattern& pattern = patterns[i];
-        std::smatch found;
-        if (!std::regex_search(name, found, expressions[i]))
+    for (const name_pattern& pattern : patterns) {
+        boost::smatch found;
+        if (!boost::regex_search(name, found, expand(pattern.expression)))
             continue;
         // The extension comes first, as a converted file may have kept its stem.
         auto format = sample_format::of_path(path);

@@ -4,11 +4,8 @@
 #include "arguments.h"
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/endian/conversion.hpp>
-#include <algorithm>
-#include <cmath>
-#include <cstring>
+#include <boost/regex.hpp>
 #include <filesystem>
-#include <limits>
 #include <map>
 #include <type_traits>
 
@@ -76,26 +73,15 @@ std::size_t encode_as(const float* values, std::size_t count, unsigned char* byt
 
 std::optional<sample_format> sample_format::named(const std::string& name)
 {
-    static const std::map<std::string, std::pair<number_kind, int>> types{
-        { "f32", { number_kind::floating, 4 } },
-        { "f64", { number_kind::floating, 8 } },
-        { "i8", { number_kind::signed_integer, 1 } },
-        { "i16", { number_kind::signed_integer, 2 } },
-        { "i32", { number_kind::signed_integer, 4 } },
-        { "u8", { number_kind::unsigned_integer, 1 } },
-        { "u16", { number_kind::unsigned_integer, 2 } },
-        { "u32", { number_kind::unsigned_integer, 4 } }
-    };
-    const std::size_t type_end = std::min(name.find('_'), name.size());
-    const std::string ending = name.substr(type_end);
-    const bool is_complex = name[0] == 'c';
-    const std::size_t type_begin = is_complex || name[0] == 'r';
-    const auto type = types.find(name.substr(type_begin, type_end - type_begin));
-    if (type == types.end() || !(ending.empty() || ending == "_le" || ending == "_be"))
+    static const boost::regex spelling("([cr]?)(f32|f64|[iu](?:8|16|32))(_le|_be)?");
+    boost::smatch parts;
+    if (!boost::regex_match(name, parts, spelling))
         return {};
-    return sample_format{
-        type->second.first, type->second.second, is_complex, ending == "_be"
-    };
+    const std::string type = parts[2];
+    return sample_format{ static_cast<number_kind>(type[0]),
+                          std::stoi(type.substr(1)) / 8,
+                          parts[1] == "c",
+                          parts[3] == "_be" };
 }
 
 sample_format sample_format::of_flag(const std::string& flag, const std::string& name)
@@ -128,9 +114,7 @@ std::optional<sample_format> sample_format::of_path(const std::string& path)
 
 std::string sample_format::name() const
 {
-    const char letter = kind == number_kind::floating         ? 'f'
-                        : kind == number_kind::signed_integer ? 'i'
-                                                              : 'u';
+    const char letter = static_cast<char>(kind);
     return std::string(is_complex ? "c" : "") + letter + std::to_string(8 * width) +
            (is_big_endian ? "_be" : "");
 }

@@ -10,7 +10,8 @@
 
 namespace gr::gpudsp::io {
 
-enum class number_kind { floating, signed_integer, unsigned_integer };
+//! By the letter that SigMF and NumPy give it.
+enum class number_kind { floating = 'f', signed_integer = 'i', unsigned_integer = 'u' };
 
 //! How a file stores one sample.
 struct sample_format {

@@ -4,10 +4,9 @@
 #include "arguments.h"
 #include "io/input_file.h"
 #include <boost/endian/conversion.hpp>
+#include <boost/regex.hpp>
 #include <spdlog/fmt/ranges.h>
-#include <algorithm>
 #include <array>
-#include <charconv>
 #include <limits>
 #include <numeric>
 
@@ -18,48 +17,32 @@ constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t longest_dictionary = 1 << 20;
 constexpr const char* damaged = "its .npy header is damaged";
 
-bool begins_with(std::string_view text, std::string_view start)
+//! What \p pattern captures of the value of \p key in a Python dictionary.
+std::string value_of(const std::string& dictionary,
+                     const std::string& key,
+                     const char* pattern,
+                     const input_file& file)
 {
-    return text.substr(0, start.size()) == start;
+    const boost::regex entry(fmt::format(R"(['"]{}['"] *: *{})", key, pattern));
+    boost::smatch found;
+    if (!boost::regex_search(dictionary, found, entry))
+        file.fail(fmt::format("{}: it has no valid '{}'", damaged, key));
+    return found[1];
 }
 
-void skip(std::string_view& text, std::string_view characters)
+sample_format format_of(const std::string& dictionary, const input_file& file)
 {
-    text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
-}
-
-//! The rest of a Python dictionary, from the value of \p key on.
-std::string_view
-value_of(std::string_view dictionary, const std::string& key, const input_file& file)
-{
-    const std::size_t at =
-        std::min(dictionary.find('\'' + key + '\''), dictionary.find('"' + key + '"'));
-    if (at == std::string_view::npos)
-        file.fail(fmt::format("{}: it has no '{}'", damaged, key));
-    dictionary.remove_prefix(at + key.size() + 2);
-    skip(dictionary, " :");
-    return dictionary;
-}
-
-sample_format format_of(std::string_view value, const input_file& file)
-{
-    if (begins_with(value, "["))
+    const std::string descr =
+        value_of(dictionary, "descr", R"(['"]?(\[|[<>|=]\w+))", file);
+    if (descr == "[")
         file.fail("it holds a structured array; save one of its fields");
-    const std::size_t end = value.find_first_of("'\"", 1);
-    if (end == std::string_view::npos || end < 3 || value.find_first_of("<>|=") != 1)
-        file.fail(damaged);
-    const std::string_view type = value.substr(2, end - 2);
-
-    const bool is_big_endian = value[1] == '>';
-    if (type == "f4" || type == "f8")
-        return { number_kind::floating, type[1] - '0', false, is_big_endian };
-    if (type == "c8" || type == "c16")
-        return { number_kind::floating, type == "c8" ? 4 : 8, true, is_big_endian };
-    if (type.size() == 2 && type.find_first_of("1248") == 1) {
-        if (type[0] == 'i')
-            return { number_kind::signed_integer, type[1] - '0', false, is_big_endian };
-        if (type[0] == 'u')
-            return { number_kind::unsigned_integer, type[1] - '0', false, is_big_endian };
+    const std::string type = descr.substr(1);
+    if (boost::regex_match(type, boost::regex("f4|f8|c8|c16|[iu][1248]"))) {
+        const bool is_complex = type[0] == 'c';
+        return { is_complex ? number_kind::floating : static_cast<number_kind>(type[0]),
+                 std::stoi(type.substr(1)) / (is_complex ? 2 : 1),
+                 is_complex,
+                 descr[0] == '>' };
     }
 
     const char* content = type == "f2"                       ? "float16"
@@ -71,26 +54,22 @@ sample_format format_of(std::string_view value, const input_file& file)
     file.fail(fmt::format("it holds {}; save it as float32 or complex64", content));
 }
 
-std::vector<std::uint64_t>
-shape_of(std::string_view value, std::uint64_t sample_bytes, const input_file& file)
+std::vector<std::uint64_t> shape_of(const std::string& dictionary,
+                                    std::uint64_t sample_bytes,
+                                    const input_file& file)
 {
-    if (!begins_with(value, "("))
-        file.fail(damaged);
-    skip(value, "( ");
+    // Python 2 wrote "3L".
+    const std::string tuple = value_of(dictionary, "shape", R"(\(([\dL, ]*)\))", file);
+    const boost::regex digits(R"(\d+)");
     std::vector<std::uint64_t> shape;
     std::uint64_t room = std::numeric_limits<std::int64_t>::max() / sample_bytes;
-    while (!begins_with(value, ")")) {
-        std::uint64_t length = 0;
-        const auto [rest, problem] =
-            std::from_chars(value.data(), value.data() + value.size(), length);
-        if (problem == std::errc::invalid_argument)
-            file.fail(damaged);
-        if (problem != std::errc() || length > room)
+    for (boost::sregex_iterator axis(tuple.begin(), tuple.end(), digits), end;
+         axis != end;
+         ++axis) {
+        shape.push_back(std::strtoull(axis->str().c_str(), nullptr, 10));
+        if (shape.back() > room)
             file.fail(fmt::format("{}: the shape is larger than any file", damaged));
-        room /= std::max<std::uint64_t>(length, 1);
-        shape.push_back(length);
-        value.remove_prefix(static_cast<std::size_t>(rest - value.data()));
-        skip(value, "L, "); // Python 2 wrote "3L".
+        room /= std::max<std::uint64_t>(shape.back(), 1);
     }
     return shape;
 }
@@ -114,7 +93,7 @@ npy_header read_npy_header(input_file& file)
     std::string start(magic.size(), '\0');
     if (file.read(start.data(), start.size()) == 0)
         file.fail("it is empty");
-    if (begins_with(start, "PK"))
+    if (start.substr(0, 2) == "PK")
         file.fail("it is an .npz archive; save one array with numpy.save");
     if (start != magic)
         file.fail("it is not a .npy file");
@@ -133,13 +112,10 @@ npy_header read_npy_header(input_file& file)
     read_whole(file, dictionary.data(), dictionary.size());
 
     npy_header header;
-    header.format = format_of(value_of(dictionary, "descr", file), file);
-    header.shape =
-        shape_of(value_of(dictionary, "shape", file), header.format.bytes(), file);
-    const std::string_view order = value_of(dictionary, "fortran_order", file);
-    header.is_fortran_order = begins_with(order, "True");
-    if (!header.is_fortran_order && !begins_with(order, "False"))
-        file.fail(damaged);
+    header.format = format_of(dictionary, file);
+    header.shape = shape_of(dictionary, header.format.bytes(), file);
+    header.is_fortran_order =
+        value_of(dictionary, "fortran_order", "(True|False)", file) == "True";
     header.bytes = magic.size() + version.size() + length_bytes + dictionary.size();
 
     const std::uint64_t needed = header.bytes + header.samples() * header.format.bytes();
@@ -153,11 +129,8 @@ std::string make_npy_header(const npy_header& header)
 {
     const sample_format& format = header.format;
     const std::vector<std::uint64_t>& shape = header.shape;
-    const char kind = format.is_complex                            ? 'c'
-                      : format.kind == number_kind::floating       ? 'f'
-                      : format.kind == number_kind::signed_integer ? 'i'
-                                                                   : 'u';
-    std::string dictionary =
+    const char kind = format.is_complex ? 'c' : static_cast<char>(format.kind);
+    const std::string dictionary =
         fmt::format("{{'descr': '{}{}{}', 'fortran_order': {}, 'shape': ({}{}), }}",
                     format.is_big_endian ? '>' : '<',
                     kind,
@@ -165,22 +138,10 @@ std::string make_npy_header(const npy_header& header)
                     header.is_fortran_order ? "True" : "False",
                     fmt::join(shape, ", "),
                     shape.size() == 1 ? "," : "");
-
-    constexpr std::size_t max_digits = 20, preamble = magic.size() + 4, alignment = 64;
-    const std::size_t digits =
-        shape.empty()
-            ? 0
-            : std::to_string(header.is_fortran_order ? shape.back() : shape.front())
-                  .size();
-    const std::size_t used = preamble + dictionary.size() - digits + max_digits;
-    dictionary.resize((used / alignment + 1) * alignment - preamble, ' ');
-    dictionary.back() = '\n';
-
-    const std::string version_and_length{ 1,
-                                          0,
-                                          static_cast<char>(dictionary.size() & 0xff),
-                                          static_cast<char>(dictionary.size() >> 8) };
-    return std::string(magic) + version_and_length + dictionary;
+    // Version 1.0, and the length of the rest.
+    constexpr char length = 118;
+    return fmt::format(
+        "{}{}{:<{}}\n", magic, std::string{ 1, 0, length, 0 }, dictionary, length - 1);
 }
 
 } // namespace gr::gpudsp::io

@@ -26,7 +26,7 @@ struct npy_header {
 //! Leaves \p file at the data. Refuses what is not an array of numbers.
 npy_header read_npy_header(input_file& file);
 
-//! Its length does not depend on the slowest axis, which a writer can so fill in last.
+//! 128 bytes, which hold any two axes, so that a writer can fill in the shape last.
 std::string make_npy_header(const npy_header& header);
 
 } // namespace gr::gpudsp::io
