@@ -3,7 +3,7 @@
 #include "log/log_file.h"
 #include "arguments.h"
 #include "log/output_file.h"
-#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string.hpp>
 #include <algorithm>
 #include <fstream>
 #include <mutex>
@@ -130,11 +130,7 @@ private:
 
     void write_line(const std::vector<std::string>& cells)
     {
-        std::string line;
-        for (const std::string& cell : cells)
-            line += cell + ',';
-        line.back() = '\n';
-        d_file.write(line);
+        d_file.write(boost::join(cells, ",") + '\n');
     }
 
     // An apostrophe keeps a spreadsheet from evaluating the text, as quotes do not.
@@ -145,10 +141,7 @@ private:
             text.insert(0, 1, '\'');
         if (text.find_first_of(",;\t\"\r\n") == std::string::npos)
             return text;
-        std::string result = "\"";
-        for (const char c : text)
-            result.append(c == '"' ? 2 : 1, c);
-        return result + '"';
+        return '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';
     }
 
     static std::string text_of(const record& value)

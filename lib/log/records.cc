@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "log/records.h"
 #include "arguments.h"
+#include "log/log_file.h"
 #include "runtime/dicts.h"
 #include "runtime/radio_time.h"
 

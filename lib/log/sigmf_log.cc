@@ -3,7 +3,6 @@
 #include "arguments.h"
 #include "log/log_file.h"
 #include "log/output_file.h"
-#include "log/sigmf_positions.h"
 #include "log/sigmf_writer.h"
 #include "runtime/dicts.h"
 #include <algorithm>
@@ -139,7 +138,7 @@ private:
         record metadata = is_new ? io::new_sigmf("cf32_le") : read_file();
         describe(metadata["global"]);
 
-        const std::uint64_t first_position = sigmf_first_position(metadata);
+        const std::uint64_t first_position = io::sigmf_first_position(metadata);
         for (const std::string& text : d_unsaved) {
             record annotation = record::parse(text);
             if (record& start = annotation["core:sample_start"];

@@ -7,6 +7,20 @@ namespace gr::gpudsp::io {
 
 using json = nlohmann::ordered_json;
 
+std::uint64_t sigmf_first_position(const json& metadata)
+{
+    const json offset = metadata.at("global").value("core:offset", json());
+    if (!offset.is_number() || offset < 0)
+        return 0;
+    const json captures = metadata.value("captures", json::array());
+    const bool counts_from_start =
+        std::any_of(captures.begin(), captures.end(), [&](const json& capture) {
+            return capture.is_object() &&
+                   capture.value("core:sample_start", json(0)) < offset;
+        });
+    return counts_from_start ? 0 : offset.get<std::uint64_t>();
+}
+
 json new_sigmf(const std::string& datatype, json origin)
 {
     json& global = origin["global"];

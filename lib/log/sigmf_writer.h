@@ -9,6 +9,14 @@
 
 namespace gr::gpudsp::io {
 
+/*!
+ * The position that SigMF metadata gives to its file's first sample.
+ *
+ * That is `core:offset`. But some writers count from the file's start all the same, which
+ * shows in a capture that lies before the offset.
+ */
+std::uint64_t sigmf_first_position(const nlohmann::ordered_json& metadata);
+
 //! Metadata for a new file, with all of \p origin that does not refer to its own files.
 nlohmann::ordered_json new_sigmf(const std::string& datatype,
                                  nlohmann::ordered_json origin = {});

@@ -3,7 +3,7 @@
 #include "arguments.h"
 #include "io/containers.h"
 #include "io/raw/raw_recording.h"
-#include "log/sigmf_positions.h"
+#include "log/sigmf_writer.h"
 #include <boost/algorithm/string/case_conv.hpp>
 #include <nlohmann/json.hpp>
 #include <filesystem>
