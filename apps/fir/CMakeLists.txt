@@ -3,8 +3,6 @@
 add_executable(gpudsp_fir
     workers.cc
     main.cc
-    progress.cc
-    tap_design.cc
     tap_flags.cc
     window_filter.cc
     window_reader.cc)

@@ -2,10 +2,12 @@
 
 #pragma once
 
+#include "arguments.h"
+#include <unistd.h>
+#include <algorithm>
 #include <chrono>
-#include <cstdint>
+#include <iostream>
 #include <optional>
-#include <string>
 
 namespace gr::gpudsp::apps {
 
@@ -13,21 +15,49 @@ namespace gr::gpudsp::apps {
 class progress
 {
 public:
-    explicit progress(std::optional<std::uint64_t> total);
-    ~progress();
+    explicit progress(std::optional<std::uint64_t> total) : d_total(total) {}
+    ~progress() { erase(); }
 
-    void show(std::uint64_t done) const;
+    void show(std::uint64_t done) const
+    {
+        if (!d_total || done == 0) {
+            replace_line(fmt::format("{} samples in {:.0f} s", done, seconds()));
+            return;
+        }
+        const double share = std::min(1.0, static_cast<double>(done) / *d_total);
+        replace_line(fmt::format("[{:<{}}] {:3.0f} %, {:.0f} s left",
+                                 std::string(static_cast<int>(share * bar_width), '#'),
+                                 bar_width,
+                                 100 * share,
+                                 seconds() * (1 / share - 1)));
+    }
+
     //! Replaces the bar with \p summary and the time taken.
-    void finish(const std::string& summary) const;
+    void finish(const std::string& summary) const
+    {
+        replace_line(fmt::format("{} in {:.2f} s\n", summary, seconds()));
+    }
 
     //! Makes room for another message.
-    static void erase();
+    static void erase() { replace_line(""); }
 
 private:
-    double seconds() const;
+    using clock = std::chrono::steady_clock;
+    static constexpr int bar_width = 30;
+
+    static void replace_line(const std::string& text)
+    {
+        if (isatty(STDERR_FILENO))
+            std::cerr << "\r\033[K" + text;
+    }
+
+    double seconds() const
+    {
+        return std::chrono::duration<double>(clock::now() - d_began).count();
+    }
 
     const std::optional<std::uint64_t> d_total;
-    const std::chrono::steady_clock::time_point d_began;
+    const clock::time_point d_began = clock::now();
 };
 
 } // namespace gr::gpudsp::apps

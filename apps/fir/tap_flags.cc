@@ -2,10 +2,82 @@
 
 #include "tap_flags.h"
 #include "arguments.h"
-#include "tap_design.h"
+#include <boost/math/constants/constants.hpp>
+#include <numeric>
 
 namespace gr::gpudsp::apps {
 namespace {
+
+using boost::math::double_constants::pi;
+using response = std::vector<std::complex<double>>;
+
+// The ripples of a band's edges and of their mirrors add up, hence more than 80.
+constexpr double attenuation_db = 88;
+
+//! The number of taps that a filter needs, which may overflow an integer.
+double kaiser_length(double transition)
+{
+    return 2 * std::ceil((attenuation_db - 7.95) / (14.36 * transition) / 2) + 1;
+}
+
+// A Kaiser-window filter. Frequencies are fractions of the sample rate. The gain is a
+// half at each edge, and 80 dB down from half of the transition beyond it.
+// Not gr::filter::firdes, whose complex filters accumulate phase in a float and lose
+// their stop band when they are long.
+response windowed_band(double low, double high, double transition)
+{
+    const int reach = static_cast<int>(kaiser_length(transition)) / 2;
+    const double beta = 0.1102 * (attenuation_db - 8.7), width = high - low;
+    const double peak = std::cyl_bessel_i(0, beta);
+    response taps(2 * reach + 1);
+    for (int n = 0; n <= reach; ++n) {
+        const double along = static_cast<double>(n) / reach;
+        const double window = std::cyl_bessel_i(0, beta * std::sqrt(1 - along * along));
+        const double ideal = n == 0 ? width : std::sin(pi * width * n) / (pi * n);
+        taps[reach + n] = ideal * window / peak * std::polar(1.0, pi * (low + high) * n);
+        taps[reach - n] = std::conj(taps[reach + n]);
+    }
+    return taps;
+}
+
+io::tap_list scaled(const response& taps, double gain, bool is_complex = false)
+{
+    io::tap_list list{ {}, is_complex };
+    for (const std::complex<double> tap : taps)
+        list.taps.emplace_back(gain * tap.real(), is_complex ? gain * tap.imag() : 0);
+    return list;
+}
+
+io::tap_list with_unit_sum(const response& taps)
+{
+    return scaled(
+        taps,
+        1 / std::accumulate(taps.begin(), taps.end(), std::complex<double>()).real());
+}
+
+//! Reaches four \p sigma each way, and sums to 1.
+io::tap_list gaussian(double sigma)
+{
+    const int reach = static_cast<int>(std::ceil(4 * sigma));
+    response taps;
+    for (int n = -reach; n <= reach; ++n)
+        taps.emplace_back(std::exp(-0.5 * (n / sigma) * (n / sigma)));
+    return with_unit_sum(taps);
+}
+
+io::tap_list low_pass(double edge, double transition)
+{
+    return with_unit_sum(windowed_band(-edge, edge, transition));
+}
+
+io::tap_list high_pass(double edge, double transition)
+{
+    io::tap_list list = low_pass(edge, transition);
+    std::transform(
+        list.taps.begin(), list.taps.end(), list.taps.begin(), std::negate<>());
+    list.taps[list.taps.size() / 2] += 1;
+    return list;
+}
 
 constexpr double usual_transition = 0.2; // Of the cutoff.
 
@@ -56,10 +128,11 @@ io::tap_list band_filter(const command& call, double rate, bool is_complex)
     const double inner = std::min(std::abs(low), std::abs(high));
     const double cutoff = inner > 0 ? inner : high - low;
     const double usual = std::min(usual_transition * cutoff, (high - low) / 2);
-    return band_pass(low / rate,
-                     high / rate,
-                     transition_from(call, usual, high - low, rate),
-                     is_complex);
+    const double transition = transition_from(call, usual, high - low, rate);
+    // The real part alone passes the mirror band too, and each at half the gain.
+    return scaled(windowed_band(low / rate, high / rate, transition),
+                  is_complex ? 1 : 2,
+                  is_complex);
 }
 
 io::tap_list file_filter(const command& call, double rate)
@@ -112,7 +185,8 @@ io::tap_list taps_from(const command& call, double rate, bool is_complex)
     if (call.has("taps"))
         return file_filter(call, rate);
     if (call.has("average"))
-        return moving_average(to_count("--average", call.text("average"), 1, max_taps));
+        return with_unit_sum(
+            response(to_count("--average", call.text("average"), 1, max_taps), 1));
     if (call.has("gaussian")) {
         const double sigma = to_number("--gaussian", call.text("gaussian"));
         const int widest = max_taps / 8 - 1;

@@ -13,38 +13,19 @@ namespace {
 constexpr std::size_t turn_table_size = 4096;
 
 template <class In, class Out, class Tap>
-class typed_filter final : public channel_filter
+channel_filter
+typed_filter(const std::vector<Tap>& taps, int decimation, const std::string& device)
 {
-public:
-    typed_filter(const fir_job& job, const std::string& device)
-        : d_fir(taps_of(job.filter), job.decimation, device)
-    {
-    }
-
-    std::string device() const override { return d_fir.device(); }
-
-    void run(const float* in, std::size_t count, float* out) override
-    {
-        const std::lock_guard lock(d_mutex);
-        d_fir.reset();
-        d_fir.push(reinterpret_cast<const In*>(in), count, reinterpret_cast<Out*>(out));
-    }
-
-private:
-    static std::vector<Tap> taps_of(const io::tap_list& list)
-    {
-        if constexpr (std::is_same_v<Tap, gr_complex>) {
-            return list.taps;
-        } else {
-            std::vector<float> taps(list.taps.size());
-            volk_32fc_deinterleave_real_32f(taps.data(), list.taps.data(), taps.size());
-            return taps;
-        }
-    }
-
-    std::mutex d_mutex;
-    kernel::fir<In, Out, Tap> d_fir;
-};
+    const auto fir =
+        std::make_shared<kernel::fir<In, Out, Tap>>(taps, decimation, device);
+    const auto turn = std::make_shared<std::mutex>();
+    const auto run = [fir, turn](const float* in, std::size_t count, float* out) {
+        const std::lock_guard lock(*turn);
+        fir->reset();
+        fir->push(reinterpret_cast<const In*>(in), count, reinterpret_cast<Out*>(out));
+    };
+    return { fir->device(), run };
+}
 
 //! The oscillator at a sample. Long double keeps its phase through 2^40 of them.
 gr_complex turn_at(std::int64_t position, double shift)
@@ -68,20 +49,22 @@ void copy_spaced(const float* from,
 
 } // namespace
 
-std::shared_ptr<channel_filter> channel_filter::make(const fir_job& job,
-                                                     const std::string& device)
+channel_filter channel_filter::make(const fir_job& job, const std::string& device)
 {
-    using complex = gr_complex;
+    const std::vector<gr_complex>& taps = job.filter.taps;
     if (job.filters_complex() && job.filter.is_complex)
-        return std::make_shared<typed_filter<complex, complex, complex>>(job, device);
-    if (job.filters_complex())
-        return std::make_shared<typed_filter<complex, complex, float>>(job, device);
+        return typed_filter<gr_complex, gr_complex>(taps, job.decimation, device);
     if (job.filter.is_complex)
-        return std::make_shared<typed_filter<float, complex, complex>>(job, device);
-    return std::make_shared<typed_filter<float, float, float>>(job, device);
+        return typed_filter<float, gr_complex>(taps, job.decimation, device);
+
+    std::vector<float> real(taps.size());
+    volk_32fc_deinterleave_real_32f(real.data(), taps.data(), taps.size());
+    if (job.filters_complex())
+        return typed_filter<gr_complex, gr_complex>(real, job.decimation, device);
+    return typed_filter<float, float>(real, job.decimation, device);
 }
 
-window_filter::window_filter(const fir_job& job, std::shared_ptr<channel_filter> filter)
+window_filter::window_filter(const fir_job& job, channel_filter filter)
     : d_filter(std::move(filter)),
       d_in(job.input),
       d_out(job.output()),
@@ -95,7 +78,7 @@ window_filter::window_filter(const fir_job& job, std::shared_ptr<channel_filter>
     const std::size_t frames = job.window_frames();
     const std::size_t outputs = divide_up(frames, job.decimation);
     const bool is_direct = d_in.channels == 1 && d_shift == 0;
-    const std::string device = d_filter->device();
+    const std::string device = d_filter.device;
 
     // Only what the device reads and writes is pinned.
     d_input = floats(frames * d_in.frame_floats(), is_direct ? device : "cpu");
@@ -147,7 +130,7 @@ const float* window_filter::run(const window& cut)
     const std::size_t parts = d_out.is_complex ? 2 : 1;
     const float* kept = d_result.get() + d_skipped * parts;
     for (int channel = 0; channel < d_in.channels; ++channel) {
-        d_filter->run(channel_of(cut, channel), cut.frames, d_result.get());
+        d_filter.run(channel_of(cut, channel), cut.frames, d_result.get());
         if (d_in.channels == 1)
             return kept;
         const auto copy = d_out.is_complex ? copy_spaced<gr_complex> : copy_spaced<float>;

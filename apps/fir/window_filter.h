@@ -6,26 +6,23 @@
 
 namespace gr::gpudsp::apps {
 
-//! The job's taps on a device, for one channel at a time. Threads take turns.
-class channel_filter
-{
-public:
-    static std::shared_ptr<channel_filter> make(const fir_job& job,
-                                                const std::string& device);
-    virtual ~channel_filter() = default;
+//! The job's taps on a device, for one channel at a time. Copies share it, and take
+//! turns.
+struct channel_filter {
+    static channel_filter make(const fir_job& job, const std::string& device);
 
-    virtual std::string device() const = 0;
+    std::string device;
     //! Filters \p count samples as if zeros came before them.
-    virtual void run(const float* in, std::size_t count, float* out) = 0;
+    std::function<void(const float* in, std::size_t count, float* out)> run;
 };
 
 //! One thread's memory, and the steps that take a window to its outputs.
 class window_filter
 {
 public:
-    window_filter(const fir_job& job, std::shared_ptr<channel_filter> filter);
+    window_filter(const fir_job& job, channel_filter filter);
 
-    std::string device() const { return d_filter->device(); }
+    std::string device() const { return d_filter.device; }
 
     //! Where a window is to be read.
     float* input() const { return d_input.get(); }
@@ -40,7 +37,7 @@ private:
     const float* channel_of(const window& cut, std::size_t channel);
     void shift(std::int64_t first, std::size_t count);
 
-    const std::shared_ptr<channel_filter> d_filter;
+    const channel_filter d_filter;
     const io::stream_layout d_in, d_out;
     const std::size_t d_skipped; //!< The outputs that the overlap gives.
     const double d_shift;

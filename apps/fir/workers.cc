@@ -166,7 +166,7 @@ private:
 std::vector<window_filter> make_workers(const fir_job& job, const std::string& device)
 {
     std::vector filters{ channel_filter::make(job, device) };
-    while (filters.front()->device() == "cpu" && filters.size() < cpu_filters(job))
+    while (filters.front().device == "cpu" && filters.size() < cpu_filters(job))
         filters.push_back(channel_filter::make(job, "cpu"));
 
     std::vector<window_filter> workers;
