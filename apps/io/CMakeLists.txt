@@ -1,6 +1,5 @@
 # Recordings, taps and tables. Only the commands link these, so blocks need no libsndfile.
 add_library(gpudsp_files STATIC
-    capture.cc
     foreign_files.cc
     input_file.cc
     recorder.cc
