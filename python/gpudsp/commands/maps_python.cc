@@ -39,7 +39,7 @@ raw_type(const std::string& path, const std::optional<std::string>& flag)
     if (!format)
         return {};
     const char order = format->is_big_endian ? '>' : '<';
-    const char kind = "fiu"[static_cast<int>(format->kind)];
+    const char kind = static_cast<char>(format->kind);
     return { { fmt::format("{}{}{}", order, kind, format->width), format->is_complex } };
 }
 
