@@ -185,6 +185,7 @@ class TapFiles(qa.CommandCase):
             ("restype,iir\nb,1.0,2.0\na,1.0,0.5\n", "line 1: only an FIR filter"),
             ("restype,fir\n,, # nothing\n", "no row of"),
             ("taps\n", "no numbers"),
+            ("n\n0\n1\n2\n", "line 2: .* --columns"),
             ("0.25\n(0.5)\n", "line 2: .* is not a number"),
             ("h\n\uff10.\uff15\n0.5\n", "line 2: .* is not a number"),
             ('h\n""\n0.5\n', "line 2: .* not finite"),

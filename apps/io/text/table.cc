@@ -53,7 +53,8 @@ bool choose_by_name(const cell_grid& grid,
     const std::size_t with_axes = chosen.size();
     for (const std::string& axis : request.axis_names)
         if (const auto found = only({ axis }, "([_ ");
-            !found.empty() && chosen.size() > 1 && (axis.size() > 1 || found[0] < 3))
+            !found.empty() && (chosen.size() > 1 || with_axes == 1) &&
+            (axis.size() > 1 || found[0] < 3))
             chosen.erase(std::find(chosen.begin(), chosen.end(), found[0]));
     const auto re = only({ "re", "real", "i" }), im = only({ "im", "imag", "q" });
     const bool is_pair = chosen.size() == 2 && !re.empty() && !im.empty();
