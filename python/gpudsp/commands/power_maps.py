@@ -18,7 +18,10 @@ from .command import Failure, say
 
 Shape = tuple[int, int]
 MAX_CELLS, BATCH_CELLS = 2**28, 2**22
-FORMATTED = re.compile(rb"\x93NUMPY|RIFF|RF64|fLaC|(?=[^,\n]*[,\n])(?=(\D*\d){6})[ -~\t\r\n]{16,}\Z")
+# A header, or a table: text with digits and separators.
+FORMATTED = re.compile(
+    rb"\x93NUMPY|RIFF|RF64|fLaC|(?=[^,\n]*[,\n])(?=(\D*\d){6})[ -~\t\r\n]{16,}\Z"
+)
 
 
 @dataclass
