@@ -79,6 +79,11 @@ name_facts name_facts::of(const std::string& path)
         boost::smatch found;
         if (!boost::regex_search(name, found, expand(pattern.expression)))
             continue;
+        // Such as the 4 of 2_4Msps, or the bandwidth in 100MHz_2MHz_8Msps.
+        static const boost::regex part(
+            R"((^|[-_ ])\d{1,4}@_\d+[kKMG]?(Hz|[sS]ps|SPS)|Hz@.[\d.]+\w?Hz)");
+        if (boost::regex_search(found.prefix().str() + '@' + found.str(), part))
+            continue;
         // The extension comes first, as a converted file may have kept its stem.
         auto format = sample_format::of_path(path);
         if (format && !format->is_complex && pattern.type == std::string("c"))

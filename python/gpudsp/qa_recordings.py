@@ -56,14 +56,16 @@ class Case(qa.CommandCase):
 
 
 class MetaSink(Case):
-    def record(self, x, tags=(), detached=False, kind=blocks.GR_FILE_FLOAT, is_complex=True):
+    def record(
+        self, x, tags=(), detached=False, kind=blocks.GR_FILE_FLOAT, is_complex=True, ratio=1
+    ):
         """Each row of `x` is an item. Tags are offsets, keys and values."""
         size = x[0].nbytes
         marks = [gr.tag_utils.python_to_tag((at, pmt.intern(k), v, pmt.PMT_F)) for at, k, v in tags]
         source = blocks.vector_source_b(list(x.tobytes()), False, size, marks)
         path = str(self.folder / "x.dat")
         sink = blocks.file_meta_sink(
-            size, path, 1e6, 1, kind, is_complex, 7000, pmt.make_dict(), detached
+            size, path, 1e6, ratio, kind, is_complex, 7000, pmt.make_dict(), detached
         )
         top = gr.top_block()
         top.connect(source, sink)
@@ -93,6 +95,19 @@ class MetaSink(Case):
                 self.assertEqual((rate, len(captures), self.said), (1e6, 3, ""))
                 date = "2030-01-31T12:00:00.250000000Z" if start == NOON else None
                 self.assertEqual(captures[0].get("datetime"), date)
+
+    def test_a_relative_rate_must_be_given(self):
+        self.record(self.band(), ratio=0.25)
+        self.assertRegex(self.refusal("x.dat"), "Relative Rate.*--rate")
+        self.assertEqual(self.bursts("x.dat --rate 250k")[0][0], 4 * 0.0256)
+
+    def test_a_late_first_time_is_no_gap_and_extracts_count_a_real_one(self):
+        tags = [(10, "rx_time", self.time(NOON, 0)), (51200, "rx_time", self.time(NOON + 1, 0))]
+        self.record(np.tile(self.band(), 2), tags)
+        self.assertEqual([t for t, _ in self.bursts("x.dat --extract cuts")], [0.0256, 1.02561])
+        last = max((self.folder / "cuts").glob("*.sigmf-meta"))
+        index = json.loads(last.read_text())["captures"][0]["core:global_index"]
+        self.assertEqual(index - int(last.name.split("_")[1]), 1_000_010 - 51200)
 
     def test_integers_and_vectors(self):
         x = self.white("s", 30_000).reshape(-1, 2)
@@ -183,6 +198,9 @@ class Names(Case):
             ("baseband_7100000Hz_12-00-00_31-01-2030.cs16", None, 7.1e6, False),
             ("take_433.92MHz_2Msps.cs8", 2e6, 433.92e6, False),
             ("take_2Msps.cs8", 2e6, None, False),
+            ("take_433_92MHz_2Msps.cs8", 2e6, None, False),
+            ("take_100MHz_2MHz_8Msps.cs8", 8e6, None, False),
+            ("take_2_4Msps.cs8", None, None, False),
             ("tone_1kHz.cf32", None, None, False),
             ("a_100M_250km.cf32", None, None, False),
         ):
@@ -303,6 +321,14 @@ class SigMF(Case):
 
 
 class Pipes(Case):
+    def test_a_new_sigmf_log_describes_the_piped_samples(self):
+        data = (self.band().view(np.float32) * 4096).astype("<i2").tobytes()
+        (self.folder / "x.sigmf-data").write_bytes(data)
+        words = "- --format cs16 --rate 1M --freq 433M --log x.sigmf-meta"
+        with self.spawn("gpudsp_scan", *words.split()) as process:
+            process.communicate(data)
+        self.assertEqual(self.bursts("x.sigmf-meta"), [(0.0256, 433.125)])
+
     def start(self, words, **options):
         return self.spawn("gpudsp_scan", *f"- --format cf32 --rate 1M {words}".split(), **options)
 

@@ -82,6 +82,7 @@ class TapFiles(qa.CommandCase):
             '"","V1","V2","V3"\n"1",0.25,-0.5,0.125\n',
             ",h\n5,0.25\n7,-0.5\n8,0.125\n",
             "0,25 -0,5 0,125",
+            "# Generated FIR taps\n0.25 -0.5 0.125",
             "Low-pass at fs = 48000, 3 taps\n0.25\n-0.5\n0.125\n",
             "0.25\n-0.5\n0.125".encode("utf-32"),
             "\ufeffGain \u00b1 \U0001f4c8\r\n0.25\t\u22120.5\t0.125\r\n".encode("utf-16-le"),
@@ -134,6 +135,8 @@ class TapFiles(qa.CommandCase):
         self.assert_read("j,I,Q\n0,1,2\n1,3.5,-1\n2,-0.5,0.25\n", COMPLEX, '"j" is skipped')
         self.assert_read("0.25\n\n-0.5\n0.125\n", REAL, "line 3: the empty or comment line")
         self.assert_read("# b\n0.25\n# a\n-0.5\n0.125\n", REAL, "line 4: the empty or comment")
+        self.assert_read("fs = 8000\n0.25\n-0.5\n0.125\n", REAL, "line 1: .* as a title")
+        self.assert_read("0\n0.25\n-0.5\n0.125\n", [0, *REAL], "line 1: .* pandas")
         self.assert_read(DESIGN + "0.25,-0.5\n", REAL[:2], "ntaps is 3, but 2 follow")
 
     def test_columns_are_chosen_by_the_flag_and_never_by_their_values(self):
@@ -150,10 +153,12 @@ class TapFiles(qa.CommandCase):
     def test_xilinx_coefficients(self):
         for text in (
             "; 3 taps\r\nRadix = 10;\r\nCoefData = 10,\r\n-20,\r\n127; the end\r\n",
+            "radix=10\n;\ncoefdata=10,\n; the middle; or so\n-20,127\n;\n",
             "radix=16;\ncoefficient_width=8;\ncoefdata=\n0a,EC,\n7f;",
             "radix=2; in bits\ncoefficient_width=8;\ncoefdata=00001010 11101100 01111111;",
         ):
             self.assert_read(text, [10, -20, 127], name="h.coe")
+        self.assert_not_read("coefdata=\n1;\n2;", "line 3: .* semicolon", "h.coe")
         self.assert_not_read("radix=16;\ncoefdata=0a,ec;", "line 2: .*coefficient_width", "h.coe")
 
     def test_what_is_ambiguous_or_wrong_is_refused_by_line(self):
@@ -185,6 +190,14 @@ class TapFiles(qa.CommandCase):
             ("restype,iir\nb,1.0,2.0\na,1.0,0.5\n", "line 1: only an FIR filter"),
             ("restype,fir\n,, # nothing\n", "no row of"),
             ("taps\n", "no numbers"),
+            *(
+                (f"{first}\n0.2\n", "line 1: .* not a number")
+                for first in ("\u20130.1", "'-1e-3", "=1/4")
+            ),
+            ("taps: 0.1 0.2 0.3\n0.4 0.5 0.6", "line 1: .* not a number"),
+            ("# FIR filter coefficients\n0.1 0.2 0.3\n0.4 0.5 0.6", "line 2: .* --columns"),
+            ("[1 0.1\n 2 0.5\n 3 0.2]", "line 1: .* --columns"),
+            ("0,0.1,\n1,0.2,\n2,0.3", "line 1: .* --columns"),
             ("n\n0\n1\n2\n", "line 2: .* --columns"),
             ("0.25\n(0.5)\n", "line 2: .* is not a number"),
             ("h\n\uff10.\uff15\n0.5\n", "line 2: .* is not a number"),

@@ -92,6 +92,14 @@ bool has_own_time(const segment& last, const segment& next)
            std::abs(seconds * last.rate - static_cast<double>(items)) > 0.5;
 }
 
+//! Without tags the sink counts from 0, and scales its times but not its rate.
+bool has_relative_rate(const std::vector<segment>& all)
+{
+    return all.size() > 1 && all[0].seconds + all[0].fraction == 0 &&
+           all[1].seconds < first_date && has_own_time(all[0], all[1]) &&
+           (all.size() == 2 || has_own_time(all[1], all[2]));
+}
+
 void stamp(capture& place, const segment& header, double rate)
 {
     const double index = std::round((header.seconds + header.fraction) * rate);
@@ -178,6 +186,12 @@ open_meta(const std::string& path, const recording_hints& hints, const warning_s
                         first.item_bytes,
                         max_file_channels,
                         format.name()));
+
+    if (!hints.rate && has_relative_rate(segments))
+        data->fail(fmt::format(
+            "its times do not advance at its rate of {}, as when the sink had a "
+            "Relative Rate; give the true one with --rate",
+            first.rate));
 
     std::vector<capture> captures;
     std::uint64_t frame = 0;

@@ -5,8 +5,7 @@
 namespace gr::gpudsp::io {
 namespace {
 
-using boost::regex;
-using boost::regex_search;
+using boost::regex, boost::regex_search;
 
 //! Without quotes, and without the empty cells at the end.
 word_list split(const std::string& text, char separator)
@@ -74,7 +73,8 @@ cell_grid split_table(const text_file& file, const table_request& request)
     // A spoilt, missing or assigned first value, which must not pass for a title.
     static const regex spoilt(
         R"((?i)\A[\s",;]*([-+.(]*\d|#|\xef\xbc|\S\S?\.\d|(n/?a|null|none|-|\?)[\s",;]*$))"
-        R"(|=\s*[-+.\de]+(,|[,\s]+[-+.\d][-+.\de,\s]*)\s*$)");
+        R"(|(=|: )\s*[-+.\de]+(,|[,\s]+[-+.\d][-+.\de,\s]*)\s*$|\A[^a-z]*\d(e?[^a-z])*\z)"),
+        assigns(R"((=|: )\s*[-+.\d]+\s*\z)");
     cell_grid grid{ {}, {}, separator_of(file, request) };
     word_list last;
     for (std::size_t i = file.lines.size(); i > 0 && last.empty(); --i)
@@ -91,23 +91,23 @@ cell_grid split_table(const text_file& file, const table_request& request)
                 (is_first || cells.size() == last.size() || cells[0].empty());
             if (!is_first && (is_data ? !cells[0].empty() : !has_corner) &&
                 regex_search(code, spoilt))
-                file.fail(
-                    number, "{} is not a number; a title needs a # before it", code);
+                file.fail(number, "{} is not a number; begin a title with #", code);
             if (is_data && cells != last && grid.names.empty() &&
                 (is_first ? cells.size() > 2 && are_default_names(cells, 0)
                           : is_number(last[0])))
                 file.fail(number,
                           "this row may label the columns: delete it and give --columns, "
                           "or, if it is data, begin it with a number such as 0.0");
+            if (!is_data && regex_search(code, assigns))
+                file.tell(number, "it is skipped as a title, with its number");
             // The names are in the nearest title that has enough, or else in a comment.
             const bool is_comment = cells.empty() && grid.names.empty();
-            const std::string title =
-                is_comment ? boost::trim_left_copy_if(comment, boost::is_any_of("#%/"))
-                           : code;
-            const word_list names = split(boost::to_lower_copy(title), grid.separator);
+            std::string title = boost::to_lower_copy(is_comment ? comment : code);
+            title.erase(0, title.find_first_not_of("#%/"));
+            const word_list names = split(title, grid.separator);
             if (!is_data &&
                 (names.size() == last.size() ||
-                 (names.size() > last.size() && grid.separator != ' ' && !is_comment &&
+                 (names.size() > 1 && grid.separator != ' ' && !is_comment &&
                   last.size() == 1 &&
                   file.lines[number].code.find(grid.separator) != std::string::npos)))
                 grid.names = names;
@@ -118,7 +118,7 @@ cell_grid split_table(const text_file& file, const table_request& request)
             continue;
         if (!grid.rows.empty() && grid.rows.back().first + 1 < number &&
             grid.rows.back().first + 1 == grid.rows[0].first + grid.rows.size())
-            file.warn(file.at(number) + "the empty or comment line above is skipped");
+            file.tell(number, "the empty or comment line above is skipped");
         last_continued = boost::ends_with(boost::trim_right_copy(code), ",");
         continued += last_continued;
         grid.rows.emplace_back(number, std::move(cells));
@@ -183,9 +183,9 @@ cell_grid split_cells(const text_file& file, const table_request& request)
         R"((?:\A|=|array\()\s*([\[{]\s*(?:$|[-+.\d\[{])|\([-+.\de]+, ))"),
         octave(R"(\A# (ndims: |type: (?!(global |float |complex )*(matrix|scalar))))"),
         starts_data(R"(\A\s*[-+.\d])");
-    int variables = 0;
+    bool has_type = false;
     for (const auto& [number, code, comment] : file.lines)
-        if ((variables += boost::starts_with(comment, "# type: ")) > 1 ||
+        if ((boost::starts_with(comment, "# type: ") && std::exchange(has_type, true)) ||
             (!comment.empty() && regex_search(comment, octave)))
             file.fail(number, "only one variable of plain rows is read; use dlmwrite");
     for (const auto& [number, code, comment] : file.lines) {

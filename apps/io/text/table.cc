@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// Chooses a table's columns by their names or by --columns, and reads their numbers.
-
 #include "io/text/text.h"
-#include <boost/range/algorithm_ext.hpp>
 #include <set>
 
 namespace gr::gpudsp::io {
@@ -48,20 +45,22 @@ bool choose_by_name(const cell_grid& grid,
         }
         return found.size() == 1 ? found : column_list{};
     };
-    if (const column_list data = only(request.data_names); !data.empty())
-        chosen = data;
-    const std::size_t with_axes = chosen.size();
+    const column_list all = chosen, data = only(request.data_names);
     for (const std::string& axis : request.axis_names)
         if (const auto found = only({ axis }, "([_ ");
-            !found.empty() && (chosen.size() > 1 || with_axes == 1) &&
+            !found.empty() && (chosen.size() > 1 || all.size() == 1) &&
             (axis.size() > 1 || found[0] < 3))
             chosen.erase(std::find(chosen.begin(), chosen.end(), found[0]));
     const auto re = only({ "re", "real", "i" }), im = only({ "im", "imag", "q" });
     const bool is_pair = chosen.size() == 2 && !re.empty() && !im.empty();
-    if (is_pair)
-        chosen = { re[0], im[0] };
-    else if (grid.separator == ' ' && with_axes > 2 && chosen.size() < with_axes)
-        chosen.clear(); // A title such as "range doppler map" would pass for names.
+    // Between spaces, a title such as "range doppler map" would pass for names.
+    const bool is_prose = grid.separator == ' ' && !is_pair;
+    if (is_prose && grid.rows.size() == 1)
+        chosen = all;
+    else if (is_prose && all.size() > 2 && chosen != (data.empty() ? all : data))
+        chosen.clear();
+    else if (is_pair || !data.empty())
+        chosen = is_pair ? column_list{ re[0], im[0] } : data;
     return is_pair;
 }
 
@@ -74,37 +73,41 @@ text_table read_table(const text_file& file, const table_request& request)
     if (rows.empty())
         throw std::runtime_error(file.path + ": it holds no numbers");
     const bool is_open = request.columns.empty(), is_named = !grid.names.empty();
-    if (grid.may_be_wrapped && request.is_list && is_open) {
-        for (auto row = rows.begin() + 1; row != rows.end(); ++row)
-            boost::push_back(rows[0].second, row->second);
+    word_list& top = rows[0].second;
+    if (top == word_list{ "0" } && !is_named && rows.size() > 1 &&
+        boost::contains(rows[1].second[0], "."))
+        file.tell(rows[0].first, "0 is read as a value, not as pandas's name");
+    const bool is_two_wide = top.size() == 2 && !boost::ends_with(top[0], "j");
+    if (grid.may_be_wrapped && request.is_list && is_open && !is_two_wide) {
+        for (std::size_t row = 1; row < rows.size(); ++row)
+            top.insert(top.end(), rows[row].second.begin(), rows[row].second.end());
         rows.resize(1);
     }
 
     // A leading column without a name is pandas's index, or a spreadsheet's margin.
-    const std::size_t width = (is_named ? grid.names : rows[0].second).size();
+    const word_list& head = is_named ? grid.names : top;
+    const std::size_t width = head.size();
     column_list chosen;
     for (std::size_t c = 0; c < width; ++c)
-        if (!chosen.empty() ||
-            (is_named ? !grid.names[c].empty()
-                      : !rows[0].second[c].empty() || !rows.back().second[0].empty()))
+        if (!chosen.empty() || !head[c].empty() ||
+            (!is_named && !rows.back().second[0].empty()))
             chosen.push_back(c);
-    std::set<std::size_t> skipped(chosen.begin(), chosen.end());
+    const column_list offered = chosen;
     if (!is_open)
         chosen = by_flag(request.columns, grid.names, width);
     const bool is_pair = is_open ? is_named && choose_by_name(grid, request, chosen)
                                  : request.is_list && chosen.size() == 2;
-    const bool is_matrix =
-        !request.is_list && (!is_open || (chosen.size() > 2 && !grid.may_be_wrapped));
-    if (chosen.empty() ||
-        !(chosen.size() == 1 || is_matrix || is_pair || rows.size() == 1))
+    const bool is_wide = !is_open || (chosen.size() > 2 && !grid.may_be_wrapped);
+    const bool is_clear = (is_wide && !request.is_list) || is_pair || rows.size() == 1;
+    if (chosen.empty() || (chosen.size() > 1 && !is_clear))
         file.fail(rows[0].first,
                   "any column may hold the data; give --columns, or name one {}, or two "
                   "re and im, in a line above (decimal commas need quotes or semicolons)",
                   request.data_names[0]);
-    for (const std::size_t column : chosen)
-        skipped.erase(column);
-    for (const std::size_t c : is_open ? skipped : std::set<std::size_t>())
-        file.warn(file.path + ": the column \"" + grid.names[c] + "\" is skipped");
+    const std::set<std::size_t> kept(chosen.begin(), chosen.end());
+    for (const std::size_t c : offered)
+        if (is_open && kept.count(c) == 0)
+            file.warn(file.path + ": the column \"" + grid.names[c] + "\" is skipped");
 
     text_table table{ {}, is_pair ? 1 : chosen.size(), is_pair };
     if (rows.size() * table.columns > std::size_t{ 1 } << request.limit_bits)

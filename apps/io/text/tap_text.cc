@@ -8,6 +8,7 @@ namespace gr::gpudsp::io {
 //! Xilinx writes `keyword = values;`, and a comment after the semicolon.
 static tap_list read_coe(const text_file& file)
 {
+    static const boost::regex ends_statement(R"(\A\s*([^;\s].*;|;\s*\z))");
     tap_list list;
     std::string keyword;
     double radix = 10, width = 0;
@@ -19,6 +20,8 @@ static tap_list read_coe(const text_file& file)
             const bool is_tap =
                 keyword == "coefdata" || boost::ends_with(keyword, "_vector");
             auto value = to_number(word);
+            if (keyword.empty() && value)
+                file.fail(line, "{} follows the semicolon that ends a list", word);
             if (word.empty() || keyword.empty()) {
                 keyword += word;
                 continue;
@@ -27,7 +30,7 @@ static tap_list read_coe(const text_file& file)
                 char* end = nullptr;
                 const double bits = std::strtoull(&word[0], &end, radix == 2 ? 2 : 16);
                 if ((radix != 2 && radix != 16) || *end != '\0' ||
-                    !(bits < std::exp2(width) && width > 0))
+                    bits >= std::exp2(width) || width <= 0)
                     file.fail(line, "{} must fit the radix and coefficient_width", word);
                 value = bits - (bits < std::exp2(width - 1) ? 0 : std::exp2(width));
             }
@@ -38,7 +41,7 @@ static tap_list read_coe(const text_file& file)
             else if (boost::ends_with(keyword, "radix") || keyword == "coefficient_width")
                 (keyword.back() == 'x' ? radix : width) = value.value_or(0).real();
         }
-        if (text.size() < code.size() && !boost::trim_copy(text).empty())
+        if (boost::regex_search(code, ends_statement))
             keyword.clear();
     }
     return list;
@@ -81,9 +84,8 @@ tap_list read_text_taps(const std::string& path,
                           "coeffs", "coefficient", "coefficients" };
     const word_list axes{ "t", "time", "n", "k", "j", "index", "sample" };
     text_table table = read_table(file, { true, data, axes, 22, columns });
-    if (count > 0 && count != table.values.size())
-        warn(fmt::format(
-            "{}: ntaps is {}, but {} follow", path, count, table.values.size()));
+    if (const std::size_t found = table.values.size(); count > 0 && count != found)
+        warn(fmt::format("{}: ntaps is {}, but {} follow", path, count, found));
     return { std::move(table.values), table.is_complex, rate };
 }
 

@@ -15,8 +15,6 @@ using word_list = std::vector<std::string>;
 
 //! A text file as lines, in which no number has spaces or parentheses.
 struct text_file {
-    text_file(std::string name, warning_sink warnings);
-
     struct line {
         std::size_t number;
         std::string code, comment;
@@ -25,7 +23,9 @@ struct text_file {
     const warning_sink warn;
     std::vector<line> lines;
 
-    std::string at(std::size_t line) const;
+    text_file(std::string name, warning_sink warnings);
+    //! Gives a warning that names the line.
+    void tell(std::size_t line, const std::string& text) const;
     //! Throws std::runtime_error. `{}` in \p cause stands for the start of \p text.
     [[noreturn]] void
     fail(std::size_t line, std::string cause, std::string_view text = {}) const;
@@ -56,6 +56,7 @@ struct text_table {
     std::size_t columns;
     bool is_complex;
 };
+//! Chooses the columns by their names or by --columns, and reads their numbers.
 text_table read_table(const text_file& file, const table_request& request);
 
 } // namespace gr::gpudsp::io

@@ -41,8 +41,7 @@ text_file::text_file(std::string name, warning_sink warnings)
           "$1" }
     };
     std::string text = read_text(input_file(path));
-    boost::replace_all(text, "\r\n", "\n");
-    std::replace(text.begin(), text.end(), '\r', '\n');
+    text = boost::regex_replace(text, boost::regex("\r\n?"), "\n");
     if (boost::regex_search(text, boost::regex("^# type: [a-z ]*complex"))) // Octave.
         text = boost::regex_replace(text, boost::regex(R"(\((\S+),(\S+)\))"), "$1+$2j");
 
@@ -66,15 +65,15 @@ text_file::text_file(std::string name, warning_sink warnings)
     }
 }
 
-std::string text_file::at(std::size_t line) const
+void text_file::tell(std::size_t line, const std::string& text) const
 {
-    return fmt::format("{}, line {}: ", path, line);
+    warn(fmt::format("{}, line {}: {}", path, line, text));
 }
 
 void text_file::fail(std::size_t line, std::string cause, std::string_view text) const
 {
     boost::replace_first(cause, "{}", fmt::format("\"{}\"", text.substr(0, 40)));
-    throw std::runtime_error(at(line) + cause);
+    throw std::runtime_error(fmt::format("{}, line {}: {}", path, line, cause));
 }
 
 std::optional<std::complex<double>> to_number(std::string_view text)

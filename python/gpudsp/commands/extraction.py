@@ -101,10 +101,13 @@ class Extractor:
         source, start = self._source, burst["sample_start"]
         if not isinstance(source, Player):
             return round(seconds_into(source, burst) * source.samp_rate)
-        for capture in reversed(source.recording.captures):
-            if capture.start <= start and capture.radio_index is not None:
-                return int(capture.radio_index + start - capture.start)
-        return int(start)
+        passed = [p for p in zip(source.recording.captures, source.changes) if p[0].start <= start]
+        capture, base = next((p for p in passed[::-1] if p[0].radio_index is not None), passed[0])
+        latest = passed[-1][1]
+        between = max(
+            round((latest.time - base.time) * source.samp_rate), latest.sample - base.sample
+        )
+        return int((capture.radio_index or 0) + between + start - latest.sample)
 
     def _write(self, burst: Fields, samples: Samples, center_freq: float) -> None:
         capture: Fields = {

@@ -157,6 +157,9 @@ PYBIND11_MODULE(_files, module)
     using namespace py::literals;
     py::register_local_exception_translator(translate);
     bind_maps(module);
+    module.def("sigmf_type", [](const std::string& flag) {
+        return io::sample_format::of_flag("--format", flag).sigmf_name();
+    });
     py::class_<iq_file>(module, "IqFile", "One complex channel of a sample file.")
         .def(py::init<const std::string&,
                       const std::optional<std::string>&,

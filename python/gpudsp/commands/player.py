@@ -72,8 +72,10 @@ class Player:
 def _changes_in(captures: list[Capture], samp_rate: float, tuning: float | None) -> list[Change]:
     changes: list[Change] = []
     indexed = first = captures[0]  # The latest capture that has a radio_index, and its time.
-    time = indexed_time = first.time or Fraction(0)
     center_freq, rate = 0.0, Fraction(samp_rate)
+    # A recording that began between two of the radio's tags is dated back from the first.
+    dates = (c.time - c.start / rate for c in captures if c.time and c.radio_index is None)
+    time = indexed_time = first.time if first.time is not None else next(dates, Fraction(0))
     for before, capture in zip([first, *captures], captures):
         time += (capture.start - before.start) / rate
         doubt = max(capture.time_resolution, before.time_resolution)
