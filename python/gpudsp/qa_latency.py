@@ -45,14 +45,15 @@ class Latency(qa.Case):
         self.assertLess(self.delay_of(fork, join, top), 10)
 
     def items_per_call(self, top, block):
-        """Once the queues have grown to the stream's rate."""
+        """Once the queues have grown to the stream's rate. Also returns that rate."""
         self.start(top)
         marks = []
         for items in 50_000_000, 150_000_000:
             self.seconds_until(lambda items=items: block.nitems_read(0) > items, 60)
-            marks.append((block.nitems_read(0), block.stats()["calls"]))
+            marks.append((block.nitems_read(0), block.stats()["calls"], time.monotonic()))
         top.stop()
-        return np.divide(*np.subtract(marks[1], marks[0]))
+        items, calls, seconds = np.subtract(marks[1], marks[0])
+        return items / calls, items / seconds
 
     def test_a_fast_stream_is_taken_in_batches_whatever_joins_it(self):
         for joined in None, "an unrelated stream", "a sibling", "a sibling behind a stock fork":
@@ -65,7 +66,9 @@ class Latency(qa.Case):
                 top.connect(second, *(blocks.copy(4) for _ in first), other, (join, 1))
             with self.subTest(joined):
                 minimum = 40_000 if block.device() == "cpu" else 1_000_000
-                self.assertGreater(self.items_per_call(top, block), minimum)
+                batch, rate = self.items_per_call(top, block)
+                # Queues are sized in time, so a slow host has smaller batches.
+                self.assertGreater(batch, min(minimum, 0.005 * rate))
 
     def test_a_lagging_bypass_does_not_make_each_call_wait(self):
         for lag, ours_in_bypass in itertools.product((14_000, 16_000, 30_000), (False, True)):
@@ -83,7 +86,7 @@ class Latency(qa.Case):
             top, block = gr.top_block(), gpudsp.fir_filter_fff(1, np.ones(100_000))
             block.set_max_latency(1)
             top.connect(blocks.null_source(4), before, block, blocks.null_sink(4))
-            self.assertGreater(self.items_per_call(top, block), 1_000_000)
+            self.assertGreater(self.items_per_call(top, block)[0], 1_000_000)
 
     def test_a_starved_or_blocked_block_uses_no_processor(self):
         top, starved, blocked = gr.top_block(), passing(), passing()

@@ -5,6 +5,7 @@ import importlib.util
 import json
 import os
 import pty
+import re
 import resource
 import signal
 
@@ -202,8 +203,9 @@ class Scan(qa.CommandCase):
         process = self.spawn("gpudsp_scan", *words.split(), stdout=terminal, stderr=terminal)
         os.close(terminal)
         with open(screen) as shown:
-            for _ in range(5):
-                shown.readline()
+            rows = (line for line in shown if re.match(r" *[\d.]+ ", line))  # Not the messages.
+            for _ in range(4):
+                next(rows)
         process.send_signal(signal.SIGHUP)
         self.assertEqual(process.wait(60), 0)
         log = json.loads((self.folder / "a.sigmf-meta").read_text())
