@@ -1,5 +1,4 @@
 gpudsp_sources(
-    channel_bank_ccf_impl.cc
     channel_mixer_cpu.cc
     channel_mixer_cuda.cu
     convolution_2d_cpu.cc
@@ -18,11 +17,10 @@ gpudsp_sources(
     fir_stream.cc
     fir_tiled_cpu.cc
     fir_tiled_cuda.cu
-    freq_xlating_fir_filter_impl.cc
     samples.cc
     single_pole_cpu.cc
     single_pole_cuda.cu
     single_pole_iir_filter_impl.cc
-    tuner.cc)
+    translating_filter_impl.cc)
 
 gpudsp_suite(qa_fir_stream cpu test cuda small)
