@@ -4,7 +4,6 @@ gpudsp_sources(
     convolution_2d_cpu.cc
     convolution_2d_cuda.cu
     filter_2d_impl.cc
-    fir_design.cc
     fir_direct_cpu.cc
     fir_direct_cuda.cu
     fir_filter_impl.cc
