@@ -11,7 +11,7 @@
 namespace gr::gpudsp {
 namespace {
 
-//! A line for each record. Several writers take turns, a message at a time.
+//! A line of JSON for each record. Several writers take turns, a message at a time.
 class text_log : public log_file
 {
 public:
@@ -42,21 +42,12 @@ protected:
 
 private:
     virtual void read_header() {}
-    virtual void write_record(const record& entry) = 0;
-
-    std::size_t d_size_left = 0; //!< Any other size shows another writer.
-};
-
-class jsonl_log final : public text_log
-{
-public:
-    using text_log::text_log;
-
-private:
-    void write_record(const record& entry) override
+    virtual void write_record(const record& entry)
     {
         d_file.write(entry.dump(-1, ' ', false, record::error_handler_t::replace) + '\n');
     }
+
+    std::size_t d_size_left = 0; //!< Any other size shows another writer.
 };
 
 class csv_log final : public text_log
@@ -177,7 +168,7 @@ log_file::open(const std::string& path, log_mode mode, double samp_rate)
     if (boost::iends_with(path, ".csv"))
         return std::make_unique<csv_log>(path, mode);
     if (boost::iends_with(path, ".jsonl"))
-        return std::make_unique<jsonl_log>(path, mode);
+        return std::make_unique<text_log>(path, mode);
     require(boost::iends_with(path, ".sigmf-meta"),
             "path",
             '"' + path + '"',
