@@ -6,7 +6,6 @@
 #include <gnuradio/gpudsp/system_info.h>
 #include <gnuradio/logger.h>
 #include <gnuradio/prefs.h>
-#include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <charconv>
@@ -20,16 +19,14 @@ constexpr unsigned help_columns = 88;
 
 std::string quoted(const std::string& text) { return '"' + text + '"'; }
 
-//! The finite number that \p text begins with, and the rest.
-std::optional<std::pair<double, std::string>> leading_number(const std::string& text)
+//! NaN unless all of \p text is a number.
+double number_in(std::string_view text)
 {
-    const char* end = text.data() + text.size();
     const bool has_plus = text.size() > 1 && text[0] == '+' && text[1] != '-';
-    double value = 0;
-    const auto [rest, problem] = std::from_chars(text.data() + has_plus, end, value);
-    if (problem != std::errc() || !std::isfinite(value))
-        return {};
-    return std::pair(value, std::string(rest, end));
+    double value = NAN;
+    return std::from_chars(text.data() + has_plus, text.end(), value).ptr == text.end()
+               ? value
+               : NAN;
 }
 
 } // namespace
@@ -128,45 +125,32 @@ bool leaves_device_open(const command& call)
 
 double to_number(const std::string& flag, const std::string& text)
 {
-    const auto number = leading_number(text);
-    if (!number || !number->second.empty())
-        refuse(flag, quoted(text), "be a finite number");
-    return number->first;
+    require(std::isfinite(number_in(text)), flag, quoted(text), "be a finite number");
+    return number_in(text);
 }
 
 double to_hertz(const std::string& flag, const std::string& text)
 {
-    static const std::map<std::string, double> multiples{
-        { "", 1 }, { "k", 1e3 }, { "K", 1e3 }, { "M", 1e6 }, { "G", 1e9 }
+    static const std::map<char, double> multiples{
+        { 'k', 1e3 }, { 'K', 1e3 }, { 'M', 1e6 }, { 'G', 1e9 }
     };
-    auto number = leading_number(text);
-    if (number && boost::iends_with(number->second, "Hz"))
-        number->second.resize(number->second.size() - 2);
-    if (!number || multiples.count(number->second) == 0 ||
-        !std::isfinite(number->first * multiples.at(number->second)))
+    const std::size_t length = text.size() - (boost::iends_with(text, "Hz") ? 2 : 0);
+    const bool has_prefix = length > 0 && multiples.count(text[length - 1]) > 0;
+    const double hertz = number_in(text.substr(0, length - has_prefix)) *
+                         (has_prefix ? multiples.at(text[length - 1]) : 1);
+    if (!std::isfinite(hertz))
         refuse(flag, quoted(text), "be a frequency such as 440, 12.5k, 56M or 2.4G");
-    return number->first * multiples.at(number->second);
+    return hertz;
 }
 
 int to_count(const std::string& flag, const std::string& text, int minimum, int maximum)
 {
-    const auto number = leading_number(text);
-    if (!number || !number->second.empty() || number->first < minimum ||
-        number->first > maximum || number->first != std::floor(number->first))
-        refuse(flag,
-               quoted(text),
-               fmt::format("be a whole number from {} to {}", minimum, maximum));
-    return static_cast<int>(number->first);
-}
-
-std::size_t to_choice(const std::string& flag,
-                      const std::string& text,
-                      const std::vector<std::string>& words)
-{
-    const auto found = std::find(words.begin(), words.end(), text);
-    if (found == words.end())
-        refuse(flag, quoted(text), "be one of " + boost::join(words, ", "));
-    return static_cast<std::size_t>(found - words.begin());
+    const double number = number_in(text);
+    require(number >= minimum && number <= maximum && number == std::floor(number),
+            flag,
+            quoted(text),
+            fmt::format("be a whole number from {} to {}", minimum, maximum));
+    return static_cast<int>(number);
 }
 
 } // namespace gr::gpudsp::apps

@@ -58,9 +58,5 @@ double to_number(const std::string& flag, const std::string& text);
 //! Takes k, M or G after the number, and then Hz.
 double to_hertz(const std::string& flag, const std::string& text);
 int to_count(const std::string& flag, const std::string& text, int minimum, int maximum);
-//! The position of \p text among \p words.
-std::size_t to_choice(const std::string& flag,
-                      const std::string& text,
-                      const std::vector<std::string>& words);
 
 } // namespace gr::gpudsp::apps

@@ -8,25 +8,23 @@
 
 namespace gr::gpudsp::apps {
 
-//! Which part of the full convolution is kept.
-enum class fir_length { same, full, causal };
-
 //! What gpudsp_fir is to compute, and the sizes that follow from it.
 struct fir_job {
     io::stream_layout input;
     io::tap_list filter;
     int decimation = 1;
     double shift = 0; //!< The frequency that is shifted to zero, in cycles per sample.
-    fir_length length = fir_length::same;
+    std::string length =
+        "same"; //!< The part of the convolution that is kept, as --length.
 
     //! Whether the samples are complex when they reach the taps.
     bool filters_complex() const { return input.is_complex || shift != 0; }
 
     std::size_t past() const { return filter.taps.size() - 1; }
     //! The first sample of the full convolution that is kept.
-    std::size_t start() const { return length == fir_length::same ? past() / 2 : 0; }
+    std::size_t start() const { return length == "same" ? past() / 2 : 0; }
     //! The zeros that follow the input.
-    std::size_t tail() const { return length == fir_length::full ? past() : start(); }
+    std::size_t tail() const { return length == "full" ? past() : start(); }
 
     //! Frames before a window's first output; a multiple of the decimation.
     std::size_t overlap() const

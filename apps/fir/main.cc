@@ -59,8 +59,9 @@ fir_job job_from(const command& call, const io::stream_layout& input, double shi
     job.input = input;
     job.decimation =
         to_count("--decimate", call.text("decimate", "1"), 1, max_decimation);
-    job.length = static_cast<fir_length>(
-        to_choice("--length", call.text("length", "same"), { "same", "full", "causal" }));
+    job.length = call.text("length", job.length);
+    if (job.length != "same" && job.length != "full" && job.length != "causal")
+        refuse("--length", '"' + job.length + '"', "be one of same, full, causal");
     if (shift_hertz != 0) {
         if (input.rate == 0)
             throw std::invalid_argument("--shift needs the sample rate, which the input "

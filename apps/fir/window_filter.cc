@@ -52,15 +52,13 @@ void copy_spaced(const float* from,
 channel_filter channel_filter::make(const fir_job& job, const std::string& device)
 {
     const std::vector<gr_complex>& taps = job.filter.taps;
-    if (job.filters_complex() && job.filter.is_complex)
+    if (job.filters_complex()) // The kernel sees for itself whether its taps are real.
         return typed_filter<gr_complex, gr_complex>(taps, job.decimation, device);
     if (job.filter.is_complex)
         return typed_filter<float, gr_complex>(taps, job.decimation, device);
 
     std::vector<float> real(taps.size());
     volk_32fc_deinterleave_real_32f(real.data(), taps.data(), taps.size());
-    if (job.filters_complex())
-        return typed_filter<gr_complex, gr_complex>(real, job.decimation, device);
     return typed_filter<float, float>(real, job.decimation, device);
 }
 
@@ -112,14 +110,11 @@ const float* window_filter::channel_of(const window& cut, std::size_t channel)
         return input();
     const std::size_t step = d_in.frame_floats();
     float* to = d_channel.get();
-    if (d_in.is_complex) {
-        copy_spaced<gr_complex>(input() + 2 * channel, step, to, 2, cut.frames);
-    } else if (d_shift != 0) {
+    const std::size_t parts = d_in.is_complex ? 2 : 1, to_step = d_shift != 0 ? 2 : parts;
+    if (to_step > parts) // Real samples become complex ones.
         std::fill_n(to, 2 * cut.frames, 0);
-        copy_spaced<float>(input() + channel, step, to, 2, cut.frames);
-    } else {
-        copy_spaced<float>(input() + channel, step, to, 1, cut.frames);
-    }
+    const auto copy = d_in.is_complex ? copy_spaced<gr_complex> : copy_spaced<float>;
+    copy(input() + channel * parts, step, to, to_step, cut.frames);
     if (d_shift != 0)
         shift(cut.first, cut.frames);
     return to;

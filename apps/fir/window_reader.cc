@@ -26,16 +26,15 @@ window_reader::window_reader(std::unique_ptr<io::recording> input, const fir_job
 
 std::size_t window_reader::read(float* frames, std::size_t maximum)
 {
-    if (!d_zeros_left) {
-        if (const std::size_t got = d_input->read(frames, maximum); got > 0) {
-            d_has_begun = true;
-            return got;
-        }
-        d_zeros_left = d_has_begun ? d_tail : 0;
+    if (const std::size_t got = d_has_ended ? 0 : d_input->read(frames, maximum);
+        got > 0) {
+        d_zeros_left = d_tail;
+        return got;
     }
-    const std::size_t zeros = std::min(maximum, *d_zeros_left);
+    d_has_ended = true;
+    const std::size_t zeros = std::min(maximum, d_zeros_left);
     std::fill_n(frames, zeros * d_floats, 0);
-    *d_zeros_left -= zeros;
+    d_zeros_left -= zeros;
     return zeros;
 }
 
@@ -56,7 +55,7 @@ window window_reader::next(float* frames)
     // Each window refilters its overlap, so wait about that long for more from a pipe.
     const auto deadline = clock::now() + d_overlap * d_floats * filtering_time;
     const auto is_ready = [&] {
-        return d_zeros_left ||
+        return d_has_ended ||
                d_input->is_ready(std::chrono::duration_cast<std::chrono::milliseconds>(
                    deadline - clock::now()));
     };

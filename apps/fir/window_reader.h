@@ -34,8 +34,8 @@ private:
     const std::size_t d_floats, d_overlap, d_capacity, d_decimation, d_tail;
     std::int64_t d_first;
     std::vector<float> d_carried; //!< The next window's frames that are read already.
-    bool d_has_begun = false;
-    std::optional<std::size_t> d_zeros_left; //!< Once the input has ended.
+    bool d_has_ended = false;
+    std::size_t d_zeros_left = 0; //!< None follow an empty input.
 };
 
 } // namespace gr::gpudsp::apps

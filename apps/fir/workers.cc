@@ -4,9 +4,10 @@
 #include "command.h"
 
 #include <sched.h>
-#include <chrono>
+#include <atomic>
 #include <condition_variable>
 #include <cstring>
+#include <future>
 #include <thread>
 #include <utility>
 
@@ -81,30 +82,24 @@ public:
 
     void work(window_filter& filter)
     {
-        std::exception_ptr failure;
         try {
             while (pass_one(filter)) {
             }
+            if (--d_working == 0)
+                d_end.set_value();
         } catch (const std::exception&) {
-            failure = std::current_exception();
+            const std::lock_guard lock(d_mutex);
+            if (!std::exchange(d_has_failed, true))
+                d_end.set_exception(std::current_exception());
+            d_changed.notify_all();
         }
-        const std::lock_guard lock(d_mutex);
-        if (!d_failure)
-            d_failure = failure;
-        --d_working;
-        d_changed.notify_all();
     }
 
     std::uint64_t await(const std::function<void(std::uint64_t)>& report)
     {
-        std::unique_lock lock(d_mutex);
-        const auto has_ended = [this] {
-            return d_working == 0 || (d_failure && !d_is_writing);
-        };
-        while (!d_changed.wait_for(lock, 100ms, has_ended))
+        while (d_ended.wait_for(100ms) == std::future_status::timeout)
             report(d_frames);
-        if (d_failure)
-            std::rethrow_exception(d_failure);
+        d_ended.get();
         return d_frames;
     }
 
@@ -122,23 +117,13 @@ private:
         const bool is_sound = are_finite(frames, cut.outputs * filter.output_floats());
 
         std::unique_lock lock(d_mutex);
-        d_changed.wait(lock, [&] { return d_failure || d_windows_written == turn; });
-        if (d_failure)
+        d_changed.wait(lock, [&] { return d_has_failed || d_windows_written == turn; });
+        if (d_has_failed)
             return false;
         if (!is_sound && !std::exchange(d_has_warned, true))
             d_warn("some outputs are NaN or infinite. One such input spoils its "
                    "neighbours, by FFT thousands of them; is the input's type right?");
-        d_is_writing = true;
-        lock.unlock();
-        try {
-            d_output.write(frames, cut.outputs);
-        } catch (const std::exception&) {
-            lock.lock();
-            d_is_writing = false;
-            throw;
-        }
-        lock.lock();
-        d_is_writing = false;
+        d_output.write(frames, cut.outputs);
         d_frames += cut.outputs;
         ++d_windows_written;
         d_changed.notify_all();
@@ -151,14 +136,15 @@ private:
 
     std::mutex d_mutex;
     std::condition_variable d_changed;
-    io::recorder& d_output; //!< Not touched after a failure.
+    io::recorder& d_output; //!< Written under the lock, and not after a failure.
     const io::warning_sink d_warn;
-    bool d_has_warned = false;
-    bool d_is_writing = false;
+    bool d_has_warned = false, d_has_failed = false;
     std::uint64_t d_windows_written = 0;
-    std::uint64_t d_frames = 0;
-    std::size_t d_working;
-    std::exception_ptr d_failure;
+
+    std::atomic<std::uint64_t> d_frames = 0;
+    std::atomic<std::size_t> d_working; //!< A thread that fails stays counted.
+    std::promise<void> d_end;
+    std::future<void> d_ended = d_end.get_future();
 };
 
 } // namespace
