@@ -9,8 +9,8 @@ add_library(gpudsp_files STATIC
     tap_file.cc)
 target_include_directories(gpudsp_files PUBLIC .. ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(gpudsp_files
-    PUBLIC gpudsp_writers spdlog::spdlog Boost::boost
-    PRIVATE nlohmann_json::nlohmann_json PkgConfig::sndfile)
+    PUBLIC gpudsp_writers spdlog::spdlog Boost::boost nlohmann_json::nlohmann_json
+    PRIVATE PkgConfig::sndfile)
 add_subdirectory(meta)
 add_subdirectory(npy)
 add_subdirectory(raw)

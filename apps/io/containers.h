@@ -10,6 +10,33 @@
 
 namespace gr::gpudsp::io {
 
+// Files that would be misread as raw samples, and what to tell their user.
+
+//! Such as "text" or "compressed audio or video", if the extension promises that.
+std::optional<std::string> foreign_kind(const std::string& path);
+
+//! Throws, with the way to convert it, if the name or the start is of a format not read.
+void refuse_foreign(const std::string& path, std::string_view start);
+
+//! Whether these are the first bytes of a header of GNU Radio's File Meta Sink.
+bool is_meta_header(std::string_view start);
+
+//! Such as "WAV", if a file's first bytes are the header of that.
+std::optional<std::string> header_kind(std::string_view start);
+
+// Interleaved samples.
+
+struct stretch {
+    std::uint64_t first_byte, bytes;
+};
+
+//! Some \p stretches of a file, or with none, all of a file or a pipe.
+std::unique_ptr<recording> open_raw(std::unique_ptr<input_file> file,
+                                    const sample_format& format,
+                                    int channels,
+                                    const std::vector<stretch>& stretches,
+                                    const warning_sink& warn);
+
 // GNU Radio's File Meta Sink.
 
 //! Nothing unless \p path begins with such a header, or `path.hdr` does.
@@ -34,10 +61,8 @@ struct sigmf_paths {
     static sigmf_paths of(const std::string& path);
 };
 
-//! By either file of a pair, or an archive. A \p centre replaces the captures' own.
-std::unique_ptr<recording> open_sigmf(const std::string& path,
-                                      std::optional<double> centre,
-                                      const warning_sink& warn);
+//! By either file of a pair, or an archive.
+std::unique_ptr<recording> open_sigmf(const std::string& path, const warning_sink& warn);
 
 //! Keeps the origin's metadata, with its rate, frequencies and positions brought up to
 //! date.

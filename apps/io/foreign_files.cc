@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "io/foreign_files.h"
-#include "io/sample_format.h"
+#include "io/containers.h"
 #include <cstring>
+#include <stdexcept>
 
 namespace gr::gpudsp::io {
 namespace {
@@ -39,8 +39,8 @@ constexpr foreign_format foreign_formats[] = {
       "(\265/\375" },
     { "HDF5", ".h5 .hdf5 ", "load it with h5py, and save it as .npy", "\211HDF\r\n" },
     { "a MATLAB file",
-      "",
-      "load it with scipy.io.loadmat, and save it as .npy",
+      ".mat ",
+      "save the one variable with writematrix or audiowrite, or as .npy",
       "MATLAB " },
     { "NI TDMS", ".tdms ", "load it with npTDMS, and save it as .npy", "TDSm" },
     { "MIDAS BLUE", ".blue ", "sigmf_convert makes SigMF of it", "BLUEEEEI" },
@@ -76,16 +76,15 @@ std::optional<std::string> foreign_kind(const std::string& path)
     return format ? std::optional(format->kind) : std::nullopt;
 }
 
-void refuse_foreign(const std::string& path, const input_file& file)
+void refuse_foreign(const std::string& path, std::string_view start)
 {
     const foreign_format* found = format_named(path);
-    const std::string start = file.size() ? file.read_at(0, 8) : "";
     for (const foreign_format& format : foreign_formats)
         if (!found && !format.magic.empty() && start.rfind(format.magic, 0) == 0)
             found = &format;
     if (found)
-        file.fail(std::string("it is ") + found->kind + ", which is not read; " +
-                  found->remedy);
+        throw std::runtime_error(path + ": it is " + found->kind +
+                                 ", which is not read; " + found->remedy);
 }
 
 bool is_meta_header(std::string_view start)
@@ -115,19 +114,6 @@ std::optional<std::string> header_kind(std::string_view start)
         if (has(0, mark))
             return kind;
     return {};
-}
-
-void refuse_matlab_file(const std::string& path)
-{
-    if (extension_of(path) != ".mat")
-        return;
-    input_file file(path);
-    std::string start(512, '\0');
-    file.read(start.data(), start.size());
-    if (start.find("samplerate") == std::string::npos ||
-        start.find("wavedata") == std::string::npos)
-        file.fail("MATLAB's own files are not read; save the one variable with "
-                  "writematrix or audiowrite, or as .npy");
 }
 
 } // namespace gr::gpudsp::io

@@ -66,16 +66,10 @@ bool input_file::has(std::size_t bytes, std::chrono::milliseconds patience)
            static_cast<std::size_t>(waiting) >= bytes;
 }
 
-std::size_t input_file::read(void* to, std::size_t bytes)
+void input_file::require_disk() const
 {
-    std::size_t done = 0;
-    while (done < bytes) {
-        const std::size_t got = read_some(static_cast<char*>(to) + done, bytes - done);
-        if (got == 0)
-            break;
-        done += got;
-    }
-    return done;
+    if (!d_size)
+        fail("a pipe must carry raw samples");
 }
 
 void input_file::seek(std::uint64_t position)

@@ -31,8 +31,8 @@ public:
     std::size_t read_some(void* to, std::size_t maximum);
     //! Whether a pipe has \p bytes or has ended, once any arrive or \p patience is over.
     bool has(std::size_t bytes, std::chrono::milliseconds patience);
-    //! Fewer than \p bytes only at the end.
-    std::size_t read(void* to, std::size_t bytes);
+    //! Fails for a pipe.
+    void require_disk() const;
     //! Not for pipes.
     void seek(std::uint64_t position);
     //! Not for pipes. It is shorter at the end, and leaves the position as it was.

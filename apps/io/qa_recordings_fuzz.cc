@@ -62,7 +62,8 @@ private:
             const std::string path = record("in.wav");
             std::ofstream(path, std::ios::app)
                 << "auxi" << static_cast<char>(body.size()) << std::string(3, 0) << body;
-            CPPUNIT_ASSERT(open_recording(path, {}, ignore)->captures.at(0).centre);
+            const json metadata = open_recording(path, {}, ignore)->origin.metadata;
+            CPPUNIT_ASSERT(metadata.at("captures").at(0).contains("core:frequency"));
             fuzz(path);
             std::filesystem::remove(path);
         }

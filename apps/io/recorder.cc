@@ -3,7 +3,6 @@
 #include "io/recorder.h"
 #include "arguments.h"
 #include "io/containers.h"
-#include "io/foreign_files.h"
 #include "io/raw/raw_recorder.h"
 #include <filesystem>
 

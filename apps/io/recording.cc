@@ -3,19 +3,16 @@
 #include "io/recording.h"
 #include "arguments.h"
 #include "io/containers.h"
-#include "io/foreign_files.h"
-#include "io/raw/raw_recording.h"
-#include <nlohmann/json.hpp>
 #include <spdlog/fmt/chrono.h>
 #include <spdlog/fmt/ranges.h>
 
 namespace gr::gpudsp::io {
 namespace {
 
-std::unique_ptr<recording> open_raw(const std::string& path,
-                                    const recording_hints& hints,
-                                    name_facts& named,
-                                    const warning_sink& warn)
+std::unique_ptr<recording> open_other(const std::string& path,
+                                      const recording_hints& hints,
+                                      name_facts& named,
+                                      const warning_sink& warn)
 {
     if (hints.format || (hints.channels > 0 && sample_format::of_path(path)))
         named.format.reset();
@@ -24,36 +21,26 @@ std::unique_ptr<recording> open_raw(const std::string& path,
         return opened;
     }
     auto file = std::make_unique<input_file>(path);
-    refuse_foreign(path, *file);
+    refuse_foreign(file->name(), file->size() ? file->read_at(0, 8) : "");
     const auto format = hints.format   ? hints.format
                         : named.format ? named.format
                                        : sample_format::of_path(path);
     if (!format)
         throw std::invalid_argument(file->name() +
                                     " does not say what its samples are; give --format");
-    return std::make_unique<raw_recording>(std::move(file),
-                                           *format,
-                                           std::max(hints.channels, 1),
-                                           std::vector<raw_recording::stretch>(),
-                                           warn);
+    return open_raw(std::move(file), *format, std::max(hints.channels, 1), {}, warn);
 }
 
-//! SigMF metadata that holds only \p captures.
-std::string metadata_of(const std::vector<capture>& captures)
+//! Annotations stay on their signals.
+void retune(json& metadata, double centre)
 {
-    auto tree = nlohmann::ordered_json::parse(
-        R"({"global": {}, "captures": [], "annotations": []})");
-    for (const capture& each : captures) {
-        auto& entry = tree["captures"].emplace_back();
-        entry["core:sample_start"] = each.start;
-        if (each.centre)
-            entry["core:frequency"] = *each.centre;
-        if (!each.datetime.empty())
-            entry["core:datetime"] = each.datetime;
-        if (each.radio_index)
-            entry["core:global_index"] = *each.radio_index;
-    }
-    return tree.dump();
+    const double change = centre - metadata["captures"][0].value("core:frequency", 0.0);
+    for (json& capture : metadata["captures"])
+        capture["core:frequency"] = centre;
+    for (json& annotation : metadata["annotations"])
+        for (const char* edge : { "core:freq_lower_edge", "core:freq_upper_edge" })
+            if (annotation.contains(edge))
+                annotation[edge] = annotation[edge].get<double>() + change;
 }
 
 //! Flags come first, then the file's header, then its name.
@@ -64,7 +51,8 @@ void complete(recording& opened,
 {
     std::vector<std::string> taken;
     stream_layout& layout = opened.layout;
-    capture& first = opened.captures.front();
+    json &captures = opened.origin.metadata["captures"], &first = captures[0];
+    const bool is_tuned = first.contains("core:frequency");
     if (named.format)
         taken.push_back("type " + named.format->name());
     if (named.rate && !hints.rate && layout.rate == 0) {
@@ -73,25 +61,20 @@ void complete(recording& opened,
     }
     // A sound file that is tuned holds I and Q.
     if (opened.origin.sound_format != 0 && layout.channels == 2 && hints.channels == 0 &&
-        (first.centre || named.centre))
+        (is_tuned || named.centre))
         layout = { 1, true, layout.rate, layout.frames };
-    if (named.centre && !hints.centre && !first.centre) {
-        first.centre = named.centre;
+    if (named.centre && !hints.centre && !is_tuned) {
+        first["core:frequency"] = *named.centre;
         taken.push_back(fmt::format("centre {} MHz", *named.centre / 1e6));
     }
-    if (!named.datetime.empty() && first.datetime.empty() &&
-        opened.captures.size() == 1) {
-        first.datetime = named.datetime;
-        taken.push_back("time " + first.datetime);
+    if (!named.datetime.empty() && !first.contains("core:datetime") &&
+        captures.size() == 1) {
+        first["core:datetime"] = named.datetime;
+        taken.push_back("time " + named.datetime);
     }
     if (!taken.empty())
         hints.note(
             fmt::format("{}: taken from its name: {}", path, fmt::join(taken, ", ")));
-
-    if (hints.centre)
-        for (capture& each : opened.captures)
-            each.centre = hints.centre;
-    opened.origin.sigmf_metadata = metadata_of(opened.captures);
 }
 
 } // namespace
@@ -145,7 +128,6 @@ std::unique_ptr<recording> open_recording(const std::string& path,
                                           const recording_hints& hints,
                                           const warning_sink& warn)
 {
-    refuse_matlab_file(path);
     const container kind = is_sigmf_archive(path) ? container::sigmf : container_of(path);
     if (kind != container::raw && hints.format)
         throw std::invalid_argument("--format is for raw samples, but " + path +
@@ -156,11 +138,13 @@ std::unique_ptr<recording> open_recording(const std::string& path,
     if (kind != container::raw)
         named.format.reset();
     auto opened = kind == container::npy     ? open_npy(path, warn)
-                  : kind == container::sigmf ? open_sigmf(path, hints.centre, warn)
+                  : kind == container::sigmf ? open_sigmf(path, warn)
                   : kind == container::sound ? open_sound(path, warn)
-                                             : open_raw(path, hints, named, warn);
+                                             : open_other(path, hints, named, warn);
     if (kind != container::sigmf)
         complete(*opened, path, hints, named);
+    if (hints.centre)
+        retune(opened->origin.metadata, *hints.centre);
     opened->layout.rate = hints.rate.value_or(opened->layout.rate);
     require(hints.channels == 0 || hints.channels == opened->layout.channels,
             "--channels",

@@ -5,6 +5,7 @@
 // Sample files of every kind, read as a stream of floats.
 
 #include "io/sample_format.h"
+#include <nlohmann/json.hpp>
 #include <array>
 #include <chrono>
 #include <cstdint>
@@ -14,20 +15,14 @@
 
 namespace gr::gpudsp::io {
 
+using json = nlohmann::ordered_json;
+
 //! Takes what a user should know, though the job goes on.
 using warning_sink = std::function<void(const std::string&)>;
 
 //! For the \p bytes at the end of a file that make no whole \p unit, such as "sample".
 std::string
 leftover_warning(const std::string& name, std::uint64_t bytes, const std::string& unit);
-
-//! The start of samples with no gap or retune among them, as in SigMF.
-struct capture {
-    std::uint64_t start = 0;
-    std::optional<double> centre = {};
-    std::string datetime = {};                     //!< Empty if unknown.
-    std::optional<std::uint64_t> radio_index = {}; //!< With lost samples counted.
-};
 
 //! SigMF's text for a time since 1970, with \p digits decimals. Empty if out of range.
 std::string datetime_of(double seconds, double fraction, int digits);
@@ -68,7 +63,9 @@ struct provenance {
     std::vector<std::string> paths; //!< Every file that it is read from.
     int sound_format = 0;           //!< libsndfile's code, if that read it.
     std::vector<std::pair<int, std::string>> sound_texts; //!< Title, artist and so on.
-    std::string sigmf_metadata; //!< JSON: its own, or its captures.
+    //! SigMF's own, with its numbers checked. Any other format's has only captures.
+    json metadata =
+        json::parse(R"({"global": {}, "captures": [{"core:sample_start": 0}]})");
     channel_axis channels = channel_axis::none;
 };
 
@@ -92,8 +89,6 @@ public:
 
     stream_layout layout;
     provenance origin;
-    //! Of any format but SigMF. open_recording() makes the origin's metadata of them.
-    std::vector<capture> captures{ 1 };
 };
 
 //! What the user says of a file.

@@ -40,14 +40,10 @@ template <class T>
 constexpr double middle = std::is_unsigned_v<T> ? full_scale<T> : 0;
 
 template <class T, order Order>
-void decode_as(const unsigned char* bytes,
-               std::size_t count,
-               float* values,
-               bool centres,
-               bool scales)
+void decode_as(const unsigned char* bytes, std::size_t count, float* values, bool scales)
 {
     using exact = std::conditional_t<(sizeof(T) <= 2), float, double>;
-    const exact zero = centres ? middle<T> : 0, gain = scales ? 1 / full_scale<T> : 1;
+    const exact zero = scales ? middle<T> : 0, gain = scales ? 1 / full_scale<T> : 1;
     for (std::size_t i = 0; i < count; ++i) {
         const T stored =
             boost::endian::endian_load<T, sizeof(T), Order>(bytes + i * sizeof(T));
@@ -139,18 +135,14 @@ std::string extension_of(const std::string& path)
 void decode(const sample_format& format,
             const void* bytes,
             std::size_t count,
-            float* values,
-            integers scale)
+            float* values)
 {
     with_type(format, [&](auto type) {
         const auto convert = format.is_big_endian
                                  ? decode_as<decltype(type), order::big>
                                  : decode_as<decltype(type), order::little>;
-        convert(static_cast<const unsigned char*>(bytes),
-                count,
-                values,
-                scale == integers::scaled || format.is_complex,
-                scale == integers::scaled);
+        convert(
+            static_cast<const unsigned char*>(bytes), count, values, format.is_scaled);
     });
 }
 

@@ -19,6 +19,8 @@ struct sample_format {
     int width = 4; //!< Bytes of one number: 1, 2, 4 or 8.
     bool is_complex = false;
     bool is_big_endian = false;
+    //! An integer's full scale is 1, and an unsigned type's middle 0. Else as stored.
+    bool is_scaled = true;
 
     //! From "f32", "ci16", "cu8" and so on, or SigMF's "rf32_le" or "ci16_be".
     static std::optional<sample_format> named(const std::string& name);
@@ -32,8 +34,10 @@ struct sample_format {
     std::string name() const;
     std::string sigmf_name() const;
 
-    std::size_t numbers() const { return is_complex ? 2 : 1; }
-    std::size_t bytes() const { return numbers() * static_cast<std::size_t>(width); }
+    std::size_t bytes() const
+    {
+        return static_cast<std::size_t>(width) * (is_complex ? 2 : 1);
+    }
     //! Whether the bytes are floats as they lie in memory.
     bool is_native() const;
 };
@@ -41,17 +45,11 @@ struct sample_format {
 //! In lower case, with its dot; empty if there is none.
 std::string extension_of(const std::string& path);
 
-enum class integers {
-    scaled,   //!< Full scale is 1, and an unsigned type's middle is 0.
-    as_stored //!< But unsigned I and Q count from the type's middle.
-};
-
 //! Converts \p count numbers, of which a complex sample has two.
 void decode(const sample_format& format,
             const void* bytes,
             std::size_t count,
-            float* values,
-            integers scale = integers::scaled);
+            float* values);
 
 //! The nearest integer to \p value, where \p scale stands for 1. A NaN is clipped to 0.
 inline double quantize(float value, double scale, std::size_t& clipped)

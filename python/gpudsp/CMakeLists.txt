@@ -30,16 +30,10 @@ configure_file(${PROJECT_SOURCE_DIR}/cmake/python3.in ${PROJECT_BINARY_DIR}/pyth
 
 install(TARGETS gpudsp_python DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp)
 
-pybind11_add_module(_files MODULE NO_EXTRAS commands/files_python.cc commands/maps_python.cc)
+pybind11_add_module(_files MODULE NO_EXTRAS commands/files_python.cc)
 target_link_libraries(_files PRIVATE gpudsp_files)
 set_target_properties(_files PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package}/commands)
 install(TARGETS _files DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp/commands)
-
-pybind11_add_module(_outputs MODULE NO_EXTRAS commands/outputs_python.cc)
-target_include_directories(_outputs PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-target_link_libraries(_outputs PRIVATE gpudsp_writers nlohmann_json::nlohmann_json)
-set_target_properties(_outputs PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package}/commands)
-install(TARGETS _outputs DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp/commands)
 
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} commands/*.py display/*.py)
 foreach(module IN ITEMS __init__.py gpudsp_python.pyi kernel.pyi py.typed ${modules})

@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """gpudsp_cfar, as a shell runs it."""
 
+import gzip
 import os
 import select
 
 import numpy as np
 import qa_support as qa
-from gnuradio import gpudsp
+from gnuradio import blocks, gpudsp, gr
 
 WINDOW = "--train 4 --guard 1"
 HEADER = "frame,row,col,power,noise,snr_db"
@@ -216,6 +217,38 @@ class CfarCommand(qa.CommandCase):
         self.assert_lists(f"- --shape 30x30 {WINDOW}", want, "last 7", cells.tobytes() + bytes(7))
         cells[0, 0] = np.nan
         self.assert_lists(f"- --shape 30x30 {WINDOW}", self.found(cells), "NaN", cells.tobytes())
+
+    def test_powers_below_float32_and_a_second_array_are_told(self):
+        cells = self.scene(30, 30)
+        np.save(self.folder / "a.npy", 1e-60 * cells.astype(float))
+        self.assertIn("too small for float32", self.cfar(f"a.npy {WINDOW}")[2])
+        with open(self.folder / "a.npy", "wb") as file:
+            np.save(file, cells)
+            np.save(file, cells)
+        self.assert_lists(f"a.npy {WINDOW}", self.found(cells), "3728 bytes follow its first")
+
+    def test_other_formats_are_not_read_as_raw_samples(self):
+        cells = self.scene(30, 30)
+        for name in "spaced.dat", "spaced.f32":
+            np.savetxt(self.folder / name, cells)
+        np.savetxt(self.folder / "marked.dat", cells, delimiter=";", encoding="utf-8-sig")
+        (self.folder / "a.gz").write_bytes(gzip.compress(cells.tobytes()))
+        (self.folder / "hdf.dat").write_bytes(b"\x89HDF\r\n\x1a\n" + cells.tobytes())
+        (self.folder / "a.mat").write_bytes(b"MATLAB 5.0" + cells.tobytes())
+        top = gr.top_block()
+        path = str(self.folder / "meta.f32")
+        sink = blocks.file_meta_sink(4, path, 1, 1, blocks.GR_FILE_FLOAT, False)
+        top.connect(qa.source_of(cells.ravel()), sink)
+        top.run()
+        sink.close()
+        for name, cause in (
+            *((name, "looks like text") for name in ("spaced.dat", "spaced.f32", "marked.dat")),
+            ("a.gz", "gzip -dc"),
+            ("hdf.dat", "h5py"),
+            ("a.mat", "writematrix"),
+            ("meta.f32", "File Meta Sink"),
+        ):
+            self.assert_fails(f"{name} --shape 10x10 {WINDOW}", 1, cause)
 
     def test_infinite_cells_have_a_plain_snr(self):
         cells = np.array([np.inf, np.inf, 1, 1, np.inf, 1], np.float32).tobytes()

@@ -175,6 +175,14 @@ class Auxi(Case):
         self.assertEqual(self.bursts("x.wav --freq 1G"), [(0.0256, 1000.125)])
         self.assertEqual(self.converted("x.wav --channels 2")[0], "rf32_le")
 
+    def test_a_centre_that_the_output_lacks_is_told(self):
+        words = "x.wav y.wav --average 1 --shift 100k --force"
+        for centre, warning in (7_100_000, rb"y.wav: its centre of 7.2 MHz is not"), (0, rb"\A\Z"):
+            self.save("x.wav", self.band(), struct.pack("<32xI", centre))
+            process = self.spawn("gpudsp_fir", *words.split())
+            self.assertRegex(process.communicate()[1], warning)
+            self.assertEqual(process.returncode, 0)
+
     def test_the_chunk_comes_before_the_name(self):
         name = "HDSDR_20300131_120000Z_7100kHz_RF.wav"
         for stated, want in (7_100_250, 7_100_250), (0, 7_100_000):

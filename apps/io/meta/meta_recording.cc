@@ -2,8 +2,6 @@
 
 #include "arguments.h"
 #include "io/containers.h"
-#include "io/foreign_files.h"
-#include "io/raw/raw_recording.h"
 #include <boost/endian/conversion.hpp>
 #include <filesystem>
 
@@ -48,7 +46,8 @@ double number_in(std::string_view dictionary, const std::string& key, int skip =
 struct segment {
     std::uint64_t header_bytes, bytes, item_bytes;
     sample_format format;
-    double rate, seconds, fraction, centre;
+    double rate, seconds, fraction;
+    std::optional<double> centre;
 };
 
 segment read_header(input_file& file, std::uint64_t position)
@@ -68,6 +67,7 @@ segment read_header(input_file& file, std::uint64_t position)
                         start = count("strt", fixed_bytes, 1e9);
     constexpr int widths[] = { 1, 2, 4, 4, 8, 4, 8 }; // By blocks::gr_file_types.
     const std::uint64_t present = std::min(start, file.size().value_or(0) - position);
+    const double centre = number_in(file.read_at(position, present), "rx_freq");
     return { start,
              count("bytes", 0, 0x1p53),
              count("size", 1, 0x1p31),
@@ -77,7 +77,7 @@ segment read_header(input_file& file, std::uint64_t position)
              field("rx_rate", 0, 1e15),
              field("rx_time", 0, 0x1p33, 5), // Within a tuple.
              field("rx_time", -1, 0x1p33, 14),
-             number_in(file.read_at(position, present), "rx_freq") };
+             std::isfinite(centre) ? std::optional(centre) : std::nullopt };
 }
 
 /*!
@@ -100,13 +100,14 @@ bool has_relative_rate(const std::vector<segment>& all)
            (all.size() == 2 || has_own_time(all[1], all[2]));
 }
 
-void stamp(capture& place, const segment& header, double rate)
+void stamp(json& capture, const segment& header, double rate)
 {
     const double index = std::round((header.seconds + header.fraction) * rate);
-    if (header.seconds >= first_date)
-        place.datetime = datetime_of(header.seconds, header.fraction, 9);
-    else if (index > 0 && index < 0x1p62)
-        place.radio_index = static_cast<std::uint64_t>(index);
+    const std::string datetime = datetime_of(header.seconds, header.fraction, 9);
+    if (header.seconds >= first_date && !datetime.empty())
+        capture["core:datetime"] = datetime;
+    else if (header.seconds < first_date && index > 0 && index < 0x1p62)
+        capture["core:global_index"] = static_cast<std::uint64_t>(index);
 }
 
 bool has_header(input_file& file, std::uint64_t position)
@@ -117,7 +118,7 @@ bool has_header(input_file& file, std::uint64_t position)
 //! Those with samples, and where these lie in \p data, which may be \p headers itself.
 std::vector<segment> read_segments(input_file& headers,
                                    input_file& data,
-                                   std::vector<raw_recording::stretch>& stretches,
+                                   std::vector<stretch>& stretches,
                                    const warning_sink& warn)
 {
     const bool is_inline = &headers == &data;
@@ -173,7 +174,7 @@ open_meta(const std::string& path, const recording_hints& hints, const warning_s
         data->fail("it holds only headers; name the samples' file, which lacks the .hdr");
     }
 
-    std::vector<raw_recording::stretch> stretches;
+    std::vector<stretch> stretches;
     const auto segments =
         read_segments(detached ? *detached : *data, *data, stretches, warn);
     const segment& first = segments.front();
@@ -193,7 +194,7 @@ open_meta(const std::string& path, const recording_hints& hints, const warning_s
             "Relative Rate; give the true one with --rate",
             first.rate));
 
-    std::vector<capture> captures;
+    json captures;
     std::uint64_t frame = 0;
     const segment* last = nullptr;
     for (const segment& next : segments) {
@@ -205,22 +206,21 @@ open_meta(const std::string& path, const recording_hints& hints, const warning_s
                                    first.rate,
                                    next.rate,
                                    frame));
-        capture place{ frame };
-        if (std::isfinite(next.centre))
-            place.centre = next.centre;
+        json capture{ { "core:sample_start", frame } };
+        if (next.centre)
+            capture["core:frequency"] = *next.centre;
         const bool is_timed = !last || has_own_time(*last, next);
         if (is_timed)
-            stamp(place, next, hints.rate.value_or(first.rate));
-        if (is_timed || place.centre != captures.back().centre)
-            captures.push_back(place);
+            stamp(capture, next, hints.rate.value_or(first.rate));
+        if (is_timed || next.centre != last->centre)
+            captures.push_back(capture);
         frame += next.bytes / next.item_bytes;
         last = &next;
     }
 
-    auto opened = std::make_unique<raw_recording>(
-        std::move(data), format, channels, std::move(stretches), warn);
+    auto opened = open_raw(std::move(data), format, channels, stretches, warn);
     opened->layout.rate = first.rate == 1 ? 0 : first.rate; // The sink's default.
-    opened->captures = std::move(captures);
+    opened->origin.metadata["captures"] = std::move(captures);
     if (detached)
         opened->origin.paths.push_back(detached->name());
     return opened;

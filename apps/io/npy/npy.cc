@@ -2,11 +2,9 @@
 
 #include "io/npy/npy.h"
 #include "arguments.h"
-#include "io/input_file.h"
 #include <boost/endian/conversion.hpp>
 #include <boost/regex.hpp>
 #include <spdlog/fmt/ranges.h>
-#include <array>
 #include <limits>
 #include <numeric>
 
@@ -16,6 +14,7 @@ namespace {
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t longest_dictionary = 1 << 20;
 constexpr const char* damaged = "its .npy header is damaged";
+constexpr const char* truncated = "it is truncated within its .npy header";
 
 //! What \p pattern captures of the value of \p key in a Python dictionary.
 std::string value_of(const std::string& dictionary,
@@ -74,52 +73,53 @@ std::vector<std::uint64_t> shape_of(const std::string& dictionary,
     return shape;
 }
 
-void read_whole(input_file& file, void* to, std::size_t bytes)
-{
-    if (file.read(to, bytes) < bytes)
-        file.fail("it is truncated within its .npy header");
-}
-
 } // namespace
 
-std::uint64_t npy_header::samples() const
+stretch npy_header::data() const
 {
-    return std::accumulate(
-        shape.begin(), shape.end(), std::uint64_t{ 1 }, std::multiplies<>());
+    return { bytes,
+             std::accumulate(shape.begin(),
+                             shape.end(),
+                             std::uint64_t{ format.bytes() },
+                             std::multiplies<>()) };
 }
 
 npy_header read_npy_header(input_file& file)
 {
-    std::string start(magic.size(), '\0');
-    if (file.read(start.data(), start.size()) == 0)
+    file.require_disk();
+    const std::string start = file.read_at(0, 12);
+    if (start.empty())
         file.fail("it is empty");
     if (start.substr(0, 2) == "PK")
         file.fail("it is an .npz archive; save one array with numpy.save");
-    if (start != magic)
+    if (start.rfind(magic, 0) != 0)
         file.fail("it is not a .npy file");
+    if (start.size() < 12)
+        file.fail(truncated);
 
-    std::array<unsigned char, 2> version{};
-    read_whole(file, version.data(), version.size());
-    if (version[0] < 1 || version[0] > 3)
-        file.fail(fmt::format("its .npy version is {}, not 1, 2 or 3", version[0]));
-
-    std::array<unsigned char, 4> length{};
-    const std::size_t length_bytes = version[0] == 1 ? 2 : 4;
-    read_whole(file, length.data(), length_bytes);
-    if (boost::endian::load_little_u32(length.data()) > longest_dictionary)
+    // The version has two bytes, and the dictionary's length two or four.
+    const auto* fields = reinterpret_cast<const unsigned char*>(&start[magic.size()]);
+    if (fields[0] < 1 || fields[0] > 3)
+        file.fail(fmt::format("its .npy version is {}, not 1, 2 or 3", fields[0]));
+    const std::size_t first = fields[0] == 1 ? 10 : 12;
+    const std::size_t length = fields[0] == 1
+                                   ? boost::endian::load_little_u16(fields + 2)
+                                   : boost::endian::load_little_u32(fields + 2);
+    if (length > longest_dictionary)
         file.fail(damaged);
-    std::string dictionary(boost::endian::load_little_u32(length.data()), '\0');
-    read_whole(file, dictionary.data(), dictionary.size());
+    const std::string dictionary = file.read_at(first, length);
+    if (dictionary.size() < length)
+        file.fail(truncated);
 
     npy_header header;
     header.format = format_of(dictionary, file);
     header.shape = shape_of(dictionary, header.format.bytes(), file);
     header.is_fortran_order =
         value_of(dictionary, "fortran_order", "(True|False)", file) == "True";
-    header.bytes = magic.size() + version.size() + length_bytes + dictionary.size();
+    header.bytes = first + length;
 
-    const std::uint64_t needed = header.bytes + header.samples() * header.format.bytes();
-    if (file.size() && *file.size() < needed)
+    const std::uint64_t needed = header.bytes + header.data().bytes;
+    if (file.size() < needed)
         file.fail(fmt::format(
             "it is truncated: its shape needs {} bytes, not {}", needed, *file.size()));
     return header;

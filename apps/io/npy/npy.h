@@ -4,14 +4,9 @@
 
 // The header of NumPy's .npy files.
 
-#include "io/sample_format.h"
-#include <cstdint>
-#include <string_view>
-#include <vector>
+#include "io/containers.h"
 
 namespace gr::gpudsp::io {
-
-class input_file;
 
 struct npy_header {
     sample_format format;
@@ -19,11 +14,11 @@ struct npy_header {
     bool is_fortran_order = false; //!< The first index runs fastest.
     std::size_t bytes = 0;         //!< Where the data begins.
 
-    //! The product of the shape. Its size in bytes fits 63 bits.
-    std::uint64_t samples() const;
+    //! Its size fits 63 bits.
+    stretch data() const;
 };
 
-//! Leaves \p file at the data. Refuses what is not an array of numbers.
+//! Refuses what is not a whole array of numbers.
 npy_header read_npy_header(input_file& file);
 
 //! 128 bytes, which hold any two axes, so that a writer can fill in the shape last.

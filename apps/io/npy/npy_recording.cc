@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
-#include "io/containers.h"
 #include "io/npy/npy.h"
 #include "io/raw/raw_recorder.h"
-#include "io/raw/raw_recording.h"
 #include <algorithm>
 
 namespace gr::gpudsp::io {
@@ -14,26 +12,22 @@ namespace {
 class planar_recording final : public recording
 {
 public:
-    planar_recording(std::unique_ptr<input_file> file,
-                     const npy_header& header,
-                     int channels)
-        : d_file(std::move(file)), d_header(header), d_frames(header.samples() / channels)
+    //! \p flat reads them as one channel.
+    planar_recording(std::unique_ptr<recording> flat, int channels)
+        : d_flat(std::move(flat)), d_frames(*d_flat->layout.frames / channels)
     {
-        layout = { channels, header.format.is_complex, 0, d_frames };
+        layout = { channels, d_flat->layout.is_complex, 0, d_frames };
     }
 
     std::size_t read(float* frames, std::size_t maximum) override
     {
-        const sample_format& format = d_header.format;
         const std::size_t count = std::min<std::uint64_t>(maximum, d_frames - d_next);
-        const std::size_t parts = format.numbers();
-        d_bytes.resize(count * format.bytes());
+        const std::size_t parts = d_flat->layout.frame_floats();
         d_values.resize(count * parts);
         for (int channel = 0; channel < layout.channels; ++channel) {
-            d_file->seek(d_header.bytes + (channel * d_frames + d_next) * format.bytes());
-            if (d_file->read(d_bytes.data(), d_bytes.size()) < d_bytes.size())
-                d_file->fail("it became shorter while it was read");
-            decode(format, d_bytes.data(), d_values.size(), d_values.data());
+            d_flat->seek(channel * d_frames + d_next);
+            for (std::size_t done = 0; done < count;)
+                done += d_flat->read(&d_values[done * parts], count - done);
             for (std::size_t i = 0; i < count; ++i)
                 std::copy_n(&d_values[i * parts],
                             parts,
@@ -46,11 +40,9 @@ public:
     void seek(std::uint64_t frame) override { d_next = frame; }
 
 private:
-    const std::unique_ptr<input_file> d_file;
-    const npy_header d_header;
+    const std::unique_ptr<recording> d_flat;
     const std::uint64_t d_frames;
     std::uint64_t d_next = 0;
-    std::vector<char> d_bytes;
     std::vector<float> d_values;
 };
 
@@ -101,9 +93,6 @@ std::unique_ptr<recording> open_npy(const std::string& path, const warning_sink&
         file->fail(fmt::format("it has {} dimensions, but a recording has 1, or 2 for "
                                "samples and channels",
                                shape.size()));
-    const std::uint64_t bytes = header.samples() * header.format.bytes();
-    if (file->size() < header.bytes + bytes)
-        file->fail("it is shorter than its header says");
     if (header.format.width == 8 && header.format.kind != number_kind::floating)
         warn(path +
              ": its 64-bit integers are scaled so that 2^63 is 1; save it as floats "
@@ -129,16 +118,15 @@ std::unique_ptr<recording> open_npy(const std::string& path, const warning_sink&
                          shape[0],
                          shape[1]));
 
-    std::unique_ptr<recording> opened;
-    if (channels > 1 && header.is_fortran_order == (axis == channel_axis::last))
-        opened = std::make_unique<planar_recording>(std::move(file), header, channels);
-    else
-        opened = std::make_unique<raw_recording>(
-            std::move(file),
-            header.format,
-            channels,
-            std::vector<raw_recording::stretch>{ { header.bytes, bytes } },
-            warn);
+    const bool is_planar =
+        channels > 1 && header.is_fortran_order == (axis == channel_axis::last);
+    auto opened = open_raw(std::move(file),
+                           header.format,
+                           is_planar ? 1 : channels,
+                           { header.data() },
+                           warn);
+    if (is_planar)
+        opened = std::make_unique<planar_recording>(std::move(opened), channels);
     opened->origin.channels = axis;
     return opened;
 }

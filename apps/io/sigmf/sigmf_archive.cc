@@ -20,8 +20,7 @@ constexpr std::size_t block_bytes = 1 << 16, max_metadata_bytes = 1 << 30;
 struct archive_reader {
     explicit archive_reader(const std::string& path) : file(new input_file(path))
     {
-        if (!file->size())
-            file->fail("a pipe must carry raw samples");
+        file->require_disk();
         archive_read_support_filter_all(get());
         archive_read_support_format_tar(get());
         archive_read_support_format_zip(get());

@@ -8,82 +8,10 @@
 namespace gr::gpudsp::io {
 namespace {
 
-using json = nlohmann::ordered_json;
-
 const char* const sample_start = "core:sample_start";
 const char* const sample_count = "core:sample_count";
 
 //! Carries what was said of the origin's samples over to those made from them.
-class metadata_update
-{
-public:
-    metadata_update(const derivation& history, std::uint64_t offset, std::uint64_t frames)
-        : d_history(history), d_offset(offset), d_frames(frames)
-    {
-    }
-
-    std::uint64_t new_offset() const { return d_offset / d_history.decimation; }
-
-    json captures(const json& old_captures) const
-    {
-        json updated = json::array();
-        for (json capture : old_captures) {
-            const auto start = capture.value(sample_start, std::uint64_t{ 0 });
-            const std::uint64_t place = start <= d_offset ? 0 : rounded_up(start);
-            if (place >= d_frames && !updated.empty())
-                continue;
-            capture[sample_start] = new_offset() + place;
-            capture.erase("core:header_bytes");
-            if (capture.contains("core:global_index"))
-                capture["core:global_index"] =
-                    capture["core:global_index"].get<std::uint64_t>() /
-                    d_history.decimation;
-            add_to(capture, "core:frequency", d_history.shift);
-            if (!updated.empty() && updated.back()[sample_start] == capture[sample_start])
-                updated.erase(updated.size() - 1); // It has no sample left.
-            updated.push_back(std::move(capture));
-        }
-        return updated;
-    }
-
-    //! Its frequencies are absolute if the captures have one, else offsets from the
-    //! centre.
-    void annotate(json& annotation, bool is_absolute) const
-    {
-        const auto start = annotation.value(sample_start, std::uint64_t{ 0 });
-        const std::uint64_t first =
-            std::min(delayed(start) / d_history.decimation, d_frames);
-        annotation[sample_start] = new_offset() + first;
-        if (annotation.contains(sample_count)) {
-            const auto end = start + annotation[sample_count].get<std::uint64_t>();
-            annotation[sample_count] = std::min(rounded_up(end), d_frames) - first;
-        }
-        if (!is_absolute)
-            for (const char* edge : { "core:freq_lower_edge", "core:freq_upper_edge" })
-                add_to(annotation, edge, -d_history.shift);
-    }
-
-private:
-    static void add_to(json& object, const char* key, double change)
-    {
-        if (object.contains(key) && change != 0)
-            object[key] = object[key].get<double>() + change;
-    }
-
-    std::uint64_t delayed(std::uint64_t position) const
-    {
-        return std::max(position, d_offset) - d_offset + d_history.delay;
-    }
-
-    std::uint64_t rounded_up(std::uint64_t position) const
-    {
-        return divide_up(delayed(position), d_history.decimation);
-    }
-
-    const derivation& d_history;
-    const std::uint64_t d_offset, d_frames;
-};
-
 class sigmf_recorder final : public raw_recorder
 {
 public:
@@ -106,30 +34,80 @@ public:
 private:
     json describe() const
     {
-        const std::string& before = d_history.origin.sigmf_metadata;
-        json tree = new_sigmf(
-            d_format.sigmf_name(),
-            json::parse(!before.empty() ? before
-                                        : R"({"captures": [{}], "annotations": []})"));
+        json tree = new_sigmf(d_format.sigmf_name(), d_history.origin.metadata);
         json& global = tree["global"];
         if (d_layout.rate > 0)
             global["core:sample_rate"] = d_layout.rate;
         if (d_layout.channels > 1 || global.contains("core:num_channels"))
             global["core:num_channels"] = d_layout.channels;
-
-        const metadata_update update(
-            d_history, global.value("core:offset", std::uint64_t{ 0 }), d_frames);
         if (global.contains("core:offset"))
-            global["core:offset"] = update.new_offset();
-        const json captures = tree["captures"] = update.captures(tree["captures"]);
-        const bool is_tuned = !captures.empty() && captures[0].contains("core:frequency");
+            global["core:offset"] = d_new_offset;
+        const json captures = tree["captures"] = updated_captures(tree["captures"]);
+        const bool is_tuned = captures[0].contains("core:frequency");
         for (json& annotation : tree["annotations"])
-            update.annotate(annotation, is_tuned);
+            annotate(annotation, is_tuned);
         return tree;
+    }
+
+    json updated_captures(const json& old_captures) const
+    {
+        json updated = json::array();
+        for (json capture : old_captures) {
+            const auto start = capture.value(sample_start, std::uint64_t{ 0 });
+            const std::uint64_t place = start <= d_offset ? 0 : rounded_up(start);
+            if (place >= d_frames && !updated.empty())
+                continue;
+            capture[sample_start] = d_new_offset + place;
+            capture.erase("core:header_bytes");
+            if (capture.contains("core:global_index"))
+                capture["core:global_index"] =
+                    capture["core:global_index"].get<std::uint64_t>() /
+                    d_history.decimation;
+            add_to(capture, "core:frequency", d_history.shift);
+            if (!updated.empty() && updated.back()[sample_start] == capture[sample_start])
+                updated.erase(updated.size() - 1); // It has no sample left.
+            updated.push_back(std::move(capture));
+        }
+        return updated;
+    }
+
+    //! Its frequencies are absolute if the captures have one, else offsets from the
+    //! centre.
+    void annotate(json& annotation, bool is_absolute) const
+    {
+        const auto start = annotation.value(sample_start, std::uint64_t{ 0 });
+        const std::uint64_t first =
+            std::min(delayed(start) / d_history.decimation, d_frames);
+        annotation[sample_start] = d_new_offset + first;
+        if (annotation.contains(sample_count)) {
+            const auto end = start + annotation[sample_count].get<std::uint64_t>();
+            annotation[sample_count] = std::min(rounded_up(end), d_frames) - first;
+        }
+        if (!is_absolute)
+            for (const char* edge : { "core:freq_lower_edge", "core:freq_upper_edge" })
+                add_to(annotation, edge, -d_history.shift);
+    }
+
+    static void add_to(json& object, const char* key, double change)
+    {
+        if (object.contains(key) && change != 0)
+            object[key] = object[key].get<double>() + change;
+    }
+
+    std::uint64_t delayed(std::uint64_t position) const
+    {
+        return std::max(position, d_offset) - d_offset + d_history.delay;
+    }
+
+    std::uint64_t rounded_up(std::uint64_t position) const
+    {
+        return divide_up(delayed(position), d_history.decimation);
     }
 
     staged_file d_metadata;
     const derivation d_history;
+    const std::uint64_t d_offset = sigmf_first_position(d_history.origin.metadata);
+    const std::uint64_t d_new_offset = d_offset / d_history.decimation;
 };
 
 } // namespace

@@ -217,7 +217,14 @@ private:
 std::unique_ptr<recorder> make_sound_recorder(const recorder_settings& settings,
                                               const warning_sink& warn)
 {
-    return std::make_unique<sound_recorder>(settings, describe(settings, warn));
+    auto made = std::make_unique<sound_recorder>(settings, describe(settings, warn));
+    const json& first = settings.history.origin.metadata["captures"][0];
+    if (const double centre = first.value("core:frequency", 0.0); centre != 0)
+        warn(fmt::format(
+            "{}: its centre of {} MHz is not stated; a .sigmf-meta file would keep it",
+            settings.path,
+            (centre + settings.history.shift) / 1e6));
+    return made;
 }
 
 } // namespace gr::gpudsp::io

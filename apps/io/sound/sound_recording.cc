@@ -23,9 +23,13 @@ public:
         : d_path(path), d_warn(std::move(warn))
     {
         input_file file(path);
-        if (!file.size())
-            file.fail("a pipe must carry raw samples");
-        const auto extent = wav_extent::of(file);
+        file.require_disk();
+        // libsndfile opens .mat files that it has not written too, and takes all that
+        // follows the first variable's name for their samples.
+        if (const std::string start = file.read_at(0, 512);
+            start.find("samplerate") == std::string::npos ||
+            start.find("wavedata") == std::string::npos)
+            refuse_foreign(path, "");
         open(SndfileHandle(path));
         layout = {
             d_sound.channels(), false, static_cast<double>(d_sound.samplerate()), {}
@@ -36,10 +40,8 @@ public:
         for (int kind = SF_STR_FIRST; kind <= SF_STR_LAST; ++kind)
             if (const char* text = d_sound.getString(kind))
                 origin.sound_texts.emplace_back(kind, text);
-        if (extent) {
+        if (const auto extent = wav_extent::of(file, d_warn))
             follow(*extent);
-            captures = { extent->auxi };
-        }
     }
 
     std::size_t read(float* frames, std::size_t maximum) override
@@ -83,21 +85,12 @@ private:
 
     void follow(const wav_extent& extent)
     {
-        if (extent.stray_bytes > 0)
-            d_warn(fmt::format("{}: {} bytes follow the samples that its header counts, "
-                               "and are left out",
-                               d_path,
-                               extent.stray_bytes));
-        if (extent.bytes != extent.stated_bytes)
-            d_warn(fmt::format("{}: its header counts {} bytes of samples, but it has {}",
-                               d_path,
-                               extent.stated_bytes,
-                               extent.bytes));
+        origin.metadata["captures"][0].update(extent.auxi);
         if (extent.frame_bytes == 0)
             return;
         if (const auto split = extent.bytes % extent.frame_bytes; split > 0)
             d_warn(leftover_warning(d_path, split, "sample"));
-        if (extent.bytes > extent.stated_bytes)
+        if (extent.exceeds_header)
             read_without_header(extent);
     }
 

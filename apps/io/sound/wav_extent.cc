@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "io/sound/wav_extent.h"
+#include "arguments.h"
 #include <boost/endian/conversion.hpp>
 #include <algorithm>
 #include <cctype>
@@ -72,27 +73,32 @@ private:
     const std::string d_kind;
 };
 
-void measure(riff_file& riff, std::uint64_t riff_end, bool is_plain, wav_extent& extent)
+//! The bytes of samples from \p first on, of which the header states \p stated.
+std::uint64_t measure(riff_file& riff,
+                      std::uint64_t first,
+                      std::uint64_t stated,
+                      std::uint64_t riff_end,
+                      bool is_plain,
+                      const warning_sink& tell)
 {
-    const std::uint64_t present = riff.size - extent.first_byte;
-    const std::uint64_t stated = extent.stated_bytes;
-    extent.bytes = std::min(stated, present);
-    const std::uint64_t end = extent.first_byte + extent.bytes;
-    if (extent.bytes + extent.bytes % 2 >= present || riff.has_chunk(end) ||
-        riff.has_chunk(end + extent.bytes % 2))
-        return;
+    const std::uint64_t present = riff.size - first;
+    if (stated >= present)
+        return present;
+    const std::uint64_t end = first + stated, even_end = end + stated % 2;
+    if (even_end == riff.size || riff.has_chunk(end) || riff.has_chunk(even_end))
+        return stated;
 
-    const std::uint64_t beyond = present - stated;
+    const std::uint64_t beyond = present - stated, wrapped = beyond / four_gib * four_gib;
     // The whole header then dates from a time when the file ended at these samples.
-    const std::uint64_t even_end = end + stated % 2;
     const bool is_stale = is_plain && riff_end >= end && riff_end <= even_end &&
                           !riff.has_tag(end) && !riff.has_tag(even_end);
-    if (beyond >= four_gib && riff.has_chunk(end + beyond / four_gib * four_gib))
-        extent.bytes += beyond / four_gib * four_gib;
-    else if (stated == 0 || is_stale || stated >= min_placeholder || beyond >= four_gib)
-        extent.bytes = present;
-    else
-        extent.stray_bytes = beyond;
+    if (wrapped > 0 && riff.has_chunk(end + wrapped))
+        return stated + wrapped;
+    if (stated == 0 || is_stale || stated >= min_placeholder || wrapped > 0)
+        return present;
+    tell(fmt::format(
+        "{} bytes follow the samples that its header counts, and are left out", beyond));
+    return stated;
 }
 
 double attribute(const std::string& xml, const std::string& name)
@@ -104,15 +110,15 @@ double attribute(const std::string& xml, const std::string& name)
 }
 
 //! The centre and the time in the body of an auxi chunk, where it has them.
-capture capture_in_auxi(const std::string& body)
+json capture_in_auxi(const std::string& body)
 {
-    capture found;
+    std::string datetime;
     double centre = 0;
     std::string xml = body; // SDR Console's form, mostly in UTF-16.
     xml.erase(std::remove(xml.begin(), xml.end(), '\0'), xml.end());
     if (xml.find("<?xml") != std::string::npos || xml.find("<SDR") != std::string::npos) {
         centre = attribute(xml, "RadioCenterFreq");
-        found.datetime = datetime_of(attribute(xml, "UTCSeconds"), 0, 0);
+        datetime = datetime_of(attribute(xml, "UTCSeconds"), 0, 0);
     } else if (body.size() >= 36) {
         // The start and the end as SYSTEMTIMEs, then the centre.
         const auto* bytes = reinterpret_cast<const unsigned char*>(body.data());
@@ -120,22 +126,26 @@ capture capture_in_auxi(const std::string& body)
             return boost::endian::load_little_u16(bytes + byte);
         };
         centre = boost::endian::load_little_u32(bytes + 32);
-        found.datetime =
+        datetime =
             datetime_of({ at(0), at(2), at(6), at(8), at(10), at(12) }, at(14) / 1e3, 3);
     }
+    json found = json::object();
     if (centre > 0)
-        found.centre = centre;
+        found["core:frequency"] = centre;
+    if (!datetime.empty())
+        found["core:datetime"] = datetime;
     return found;
 }
 
 } // namespace
 
-std::optional<wav_extent> wav_extent::of(input_file& file)
+std::optional<wav_extent> wav_extent::of(input_file& file, const warning_sink& warn)
 {
     riff_file riff(file);
     if (!riff.is_wave())
         return {};
 
+    const auto tell = [&](const std::string& text) { warn(file.name() + ": " + text); };
     wav_extent extent{};
     extent.is_big_endian = riff.is_big_endian();
     bool is_plain = false; // Not compressed in blocks of frames.
@@ -152,9 +162,14 @@ std::optional<wav_extent> wav_extent::of(input_file& file)
             break;
         if (name == "data" && extent.first_byte == 0) {
             extent.first_byte = body;
-            extent.stated_bytes = long_length.value_or(length);
-            measure(riff, chunk_header_bytes + riff_length, is_plain, extent);
-            length = extent.bytes;
+            const std::uint64_t stated = long_length.value_or(length);
+            length = extent.bytes = measure(
+                riff, body, stated, chunk_header_bytes + riff_length, is_plain, tell);
+            extent.exceeds_header = length > stated;
+            if (length != stated)
+                tell(fmt::format("its header counts {} bytes of samples, but it has {}",
+                                 stated,
+                                 length));
         }
         if (name == "ds64") {
             riff_length = riff.number(body, 8);

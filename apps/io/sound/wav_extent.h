@@ -15,16 +15,14 @@ namespace gr::gpudsp::io {
  * lower 32 bits.
  */
 struct wav_extent {
-    std::uint64_t first_byte;
-    std::uint64_t stated_bytes; //!< As the header has it.
-    std::uint64_t bytes;
-    std::uint64_t stray_bytes; //!< After the samples, and part of no chunk.
+    std::uint64_t first_byte, bytes;
+    bool exceeds_header;
     unsigned frame_bytes;
     bool is_big_endian;
-    capture auxi; //!< What that chunk tells, if it has one.
+    json auxi = json::object(); //!< What that chunk tells, as in a SigMF capture.
 
     //! Nothing unless \p file is RIFF, RIFX or RF64 and has a data chunk.
-    static std::optional<wav_extent> of(input_file& file);
+    static std::optional<wav_extent> of(input_file& file, const warning_sink& warn);
 };
 
 } // namespace gr::gpudsp::io

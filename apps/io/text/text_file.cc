@@ -11,7 +11,7 @@ namespace gr::gpudsp::io {
 static std::string read_text(input_file file)
 {
     std::string bytes, part(1 << 16, '\0'), text;
-    while (const std::size_t got = file.read(part.data(), part.size()))
+    while (const std::size_t got = file.read_some(part.data(), part.size()))
         if (bytes.append(part, 0, got).size() > 1 << 30 || file.size() > 1U << 30)
             file.fail("it is longer than the limit of 1 GiB of text");
     int size = static_cast<int>(bytes.size()), mark = 0;

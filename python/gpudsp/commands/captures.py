@@ -30,8 +30,8 @@ class Capture:
 def captures_in(metadata: str, path: Path, length: int) -> list[Capture]:
     """Those that hold any of `length` samples. The first starts at 0, and has a radio_index."""
     document = json.loads(metadata)
-    offset = document.get("global", {}).get("core:offset", 0)
-    captures = [_capture_of(entries, offset, path) for entries in document.get("captures") or [{}]]
+    offset = document["global"].get("core:offset", 0)
+    captures = [_capture_of(entries, offset, path) for entries in document["captures"]]
     _count_leap_seconds(captures)
     starts = [capture.start for capture in captures]
     if starts != sorted(starts):
@@ -61,7 +61,7 @@ def _count_leap_seconds(captures: list[Capture]) -> None:
 
 
 def _capture_of(entries: Entries, offset: int, path: Path) -> Capture:
-    start = entries.get("core:sample_start", offset) - offset
+    start = entries["core:sample_start"] - offset
     capture = Capture(start, entries.get("core:frequency"), None, entries.get("core:global_index"))
     if text := entries.get("core:datetime"):
         plain = str(text).removesuffix("Z").removesuffix("+00:00")

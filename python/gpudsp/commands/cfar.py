@@ -12,7 +12,7 @@ from gnuradio import gpudsp, gr
 from numpy.typing import NDArray
 
 from .command import Failure, Options, Program, say
-from .power_maps import MAX_CELLS, PowerMaps, Shape, open_maps, power_of
+from .power_maps import MAX_CELLS, PowerMaps, Shape, is_complex, open_maps, power_of
 from .values import count, number, pair, positive_count, several
 
 SUMMARY = """Lists the cells of a power map that stand out from the noise around them, as CSV.
@@ -61,13 +61,13 @@ def _search(options: Options) -> None:
     if options.rank and options.method != "os":
         say("warning: --rank has no effect without --method os")
     maps = open_maps(options.input, options.shape, options.format, options.columns or "")
-    if options.db and maps.is_complex:
-        raise ValueError(f"--db is for real input, and {options.input} is complex")
     # The detector's one warning, of negative input, cannot name --db.
     gr.logging().set_default_level(gr.log_levels.err)
     detector, first = _detector_for(options, maps), 0
     told: set[str] = set()
     for stored in maps.batches:
+        if options.db and is_complex(stored):
+            raise ValueError(f"--db is for real input, and {options.input} is complex")
         cells = power_of(10 ** (stored.astype(float) / 10) if options.db else stored)
         for doubt in _doubts_about(cells, options.db) - told:
             say(f"warning: {doubt}")
@@ -109,6 +109,8 @@ def _doubts_about(cells: NDArray[np.float32], is_db: bool) -> set[str]:
     if not np.isfinite(cells).all():
         question = "; is the input really in dB?" if is_db else ""
         doubts.add(f"some powers are NaN or infinite, and hide targets near them{question}")
+    if (abs(cells).max(axis=(1, 2)) < np.finfo(np.float32).tiny).any():
+        doubts.add("a frame's powers are all zero, or too small for float32")
     return doubts
 
 

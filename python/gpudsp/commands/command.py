@@ -22,9 +22,10 @@ class Failure(Exception):
     """The job cannot be done. A usage error is a ValueError, as the blocks raise it."""
 
 
-def say(message: str) -> None:
+def say(message: str | bytes) -> None:
+    line = f"{Path(sys.argv[0]).name}: {os.fsdecode(message)}\n"
     with contextlib.suppress(OSError):  # The results are saved though the terminal has gone.
-        os.write(2, f"{Path(sys.argv[0]).name}: {message}\n".encode(errors="backslashreplace"))
+        os.write(2, line.encode(errors="backslashreplace"))
 
 
 def counted(count: int, noun: str) -> str:

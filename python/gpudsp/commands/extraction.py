@@ -4,19 +4,17 @@
 import json
 import os
 from collections import deque
-from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 from gnuradio import gr
 
 from ..display.maps import Fields
-from ._outputs import write_recording
+from ._files import write_recording
 from .command import Failure, say
 from .flowgraph import Source
-from .pipe import Overwritten
+from .pipe import Overwritten, Ring, Samples
 from .player import Player
-from .recording import Samples
 from .results import seconds_into
 
 HISTORY_SECONDS, MAX_HISTORY = 10, 2**27
@@ -28,24 +26,11 @@ class History(gr.sync_block):
 
     def __init__(self, samp_rate: float) -> None:
         super().__init__("gpudsp_history", in_sig=[np.complex64], out_sig=None)
-        self._ring = np.empty(min(int(HISTORY_SECONDS * samp_rate) + 1, MAX_HISTORY), np.complex64)
-        self._overwritten = -len(self._ring)  # Samples before this one are gone.
-        self.length = 0
+        self.ring = Ring(min(int(HISTORY_SECONDS * samp_rate) + 1, MAX_HISTORY))
 
     def work(self, input_items: list[Samples], output_items: list[Samples]) -> int:
-        place = self.length % len(self._ring)
-        samples = input_items[0][: len(self._ring) - place]
-        self._overwritten += len(samples)
-        self._ring[place : place + len(samples)] = samples
-        self.length += len(samples)
-        return len(samples)
-
-    def read(self, start: int, count: int) -> Samples | None:
-        """Checks for overwriting after the copy, so that the stream never waits."""
-        place = start % len(self._ring)
-        head = self._ring[place : place + count]
-        samples = np.concatenate([head, self._ring[: count - len(head)]])
-        return samples if start >= self._overwritten else None
+        self.ring.add(input_items[0])
+        return len(input_items[0])
 
 
 def check_folder(folder: Path, force: bool) -> None:
@@ -73,69 +58,46 @@ class Extractor:
         for _ in range(len(self._waiting)):
             burst = self._waiting[0]
             start, count = burst["sample_start"], burst["sample_count"]
-            if self._history and start + count > self._history.length:
+            if self._history and start + count > self._history.ring.received:
                 if not self._has_ended:
                     return
-                count = max(self._history.length - start, 0)
+                count = self._history.ring.received - start
             self._waiting.popleft()
-            samples, center_freq = self._signal_at(start, count)
-            if samples is None or not count:
+            try:
+                self._write(burst, start, count)
+            except Overwritten:
                 say(
                     f"warning: the burst at sample {start} is not in memory, so it is not extracted"
                 )
-            else:
-                self._write(burst, samples, center_freq)
 
-    def _signal_at(self, start: int, count: int) -> tuple[Samples | None, float]:
-        source = self._source
+    def _write(self, burst: Fields, start: int, count: int) -> None:
+        source, (whole, fraction) = self._source, burst["rx_time"]
         if isinstance(source, Player):
-            change = next(each for each in reversed(source.changes) if each.sample <= start)
-            try:
-                return source.recording.read(start, count), change.center_freq
-            except Overwritten:
-                return None, change.center_freq
-        return self._history.read(start, count) if self._history else None, source.center_freq
-
-    def _global_index(self, burst: Fields) -> int:
-        """The burst's place in the radio's stream, with the lost samples counted."""
-        source, start = self._source, burst["sample_start"]
-        if not isinstance(source, Player):
-            return round(seconds_into(source, burst) * source.samp_rate)
-        passed = [p for p in zip(source.recording.captures, source.changes) if p[0].start <= start]
-        capture, base = next((p for p in passed[::-1] if p[0].radio_index is not None), passed[0])
-        latest = passed[-1][1]
-        between = max(
-            round((latest.time - base.time) * source.samp_rate), latest.sample - base.sample
-        )
-        return int((capture.radio_index or 0) + between + start - latest.sample)
-
-    def _write(self, burst: Fields, samples: Samples, center_freq: float) -> None:
-        capture: Fields = {
-            "core:frequency": center_freq,
-            "core:global_index": self._global_index(burst),
-        }
-        whole, fraction = burst["rx_time"]
-        if isinstance(self._source, Player):
-            captures = self._source.recording.captures
-            whole -= max(c.leap_seconds for c in captures if c.start <= burst["sample_start"])
+            samples, change = source.recording.read(start, count), source.change_before(start)
+            center_freq, index = change.center_freq, change.radio_index + start - change.sample
+            whole -= change.leap_seconds
+        elif self._history and count > 0:
+            samples, center_freq = self._history.ring.fetch(start, count), source.center_freq
+            index = round(seconds_into(source, burst) * source.samp_rate)
+        else:
+            raise Overwritten
+        capture: Fields = {"core:frequency": center_freq, "core:global_index": index}
         if whole >= FIRST_DATE:
-            capture["core:datetime"] = _datetime_of(whole + Fraction(fraction))
+            capture["core:datetime"] = (
+                f"{np.datetime64(whole * 10**9 + round(fraction * 1e9), 'ns')}Z"
+            )
         annotation = {
             "core:freq_lower_edge": burst["freq_lower"],
             "core:freq_upper_edge": burst["freq_upper"],
             "core:comment": f"SNR {burst['snr_db']:.1f} dB",
         }
         middle = (burst["freq_lower"] + burst["freq_upper"]) / 2
-        stem = self._folder / f"burst_{burst['sample_start']:012d}_{middle:.0f}Hz"
+        stem = self._folder / f"burst_{start:012d}_{middle:.0f}Hz"
         whole_file = {"core:sample_start": 0, "core:sample_count": len(samples)}
         metadata = {
-            "global": {"core:sample_rate": self._source.samp_rate},
+            "global": {"core:sample_rate": source.samp_rate},
             "captures": [{"core:sample_start": 0, **capture}],
             "annotations": [whole_file | annotation],
         }
         data = samples.astype("<c8", copy=False).tobytes()
         write_recording(os.fsencode(stem), data, json.dumps(metadata), self._force)
-
-
-def _datetime_of(seconds: Fraction) -> str:
-    return f"{np.datetime64(round(seconds * 10**9), 'ns')}Z"

@@ -1,135 +1,121 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// The sample files of apps/io, for the commands in Python. This is a module of its own,
-// so that the blocks load without libsndfile.
+// The readers and writers of files, for the commands in Python. This is a module of its
+// own, so that the blocks load without libsndfile.
 
-#include "arguments.h"
-#include "io/recording.h"
+#include "io/containers.h"
+#include "io/text/text.h"
+#include "log/output_file.h"
+#include "log/sigmf_writer.h"
+#include <pybind11/chrono.h>
 #include <pybind11/complex.h>
 #include <pybind11/functional.h>
 #include <pybind11/numpy.h>
 #include <pybind11/stl.h>
-#include <algorithm>
+#include <fstream>
 #include <mutex>
 
 namespace gr::gpudsp::bindings {
 namespace {
 
 namespace py = pybind11;
-using samples = py::array_t<std::complex<float>>;
+using speaker = std::function<void(py::bytes)>;
 
-//! One complex channel of a pipe, or of a file, which any thread may read from any place.
-class iq_file
+io::warning_sink sink_of(const speaker& say, const char* prefix)
 {
-public:
-    iq_file(const std::string& path,
-            const std::optional<std::string>& format,
-            std::int64_t channel,
-            std::optional<double> rate,
-            std::optional<double> centre,
-            const std::function<void(py::bytes)>& say)
+    return [=](const std::string& text) {
+        const py::gil_scoped_acquire held;
+        say(py::bytes(prefix + text));
+    };
+}
+
+std::unique_ptr<io::recording> open_samples(const std::string& path,
+                                            const std::optional<std::string>& format,
+                                            std::optional<double> rate,
+                                            std::optional<double> centre,
+                                            const speaker& say)
+{
+    io::recording_hints hints{ {}, 0, rate, centre, sink_of(say, "") };
+    if (format)
+        hints.format = io::sample_format::of_flag("--format", *format);
+    return io::open_recording(path, hints, sink_of(say, "warning: "));
+}
+
+py::object read_frames(io::recording& file, std::size_t maximum)
+{
+    py::array_t<float> frames({ maximum, file.layout.frame_floats() });
+    float* to = frames.mutable_data();
+    py::ssize_t count = 0;
     {
-        const auto note = [say](const std::string& text) {
-            const py::gil_scoped_acquire held;
-            say(py::bytes(text));
-        };
-        io::recording_hints hints{ {}, 0, rate, centre, note };
-        if (format)
-            hints.format = io::sample_format::of_flag("--format", *format);
-        d_file = io::open_recording(
-            path, hints, [note](const std::string& text) { note("warning: " + text); });
-
-        const io::stream_layout& layout = d_file->layout;
-        const bool is_stereo = d_file->origin.sound_format != 0 && layout.channels == 2;
-        if (!layout.is_complex && !is_stereo)
-            throw std::runtime_error(path +
-                                     ": its samples are real, but must be complex, "
-                                     "or I and Q in a sound file's two channels");
-        d_channel =
-            require_range("--channel", channel, 0, is_stereo ? 0 : layout.channels - 1);
-        d_frames.resize(chunk_frames * layout.frame_floats());
-        if (!layout.frames)
-            return;
-
-        // A file's defects show at its ends, so warn about them now.
-        d_length = *layout.frames;
-        d_file->read(d_frames.data(), chunk_frames);
-        d_file->seek(d_length);
-        d_file->read(d_frames.data(), 1);
-        d_next = d_length;
+        const py::gil_scoped_release released;
+        count = static_cast<py::ssize_t>(file.read(to, maximum));
     }
+    return frames[py::slice(0, count, 1)];
+}
 
-    const io::recording& file() const { return *d_file; }
+py::object
+read_matrix(const std::string& path, const std::string& columns, const speaker& say)
+{
+    const io::word_list data{ "power", "psd", "db", "dbm", "magnitude", "level" };
+    const io::word_list axes{ "t",     "time",      "timestamp", "f",
+                              "freq",  "frequency", "hz",        "hertz",
+                              "range", "distance",  "index",     "bin" };
+    const io::text_file file(path, sink_of(say, "warning: "));
+    const io::text_table table = io::read_table(file, { false, data, axes, 28, columns });
+    const py::array_t<std::complex<float>> cells(
+        { table.values.size() / table.columns, table.columns }, table.values.data());
+    return table.is_complex ? py::object(cells) : py::object(cells.attr("real"));
+}
 
-    samples read(std::uint64_t first, std::size_t count)
-    {
-        require(first <= d_length && count <= d_length - first,
-                "count",
-                count,
-                "lie within the file");
-        samples result(static_cast<py::ssize_t>(count));
-        std::complex<float>* to = result.mutable_data();
-        {
-            const py::gil_scoped_release released;
-            fill(to, first, count);
-        }
-        return result;
-    }
+//! NumPy's name for one number, and whether a sample has two.
+std::optional<std::pair<std::string, bool>>
+raw_type(const std::string& path, const std::optional<std::string>& flag)
+{
+    if (!flag && io::container_of(path) != io::container::raw)
+        throw std::runtime_error(path + ": it is a recording, not a map of powers");
+    const auto format = flag ? io::sample_format::of_flag("--format", *flag)
+                             : io::sample_format::of_path(path);
+    if (!format)
+        return {};
+    const char order = format->is_big_endian ? '>' : '<';
+    const char kind = static_cast<char>(format->kind);
+    return { { fmt::format("{}{}{}", order, kind, format->width), format->is_complex } };
+}
 
-    //! A pipe's next samples: none if none come within \p seconds, and nothing at its
-    //! end.
-    std::optional<samples> receive(double seconds)
-    {
-        std::vector<std::complex<float>> got;
-        {
-            const py::gil_scoped_release released;
-            if (d_file->is_ready(std::chrono::milliseconds(std::lround(1e3 * seconds)))) {
-                got.resize(chunk_frames);
-                got.resize(read_chunk(got.data(), chunk_frames));
-                if (got.empty())
-                    return {};
-            }
-        }
-        return samples(static_cast<py::ssize_t>(got.size()), got.data());
-    }
+void write_file(const std::string& path, std::string_view content, bool may_replace)
+{
+    io::staged_file file(path, may_replace);
+    file.write(content.data(), content.size());
+    file.commit();
+}
 
-private:
-    static constexpr std::size_t chunk_frames = 16384;
+void write_recording(const std::string& stem,
+                     std::string_view samples,
+                     const std::string& metadata,
+                     bool may_replace)
+{
+    io::staged_file data(stem + ".sigmf-data", may_replace),
+        meta(stem + ".sigmf-meta", may_replace);
+    data.write(samples.data(), samples.size());
+    io::write_sigmf(meta, io::new_sigmf("cf32_le", io::json::parse(metadata)));
+    data.commit();
+    meta.commit();
+}
 
-    std::size_t read_chunk(std::complex<float>* to, std::size_t maximum)
-    {
-        const std::size_t got =
-            d_file->read(d_frames.data(), std::min(chunk_frames, maximum));
-        const std::size_t step = d_file->layout.frame_floats();
-        for (std::size_t i = 0; i < got; ++i)
-            to[i] = { d_frames[i * step + 2 * d_channel],
-                      d_frames[i * step + 2 * d_channel + 1] };
-        return got;
-    }
-
-    void fill(std::complex<float>* to, std::uint64_t first, std::size_t count)
-    {
-        const std::lock_guard lock(d_mutex);
-        if (first != d_next)
-            d_file->seek(first);
-        for (d_next = first; d_next < first + count;) {
-            const std::size_t got =
-                read_chunk(to + (d_next - first), first + count - d_next);
-            if (got == 0)
-                throw std::runtime_error(d_file->origin.paths.back() +
-                                         ": it ends before its last sample");
-            d_next += got;
-        }
-    }
-
-    int d_channel = 0;
-    std::unique_ptr<io::recording> d_file;
-    std::uint64_t d_length = 0;
-
-    std::mutex d_mutex;
-    std::uint64_t d_next = 0;
-    std::vector<float> d_frames;
-};
+//! So that a new SigMF log and a copy of the raw input make a recording.
+void describe_samples(const std::string& log, const std::string& format, double centre)
+{
+    output_file file(log, false);
+    const std::lock_guard lock(file);
+    io::json metadata = io::json::parse(std::ifstream(log));
+    metadata["global"]["core:datatype"] =
+        io::sample_format::of_flag("--format", format).sigmf_name();
+    metadata["captures"] = { { { "core:sample_start", 0 },
+                               { "core:frequency", centre } } };
+    io::staged_file draft(log, true);
+    io::write_sigmf(draft, std::move(metadata));
+    draft.commit();
+}
 
 //! Messages hold file names, which need not be UTF-8.
 void translate(std::exception_ptr thrown)
@@ -150,45 +136,38 @@ void translate(std::exception_ptr thrown)
 
 } // namespace
 
-void bind_maps(py::module& module);
-
 PYBIND11_MODULE(_files, module)
 {
-    using namespace py::literals;
+    using io::recording;
     py::register_local_exception_translator(translate);
-    bind_maps(module);
-    module.def("sigmf_type", [](const std::string& flag) {
-        return io::sample_format::of_flag("--format", flag).sigmf_name();
-    });
-    py::class_<iq_file>(module, "IqFile", "One complex channel of a sample file.")
-        .def(py::init<const std::string&,
-                      const std::optional<std::string>&,
-                      std::int64_t,
-                      std::optional<double>,
-                      std::optional<double>,
-                      const std::function<void(py::bytes)>&>(),
-             "path"_a,
-             "format"_a,
-             "channel"_a,
-             "samp_rate"_a,
-             "center_freq"_a,
-             "say"_a)
-        .def("read", &iq_file::read, "first"_a, "count"_a)
-        .def("receive", &iq_file::receive, "seconds"_a)
-        .def_property_readonly(
-            "length", [](const iq_file& self) { return self.file().layout.frames; })
-        .def_property_readonly(
-            "samp_rate", [](const iq_file& self) { return self.file().layout.rate; })
-        .def_property_readonly("paths",
-                               [](const iq_file& self) {
-                                   py::list paths;
-                                   for (const std::string& path :
-                                        self.file().origin.paths)
-                                       paths.append(py::bytes(path));
-                                   return paths;
-                               })
-        .def_property_readonly("sigmf_metadata", [](const iq_file& self) {
-            return self.file().origin.sigmf_metadata;
+    const py::call_guard<py::gil_scoped_release> without_gil;
+    module.def("read_matrix", read_matrix)
+        .def("raw_type", raw_type)
+        .def("header_kind", io::header_kind)
+        .def("refuse_foreign", io::refuse_foreign)
+        .def("write_file", write_file, without_gil)
+        .def("write_recording", write_recording, without_gil)
+        .def("describe_samples", describe_samples, without_gil);
+
+    py::class_<recording>(module, "SampleFile")
+        .def(py::init(&open_samples))
+        .def("read", read_frames)
+        .def("seek", &recording::seek, without_gil)
+        .def("is_ready", &recording::is_ready, without_gil)
+        .def("length", [](const recording& file) { return file.layout.frames; })
+        .def("samp_rate", [](const recording& file) { return file.layout.rate; })
+        .def("metadata",
+             [](const recording& file) { return file.origin.metadata.dump(); })
+        .def("paths",
+             [](const recording& file) {
+                 return std::vector<py::bytes>(file.origin.paths.begin(),
+                                               file.origin.paths.end());
+             })
+        .def("complex_channels", [](const recording& file) {
+            const bool is_stereo =
+                file.origin.sound_format != 0 && file.layout.channels == 2;
+            return is_stereo || file.layout.is_complex ? file.layout.frame_floats() / 2
+                                                       : 0;
         });
 }
 

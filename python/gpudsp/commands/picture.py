@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from ..display.maps import BURST_MARGIN, MARK_COLOUR, Map, colour_range, decibels, pooled
-from ._outputs import write_file
+from ._files import write_file
 
 INCHES, DPI = (10, 5.2), 100
 MAX_ROWS, MAX_COLS = 400, 760  # Fewer than the axes have pixels, so that no cell is skipped.

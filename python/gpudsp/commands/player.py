@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Plays a recording into a flowgraph, with the tags that a radio would give."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -27,6 +27,8 @@ class Change:
     time: Fraction
     center_freq: float
     doubt: Fraction  # The uncertainty of `time`, in seconds.
+    radio_index: int  # The sample's place in the radio's stream, with the lost ones counted.
+    leap_seconds: int  # By which `time` is ahead of UTC.
 
 
 class Player:
@@ -57,6 +59,9 @@ class Player:
         if options.duration:
             player.length = min(player.length, round(options.duration * player.samp_rate))
         return player
+
+    def change_before(self, sample: int) -> Change:
+        return self.changes[bisect_right(self.changes, sample, key=lambda c: c.sample) - 1]
 
     def attach(self, graph: Flowgraph) -> Block:
         source = _RecordingSource(self)
@@ -91,7 +96,11 @@ def _changes_in(captures: list[Capture], samp_rate: float, tuning: float | None)
         if capture.radio_index is not None:
             indexed, indexed_time = capture, time
         center_freq = next(f for f in (tuning, capture.center_freq, center_freq) if f is not None)
-        changes.append(Change(capture.start, max(time, Fraction(0)), center_freq, doubt))
+        since = max(round((time - indexed_time) * rate), capture.start - indexed.start)
+        index, leaps = (indexed.radio_index or 0) + since, capture.leap_seconds
+        changes.append(
+            Change(capture.start, max(time, Fraction(0)), center_freq, doubt, index, leaps)
+        )
     return changes
 
 

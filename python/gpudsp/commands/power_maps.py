@@ -13,22 +13,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._files import raw_type, read_matrix
+from ._files import header_kind, raw_type, read_matrix, refuse_foreign
 from .command import Failure, say
+from .recording import map_array
 
 Shape = tuple[int, int]
 MAX_CELLS, BATCH_CELLS = 2**28, 2**22
-# A header, or a table: text with digits and separators.
-FORMATTED = re.compile(
-    rb"\x93NUMPY|RIFF|RF64|fLaC|(?=[^,\n]*[,\n])(?=(\D*\d){6})[ -~\t\r\n]{16,}\Z"
-)
+# Text with digits and separators, perhaps after a byte order mark.
+TABLE = re.compile(rb"(\xef\xbb\xbf)?(?=.*[,;\s])(?=(\D*\d){6})[ -~\t\r\n]{16,}\Z")
 
 
 @dataclass
 class PowerMaps:
     shape: Shape
     count: int | None  # Of frames, unless they come from a pipe.
-    is_complex: bool
     batches: Iterator[NDArray[Any]]  # Of whole frames, as they are stored.
 
 
@@ -37,18 +35,25 @@ def open_maps(path: Path, shape: Shape | None, raw_format: str | None, columns: 
     is_array, is_text = suffix in (".npy", ".npz"), suffix in (".csv", ".tsv", ".txt")
     if raw_format and (is_array or is_text):
         raise ValueError(f"--format must be left out for a {suffix} file")
+    if not (is_array or is_text or suffix == ".json"):  # The text reader knows its lists.
+        refuse_foreign(os.fsencode(path), b"")
     numbers = None if is_array else raw_type(os.fsencode(path), raw_format)
     if is_text or not (is_array or numbers or shape or str(path) == "-"):
-        cells = read_matrix(os.fsencode(path), columns, lambda text: _warn(os.fsdecode(text)))
+        cells = read_matrix(os.fsencode(path), columns, say)
         return _maps_of(cells, path, shape)
     if columns:
         raise ValueError("--columns must be left out, as the input is not text")
-    return _open_array(path, shape) if is_array else _open_raw(path, shape, numbers)
+    if is_array:
+        return _open_array(path, shape)
+    code, is_pair = numbers or ("<f4", False)
+    dtype = np.dtype([("i", code), ("q", code)] if is_pair else code)
+    # Small integers can look like text, but floats hardly ever do.
+    return _open_raw(path, shape, dtype, may_be_text="f" in code and not raw_format)
 
 
 def power_of(cells: NDArray[Any]) -> NDArray[np.float32]:
     """A complex cell's is its squared magnitude. Unsigned I and Q count from their middle."""
-    if not _is_complex(cells.dtype):
+    if not is_complex(cells):
         return np.ascontiguousarray(cells, np.float32)
     parts = (cells["i"], cells["q"]) if cells.dtype.names else (cells.real, cells.imag)
     middle = 2.0 ** (4 * cells.itemsize - 1) if parts[0].dtype.kind == "u" else 0
@@ -56,12 +61,8 @@ def power_of(cells: NDArray[Any]) -> NDArray[np.float32]:
     return i * i + q * q
 
 
-def _is_complex(dtype: np.dtype[Any]) -> bool:
-    return dtype.kind in "cV"
-
-
-def _warn(text: str) -> None:
-    say(f"warning: {text}")
+def is_complex(cells: NDArray[Any]) -> bool:
+    return cells.dtype.kind in "cV"
 
 
 def _maps_of(array: NDArray[Any], path: Path, asked: Shape | None) -> PowerMaps:
@@ -75,14 +76,11 @@ def _maps_of(array: NDArray[Any], path: Path, asked: Shape | None) -> PowerMaps:
         raise Failure(f"{path}: it goes past the limit of 2^28 cells per frame")
     frames, step = array.reshape(-1, *shape), max(BATCH_CELLS // cells, 1)
     batches = (frames[first : first + step] for first in range(0, len(frames), step))
-    return PowerMaps(shape, len(frames), _is_complex(array.dtype), batches)
+    return PowerMaps(shape, len(frames), batches)
 
 
 def _open_array(path: Path, shape: Shape | None) -> PowerMaps:
-    try:
-        array = np.lib.format.open_memmap(path, "r")  # type: ignore[no-untyped-call,unused-ignore]
-    except (ValueError, OverflowError) as problem:
-        raise Failure(f"{path}: it is not one whole array from numpy.save: {problem}") from None
+    array = map_array(path)
     if array.dtype.kind not in "fciu":
         raise Failure(f"{path}: it holds {array.dtype}, but must hold numbers")
     if not (1 <= array.ndim <= 3 and array.size):
@@ -95,13 +93,15 @@ def _open_array(path: Path, shape: Shape | None) -> PowerMaps:
     return maps
 
 
-def _open_raw(path: Path, shape: Shape | None, numbers: tuple[str, bool] | None) -> PowerMaps:
+def _open_raw(
+    path: Path, shape: Shape | None, dtype: np.dtype[Any], may_be_text: bool
+) -> PowerMaps:
     file = open(0 if str(path) == "-" else path, "rb")  # noqa: SIM115
-    if not numbers and FORMATTED.match(file.peek()[:256]):
-        advice = "give a file whose name ends with .csv or .npy, or else --format"
-        raise Failure(f"{path}: it looks like text or .npy, not raw floats; {advice}")
-    code, is_complex = numbers or ("f4", False)
-    dtype = np.dtype([("i", code), ("q", code)] if is_complex else code)
+    start = file.peek()[:256]
+    refuse_foreign(os.fsencode(path), start)
+    if kind := header_kind(start) or (may_be_text and TABLE.match(start) and "text"):
+        advice = "give raw samples and their --format, or a file named .csv or .npy"
+        raise Failure(f"{path}: it looks like {kind}, not raw samples; {advice}")
     size = os.fstat(file.fileno()).st_size - file.tell() if file.seekable() else 0
     if shape is None:
         row = bytearray()
@@ -109,14 +109,14 @@ def _open_raw(path: Path, shape: Shape | None, numbers: tuple[str, bool] | None)
             row += more
         if not 0 < (length := max(size, len(row)) // dtype.itemsize) <= MAX_CELLS:
             raise Failure(f"{path}: it must hold 1 to 2^28 samples, unless you give --shape")
-        _warn(f"{path}: without --shape it is read as one row, 1x{length}")
+        say(f"warning: {path}: without --shape it is read as one row, 1x{length}")
         _warn_of_rest(path, len(row) % dtype.itemsize, "sample")
         return _maps_of(np.frombuffer(row, dtype, length), path, None)
     frame = math.prod(shape) * dtype.itemsize
     if 0 < size < frame:
         raise Failure(f"{path}: it has {size} bytes, but one frame needs {frame}")
     batches = _stream(file, path, dtype, shape, size or 2**63)
-    return PowerMaps(shape, size // frame or None, is_complex, batches)
+    return PowerMaps(shape, size // frame or None, batches)
 
 
 def _stream(
@@ -138,4 +138,4 @@ def _stream(
 
 def _warn_of_rest(path: Path, count: int, unit: str) -> None:
     if count:
-        _warn(f"{path}: the last {count} bytes make no whole {unit}, and are left out")
+        say(f"warning: {path}: the last {count} bytes make no whole {unit}, and are left out")

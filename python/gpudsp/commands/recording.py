@@ -2,27 +2,31 @@
 """Complex samples in a file or a pipe, which is never loaded whole."""
 
 import os
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.format import open_memmap
 from numpy.typing import NDArray
 
-from ._files import IqFile
+from ._files import SampleFile
 from .captures import Capture, captures_in
 from .command import Failure, say
 from .pipe import LONG_HISTORY, SHORT_HISTORY, Pipe
+from .pipe import Samples as Samples
 
-Samples = NDArray[np.complex64]
 META = ".sigmf-meta"
+CHUNK = 16384  # Frames that are read at a time, with all their channels.
+WAIT_SECONDS = 0.1  # Longer waits for a pipe would delay a stop.
 
 
 @dataclass
 class Recording:
     length: int
-    fetch: Callable[[int, int], Samples]  # From a sample, a count that lies within the length.
+    fetch: Callable[[int, int], Samples]  # From a sample, 1 to a count within the length.
     captures: list[Capture] = field(default_factory=lambda: [Capture(0)])
     samp_rate: float | None = None
     files: tuple[Path, ...] = ()
@@ -37,10 +41,11 @@ class Recording:
 
     def read(self, start: int, count: int) -> Samples:
         """Samples scaled to ±1. Past the end they begin again."""
-        start %= self.length
-        chunks = [self.fetch(start, min(count, self.length - start))]
-        while count := count - len(chunks[-1]):
-            chunks.append(self.fetch(0, min(count, self.length)))
+        chunks: list[Samples] = []
+        while count or not chunks:
+            start %= self.length
+            chunks.append(self.fetch(start, min(count, self.length - start)))
+            start, count = start + len(chunks[-1]), count - len(chunks[-1])
         return chunks[0] if len(chunks) == 1 else np.concatenate(chunks)
 
 
@@ -56,37 +61,71 @@ def open_recording(
     if str(path) != "-" and not path.exists() and Path(f"{path}{META}").exists():
         path = Path(f"{path}{META}")
     if path.suffix.lower() == ".npy":
-        recording = _open_array(path, channel)
+        if channel:
+            raise ValueError(f"--channel is {channel}, but must be 0 for a .npy file")
+        if (array := map_array(path)).dtype.kind != "c":
+            raise Failure(f"{path} holds {array.dtype}; it must hold complex samples")
+        recording = Recording.of_array(array.ravel(), path)
     else:
-        file = IqFile(os.fsencode(path), raw_format, channel, samp_rate, center_freq, _say)
-        if file.length is None:
-            pipe = Pipe(file, LONG_HISTORY if rereads else SHORT_HISTORY)
+        file = SampleFile(os.fsencode(path), raw_format, samp_rate, center_freq, say)
+        samples = _Channel(file, path, channel)
+        if (length := file.length()) is None:
+            pipe = Pipe(samples.receive, LONG_HISTORY if rereads else SHORT_HISTORY)
             recording = Recording(pipe.length, pipe.fetch, pipe=pipe)
         else:
-            recording = Recording(file.length, file.read)
-        recording.captures = captures_in(file.sigmf_metadata, path, recording.length)
-        recording.samp_rate = file.samp_rate or None
-        names = ("/dev/stdin" if each == b"-" else os.fsdecode(each) for each in file.paths)
+            recording = Recording(length, samples.fetch)
+            for place in 0, length:  # A file's defects show at its ends, so warn about them now.
+                file.seek(place)
+                file.read(CHUNK)
+        recording.captures = captures_in(file.metadata(), path, recording.length)
+        recording.samp_rate = file.samp_rate() or None
+        names = ("/dev/stdin" if each == b"-" else os.fsdecode(each) for each in file.paths())
         recording.files = tuple(map(Path, names))
     if not recording.length:
         raise Failure(f"{path} holds no whole sample")
     return recording
 
 
-def _say(text: bytes) -> None:
-    say(os.fsdecode(text))
+class _Channel:
+    """One complex channel of a pipe, or of a file, which any thread may read from any place."""
+
+    def __init__(self, file: SampleFile, path: Path, index: int) -> None:
+        if not (channels := file.complex_channels()):
+            rule = "be complex, or I and Q in a sound file's two channels"
+            raise Failure(f"{path}: its samples are real, but must {rule}")
+        if index >= channels:
+            raise ValueError(f"--channel is {index}, but must be from 0 to {channels - 1}")
+        self._file, self._path, self._index = file, path, index
+        self._lock, self._next = threading.Lock(), -1
+
+    def receive(self) -> Samples | None:
+        """A pipe's next samples: none if none come soon, and None at its end."""
+        if not self._file.is_ready(WAIT_SECONDS):
+            return np.empty(0, np.complex64)
+        return samples if len(samples := self._read(CHUNK)) else None
+
+    def fetch(self, first: int, count: int) -> Samples:
+        with self._lock:
+            if first != self._next:  # Seeking in a compressed file is slow.
+                self._file.seek(first)
+            samples = self._read(min(count, CHUNK))
+            self._next = first + len(samples)
+        if not len(samples):
+            raise RuntimeError(f"{self._path}: it ends before its last sample")
+        return samples
+
+    def _read(self, maximum: int) -> Samples:
+        return self._file.read(maximum).view(np.complex64)[:, self._index]
 
 
-def _open_array(path: Path, channel: int) -> Recording:
-    """Its axes are not channels but frames, pulses and samples, so NumPy reads it."""
-    if channel:
-        raise ValueError(f"--channel is {channel}, but must be 0 for a .npy file")
+def map_array(path: Path) -> "np.memmap[Any, Any]":
+    """For a .npy file whose axes are not channels but frames, rows and columns."""
     if path.exists() and not path.is_file():
         raise Failure(f"{path} is not a regular file")
     try:
-        array = np.lib.format.open_memmap(path, "r")  # type: ignore[no-untyped-call]
-    except ValueError as problem:
-        raise Failure(f"{path} is not a readable .npy file: {problem}") from problem
-    if array.dtype.kind != "c":
-        raise Failure(f"{path} holds {array.dtype}; it must hold complex samples")
-    return Recording.of_array(array.ravel(), path)
+        array: np.memmap[Any, Any] = open_memmap(path, "r")  # type: ignore[no-untyped-call]
+    except (ValueError, OverflowError) as problem:
+        raise Failure(f"{path}: it is not one whole array from numpy.save: {problem}") from None
+    if rest := path.stat().st_size - array.offset - array.nbytes:
+        say(f"warning: {path}: {rest} bytes follow its first array, and are left out")
+    return array

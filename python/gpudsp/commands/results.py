@@ -4,7 +4,6 @@
 import errno
 import html
 import importlib
-import json
 import os
 import sys
 from collections.abc import Callable, Iterable
@@ -16,8 +15,7 @@ from gnuradio import gpudsp
 
 from ..display.maps import Fields
 from ..display.row_sink import Keeper, RowSink
-from ._files import sigmf_type
-from ._outputs import write_file
+from ._files import describe_samples
 from .command import Failure, Options, discard_stdout, say
 from .flowgraph import Block, Flowgraph, Source
 from .inbox import Inbox
@@ -42,14 +40,6 @@ class Findings:
 def seconds_into(source: Source, message: Fields) -> float:
     whole, fraction = message["rx_time"]
     return float(whole - source.start_time + fraction)
-
-
-def _describe_raw_samples(log: Path, raw_format: str, center_freq: float) -> None:
-    """So that a new SigMF log and a copy of the input make a recording."""
-    metadata = json.loads(log.read_bytes())
-    metadata["global"]["core:datatype"] = sigmf_type(raw_format)
-    metadata["captures"] = [{"core:sample_start": 0, "core:frequency": center_freq}]
-    write_file(os.fsencode(log), json.dumps(metadata).encode(), True)
 
 
 class Results:
@@ -92,7 +82,7 @@ class Results:
             is_new = mode != "append" or not options.log.exists()
             log = gpudsp.detection_log(options.log, mode, samp_rate=source.samp_rate)
             if is_new and options.format and options.log.suffix.lower() == ".sigmf-meta":
-                _describe_raw_samples(options.log, options.format, source.center_freq)
+                describe_samples(os.fsencode(options.log), options.format, source.center_freq)
             graph.send(findings.detector, findings.port, log, "in")
         self.inbox.readers.append(_Table(graph, findings, options).add)
 

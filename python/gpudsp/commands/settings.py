@@ -27,7 +27,8 @@ def read_settings(path: Path, flags: Mapping[str, Action]) -> dict[str, object]:
         try:
             name = _text_of(key).replace("-", "_")
             if name == "version":
-                _check_version(_text_of(node))
+                if (text := _text_of(node)) != VERSION:
+                    raise ArgumentTypeError(f"this release reads version {VERSION}, not {text}")
                 continue
             flag = _flag_named(name, flags)
             if flag.dest in values:
@@ -37,11 +38,6 @@ def read_settings(path: Path, flags: Mapping[str, Action]) -> dict[str, object]:
             place = f"{path}, line {key.start_mark.line + 1}"
             raise ValueError(f"{place}: {key.value}: {problem}") from problem
     return values
-
-
-def _check_version(text: str) -> None:
-    if text != VERSION:
-        raise ArgumentTypeError(f"this release reads version {VERSION}, not {text}")
 
 
 def _flag_named(name: str, flags: Mapping[str, Action]) -> Action:

@@ -24,8 +24,8 @@ def number(text: str) -> float:
     return value
 
 
-def positive(text: str) -> float:
-    if (value := number(text)) <= 0:
+def positive(text: str, convert: Callable[[str], float] = number) -> float:
+    if (value := convert(text)) <= 0:
         raise _refusal(text, "above 0")
     return value
 
@@ -38,8 +38,7 @@ def count(text: str) -> int:
 
 
 def positive_count(text: str) -> int:
-    positive(text)
-    return count(text)
+    return int(positive(text, count))
 
 
 def hertz(text: str) -> float:
@@ -53,9 +52,7 @@ def hertz(text: str) -> float:
 
 
 def positive_hertz(text: str) -> float:
-    if (value := hertz(text)) <= 0:
-        raise _refusal(text, "above 0")
-    return value
+    return positive(text, hertz)
 
 
 def several(convert: Callable[[str], Value], *lengths: int) -> Callable[[str], tuple[Value, ...]]:
