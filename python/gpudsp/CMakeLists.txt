@@ -16,11 +16,19 @@ pybind11_add_module(gpudsp_python MODULE NO_EXTRAS
     bindings/python_bindings.cc
     bindings/radar_python.cc)
 target_link_libraries(gpudsp_python PRIVATE gnuradio-gpudsp)
+
+pybind11_add_module(_inbox MODULE NO_EXTRAS commands/inbox_python.cc)
+target_link_libraries(_inbox PRIVATE gnuradio::gnuradio-runtime)
+set_target_properties(_inbox PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package}/commands)
+install(TARGETS _inbox DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp/commands)
+
 # conda-forge builds GNU Radio with these parts of pybind11's identity blank, and modules of
 # different identities do not know each other's classes.
 file(STRINGS ${Gnuradio_DIR}/GrPybind.cmake blanks_identity REGEX "PYBIND11_COMPILER_TYPE=")
 if(blanks_identity)
-    target_compile_definitions(gpudsp_python PRIVATE PYBIND11_COMPILER_TYPE="" PYBIND11_BUILD_ABI="")
+    foreach(target gpudsp_python _inbox)
+        target_compile_definitions(${target} PRIVATE PYBIND11_COMPILER_TYPE="" PYBIND11_BUILD_ABI="")
+    endforeach()
 endif()
 target_compile_options(gpudsp_python PRIVATE -O1) # Glue, which is slow to optimise.
 target_precompile_headers(gpudsp_python PRIVATE
@@ -85,6 +93,7 @@ if(ENABLE_TESTING)
     gpudsp_python_test(qa_fir_filter DEVICES cpu test cuda)
     gpudsp_python_test(qa_frame_blocks DEVICES cpu test cuda)
     gpudsp_python_test(qa_grc DEVICES cpu)
+    gpudsp_python_test(qa_inbox DEVICES cpu)
     gpudsp_python_test(qa_interface DEVICES cpu cuda)
     gpudsp_python_test(qa_kernel DEVICES cpu test cuda)
     gpudsp_python_test(qa_latency DEVICES cpu test cuda SERIAL)

@@ -1,0 +1,6 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+class MessageQueue:
+    def __init__(self, capacity: int, /) -> None: ...
+    def take(self) -> list[object]: ...  # Waits. Empty only after close().
+    def close(self) -> None: ...
