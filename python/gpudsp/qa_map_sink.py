@@ -5,6 +5,7 @@ import importlib.util
 import os
 import subprocess
 import sys
+import unittest
 
 import numpy as np
 import pmt
@@ -52,6 +53,18 @@ class MapSink(qa.Case):
         for frame in 6, 7, 8:
             sink.handle_targets(targets(frame, 1, frame))
         self.assertEqual(sink.latest().points, [(105, 6)])
+
+    def test_marks_that_come_after_the_end_of_the_stream_are_shown(self):
+        sink = feed(self.powers(8, 16), gpudsp.map_sink(8, 16), tags=[frame_tag(0, 7)])
+        self.assertEqual(sink.latest().points, [])
+        sink.to_basic_block()._post(pmt.intern("targets"), targets(7, 1, 7))
+        self.assertEqual(sink.latest().points, [(105, 6)])
+
+        spectrum = gpudsp.power_spectrum(8, samp_rate=8e3)
+        sink = feed(self.white("c", 8000), spectrum, gpudsp.map_sink(1000, 8))
+        burst = {"sample_start": 4000, "duration": 0.5, "freq_lower": 0, "freq_upper": 1e3}
+        sink.to_basic_block()._post(pmt.intern("targets"), pmt.to_pmt(burst))
+        np.testing.assert_allclose(sink.latest().boxes, [(0, -0.5, 1e3, 0.5)])
 
     def test_a_waterfall_pools_its_last_rows_and_outlines_bursts(self):
         x = self.white("c", 8 * 5000)
@@ -126,6 +139,43 @@ class MapSink(qa.Case):
         self.assert_refused("cols is 1.5", gpudsp.map_sink, 8, 1.5)
         self.assert_refused(r"db_range is \(0, -9\)", gpudsp.map_sink, 8, 8, db_range=(0, -9))
         self.assert_refused("update_time is 0", gpudsp.map_sink, 8, 8, update_time=0)
+
+
+# Runs a command, and closes its window once that shows a mark after the run's end.
+WATCHER = """
+import importlib, sys
+from PyQt5 import QtCore, QtWidgets
+
+def look():
+    for window in application.topLevelWidgets():
+        if isinstance(window, QtWidgets.QMainWindow):
+            view, status = window.centralWidget(), window.statusBar().currentMessage()
+            if "(ended)" in status and (len(view.points.data) or not view.boxes.path().isEmpty()):
+                window.close()
+
+application, timer = QtWidgets.QApplication([]), QtCore.QTimer(timeout=look)
+timer.start(50)
+sys.exit(importlib.import_module(f"gnuradio.gpudsp.commands.{sys.argv.pop(1)}").main())
+"""
+
+
+@unittest.skipUnless(importlib.util.find_spec("pyqtgraph"), "pyqtgraph is absent")
+class Windows(qa.CommandCase):
+    def assert_marked(self, x, words):
+        x.astype(np.complex64).tofile(self.folder / "x.cf32")
+        command = [sys.executable, "-c", WATCHER, *words.split(), "x.cf32", "--gui", "--quiet"]
+        offscreen = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
+        subprocess.run(command, cwd=self.folder, env=offscreen, timeout=120, check=True)
+
+    def test_the_targets_of_a_single_frame(self):
+        echo = np.roll(np.tile(gpudsp.chirp(32, 8e6, 10e6, 256), 32), 50)
+        words = "--rate 10M --freq 5.8G --samples 256 --pulses 32 --bandwidth 8M --chirp-samples 32"
+        self.assert_marked(echo + self.white("c", len(echo)), f"radar {words}")
+
+    def test_a_burst_that_lasts_to_the_end(self):
+        x = self.white("c", 40_000)
+        x[-3000:] += 10 * np.exp(1j * np.arange(3000))
+        self.assert_marked(x, "scan --rate 1M")
 
 
 if __name__ == "__main__":

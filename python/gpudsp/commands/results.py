@@ -89,7 +89,7 @@ class Results:
         if options.gui:
             display = gpudsp.map_sink(*findings.live_shape, html.escape(_printable(findings.title)))
             graph.connect(findings.maps, display)
-            graph.send(findings.detector, findings.port, display, "targets")
+            self.inbox.readers.append(display.note_marks)
             self._window.show(graph, display, findings.status)
         else:
             graph.run()

@@ -54,8 +54,9 @@ class map_sink(RowSink):
         self._shown: Map | None = None
         self._view: Any = None
         self.set_db_range(db_range)
-        self.message_port_register_in(pmt.intern("targets"))
-        self.set_msg_handler(pmt.intern("targets"), self.handle_targets)
+        self._port = pmt.intern("targets")
+        self.message_port_register_in(self._port)
+        self.set_msg_handler(self._port, self.handle_targets)
 
     def qwidget(self) -> Any:  # noqa: ANN401
         """The QWidget. Call this in the GUI thread, once there is a QApplication."""
@@ -82,6 +83,10 @@ class map_sink(RowSink):
 
     def latest(self) -> Map | None:
         """The newest map with its marks. Each call lets the block gather another."""
+        # The block's thread ends with its stream, which can be before the last marks come.
+        for _ in range(self.nmsgs(self._port)):
+            if (message := self.delete_head_nowait(self._port)) is not None:
+                self.handle_targets(message)
         with self.lock:
             self._shown = self.keeper.take() or self._shown
             if self._shown:
@@ -94,6 +99,8 @@ class map_sink(RowSink):
         self.keeper.note_tag(tag)
 
     def handle_targets(self, message: object) -> None:
-        fields = fields_of(message)
+        self.note_marks(fields_of(message))
+
+    def note_marks(self, fields: Fields) -> None:
         with self.lock:
             self.keeper.note_marks(fields)
