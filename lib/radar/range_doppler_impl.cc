@@ -55,31 +55,42 @@ private:
     {
         auto tag = this->frame_tags().begin();
         const std::uint64_t first = this->nitems_read(0);
+        std::vector<tag_t> tunings;
+        this->get_tags_in_window(tunings, 0, 0, items, runtime::rx().freq);
+        auto tuning = tunings.begin();
         for (std::uint64_t row = first; row < first + items; row += d_pulses) {
+            // A frame has the frequency of its middle row.
+            for (; tuning != tunings.end() && tuning->offset <= row + d_pulses / 2;
+                 ++tuning)
+                note_tuning(runtime::number(tuning->value));
             pmt::pmt_t fields = pmt::PMT_NIL;
             for (; tag != this->frame_tags().end() && tag->offset == row; ++tag)
                 fields = runtime::is_proper_dict(tag->value) ? tag->value : pmt::PMT_NIL;
             this->add_item_tag(
                 0, row, runtime::frame_key(), described(fields), this->alias_pmt());
         }
+        for (; tuning != tunings.end(); ++tuning)
+            note_tuning(runtime::number(tuning->value));
         return items;
     }
 
     // begin_call() has replaced the frame tags.
     bool forward_tag(tag_t& tag, int /*input*/, int /*output*/) override
     {
-        if (pmt::eq(tag.key, runtime::rx().freq))
-            check_tuning(runtime::number(tag.value));
         return !pmt::eq(tag.key, runtime::frame_key());
     }
 
-    // The tag does not set center_freq, since a converter may follow the radio.
-    void check_tuning(std::optional<double> hertz)
+    // A retune is followed only if the radio was at center_freq: a converter may follow
+    // it.
+    void note_tuning(std::optional<double> hertz)
     {
-        if (!hertz)
+        if (!(hertz > 0))
             return;
-        if (std::exchange(d_tuning, hertz).value_or(*hertz) != *hertz &&
-            std::abs(*hertz / d_center_freq - 1) > 1e-3)
+        const bool is_retuned = std::exchange(d_tuning, hertz).value_or(*hertz) != *hertz;
+        if (is_retuned && d_follows_tuning)
+            d_center_freq = *hertz;
+        d_follows_tuning = std::abs(*hertz / d_center_freq - 1) <= 1e-3;
+        if (is_retuned && !d_follows_tuning)
             this->d_logger->warn("the radio is now at {} Hz, but velocities are for {} "
                                  "Hz until set_center_freq()",
                                  *hertz,
@@ -112,6 +123,7 @@ private:
     const map_scale d_scale;
     std::atomic<double> d_range_offset, d_center_freq;
     std::optional<double> d_tuning;
+    bool d_follows_tuning = false;
     long d_frame = 0; //!< The next one's number, unless its tag has one.
 };
 

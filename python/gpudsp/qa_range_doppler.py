@@ -99,6 +99,14 @@ class Maps(qa.Case):
             self.maps(np.ones((4, 2), np.complex64), block, tags=tags)
             self.assertEqual(log().count("until set_center_freq()"), 1)
 
+    def test_velocities_follow_a_retune_of_a_radio_that_was_at_center_freq(self):
+        tunings = (0, 1e9), (5, 2e9), (11, 4e9)
+        tags = [tag for row, hertz in tunings for tag in qa.radio_tags(row, rx_freq=hertz)]
+        block = gpudsp.range_doppler_fmcw(2, 4, 1, 1, 1e9)
+        found = qa.run(np.ones((16, 2), np.complex64), block, tags=tags, dtype=np.float32).tags
+        steps = [value["row_axis"]["step"] for _, key, value in found if key == "frame"]
+        np.testing.assert_allclose(steps[0] / np.array(steps), [1, 2, 2, 4])
+
     def test_axes_and_frame_tags(self):
         block = gpudsp.range_doppler_fmcw(8, 4, 1e12, 2e6, 24e9, period=10.5, range_offset=9)
         block.set_range_offset(1.5)
