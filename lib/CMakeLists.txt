@@ -34,6 +34,7 @@ if(ENABLE_TESTING)
     add_executable(gpudsp_tests testing/allocations.cc testing/chains.cc testing/main.cc)
     set_target_properties(gpudsp_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     target_link_libraries(gpudsp_tests PRIVATE gpudsp_objects gnuradio::gnuradio-blocks PkgConfig::cppunit)
+    add_subdirectory(testing/b210)
 endif()
 
 # Adds NAME.cc, which holds the CppUnit suite NAME, and runs it on the given devices.
