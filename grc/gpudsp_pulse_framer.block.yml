@@ -40,6 +40,9 @@ parameters:
 inputs:
 -   domain: stream
     dtype: complex
+-   domain: message
+    id: start_time
+    optional: true
 
 outputs:
 -   domain: stream
@@ -75,7 +78,8 @@ documentation: |-
 
     Period: from one pulse to the next; 0 is Samples per Row.
 
-    Start: the sample at which the first row begins.
+    Start: the sample at which the first row begins. It counts from the first sample, or from
+    the time that the start_time port gets, as from GPU USRP.
 
     Sample Rate: of the input.
 

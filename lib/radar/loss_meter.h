@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/stream_clock.h"
+#include <algorithm>
 #include <utility>
 
 namespace gr::gpudsp {
@@ -44,11 +45,32 @@ public:
         return result;
     }
 
-    //! The item at \p offset is item 0 from now on.
-    void renumber(std::uint64_t offset)
+    /*!
+     * \p items were dropped from \p offset on, and the next is item 0. It is also \p lead
+     * items further ahead of its tags. Returns the whole items lost.
+     */
+    std::int64_t renumber(std::uint64_t offset, double items, double lead)
     {
-        d_clock.time = d_clock.time_at(offset);
+        d_clock.time = time_at(offset) + items / d_clock.rate;
         d_clock.offset = 0;
+        d_lead += lead;
+        return whole_items(items + lead + d_remainder);
+    }
+
+    //! The items from \p origin to the one at \p offset. Later losses count from there.
+    std::int64_t count_from(const runtime::radio_time& origin, std::uint64_t offset)
+    {
+        const double items = std::clamp(
+            (time_at(offset) - origin) * d_clock.rate + d_lead, -max_lost, max_lost);
+        d_remainder = items - std::round(items);
+        return std::llround(items);
+    }
+
+    //! Whether \p tag gives \p time, to within half an item.
+    bool tells(const tag_t& tag, const runtime::radio_time& time) const
+    {
+        const auto tagged = runtime::radio_time::from(tag.value);
+        return tagged && std::abs(*tagged - time) * d_clock.rate < 0.5;
     }
 
     bool has_times() const { return d_has_times; }
@@ -71,13 +93,20 @@ private:
             result.clock_change = seconds_late;
             return;
         }
-        result.lost = std::max<std::int64_t>(std::llround(late), 0);
-        d_remainder = late - static_cast<double>(result.lost);
+        result.lost = whole_items(late);
+    }
+
+    std::int64_t whole_items(double items)
+    {
+        const auto whole = std::max<std::int64_t>(std::llround(items), 0);
+        d_remainder = items - static_cast<double>(whole);
+        return whole;
     }
 
     double d_samp_rate;
     runtime::stream_clock d_clock;
     bool d_has_times = false;
+    double d_lead = 0;
     double d_remainder = 0; //!< Kept, or roundings would add up over many losses.
 };
 

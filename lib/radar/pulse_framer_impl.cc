@@ -5,6 +5,7 @@
 #include "radar/pulse_grid.h"
 #include "radar/row_cutting.h"
 #include "runtime/frame_cutter.h"
+#include "runtime/topology.h"
 #include <gnuradio/gpudsp/pulse_framer.h>
 #include <map>
 
@@ -38,6 +39,28 @@ public:
           d_samp_rate(require_positive("samp_rate", samp_rate))
     {
         set_start(start);
+        runtime::peer::of(*this)->before_restart = [this] {
+            d_unlock_loss = runtime::unlock_loss::before(*this);
+        };
+        const pmt::pmt_t port = pmt::intern("start_time");
+        message_port_register_in(port);
+        set_msg_handler(port, [this](const pmt::pmt_t& message) {
+            if (const auto time = runtime::radio_time::from(message))
+                keep_start_time(*time);
+            else
+                d_logger->warn(
+                    "ignored a start_time that has not the form of an rx_time");
+        });
+        // The block ends with its stream, and not when the sender of messages does.
+        set_msg_handler(pmt::intern("system"), [](const pmt::pmt_t&) {});
+    }
+
+    void set_start_time(std::int64_t seconds, double fraction) override
+    {
+        require(seconds >= 0, "seconds", seconds, "be 0 or more");
+        require(
+            fraction >= 0 && fraction < 1, "fraction", fraction, "be from 0 to under 1");
+        keep_start_time({ static_cast<std::uint64_t>(seconds), fraction });
     }
 
     void set_start(std::int64_t start) override
@@ -71,8 +94,9 @@ public:
 private:
     void begin_stream(bool resumed) override
     {
-        if (resumed && d_grid)
-            return d_grid->resume();
+        d_doubts_time = resumed && d_grid;
+        if (d_doubts_time)
+            return d_grid->resume(d_unlock_loss);
         d_grid_start = d_start;
         d_grid =
             std::make_unique<pulse_grid>(d_shape, d_samp_rate, d_grid_start, *d_logger);
@@ -84,6 +108,14 @@ private:
     {
         if (const std::int64_t start = d_start; start != d_grid_start)
             d_grid->move_to(d_grid_start = start);
+        if (const auto time = take_start_time()) {
+            d_grid->count_from(*time);
+            d_doubts_time = true;
+        }
+        // A packet left in flight by a stop takes a USRP's first tag, and the new stream
+        // follows it with none.
+        if (std::exchange(d_doubts_time, false) && runtime::request_time_tag(*this))
+            d_grid->await_time(items);
         get_tags_in_window(d_tags, 0, 0, items);
         const pulse_grid::segment taken = d_grid->take(items, d_tags);
         d_lost_frames = d_grid->lost_frames();
@@ -96,11 +128,16 @@ private:
         return taken.items;
     }
 
-    void end_stream() override
+    void keep_start_time(const runtime::radio_time& time)
     {
-        get_tags_in_range(
-            d_tags, 0, nitems_read(0), std::numeric_limits<std::int64_t>::max());
-        d_grid->preview(d_tags);
+        const std::lock_guard lock(d_start_time_mutex);
+        d_start_time = time;
+    }
+
+    std::optional<runtime::radio_time> take_start_time()
+    {
+        const std::lock_guard lock(d_start_time_mutex);
+        return std::exchange(d_start_time, std::nullopt);
     }
 
     bool forward_tag(tag_t& /*tag*/, int /*input*/, int /*output*/) override
@@ -160,6 +197,10 @@ private:
     const double d_samp_rate;
     std::atomic<std::int64_t> d_start{ 0 };
     std::atomic<std::uint64_t> d_lost_frames{ 0 };
+    std::mutex d_start_time_mutex;
+    std::optional<runtime::radio_time> d_start_time;
+    runtime::unlock_loss d_unlock_loss;
+    bool d_doubts_time = false;
     std::int64_t d_grid_start = 0;
     std::unique_ptr<pulse_grid> d_grid;
     bool d_has_frames = false;

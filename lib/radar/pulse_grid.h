@@ -3,6 +3,7 @@
 #pragma once
 
 #include "radar/loss_meter.h"
+#include "runtime/unlock_loss.h"
 #include <gnuradio/logger.h>
 
 namespace gr::gpudsp {
@@ -26,11 +27,13 @@ public:
                std::int64_t start,
                gr::logger& log);
 
-    //! Learns the time from the \p tags of items that will never be taken, if it must.
-    void preview(const std::vector<tag_t>& tags);
-    //! After unlock(), which loses an unknown number of samples and zeroes the offsets.
-    void resume();
+    //! After unlock(), which also zeroes the offsets.
+    void resume(const runtime::unlock_loss& loss);
     void move_to(std::int64_t start);
+    //! Positions count from \p origin, once a tag has told the time.
+    void count_from(const runtime::radio_time& origin);
+    //! No frame follows until a time tag at least \p items ahead, or one at the origin.
+    void await_time(std::size_t items);
 
     //! Whole frames, the last maybe without its closing gap, or else items to be dropped.
     struct segment {
@@ -47,6 +50,8 @@ public:
 
 private:
     void note(const tag_t& tag);
+    bool ends_wait(const tag_t& tag) const;
+    void skip_lost_frames();
     std::int64_t unbroken(std::size_t items, const std::vector<tag_t>& tags) const;
 
     const shape d_shape;
@@ -54,6 +59,9 @@ private:
     loss_meter d_meter;
     bool d_doubts_rate = false;
     bool d_awaits_time = false;
+    std::uint64_t d_trusted_offset = 0; //!< An earlier tag does not end that wait.
+    std::optional<runtime::radio_time> d_origin; //!< Until positions count from it.
+    std::int64_t d_start;
     std::uint64_t d_offset = 0;
     std::int64_t d_position = 0;
     std::int64_t d_next_start; //!< The position of the next frame.

@@ -9,7 +9,8 @@ gpudsp_sources(
     pipeline.cc
     stall_probe.cc
     stream_buffer.cc
-    topology.cc)
+    topology.cc
+    unlock_loss.cc)
 
 gpudsp_suite(qa_batching cpu)
 gpudsp_suite(qa_pipeline test cuda)

@@ -192,6 +192,8 @@ std::uint64_t device_block::items_before_unlock() const
 
 bool device_block::check_topology(int ninputs, int noutputs)
 {
+    if (detail() && d_impl->self.before_restart)
+        d_impl->self.before_restart();
     if (d_format.any_inputs &&
         d_format.inputs.size() != static_cast<std::size_t>(ninputs)) {
         stream_format connected = d_format;

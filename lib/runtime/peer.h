@@ -6,6 +6,7 @@
 #include <gnuradio/gpudsp/operation.h>
 #include <atomic>
 #include <chrono>
+#include <functional>
 
 namespace gr::gpudsp::runtime {
 
@@ -27,6 +28,10 @@ struct peer {
 
     //! When the items of its latest call will have waited `max_latency` in all.
     std::atomic<clock::time_point> deadline{ clock::time_point::max() };
+
+    //! If set, runs before each later start, while the buffers hold what was left in
+    //! them.
+    std::function<void()> before_restart{};
 };
 
 } // namespace gr::gpudsp::runtime

@@ -96,6 +96,20 @@ bool is_thread_fed_live()
     return false;
 }
 
+bool request_time_tag(gr::block& block)
+{
+    bool is_asked = false;
+    for (gr::buffer* input : inputs_of(block))
+        for (gr::block* earlier : upstream_of(*input))
+            if (earlier->name() == "usrp_source") {
+                earlier->post(
+                    pmt::intern("command"),
+                    pmt::dict_add(pmt::make_dict(), pmt::intern("tag"), pmt::PMT_T));
+                is_asked = true;
+            }
+    return is_asked;
+}
+
 joins joins_after(gr::buffer& buffer)
 {
     const auto upstream = upstream_of(buffer);

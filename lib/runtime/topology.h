@@ -27,6 +27,9 @@ inline thread_local gr::block* thread_block = nullptr;
 //! Whether that block's stream comes from a source that loses samples if it has to wait.
 bool is_thread_fed_live();
 
+//! Asks each USRP Source before \p block for a fresh rx_time tag. False if there is none.
+bool request_time_tag(gr::block& block);
+
 //! The kinds of stream that meet a buffer's own in blocks with several inputs.
 struct joins {
     bool related = false; //!< One that has a common source with it, and so can lag it.

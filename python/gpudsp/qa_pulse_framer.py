@@ -4,7 +4,7 @@
 import numpy as np
 import pmt
 import qa_support as qa
-from gnuradio import blocks, gpudsp, gr
+from gnuradio import analog, blocks, gpudsp, gr
 from gnuradio import filter as stock_filter
 
 RATE = 56e6
@@ -23,6 +23,23 @@ def radio(length, losses=(), first_time=0.9999):
 
 def frame_tags(sink):
     return [(offset, value) for offset, key, value in sink.tags if key == "frame"]
+
+
+class Recording(gr.sync_block):
+    """With tags, a vector source gives all of its items at once, and unlock() would drop them."""
+
+    def __init__(self, x, tags):
+        super().__init__("recording", None, [np.complex64])
+        self.x, self.tags, self.given = x, tags, 0
+
+    def work(self, _, outputs):
+        part = self.x[self.given :][: min(len(outputs[0]), 4096)]
+        outputs[0][: len(part)] = part
+        for tag in self.tags:
+            if 0 <= (place := tag.offset - self.given) < len(part):
+                self.add_item_tag(0, self.nitems_written(0) + place, tag.key, tag.value)
+        self.given += len(part)
+        return len(part) or -1
 
 
 class Framer(qa.Case):
@@ -136,6 +153,63 @@ class Framer(qa.Case):
             top.lock()
             top.unlock()
         self.assertEqual({tuple(row) for row in abs(sink.items).round()}, {(1, 1, 1, 0, 0)})
+
+    def play_with_unlocks(self, *chain, losses=None, decimation=1, mix=None):
+        """The recording has time tags unless `losses` is None."""
+        x, tags, _ = radio(300_000, losses or ())
+        top, self.framer = gr.top_block(), gpudsp.pulse_framer(5, 7, RATE / decimation, 101)
+        source, throttle = Recording(x, () if losses is None else tags), qa.paced(8, 1e5)
+        top.connect(source, throttle, *chain, self.framer)
+        if mix:
+            top.connect(mix, (chain[0], 1))
+        sink = qa.Sink(top, self.framer, dtype=np.complex64)
+        self.start(top)
+        for _ in range(5):
+            # A stock buffer holds 8191 items, so these unlocks cannot reach the end.
+            self.seconds_until(lambda: throttle.nitems_written(0) > 3000 * decimation)
+            top.lock()
+            top.unlock()
+        throttle.set_sample_rate(1e9)
+        top.wait()
+        self.assertGreater(self.framer.lost_frames(), 4)
+        return sink
+
+    def assert_on_the_grid(self, sink, decimation=1, first=0):
+        rows = sink.items[::7, 0].real
+        frames = [
+            pmt.to_python(t.value)["frame"] for t in sink.block.tags() if str(t.key) == "frame"
+        ]
+        off = (rows - first) / decimation - 707 * np.array(frames)
+        self.assertLessEqual(abs(off[1:]).max(), 0.5 if decimation > 1 else 0)
+        self.assertGreater(rows[-1], 300_000 - 2 * 707 * decimation)
+
+    def test_unlock_on_a_recording_shifts_no_range_and_frames_go_on(self):
+        delayed = [0] * 40 + [1]
+        for losses in None, [], [(n, 33) for n in range(2500, 290_000, 5003)]:
+            for name, chain, decimation, first in (
+                ("direct", [], 1, 0),
+                ("stock", [stock_filter.fir_filter_ccf(1, delayed)], 1, -40),
+                ("stock decimator", [stock_filter.fir_filter_ccf(4, delayed)], 4, -40),
+                ("ours", [gpudsp.multiply_const_cc(1), blocks.copy(8)], 1, 0),
+                ("our decimator", [gpudsp.fir_filter_ccf(4, [1])], 4, 0),
+            ):
+                if losses and len(chain) == 1:  # A filter smears a gap, and rounds its place.
+                    continue
+                with self.subTest(name, tags=losses and len(losses)):
+                    sink = self.play_with_unlocks(*chain, losses=losses, decimation=decimation)
+                    self.assert_on_the_grid(sink, decimation, first)
+
+    def test_unlock_counts_the_recording_and_not_the_noise_that_is_added(self):
+        noise = analog.noise_source_c(analog.GR_GAUSSIAN, 0)
+        self.assert_on_the_grid(self.play_with_unlocks(blocks.add_cc(), mix=noise))
+
+    def test_pulses_count_from_the_start_time(self):
+        for pulse_at, firsts, lost in (23, [25, 65], 0), (-50, [32, 72], 2):
+            framer = gpudsp.pulse_framer(4, 4, RATE, 10, 2)
+            framer.set_start_time(qa.EPOCH, 0.5 + pulse_at / RATE)
+            x, tags, _ = radio(110, first_time=0.5)
+            rows = qa.run(x, framer, tags=tags, dtype=x.dtype).items
+            self.assertEqual((rows[::4, 0].real.tolist(), framer.lost_frames()), (firsts, lost))
 
     def test_bad_arguments(self):
         for pattern, *arguments in (

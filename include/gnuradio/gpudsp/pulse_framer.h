@@ -31,6 +31,12 @@ public:
 
     //! The next frame begins with the first pulse of the new grid.
     virtual void set_start(std::int64_t start) = 0;
+    /*!
+     * Counts `start` from this time of the radio's clock, and not from the first sample.
+     * Like a USRP's start time, it holds for one start. The `start_time` port takes one
+     * too, in the form of an rx_time tag.
+     */
+    virtual void set_start_time(std::int64_t seconds, double fraction = 0) = 0;
     //! Frames dropped because of lost samples in this run.
     virtual std::uint64_t lost_frames() const = 0;
 

@@ -5,6 +5,7 @@
 #include <gnuradio/gpudsp/pulse_framer.h>
 #include <gnuradio/gpudsp/radar_scene.h>
 #include <gnuradio/gpudsp/range_doppler.h>
+#include <gnuradio/gpudsp/transmit_guard.h>
 
 namespace gr::gpudsp::bindings {
 namespace {
@@ -89,9 +90,35 @@ void bind_framer(py::module_& module)
             },
             "start"_a,
             "The next frame begins with the first pulse of the new grid.")
+        .def(
+            "set_start_time",
+            [](pulse_framer& framer, const object& seconds, double fraction) {
+                framer.set_start_time(to_long("seconds", seconds), fraction);
+            },
+            "seconds"_a,
+            "fraction"_a = 0.0,
+            "Counts `start` from this time of the radio's clock, for one start.")
         .def("lost_frames",
              &pulse_framer::lost_frames,
              "Frames dropped because of lost samples in this run.");
+}
+
+void bind_guard(py::module_& module)
+{
+    py::class_<transmit_guard, block, transmit_guard::sptr>(
+        module,
+        "transmit_guard",
+        py::multiple_inheritance(),
+        "Drops the samples that a radar received while its transmitter was late.\n\nIts "
+        "`async_msgs` port takes a USRP Sink's, and samples wait `hold` seconds for "
+        "them.")
+        .def(py::init([](const object& item_size, double samp_rate, double hold) {
+                 return transmit_guard::make(
+                     to_int("item_size", item_size), samp_rate, hold);
+             }),
+             "item_size"_a,
+             "samp_rate"_a,
+             "hold"_a = 0.25);
 }
 
 //! The two kinds differ in their third argument, which \p convert prepares, and in the
@@ -238,6 +265,7 @@ void bind_radar(py::module_& module)
 {
     bind_chirp(module);
     bind_framer(module);
+    bind_guard(module);
     bind_range_doppler<range_doppler_pulse>(
         module,
         "range_doppler_pulse",
