@@ -13,6 +13,7 @@ from .display.map_sink import map_sink as map_sink
 from .gpudsp_python import *  # noqa: F403
 from .gpudsp_python import __version__ as __version__
 from .gpudsp_python import kernel as kernel
+from .radio.usrp import usrp as usrp
 
 sys.modules[f"{__name__}.kernel"] = kernel
 del sys

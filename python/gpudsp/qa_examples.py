@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The examples. Flowgraphs are compiled in every form, and run only with their simulators."""
+"""The examples. Flowgraphs run with their simulators here, and on UHD in qa_usrp_examples."""
 
 import ast
 import functools
@@ -10,12 +10,10 @@ import re
 import shutil
 import sys
 import time
-import types
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
-import qa_fake_radio
 import qa_support as qa
 import yaml
 from gnuradio import blocks, gr
@@ -43,42 +41,6 @@ def numbers_in(text):
     """A row for each line that has numbers."""
     rows = [re.findall(r"[-+]?\d+\.?\d*", line) for line in text.splitlines()]
     return np.array([row for row in rows if row], float)
-
-
-class Signatures:
-    """Takes a UHD block's place, and holds each call against the installed class's signatures."""
-
-    def __init__(self, kind, calls, *arguments):
-        self.kind, self.calls = kind, calls
-        self.check("__init__", *arguments)
-
-    def __getattr__(self, method):
-        return functools.partial(self.check, method)
-
-    def check(self, method, *arguments):
-        from gnuradio import uhd
-
-        result = qa_fake_radio.check_call(getattr(uhd, self.kind), method, arguments)
-        self.calls[self.kind, method] = arguments
-        return uhd.time_spec(100.5) if result.endswith("time_spec_t") else None
-
-
-def uhd_calls(source, variables):
-    """Checks the statements of a generated program that use a radio, and returns their calls."""
-    from gnuradio import uhd
-
-    calls, top = {}, types.SimpleNamespace(**variables)
-    # Nothing here can open a device.
-    values = {name: getattr(uhd, name) for name in ("ALL_MBOARDS", "stream_args", "time_spec")}
-    for kind in "usrp_source", "usrp_sink":
-        values[kind] = functools.partial(Signatures, kind, calls)
-    names = {**variables, "self": top, "time": time, "uhd": types.SimpleNamespace(**values)}
-    functions = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.FunctionDef)]
-    for function in sorted(functions, key=lambda function: function.name != "__init__"):
-        for statement in map(ast.unparse, function.body):
-            if re.search(r"uhd\.|self\.(tx_)?radio\.", statement):
-                exec(statement, names)
-    return calls
 
 
 # These act as the user of a running window. They yield while they wait, and return what they saw.
@@ -164,6 +126,8 @@ def drive(example, user):
             for port, probe in enumerate(self.probes):
                 rows = blocks.stream_to_vector(gr.sizeof_gr_complex, self.probe_size)
                 self.connect((getattr(self, name), port), rows, probe)
+            if example in WITH_RADIO:
+                self.commands = qa.Sender(self, self.radio, "command")
             self.steps, self.deadline = user(self), time.monotonic() + PATIENCE
             self.user_timer = Qt.QTimer(timeout=self.step)
             self.user_timer.start(20)
@@ -181,14 +145,14 @@ def drive(example, user):
     module.main(Driven)
 
 
-class Examples(qa.CommandCase):
+class ExampleCase(qa.CommandCase):
     def setUp(self):
         super().setUp()
         home = {"HOME": str(self.folder), "XDG_CONFIG_HOME": str(self.folder)}
         self.enterContext(mock.patch.dict(os.environ, home))
 
-    def compile(self, example, enable=(), disable=()):
-        """Returns the program and its variables. The prefixes select blocks by name."""
+    def compile(self, example, **radio):
+        """Writes the program, with those parameters of its radio changed."""
         if not importlib.util.find_spec("gnuradio.grc"):
             self.skipTest("GRC is not installed")
         from gnuradio.grc.core import Messages
@@ -197,9 +161,8 @@ class Examples(qa.CommandCase):
         platform = companion()
         with mock.patch.object(Messages, "MESSENGERS_LIST", [said.append]):
             graph = platform.make_flow_graph(str(EXAMPLES / f"{example}.grc"))
-            for block in graph.blocks:
-                if block.name.startswith((*enable, *disable)):
-                    block.state = "enabled" if block.name.startswith(enable) else "disabled"
+            for key, value in radio.items():
+                graph.get_block("radio").params[key].set_value(value)
             graph.rewrite()
             graph.validate()
             self.assertEqual(graph.get_error_messages(), [])
@@ -207,27 +170,25 @@ class Examples(qa.CommandCase):
             self.assertEqual([block.name for block in graph.blocks if block.is_dummy_block], [])
             platform.Generator(graph, str(self.folder)).write()
         self.assertEqual(said, [])
-        variables = {block.name: graph.namespace[block.name] for block in graph.get_variables()}
-        return (self.folder / f"{example}.py").read_text(), variables
 
-    def compile_simulated(self, example):
-        self.assertNotIn("uhd", self.compile(example)[0])
-
-    def use(self, example, user, *arguments, status=0, warners=()):
+    def use(self, example, user, *arguments, status=0, warners=(), **radio):
         """Returns what the user saw, or else the program's last words."""
         if not shutil.which("xvfb-run"):
             self.skipTest("xvfb-run is absent")
-        self.compile_simulated(example)
+        self.compile(example, **radio)
         script = (
             f"import sys; sys.path.append({str(Path(__file__).parent)!r}); import qa_examples\n"
-            f"qa_examples.drive({example!r}, qa_examples.{user.__name__})"
+            f"from {Path(user.__code__.co_filename).stem} import {user.__name__} as user\n"
+            f"qa_examples.drive({example!r}, user)"
         )
         done = self.call("xvfb-run", "-a", sys.executable, "-c", script, *arguments, status=status)
         said = done.stdout + done.stderr
         self.assertNotIn("Traceback", said)
         if status != 0:
             return said
-        self.assertEqual(re.findall(r"(\S+) :(?:warning|error):", said), list(warners), said)
+        # A USRP Sink logs late packets at intervals of its own.
+        names = [n for n in re.findall(r"(\S+) :(?:warning|error):", said) if n != "usrp_sink"]
+        self.assertEqual(names, list(warners), said)
         return json.loads((self.folder / "seen.json").read_text())
 
     def log(self, name):
@@ -266,11 +227,27 @@ class Examples(qa.CommandCase):
         for row in shown:
             self.assertLessEqual(np.abs(found - row).max(axis=1).min(), 0.051)
 
+
+class Examples(ExampleCase):
     def test_every_flowgraph_is_tested_and_in_the_manual(self):
         names = {path.stem for path in EXAMPLES.glob("*.grc")}
         self.assertEqual(names, {*WITH_RADIO, "matched_filter", "split_detector"})
         manual = (qa.ROOT / "docs" / "examples.md").read_text()
         self.assertEqual(set(re.findall(r"(\w+)\.grc", manual)), names)
+
+    def test_every_radio_starts_as_a_simulator(self):
+        modes = {
+            path.stem: block["parameters"].get("mode")
+            for path in EXAMPLES.glob("*.grc")
+            for block in yaml.safe_load(path.read_text())["blocks"]
+            if "usrp" in block["id"]
+        }
+        self.assertEqual(modes, dict.fromkeys(WITH_RADIO, "simulator"))
+
+    def test_each_display_of_a_radios_band_follows_its_tuning(self):
+        for name, sinks in ("wideband_filter", {"before", "after"}), ("channel_bank", {"band"}):
+            wires = yaml.safe_load((EXAMPLES / f"{name}.grc").read_text())["connections"]
+            self.assertEqual({wire[2] for wire in wires if wire[:2] == ["radio", "freq"]}, sinks)
 
     def test_embedded_python_is_the_same_wherever_it_is_repeated(self):
         """Each example is one file that works when copied, so they cannot share a module."""
@@ -283,34 +260,6 @@ class Examples(qa.CommandCase):
                         forms.setdefault(node.name, []).append(ast.dump(node))
         self.assertGreater(len(forms["stop_on_fault"]), 1)
         self.assertEqual([name for name, copies in forms.items() if len(set(copies)) > 1], [])
-
-    def test_the_receivers_suit_the_installed_uhd_and_do_not_transmit(self):
-        for example in sorted(WITH_RADIO):
-            with self.subTest(example):
-                source, variables = self.compile(example, enable=("radio",), disable=("sim_",))
-                calls = uhd_calls(source, variables)
-                self.assertNotIn("usrp_sink", source)
-                address, stream = calls["usrp_source", "__init__"]
-                self.assertIn("num_recv_frames=512", address.split(","))
-                self.assertEqual(stream.cpu_format, "fc32" if example == "fmcw_radar" else "sc16")
-                self.assertEqual(calls["usrp_source", "set_samp_rate"], (56e6,))
-                self.assertEqual(("usrp_source", "set_start_time") in calls, example in RADARS)
-
-    def test_the_radars_start_to_send_and_receive_together(self):
-        for example in sorted(RADARS):
-            with self.subTest(example):
-                calls = uhd_calls(*self.compile(example, ("radio", "tx_"), ("sim_",)))
-                for kind in "usrp_source", "usrp_sink":
-                    self.assertEqual(calls[kind, "set_start_time"][0].get_real_secs(), 102)
-                    self.assertEqual(calls[kind, "set_samp_rate"], (56e6,))
-                    self.assertEqual(calls[kind, "set_center_freq"], (5.8e9, 0))
-                self.assertEqual(calls["usrp_sink", "set_gain"], (0, 0))
-
-    def test_a_wrong_uhd_call_would_be_noticed(self):
-        source, variables = self.compile("pulse_radar", ("radio",), ("sim_",))
-        for wrong, problem in ("set_start_time(2.0)", TypeError), ("start_at(2)", AttributeError):
-            with self.assertRaises(problem):
-                uhd_calls(source.replace("set_start_time(start)", wrong), variables)
 
     def test_the_sliders_shape_the_filter(self):
         wide, narrow, short = self.use("wideband_filter", move_the_filters_sliders)
@@ -353,13 +302,13 @@ class Examples(qa.CommandCase):
 
     def test_time_and_frequency_cross_zeromq_in_tags(self):
         address = f"--address=ipc://{self.folder}/samples"
-        self.compile_simulated("split_receiver")
+        self.compile("split_receiver")
         self.spawn(sys.executable, "split_receiver.py", address, stdout=None, stderr=None)
         table = self.use("split_detector", read_bursts, address)
         self.assert_lists_the_bursts(table, "remote_bursts.csv")
 
     def test_the_matched_filter_finds_its_echoes(self):
-        self.compile_simulated("matched_filter")
+        self.compile("matched_filter")
         self.call(sys.executable, "matched_filter.py")
         peaks = [pulse * 4096 + 1000 + 255 + 18 for pulse in range(20)]
         self.assertEqual(np.flatnonzero(self.read("detections.f32")).tolist(), peaks)

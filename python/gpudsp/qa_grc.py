@@ -32,6 +32,8 @@ STANDALONE = [
     ("transpose", {"rows": 4, "cols": 1}, [COMPLEX], COMPLEXES),
     ("radar_scene", {"targets": "[(gain, 0, 1)]"}, [], COMPLEX),
     ("pulse_framer", {"samples": 4, "start": "gain"}, [COMPLEX], COMPLEXES),
+    ("transmit_guard", {"hold": "gain / 1e4"}, [COMPLEX], COMPLEX),
+    ("usrp", {"mode": "simulator", "has_input": True, "gain": "gain"}, [COMPLEX], COMPLEX),
     ("range_doppler_pulse", {"samples": 4, "reference": "[1, 1j]"}, [COMPLEXES], FLOATS),
     ("range_doppler_fmcw", {"samples": 4, "range_offset": "gain"}, [COMPLEXES], FLOATS),
 ]

@@ -5,11 +5,9 @@ import importlib.util
 import json
 import os
 import signal
-import time
 from unittest import mock
 
 import numpy as np
-import qa_fake_radio
 import qa_support as qa
 from gnuradio import gpudsp
 
@@ -22,7 +20,7 @@ CHIRP = f"{SHAPE} --bandwidth 8M --chirp-samples 32"
 TUNING = "--rate 10M --freq 5.8G"
 
 
-class Radar(qa.CommandCase):
+class RadarCase(qa.CommandCase):
     def radar(self, words, *more, status=0):
         return self.call(qa.program("gpudsp_radar"), *words.split(), *more, status=status)
 
@@ -45,6 +43,8 @@ class Radar(qa.CommandCase):
         self.assertEqual(len(table), len(targets), table)
         np.testing.assert_array_less(np.abs(table[:, 2:4] - targets) / bins, 0.5)
 
+
+class Radar(RadarCase):
     def test_false_alarms_stay_even_where_a_short_pulse_runs_off_the_row(self):
         self.white("c", 1000 * FRAME).tofile(self.folder / "noise.cf32")
         flags = f"{TUNING} {CHIRP}".replace("1e-10", "1e-4")
@@ -186,43 +186,6 @@ class Radar(qa.CommandCase):
         self.assertEqual(done.stdout.split()[0], "range_offset:")
         self.assertAlmostEqual(float(done.stdout.split()[1]) / RANGE_BIN, 17, delta=0.05)
         self.assert_found(self.table(done), [(100 * RANGE_BIN, -200)])
-
-    def test_a_radio_only_receives_unless_told(self):
-        x = self.echoes(2, (40, 100, 0.01))
-        done, calls = qa_fake_radio.run(self, "radar", f"{CHIRP} {TUNING} --antenna RX2", x)
-        self.assert_found(self.table(done), [(40 * RANGE_BIN, 100)] * 2)
-        self.assertEqual({call[0] for call in calls}, {"usrp_source"})
-        made = {call[1]: call[2:] for call in calls}
-        self.assertEqual(made["__init__"], ["type=b200,num_recv_frames=512", ["sc16", "sc16", [0]]])
-        self.assertAlmostEqual(made["set_time_now"][0], time.time(), delta=60)
-        self.assertGreaterEqual(made["set_start_time"][0] - made["set_time_now"][0], 1)
-
-    def test_a_radio_sends_and_receives_sweeps_from_one_moment(self):
-        x = self.echoes(2, (5, 0, 0.1), (45, 100, 0.01), length=PERIOD)
-        words = f"{SHAPE} {TUNING} --slope {8e6 * RATE / PERIOD} --transmit --calibrate"
-        done, calls = qa_fake_radio.run(self, "radar", f"{words} --min-speed 50", x)
-        strongest = self.table(done)[self.table(done)[:, 4].argmax()]
-        self.assert_found(strongest[None], [(40 * RANGE_BIN, 100)])
-        receive, send = [call for call in calls if call[1] == "set_start_time"][-2:]
-        self.assertEqual((receive[0], send[0], receive[2]), ("usrp_source", "usrp_sink", send[2]))
-        sweeps = np.tile(gpudsp.chirp(PERIOD, 8e6, RATE), 16)
-        self.assert_near(self.read("sent.cf32", np.complex64), 0.7 * sweeps)
-
-    def test_continuous_sweeps_leave_no_ghost_and_stay_aligned_past_an_overflow(self):
-        x = self.echoes(4, (45, 100, 0.1), length=PERIOD)
-        words = f"{SHAPE} {TUNING} --slope {8e6 * RATE / PERIOD}"
-        done, _ = qa_fake_radio.run(self, "radar", words, x, [(FRAME + 1000, 777)])
-        self.assert_found(self.table(done), [(45 * RANGE_BIN, 100)] * 3)
-        self.assertEqual(self.table(done)[:, 0].tolist(), [0, 2, 3])
-        self.assertIn("ranges beyond 767 m", done.stderr)
-        self.assertIn("1 frame lost", done.stderr)
-
-    def test_a_strong_leak_leaves_no_ghost(self):
-        x = self.echoes(2, (20, 0, 0.7), length=PERIOD)
-        words = f"{SHAPE} {TUNING} --slope {8e6 * RATE / PERIOD} --calibrate"
-        table = self.table(qa_fake_radio.run(self, "radar", words, x)[0])
-        is_sidelobe = (table[:, 2] < 10 * RANGE_BIN) & (table[:, 4] < table[:, 4].max() - 40)
-        self.assert_found(table[~is_sidelobe], [(0, 0)] * 2)
 
     def test_a_run_with_no_frame_fails(self):
         self.assertIn("no whole frame", self.radar("--simulate --duration 1e-3", status=1).stderr)

@@ -10,14 +10,13 @@ import resource
 import signal
 
 import numpy as np
-import qa_fake_radio
 import qa_support as qa
 from gnuradio import gpudsp
 
 SMALL = "--fft-size 64 --average 4 --pfa 1e-12"  # A row is 256 samples.
 
 
-class Scan(qa.CommandCase):
+class ScanCase(qa.CommandCase):
     def scan(self, words, *more, status=0):
         return self.call(qa.program("gpudsp_scan"), *words.split(), *more, status=status)
 
@@ -38,6 +37,8 @@ class Scan(qa.CommandCase):
             for path in sorted(self.folder.glob("bursts/*.sigmf-meta"))
         ]
 
+
+class Scan(ScanCase):
     def test_the_simulated_bursts(self):
         done = self.scan("--simulate --freq 2.4G")
         table = self.table(done)
@@ -229,25 +230,6 @@ class Scan(qa.CommandCase):
         process.terminate()
         self.assertRegex(process.communicate(timeout=20)[1], r"\d+ bursts, 0 gaps")
         self.assertEqual(process.returncode, 0)
-
-    def test_bursts_are_extracted_from_a_radio(self):
-        x = self.band()
-        words = f"{SMALL} --rate 1M --freq 433M --extract bursts"
-        done, _ = qa_fake_radio.run(self, "scan", words, x)
-        np.testing.assert_allclose(self.table(done)[:, :3], [(0.0256, 5.12, 433.125)])
-        ((samples, document),) = self.extracted()
-        np.testing.assert_allclose(samples, x[25600:30720], rtol=0, atol=1 / 32767)
-        self.assertRegex(document["captures"][0]["core:datetime"], r"^2.*\.025600000Z$")
-
-    def test_a_radios_overflows_are_counted(self):
-        x, overflows = np.tile(self.band(), 2), [(1000, 512), (52000, 1024)]
-        done, _ = qa_fake_radio.run(
-            self, "scan", f"{SMALL} --rate 1M --freq 433M --extract bursts", x, overflows
-        )
-        indices = [meta["captures"][0]["core:global_index"] for _, meta in self.extracted()]
-        self.assertEqual(indices, [25600, 76800])
-        np.testing.assert_allclose(self.table(done)[:, 0], [0.0256, 0.0768])
-        self.assertIn("2 bursts, 2 gaps (1536 samples lost)", done.stderr)
 
     def test_refusals_name_their_cause(self):
         self.band().tofile(self.folder / "x.raw")

@@ -62,6 +62,18 @@ class Gate(gr.sync_block):
         return count
 
 
+class Sender(gr.basic_block):
+    """Sends messages to one port."""
+
+    def __init__(self, top, block, port):
+        super().__init__("sender", None, None)
+        self.message_port_register_out(pmt.intern("out"))
+        top.msg_connect(self, "out", block, port)
+
+    def send(self, message):
+        self.message_port_pub(pmt.intern("out"), message)
+
+
 def paced(item_size, rate):
     """A throttle that takes 10 ms at a time, as a sound card does."""
     throttle = blocks.throttle(item_size, rate)

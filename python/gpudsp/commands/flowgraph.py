@@ -19,7 +19,6 @@ POLL_SECONDS = 0.05
 class Flowgraph:
     def __init__(self) -> None:
         self.callbacks: list[Callable[[], None]] = []  # Done at each poll, and once after the end.
-        self.before_start: list[Callable[[], None]] = []
         self.after_end: list[Callable[[], None]] = []  # Once every block has stopped.
         self._top = gr.top_block()
         self._blocks: list[Block] = []  # A flowgraph does not keep its Python blocks alive.
@@ -68,8 +67,6 @@ class Flowgraph:
 
         for number in previous:
             signal.signal(number, interrupt)
-        for step in self.before_start:
-            step()
         self._top.start()
         threading.Thread(target=self._wait, daemon=True).start()
         try:
@@ -100,7 +97,10 @@ class Source(Protocol):
     name: str
     samp_rate: float
     center_freq: float
-    start_time: Fraction  # The first sample's rx_time, once it runs.
+
+    @property
+    def start_time(self) -> Fraction:
+        """The first sample's rx_time, once it runs."""
 
     def attach(self, graph: Flowgraph) -> Block:
         """Adds the source to a flowgraph, and returns the block that gives complex samples."""

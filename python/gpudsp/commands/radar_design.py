@@ -8,6 +8,7 @@ from gnuradio import blocks, gpudsp
 
 from .command import Failure, Options, require, say
 from .flowgraph import Block, Flowgraph, Source
+from .radio import Radio
 from .recording import Samples, open_recording
 
 SPEED_OF_LIGHT = 299_792_458.0
@@ -134,6 +135,8 @@ class RadarDesign:
         )
         maps.set_expected_rate(rate / self.stride)
         graph.connect(self._source.attach(graph), framer)
+        if isinstance(self._source, Radio):
+            self._source.time_pulses(graph, framer)
         graph.connect(self._dechirped(graph, framer) if self._needs_mixer else framer, maps)
         return framer, maps
 
