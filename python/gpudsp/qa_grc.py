@@ -177,6 +177,11 @@ class Companion(qa.Case):
         )
         self.assertIn(f"{[64] * len(STANDALONE)} 2.0", self.call(sys.executable, "-c", script))
 
+    def test_a_usrp_needs_no_simulator(self):
+        nodes = [node("radio", "gpudsp_usrp", samp_rate=1e6), node("end", "blocks_null_sink")]
+        self.compile(nodes, [["radio", "0", "end", "0"]])
+        self.assertIn("use_input=None", (self.folder / "every.py").read_text())
+
     def test_filters_have_the_stock_parameter_ids(self):
         for family in (
             "fir_filter",
