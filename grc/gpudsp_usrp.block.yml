@@ -80,7 +80,7 @@ inputs:
 -   domain: stream
     label: simulator
     dtype: ${ type }
-    multiplicity: ${ int(has_input) }
+    hide: ${ not has_input }
 -   domain: message
     id: command
     optional: true

@@ -154,7 +154,8 @@ private:
         }
         now.has_gap = state.is_silent;
         now.offset += count;
-        if ((now.bytes_released += count * d_item_size) == chunk.size()) {
+        now.bytes_released += count * d_item_size;
+        if (now.bytes_released == chunk.size()) {
             now.chunks.pop_front();
             now.bytes_released = 0;
         }
