@@ -134,7 +134,8 @@ def drive(example, user):
 
         def step(self):
             if time.monotonic() > self.deadline:
-                raise TimeoutError(user.__name__)
+                self.close()  # pyqtgraph's hook would only print an exception.
+                sys.exit(f"{user.__name__} never saw its result")
             try:
                 next(self.steps)
             except StopIteration as end:
