@@ -72,6 +72,7 @@ auto make_detector()
     cfar.cols = samples;
     cfar.row_span = { 8, 3, gpudsp::cfar_edge::wrap };
     cfar.col_span = { 16, 4, gpudsp::cfar_edge::shrink };
+    cfar.rule.method = gpudsp::cfar_method::median;
     return gpudsp::cfar_2d::make(cfar);
 }
 
@@ -79,8 +80,9 @@ void run()
 {
     const auto scene = make_scene();
     const auto framer = gpudsp::pulse_framer::make(samples, pulses, samp_rate, period);
-    gpudsp::range_doppler_settings map{ samples, pulses, samp_rate, center_freq, period };
-    map.flat_noise = true;
+    const gpudsp::range_doppler_settings map{
+        samples, pulses, samp_rate, center_freq, period
+    };
     const auto maps = gpudsp::range_doppler_pulse::make(
         map, gpudsp::chirp(chirp_length, bandwidth, samp_rate));
     const auto detector = make_detector();

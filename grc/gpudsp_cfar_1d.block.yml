@@ -16,8 +16,8 @@ parameters:
     label: Method
     dtype: enum
     default: ca
-    options: [ca, go, so, os]
-    option_labels: [Cell averaging, Greatest of, Smallest of, Ordered statistic]
+    options: [ca, go, so, os, median]
+    option_labels: [Cell averaging, Greatest of, Smallest of, Ordered statistic, Median]
 -   id: pfa
     label: False-Alarm Rate
     dtype: real

@@ -12,6 +12,13 @@ parameters:
     label: Exclude
     dtype: raw
     default: '[]'
+-   id: drop_sidelobes
+    label: Drop Sidelobes
+    dtype: bool
+    default: 'True'
+    options: ['True', 'False']
+    option_labels: ['Yes', 'No']
+    hide: part
 
 inputs:
 -   domain: message
@@ -24,7 +31,7 @@ outputs:
 
 templates:
     imports: from gnuradio import gpudsp
-    make: gpudsp.target_extractor(${min_snr_db}, ${exclude})
+    make: gpudsp.target_extractor(${min_snr_db}, ${exclude}, ${drop_sidelobes})
     callbacks:
     - set_min_snr_db(${min_snr_db})
 
@@ -32,5 +39,7 @@ documentation: |-
     Turns GPU CFAR 2D's detections into targets: the peaks, in the units of the frame's axes.
 
     Exclude: a list of rectangles (row_lo, row_hi, col_lo, col_hi), also in those units.
+
+    Drop Sidelobes: leaves out peaks that lie on a ridge through a much stronger one.
 
 file_format: 1

@@ -27,6 +27,7 @@ public:
           d_runner(*this)
     {
         d_detector.set_listing(true);
+        d_detector.measure_peaks();
     }
 
     void detect(const gr_complex* echoes)

@@ -15,10 +15,12 @@ constexpr std::size_t cells = std::size_t{ pulses } * samples;
 constexpr double samp_rate = 56e6, bandwidth = 45e6, center_freq = 5.8e9;
 
 inline const range_doppler_settings map{ samples, pulses, samp_rate, center_freq };
-inline const cfar_2d_settings detector{
-    pulses,           samples, { 8, 3, cfar_edge::wrap }, { 16, 4, cfar_edge::shrink },
-    cfar_window::box, {}
-};
+inline const cfar_2d_settings detector{ pulses,
+                                        samples,
+                                        { 8, 3, cfar_edge::wrap },
+                                        { 16, 4, cfar_edge::shrink },
+                                        cfar_window::box,
+                                        { cfar_method::median } };
 
 inline std::vector<gr_complex> pulse()
 {

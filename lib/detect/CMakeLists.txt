@@ -13,8 +13,10 @@ gpudsp_sources(
     cfar_geometry.cc
     cfar_stream.cc
     cfar_sums_cuda.cu
+    detection_message.cc
     hit_list_cpu.cc
     hit_list_cuda.cu
+    sidelobes.cc
     target_extractor_impl.cc
     trend_check_impl.cc
     trend_cuda.cu

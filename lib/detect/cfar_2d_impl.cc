@@ -19,6 +19,7 @@ public:
           d_follows_average(settings.rule.looks == 0)
     {
         message_port_register_out(d_port);
+        d_detector.measure_peaks();
     }
 
     double factor() const override { return d_detector.full_factor(); }
@@ -79,6 +80,8 @@ private:
     void report(std::size_t max_hits)
     {
         const ranked_hits& found = d_detector.take_hits(max_hits);
+        if (max_hits > 0)
+            warn_of_crowding(found.crowded_frames, max_hits);
         auto tag = frame_tags().begin();
         std::uint64_t first_row = nitems_read(0);
         const detection* hits = found.hits.data();
@@ -99,6 +102,19 @@ private:
             first_row += format().step;
             ++d_frame;
         }
+    }
+
+    // At the first such frame, and each time that their number has doubled.
+    void warn_of_crowding(int frames, std::size_t max_hits)
+    {
+        d_crowded += frames;
+        if (d_crowded <= 2 * d_crowded_when_warned)
+            return;
+        d_logger->warn("{} of the frames so far had more than max_detections, {}, peaks; "
+                       "the weakest are left out",
+                       d_crowded,
+                       max_hits);
+        d_crowded_when_warned = d_crowded;
     }
 
     // An untagged frame keeps the previous axes. A spectrum's rows give the time.
@@ -139,22 +155,7 @@ private:
                             static_cast<double>(scale.row_samples) / scale.row_seconds);
         set_field(message, "frame", pmt::from_long(d_frame));
         set_field(message, "count", pmt::from_long(count));
-        set_field(message,
-                  "row",
-                  pmt::init_s32vector(
-                      kept, column_of<std::int32_t>(hits, kept, &detection::row)));
-        set_field(message,
-                  "col",
-                  pmt::init_s32vector(
-                      kept, column_of<std::int32_t>(hits, kept, &detection::col)));
-        set_floats(message, "power", hits, kept, &detection::power);
-        set_floats(message, "noise", hits, kept, &detection::noise);
-        set_field(message,
-                  "peak",
-                  pmt::init_u8vector(
-                      kept, column_of<std::uint8_t>(hits, kept, &detection::peak)));
-        set_floats(message, "row_frac", hits, kept, &detection::row_frac);
-        set_floats(message, "col_frac", hits, kept, &detection::col_frac);
+        set_detections(message, hits, kept);
         return message;
     }
 
@@ -166,6 +167,7 @@ private:
     pmt::pmt_t d_last_tag;
     std::uint64_t d_last_tag_row = 0;
     long d_frame = 0; //!< The next one's number, unless its tag has one.
+    std::int64_t d_crowded = 0, d_crowded_when_warned = 0; //!< In frames.
     std::atomic<int> d_max{ 4096 };
 };
 

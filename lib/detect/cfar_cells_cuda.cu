@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "detect/cfar_tile.cuh"
-#include <math_constants.h>
+#include "detect/select.cuh"
 
 namespace gr::gpudsp {
 namespace {
@@ -61,45 +61,15 @@ __device__ __forceinline__ void visit_window(const cfar_geometry& geometry, Acti
         visit(geometry.part(index), action);
 }
 
-//! Maps floats to integers of the same order, and back. A NaN counts as infinity.
-__device__ __forceinline__ int flip(int bits)
-{
-    return bits < 0 ? bits ^ 0x7fffffff : bits;
-}
-__device__ __forceinline__ int key_of(float x)
-{
-    return flip(__float_as_int(fminf(x, CUDART_INF_F)));
-}
-__device__ __forceinline__ float value_of(int key) { return __int_as_float(flip(key)); }
-
-/*
- * Selects the cell of a given rank by bisection, which needs no memory. Each bound snaps
- * to a cell, so the pass count depends on the number of cells, not on the 32 bits.
- */
 template <class Reader>
 __device__ float
 select(const cfar_geometry& geometry, const Reader& cell, int column, int rank)
 {
-    int low = key_of(-CUDART_INF_F), high = key_of(CUDART_INF_F);
-    while (low < high) {
-        const int middle =
-            low + static_cast<int>((static_cast<unsigned>(high) - low) / 2);
-        int at_most = 0, next_below = low, next_above = high;
-        visit_window(geometry, [&](int down, int right) {
-            const int key = key_of(cell(down, column + right));
-            if (key <= middle) {
-                ++at_most;
-                next_below = max(next_below, key);
-            } else {
-                next_above = min(next_above, key);
-            }
-        });
-        if (at_most >= rank)
-            high = next_below;
-        else
-            low = next_above;
-    }
-    return value_of(low);
+    const auto visit_values = [&](auto action) {
+        visit_window(geometry,
+                     [&](int down, int right) { action(cell(down, column + right)); });
+    };
+    return select_rank<1>(visit_values, rank);
 }
 
 template <class Reader>
@@ -132,16 +102,16 @@ __device__ __forceinline__ float greatest_exceeded(float value, float factor)
 }
 
 //! Evaluates the thread's cells from (row, col) on. Returns whether one is negative.
-template <bool CountsDecide, class Reader>
+template <bool CountsDecide, int Cells = cells_per_thread, class Reader>
 __device__ __forceinline__ bool judge_cells(
     const cfar_job& job, const cfar_tile& tile, int row, int col, const Reader& cell)
 {
     const cfar_geometry& g = job.geometry;
     const int end = job.first_col + job.out_cols;
-    float value[cells_per_thread], factor[cells_per_thread], limit[cells_per_thread];
-    float exceeded[cells_per_thread] = {};
+    float value[Cells], factor[Cells], limit[Cells];
+    float exceeded[Cells] = {};
 #pragma unroll
-    for (int i = 0; i < cells_per_thread; ++i) {
+    for (int i = 0; i < Cells; ++i) {
         value[i] = cell(0, i * warp);
         factor[i] = job.factor_at(row, min(col + i * warp, end - 1));
         limit[i] = greatest_exceeded(value[i], factor[i]);
@@ -150,13 +120,13 @@ __device__ __forceinline__ bool judge_cells(
     if constexpr (CountsDecide)
         visit_window(g, [&](int down, int right) {
 #pragma unroll
-            for (int i = 0; i < cells_per_thread; ++i)
+            for (int i = 0; i < Cells; ++i)
                 exceeded[i] += cell(down, i * warp + right) <= limit[i] ? 1.0f : 0.0f;
         });
 
     bool saw_negative = false;
 #pragma unroll
-    for (int i = 0; i < cells_per_thread; ++i) {
+    for (int i = 0; i < Cells; ++i) {
         if (col + i * warp >= end)
             break;
         const auto counts =
@@ -167,8 +137,6 @@ __device__ __forceinline__ bool judge_cells(
             const bool is_hit = value[i] > 0 && rank > 0 && exceeded[i] >= rank;
             if (job.verdict)
                 job.verdict[place] = is_hit ? value[i] : 0;
-            if (job.hit_noise && is_hit)
-                job.hit_noise[place] = select(g, cell, i * warp, rank);
         } else {
             const float noise = g.method != cfar_method::os
                                     ? average(g, cell, i * warp, counts)
@@ -179,6 +147,29 @@ __device__ __forceinline__ bool judge_cells(
         saw_negative |= value[i] < 0;
     }
     return saw_negative;
+}
+
+//! Copies the block's tile, with its margins, to shared memory.
+__device__ __forceinline__ void
+stage(const cfar_job& job, const tiling& tiles, const cfar_tile& tile, float* cells)
+{
+    const cfar_geometry& g = job.geometry;
+    const float* frame = job.frame(tile.frame);
+    const int top = tile.top - g.rows.reach(), rows = tiles.rows + 2 * g.rows.reach();
+    const int pitch = tiles.cols + 2 * g.cols.reach();
+    for (int c = threadIdx.x; c < pitch; c += threads) {
+        const int col = tile.left - g.cols.reach() + c;
+        if (tile.is_inside) {
+#pragma unroll 16
+            for (int r = 0; r < rows; ++r)
+                cells[r * pitch + c] = __ldg(frame + (top + r) * g.cols.size + col);
+        } else {
+#pragma unroll 4
+            for (int r = 0; r < rows; ++r)
+                cells[r * pitch + c] = read_cell(g, frame, top + r, col, g.missing());
+        }
+    }
+    __syncthreads();
 }
 
 /*
@@ -197,22 +188,8 @@ __global__ void __launch_bounds__(threads)
     const float missing = g.missing();
     const int high = g.rows.reach(), wide = g.cols.reach(), pitch = tiles.cols + 2 * wide;
 
-    if constexpr (Staged) {
-        const int top = tile.top - high, rows = tiles.rows + 2 * high;
-        for (int c = threadIdx.x; c < pitch; c += threads) {
-            const int col = tile.left - wide + c;
-            if (tile.is_inside) {
-#pragma unroll 16
-                for (int r = 0; r < rows; ++r)
-                    cells[r * pitch + c] = __ldg(frame + (top + r) * g.cols.size + col);
-            } else {
-#pragma unroll 4
-                for (int r = 0; r < rows; ++r)
-                    cells[r * pitch + c] = read_cell(g, frame, top + r, col, missing);
-            }
-        }
-        __syncthreads();
-    }
+    if constexpr (Staged)
+        stage(job, tiles, tile, cells);
 
     bool saw_negative = false;
     const int strips = tiles.cols / strip;
@@ -236,6 +213,54 @@ __global__ void __launch_bounds__(threads)
     report_negative(job, saw_negative);
 }
 
+// `os` in a box, screened in patches. A warp owns one patch of the staged tile at a time.
+__global__ void __launch_bounds__(threads)
+    judge_by_patches(const cfar_job job, const tiling tiles)
+{
+    static_assert(patch_rows * patch_cols == warp);
+    extern __shared__ float cells[];
+    const cfar_geometry& g = job.geometry;
+    const cfar_tile tile(job, tiles);
+    stage(job, tiles, tile, cells);
+
+    const int high = g.rows.reach(), wide = g.cols.reach(), pitch = tiles.cols + 2 * wide;
+    const int down = threadIdx.x % warp / patch_cols, right = threadIdx.x % patch_cols;
+    bool saw_negative = false;
+    for (int task = threadIdx.x / warp; task < tiles.rows * strip / warp;
+         task += threads / warp) {
+        const int r = task / (strip / patch_cols) * patch_rows,
+                  c = task % (strip / patch_cols) * patch_cols;
+        const cfar_rectangle patch{ tile.top + r,
+                                    min(patch_rows, g.rows.size - tile.top - r),
+                                    tile.left + c,
+                                    min(patch_cols,
+                                        job.first_col + job.out_cols - tile.left - c) };
+        if (patch.height <= 0 || patch.width <= 0)
+            continue;
+        const shared_reader cell{ cells + (r + down + high) * pitch + c + right + wide,
+                                  pitch };
+        const bool is_mine = down < patch.height && right < patch.width;
+        const float strongest = reduce<warp>(
+            is_mine ? cell(0, 0) : 0, [](float a, float b) { return fmaxf(a, b); });
+
+        int exceeded = 0;
+        for (int i = -high; i + down < high + patch_rows; i += patch_rows)
+#pragma unroll 2
+            for (int j = -wide; j + right < wide + patch_cols; j += patch_cols)
+                exceeded += job.min_factor * cell(i, j) <= strongest ? 1 : 0;
+        const bool is_clear =
+            sum_over<warp>(exceeded) < (tile.is_full ? g.rank : g.min_rank(patch));
+
+        const int row = patch.top + down, col = patch.left + right;
+        if (is_mine && !is_clear)
+            judge_cells<true, 1>(job, tile, row, col, cell);
+        else if (is_mine && job.verdict)
+            job.verdict[job.place(tile.frame, row, col)] = 0;
+        saw_negative |= is_mine && cell(0, 0) < 0;
+    }
+    report_negative(job, saw_negative);
+}
+
 class cells_engine final : public cfar_engine
 {
 public:
@@ -253,6 +278,7 @@ public:
         while (d_rows > threads / warp && bytes() > available)
             d_rows /= 2;
         d_shared_bytes = bytes() <= available ? bytes() : 0;
+        dev::allow_all_shared_memory(gpu, judge_by_patches);
         dev::allow_all_shared_memory(gpu, judge_by_cells<true, true>);
         dev::allow_all_shared_memory(gpu, judge_by_cells<true, false>);
     }
@@ -261,8 +287,9 @@ public:
     {
         const bool counts_decide =
             job.geometry.method == cfar_method::os && !job.threshold;
-        const auto staged =
-            counts_decide ? judge_by_cells<true, true> : judge_by_cells<true, false>;
+        const auto staged = job.is_screened() ? judge_by_patches
+                            : counts_decide   ? judge_by_cells<true, true>
+                                              : judge_by_cells<true, false>;
         const auto unstaged =
             counts_decide ? judge_by_cells<false, true> : judge_by_cells<false, false>;
         launch_tiles(d_shared_bytes > 0 ? staged : unstaged,

@@ -7,13 +7,16 @@
 #include "detect/window_sums.h"
 #include "vectorize.h"
 #include <algorithm>
+#include <array>
 #include <limits>
+#include <numeric>
 
 namespace gr::gpudsp {
 namespace {
 
 constexpr int tile_cells = 16384;
 constexpr int usual_tile_rows = 64;
+constexpr int lanes = 16; // Two vectors, so that their additions overlap.
 constexpr float infinity = std::numeric_limits<float>::infinity();
 constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 
@@ -57,6 +60,26 @@ GPUDSP_VECTORIZE void count_exceeded(float* __restrict counts,
             counts[i] += factor * values[i + offset] <= values[i] ? 1.0F : 0.0F;
 }
 
+//! Counts the cells of a rectangle that \p value exceeds by \p factor. It reads and
+//! counts up to `lanes - 1` more after each row.
+GPUDSP_VECTORIZE int count_in_rectangle(const float* cells,
+                                        int height,
+                                        int width,
+                                        std::ptrdiff_t pitch,
+                                        float factor,
+                                        float value)
+{
+    std::array<float, lanes> counts{};
+    for (int row = 0; row < height; ++row, cells += pitch)
+        for (int col = 0; col < width; col += lanes)
+#pragma GCC unroll 2
+            for (int i = 0; i < lanes; ++i)
+                counts[i] += factor * cells[col + i] <= value ? 1.0F : 0.0F;
+    return std::accumulate(counts.begin(), counts.end(), 0, [](int sum, float count) {
+        return sum + static_cast<int>(count);
+    });
+}
+
 GPUDSP_VECTORIZE void judge(float* __restrict verdict,
                             const float* values,
                             const float* noise,
@@ -95,7 +118,7 @@ public:
           d_tile_cols(std::min(
               widest, std::max(tile_cells / d_tile_rows, 2 * geometry.cols.reach()))),
           d_pitch(d_tile_cols + 2 * geometry.cols.reach()),
-          d_cells((d_tile_rows + 2 * geometry.rows.reach()) * d_pitch),
+          d_cells((d_tile_rows + 2 * geometry.rows.reach()) * d_pitch + lanes),
           d_sums(geometry.method == cfar_method::os ? 0 : d_cells.size()),
           d_noise(d_tile_cols),
           d_zeros(d_tile_cols)
@@ -226,9 +249,7 @@ private:
             if (rank == 0 || (!wants_all && d_noise[i] < static_cast<float>(rank)))
                 d_noise[i] = not_a_number;
             else
-                d_noise[i] = wants_all || (job.hit_noise && values[i] > 0)
-                                 ? select(values + i, rank)
-                                 : 0;
+                d_noise[i] = wants_all ? select(values + i, rank) : 0;
         }
     }
 
@@ -245,20 +266,79 @@ private:
         return *wanted;
     }
 
+    //! Whether screening shows that a patch, given in the frame, holds no detection.
+    bool is_clear(const cfar_job& job, const tile& at, const cfar_rectangle& patch) const
+    {
+        const int high = job.geometry.rows.reach(), wide = job.geometry.cols.reach();
+        const float* corner =
+            &d_cells[(patch.top - at.top) * d_pitch + patch.left - at.left];
+        float strongest = 0;
+        for (int row = high; row < high + patch.height; ++row)
+            for (int col = wide; col < wide + patch.width; ++col)
+                strongest = std::max(strongest, corner[row * d_pitch + col]);
+        return count_in_rectangle(corner,
+                                  patch.height + 2 * high,
+                                  patch.width + 2 * wide,
+                                  d_pitch,
+                                  job.min_factor,
+                                  strongest) < job.geometry.min_rank(patch);
+    }
+
     void judge_tile(const cfar_job& job, const tile& at)
+    {
+        load(job, at);
+        if (!job.is_screened()) {
+            const bool ranks = job.geometry.method == cfar_method::os;
+            judge_cells(job,
+                        at,
+                        { at.top, at.rows, at.left, at.cols },
+                        ranks ? cfar_groups<const float*>{}
+                              : sum_groups(job.geometry, at));
+        } else {
+            judge_patches(job, at);
+        }
+        for (int row = at.top; job.saw_negative && row < at.top + at.rows; ++row)
+            if (any_negative(job.frame(at.frame) +
+                                 std::ptrdiff_t{ row } * job.geometry.cols.size + at.left,
+                             at.cols))
+                *job.saw_negative = 1;
+    }
+
+    void judge_patches(const cfar_job& job, const tile& at)
+    {
+        const int bottom = at.top + at.rows, end = at.left + at.cols;
+        for (int row = at.top; job.verdict && row < bottom; ++row)
+            std::fill_n(job.verdict + job.place(at.frame, row, at.left), at.cols, 0.0F);
+        for (int top = at.top; top < bottom; top += patch_rows) {
+            // Neighbouring patches that are not clear are judged together.
+            cfar_rectangle run{ top, std::min(patch_rows, bottom - top), at.left, 0 };
+            for (int left = at.left; left < end; left += patch_cols) {
+                const int width = std::min(patch_cols, end - left);
+                if (!is_clear(job, at, { top, run.height, left, width })) {
+                    run.width += width;
+                    continue;
+                }
+                judge_cells(job, at, run, {});
+                run.left = left + width;
+                run.width = 0;
+            }
+            judge_cells(job, at, run, {});
+        }
+    }
+
+    //! \p part lies within the tile. \p sums are unused for `os`.
+    void judge_cells(const cfar_job& job,
+                     const tile& at,
+                     const cfar_rectangle& part,
+                     const cfar_groups<const float*>& sums)
     {
         const cfar_geometry& geometry = job.geometry;
         const cfar_axis& cols = geometry.cols;
-        const bool ranks = geometry.method == cfar_method::os;
-        load(job, at);
-        const auto sums = ranks ? cfar_groups<const float*>{} : sum_groups(geometry, at);
-
-        for (int row = at.top; row < at.top + at.rows; ++row) {
+        const int end = part.left + part.width;
+        for (int row = part.top; row < part.top + part.height; ++row) {
             // Runs of columns of one kind, which share their counts and their factor.
-            for (int col = at.left, cells = 0; col < at.left + at.cols; col += cells) {
-                cells =
-                    std::min(cols.first_of(cols.kind_of(col) + 1), at.left + at.cols) -
-                    col;
+            for (int col = part.left, cells = 0; col < end; col += cells) {
+                cells = std::min(cols.first_of(cols.kind_of(col) + 1), end) - col;
                 const std::ptrdiff_t offset = (row - at.top) * d_pitch + (col - at.left);
                 const float* values =
                     &d_cells[offset + geometry.rows.reach() * d_pitch + cols.reach()];
@@ -268,7 +348,7 @@ private:
                     return plane ? plane + offset : d_zeros.data();
                 };
 
-                if (ranks)
+                if (geometry.method == cfar_method::os)
                     rank_cells(
                         job, values, factor, geometry.rank_among(counts.total()), cells);
                 else
@@ -301,8 +381,6 @@ private:
         for (int i = 0; job.hit_noise && i < cells; ++i)
             if (is_detection(values[i], factor * d_noise[i]))
                 job.hit_noise[place + i] = d_noise[i];
-        if (job.saw_negative && any_negative(values, cells))
-            *job.saw_negative = 1;
     }
 
     const int d_tile_rows;

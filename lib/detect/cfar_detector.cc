@@ -3,6 +3,7 @@
 #include "detect/cfar_detector.h"
 #include "detect/cfar_factor.h"
 #include <gnuradio/gpudsp/device.h>
+#include <algorithm>
 
 namespace gr::gpudsp {
 
@@ -10,13 +11,16 @@ namespace gr::gpudsp {
 static constexpr int listed_cells = 1 << 21;
 
 struct cfar_detector::factors {
-    factors(dev::device& device, const cfar_factors& solved) : full(solved.full)
+    factors(dev::device& device, const cfar_factors& solved)
+        : noise_scale(solved.noise_scale), full(solved.full), lowest(full)
     {
-        if (!solved.by_kind.empty())
-            by_kind = { device, solved.by_kind };
+        if (solved.by_kind.empty())
+            return;
+        by_kind = { device, solved.by_kind };
+        lowest = *std::min_element(solved.by_kind.begin(), solved.by_kind.end());
     }
 
-    double full;
+    double noise_scale, full, lowest;
     dev::array<float> by_kind;
 };
 
@@ -48,7 +52,7 @@ cfar_detector::cfar_detector(dev::device& device,
       d_engine(make_cfar_engine(device, d_geometry, d_widest)),
       d_negatives(device),
       d_rule(settings.rule),
-      d_full_factor(d_factors->full)
+      d_full_factor(d_factors->full / d_factors->noise_scale)
 {
 }
 
@@ -97,7 +101,7 @@ void cfar_detector::set_rule(const cfar_rule& rule)
     const cfar_factors solved(d_geometry, rule);
     d_next.post(std::make_unique<factors>(compute_device(), solved));
     d_rule = rule;
-    d_full_factor = solved.full;
+    d_full_factor = solved.full / solved.noise_scale;
 }
 
 void cfar_detector::set_listing(bool on)
@@ -124,6 +128,9 @@ cfar_job cfar_detector::make_job() const
     job.factor = static_cast<float>(d_factors->full);
     job.factors = d_factors->by_kind.data();
     job.col_kinds = d_geometry.cols.kinds();
+    job.min_factor = static_cast<float>(d_factors->lowest);
+    job.noise_scale = static_cast<float>(d_factors->noise_scale);
+    job.measures_peaks = d_measures_peaks;
     job.saw_negative = d_negatives.flag();
     return job;
 }

@@ -36,6 +36,8 @@ public:
 
     //! Whether detections are listed. The list is allocated when first needed.
     void set_listing(bool on);
+    //! From now on, listed peaks have their `floor` and `ridge`.
+    void measure_peaks() { d_measures_peaks = true; }
     bool is_listing() const { return d_is_listing; }
     //! While listing, the max items that may pass before take_hits().
     virtual std::size_t max_listed() const
@@ -74,7 +76,7 @@ private:
     const int d_widest;
     const int d_list_frames;
     std::optional<hit_finder> d_finder;
-    bool d_is_listing = false;
+    bool d_is_listing = false, d_measures_peaks = false;
     std::unique_ptr<factors> d_factors;
     runtime::handover<factors> d_next;
     const std::unique_ptr<cfar_engine> d_engine;

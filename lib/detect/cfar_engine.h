@@ -22,17 +22,36 @@ struct cfar_job {
     // Each output may be null.
     float* verdict;
     float* threshold;
-    float* hit_noise; //!< Written only at detections.
+    float* hit_noise; //!< Written only at detections, and with `os` perhaps not at all.
 
     float factor;
     const float* factors; //!< If not null, cfar_factors::by_kind, in place of `factor`.
     int col_kinds;        //!< The length of its rows.
+    float min_factor;     //!< No cell has a lower one.
+    float noise_scale;    //!< See cfar_factors.
+
+    bool measures_peaks; //!< Whether listed peaks get their `floor` and `ridge`.
 
     int* saw_negative; //!< In pinned host memory; set if a tested cell is negative.
 
     GPUDSP_SHARED const float* frame(std::int64_t index) const
     {
         return in + index * geometry.rows.size * geometry.cols.size;
+    }
+
+    //! Whether patches are screened. See patch_rows.
+    bool is_screened() const
+    {
+        return geometry.method == cfar_method::os && !threshold &&
+               geometry.window == cfar_window::box && geometry.rows.size > 1;
+    }
+
+    //! The cell that the edge rules put at a position, or a NaN.
+    GPUDSP_SHARED float cell(std::int64_t index, int row, int col) const
+    {
+        row = geometry.rows.source(row);
+        col = geometry.cols.source(col);
+        return row < 0 || col < 0 ? NAN : frame(index)[row * geometry.cols.size + col];
     }
 
     GPUDSP_SHARED float factor_at(int row, int col) const

@@ -149,14 +149,16 @@ double solve_factor(
 }
 
 cfar_factors::cfar_factors(const cfar_geometry& geometry, const cfar_rule& rule)
-    : full(rule.factor)
 {
     require_pfa(rule.pfa);
     require(rule.factor == 0 || (rule.factor >= 1e-30 && rule.factor <= 1e30),
             "factor",
             rule.factor,
             "be from 1e-30 to 1e30, or 0 to solve it for pfa");
-    require_range("looks", rule.looks, 0, max_looks);
+    const int looks = std::max(require_range("looks", rule.looks, 0, max_looks), 1);
+    if (rule.method == cfar_method::median)
+        noise_scale = looks / math::gamma_p_inv(double(looks), 0.5, plain_double());
+    full = rule.factor * noise_scale;
     if (rule.factor > 0)
         return;
 
@@ -169,11 +171,8 @@ cfar_factors::cfar_factors(const cfar_geometry& geometry, const cfar_rule& rule)
             geometry.method == cfar_method::go || geometry.method == cfar_method::so;
         double& factor = known[minds_groups ? sorted(counts) : group_sizes{ cells }];
         if (factor == 0)
-            factor = solve_factor(geometry.method,
-                                  counts,
-                                  geometry.rank_among(cells),
-                                  std::max(rule.looks, 1),
-                                  rule.pfa);
+            factor = solve_factor(
+                geometry.method, counts, geometry.rank_among(cells), looks, rule.pfa);
         return factor;
     };
 

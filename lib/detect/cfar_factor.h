@@ -18,7 +18,9 @@ double solve_factor(
     cfar_method method, const cfar_groups<int>& counts, int rank, int looks, double pfa);
 
 struct cfar_factors {
-    double full; //!< The factor of a full window.
+    //! The noise's mean over what an engine estimates, which is 1 except for `median`.
+    double noise_scale = 1;
+    double full; //!< The factor of a full window, on that estimate.
     //! For each kind of row, for each kind of column; empty for a given factor.
     std::vector<float> by_kind;
 

@@ -47,6 +47,10 @@ cfar_geometry cfar_geometry::of(const cfar_2d_settings& settings)
     require(cells > 0, "train", 0, "be at least 1 along some axis");
     const int rank = require_range("rank", settings.rule.rank, 0, cells);
     result.rank = rank > 0 ? rank : divide_up(3 * cells, 4);
+    if (result.method == cfar_method::median) {
+        result.method = cfar_method::os;
+        result.rank = divide_up(cells, 2);
+    }
     return result;
 }
 

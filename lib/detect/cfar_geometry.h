@@ -99,16 +99,24 @@ struct cfar_groups {
     GPUDSP_SHARED T total() const { return before + after + above + below; }
 };
 
-//! Training cells, as offsets from the cell under test.
+//! In a window, these are offsets from the cell under test.
 struct cfar_rectangle {
     int top, height, left, width;
 };
 
+/*
+ * With `os`, a cell is a detection if it exceeds `rank` of its training cells by the
+ * factor. A box is screened in patches of this size first: if the strongest cell of a
+ * patch does not exceed that many in all of the patch's windows together, the patch holds
+ * no detection. In noise that settles nearly all patches, at a twentieth of the work.
+ */
+constexpr int patch_rows = 4, patch_cols = 8;
+
 struct cfar_geometry {
     cfar_axis rows, cols;
     cfar_window window;
-    cfar_method method;
-    int rank; //!< In the full window.
+    cfar_method method; //!< `median` is `os` here, with the middle rank.
+    int rank;           //!< In the full window.
 
     //! Throws std::invalid_argument for the first value that breaks a rule.
     static cfar_geometry of(const cfar_2d_settings& settings);
@@ -147,6 +155,19 @@ struct cfar_geometry {
         return cells == full
                    ? rank
                    : static_cast<int>(divide_up(std::int64_t{ rank } * cells, full));
+    }
+
+    //! The lowest rank of any of \p cells, which is that of a corner.
+    GPUDSP_SHARED int min_rank(const cfar_rectangle& cells) const
+    {
+        int fewest = full_counts().total();
+        for (int corner = 0; corner < 4; ++corner) {
+            const int count = counts(cells.top + corner / 2 * (cells.height - 1),
+                                     cells.left + corner % 2 * (cells.width - 1))
+                                  .total();
+            fewest = count < fewest ? count : fewest;
+        }
+        return rank_among(fewest);
     }
 
     /*!

@@ -2,33 +2,25 @@
 
 #pragma once
 
+// Detections as the vectors of a message.
+
 #include "runtime/dicts.h"
 #include <gnuradio/gpudsp/detection.h>
-#include <algorithm>
 #include <vector>
 
 namespace gr::gpudsp {
 
-//! One member of each of \p count detections.
-template <class Element, class Member>
-std::vector<Element>
-column_of(const detection* hits, std::size_t count, Member detection::*member)
-{
-    std::vector<Element> values(count);
-    std::transform(hits, hits + count, values.begin(), [member](const detection& hit) {
-        return hit.*member;
-    });
-    return values;
-}
+//! Adds \p member of each of \p count detections.
+void set_floats(pmt::pmt_t& message,
+                const char* key,
+                const detection* hits,
+                std::size_t count,
+                float detection::*member);
 
-inline void set_floats(pmt::pmt_t& message,
-                       const char* key,
-                       const detection* hits,
-                       std::size_t count,
-                       float detection::*member)
-{
-    runtime::set_field(
-        message, key, pmt::init_f32vector(count, column_of<float>(hits, count, member)));
-}
+//! Adds all that cfar_2d's message holds about each of \p count detections.
+void set_detections(pmt::pmt_t& message, const detection* hits, std::size_t count);
+
+//! The reverse. Throws if \p message is not such a one.
+std::vector<detection> detections_in(const pmt::pmt_t& message);
 
 } // namespace gr::gpudsp

@@ -4,6 +4,7 @@
 
 #include "detect/hit_list.h"
 #include <gnuradio/gpudsp/device.h>
+#include <algorithm>
 
 namespace gr::gpudsp {
 
@@ -36,11 +37,30 @@ public:
     //! False between a job and take(), and so after a fault there.
     bool is_empty() const { return d_next.frame == 0 && d_next.col == 0; }
 
-    //! New detections, up to \p maximum per frame. All jobs must have finished.
+    //! New detections, up to \p maximum per frame, the strongest first. Peaks are the
+    //! last to be left out. All jobs must have finished.
     const ranked_hits& take(std::size_t maximum)
     {
-        d_list->rank(d_next.frame + (d_next.col > 0 ? 1 : 0), maximum, d_result);
+        // The one more tells whether a peak is among the rest.
+        d_list->rank(d_next.frame + (d_next.col > 0 ? 1 : 0), maximum + 1, d_result);
         d_next = {};
+        d_result.crowded_frames = 0;
+        auto from = d_result.hits.begin(), to = from;
+        for (const unsigned count : d_result.counts) {
+            const auto kept =
+                static_cast<std::ptrdiff_t>(std::min<std::size_t>(count, maximum));
+            const auto end = to == from ? to + kept : std::copy_n(from, kept, to);
+            from += kept;
+            if (count > maximum)
+                d_result.crowded_frames += (from++)->peak ? 1 : 0;
+            for (auto run = to; run != end;) { // Each priority's run is in order.
+                const auto next = std::is_sorted_until(run, end, is_stronger);
+                std::inplace_merge(to, run, next, is_stronger);
+                run = next;
+            }
+            to = end;
+        }
+        d_result.hits.erase(to, d_result.hits.end());
         return d_result;
     }
 

@@ -1,11 +1,42 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "detect/hit_list.h"
+#include "detect/describe_hit.h"
 #include <algorithm>
-#include <tuple>
 
 namespace gr::gpudsp {
 namespace {
+
+class lone_thread
+{
+public:
+    template <class Action>
+    static void visit(const cfar_rectangle& part, Action action)
+    {
+        for (int down = part.top; down < part.top + part.height; ++down)
+            for (int right = part.left; right < part.left + part.width; ++right)
+                action(down, right);
+    }
+
+    template <class T>
+    static T sum(T value)
+    {
+        return value;
+    }
+
+    template <class Visit>
+    float select(Visit visit, int rank)
+    {
+        d_cells.clear();
+        visit([this](float cell) {
+            d_cells.push_back(std::isnan(cell) ? INFINITY : cell);
+        });
+        std::nth_element(d_cells.begin(), d_cells.begin() + (rank - 1), d_cells.end());
+        return d_cells[rank - 1];
+    }
+
+private:
+    std::vector<float> d_cells;
+};
 
 class cpu_list final : public hit_list
 {
@@ -16,14 +47,15 @@ public:
             const auto cells = static_cast<int>(job.place(job.frames, 0, job.first_col));
             for (int place = 0; place < cells; ++place)
                 if (job.verdict[place] > 0)
-                    d_hits.push_back(describe(job, place, origin));
+                    d_hits.push_back(describe(d_thread, job, place, origin));
         });
     }
 
     void rank(int frames, std::size_t maximum, ranked_hits& result) override
     {
-        const auto stronger = [](const detection& a, const detection& b) {
-            return std::tie(b.power, a.row, a.col) < std::tie(a.power, b.row, b.col);
+        const auto precedes = [](const detection& a, const detection& b) {
+            return priority_of(a) != priority_of(b) ? priority_of(a) < priority_of(b)
+                                                    : is_stronger(a, b);
         };
         result.counts.assign(frames, 0);
         result.hits.clear();
@@ -34,8 +66,8 @@ public:
         for (const unsigned count : result.counts) {
             const auto kept = first + static_cast<std::ptrdiff_t>(
                                           std::min<std::size_t>(count, maximum));
-            std::nth_element(first, kept, first + count, stronger);
-            std::sort(first, kept, stronger);
+            std::nth_element(first, kept, first + count, precedes);
+            std::sort(first, kept, precedes);
             result.hits.insert(result.hits.end(), first, kept);
             first += count;
         }
@@ -43,6 +75,7 @@ public:
     }
 
 private:
+    lone_thread d_thread;
     std::vector<detection> d_hits;
 };
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "detect/hit_list.h"
+#include "detect/describe_hit.h"
+#include "detect/select.cuh"
 #include "device/cuda.cuh"
 #include <gnuradio/gpudsp/device.h>
 #include <cub/device/device_radix_sort.cuh>
@@ -9,12 +10,15 @@ namespace gr::gpudsp {
 namespace {
 
 constexpr int threads = 256;
+constexpr int warp = 32;
+constexpr int priority_bits = 2;
 constexpr int power_bits = 31; // A detection is positive.
+constexpr int totals = 2;      // Counts that precede those of the frames.
 
 using sort_key = unsigned long long;
 
 struct list_view {
-    unsigned* counts; //!< The total, and then each frame's.
+    unsigned* counts; //!< The total, the total before this job, and then each frame's.
     detection* hits;
     sort_key* keys;
     unsigned* slots;
@@ -22,25 +26,61 @@ struct list_view {
     int cell_bits;
 };
 
-/*
- * A thread owns one cell, and appends it if it is a detection. The order of the list
- * depends on timing; that of the keys does not: frame, then falling power, then position.
- */
-__global__ void
-append_hits(const cfar_job job, int cells, const hit_origin origin, const list_view list)
+struct warp_team {
+    template <class Action>
+    __device__ static void visit(const cfar_rectangle& part, Action action)
+    {
+#pragma unroll 4
+        for (int i = threadIdx.x % warp; i < part.height * part.width; i += warp)
+            action(part.top + i / part.width, part.left + i % part.width);
+    }
+
+    template <class T>
+    __device__ static T sum(T value)
+    {
+        return sum_over<warp>(value);
+    }
+
+    template <class Visit>
+    __device__ static float select(Visit visit, int rank)
+    {
+        return select_rank<warp>(visit, rank);
+    }
+};
+
+// A thread owns one cell. A detection gets a slot, whose key holds its place for now.
+__global__ void append_places(const float* verdict, int cells, const list_view list)
 {
     const int place = blockIdx.x * threads + threadIdx.x;
-    if (place >= cells || !(job.verdict[place] > 0))
-        return;
-    const detection hit = describe(job, place, origin);
-    const unsigned slot = atomicAdd(list.counts, 1);
-    atomicAdd(list.counts + 1 + hit.frame, 1);
+    if (place < cells && verdict[place] > 0)
+        list.keys[atomicAdd(list.counts, 1)] = place;
+}
 
-    const sort_key weakness = 0x7fffffff - __float_as_int(hit.power);
-    list.hits[slot] = hit;
-    list.slots[slot] = slot;
-    list.keys[slot] = (sort_key(hit.frame) << power_bits | weakness) << list.cell_bits |
-                      (hit.row * list.cols + hit.col);
+/*
+ * A warp owns one of the job's slots at a time. The order of the list depends on timing;
+ * that of the keys does not: frame, priority, falling power, and position.
+ */
+__global__ void __launch_bounds__(threads)
+    describe_hits(const cfar_job job, const hit_origin origin, const list_view list)
+{
+    warp_team team;
+    // Neighbouring slots go to different blocks, so that a few spread over the GPU.
+    for (unsigned slot = list.counts[1] + threadIdx.x / warp * gridDim.x + blockIdx.x;
+         slot < list.counts[0];
+         slot += threads / warp * gridDim.x) {
+        const detection hit =
+            describe(team, job, static_cast<int>(list.keys[slot]), origin);
+        __syncwarp();
+        if (threadIdx.x % warp != 0)
+            continue;
+        atomicAdd(list.counts + totals + hit.frame, 1);
+        const sort_key group = sort_key(hit.frame) << priority_bits | priority_of(hit);
+        const sort_key weakness = 0x7fffffff - __float_as_int(hit.power);
+        list.hits[slot] = hit;
+        list.slots[slot] = slot;
+        list.keys[slot] = (group << power_bits | weakness) << list.cell_bits |
+                          (hit.row * list.cols + hit.col);
+    }
 }
 
 // A thread owns one place in the ranking.
@@ -68,9 +108,10 @@ public:
     cuda_list(dev::device& gpu, int frames, int rows, int cols)
         : d_cols(cols),
           d_cell_bits(bits_for(rows * cols)),
-          d_key_bits(bits_for(frames) + power_bits + d_cell_bits),
+          d_key_bits(bits_for(frames) + priority_bits + power_bits + d_cell_bits),
+          d_blocks(4 * dev::limits(gpu).multiprocessors),
           d_stream(gpu.make_stream()),
-          d_counts(dev::array<unsigned>::zeros(gpu, frames + 1)),
+          d_counts(dev::array<unsigned>::zeros(gpu, totals + frames)),
           d_hits(gpu, frames * rows * cols),
           d_keys(gpu, 2 * d_hits.size()),
           d_slots(gpu, 2 * d_hits.size()),
@@ -86,25 +127,26 @@ public:
         const auto cells = static_cast<int>(job.place(job.frames, 0, job.first_col));
         const list_view list{ d_counts.data(), d_hits.data(), d_keys.data(),
                               d_slots.data(),  d_cols,        d_cell_bits };
-        dev::launch(append_hits,
+        dev::launch(append_places,
                     dev::cover(cells, threads, threads),
                     stream,
-                    job,
+                    job.verdict,
                     cells,
-                    origin,
                     list);
+        dev::launch(describe_hits, { d_blocks, threads }, stream, job, origin, list);
+        stream.copy(d_counts.data() + 1, d_counts.data(), sizeof(unsigned));
     }
 
     void rank(int frames, std::size_t maximum, ranked_hits& result) override
     {
-        result.counts.resize(frames + 1);
+        result.counts.resize(totals + frames);
         result.hits.clear();
         d_stream->download(
-            result.counts.data(), d_counts.data(), sizeof(unsigned) * (frames + 1));
+            result.counts.data(), d_counts.data(), sizeof(unsigned) * (totals + frames));
         d_stream->zero(d_counts.data(), d_counts.bytes());
         d_stream->synchronize();
         const unsigned total = result.counts.front();
-        result.counts.erase(result.counts.begin());
+        result.counts.erase(result.counts.begin(), result.counts.begin() + totals);
         if (total == 0)
             return;
 
@@ -156,6 +198,7 @@ private:
     }
 
     const int d_cols, d_cell_bits, d_key_bits;
+    const unsigned d_blocks;
     const std::unique_ptr<dev::stream> d_stream;
     const dev::array<unsigned> d_counts;
     const dev::array<detection> d_hits;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
-#include "runtime/dicts.h"
+#include "detect/detection_message.h"
+#include "detect/sidelobes.h"
 #include "runtime/message_base.h"
 #include <gnuradio/gpudsp/target_extractor.h>
 #include <gnuradio/io_signature.h>
@@ -16,12 +17,15 @@ using namespace runtime;
 class target_extractor_impl final : public message_base<target_extractor>
 {
 public:
-    target_extractor_impl(double min_snr_db, std::vector<exclusion> exclude)
+    target_extractor_impl(double min_snr_db,
+                          std::vector<exclusion> exclude,
+                          bool drop_sidelobes)
         : block("gpudsp_target_extractor",
                 io_signature::make(0, 0, 0),
                 io_signature::make(0, 0, 0)),
           message_base("detections"),
-          d_exclude(std::move(exclude))
+          d_exclude(std::move(exclude)),
+          d_drops_sidelobes(drop_sidelobes)
     {
         set_min_snr_db(min_snr_db);
         for (const exclusion& area : d_exclude)
@@ -56,35 +60,27 @@ private:
 
     void receive(const pmt::pmt_t& message) override
     {
-        if (!pmt::is_u8vector(field(message, "peak")))
-            throw std::invalid_argument("it is not from cfar_2d's detections port");
-        const auto peak = pmt::u8vector_elements(field(message, "peak"));
-        const auto cells = [&](const char* key) {
-            return pmt::s32vector_elements(field(message, key));
-        };
-        const auto floats = [&](const char* key) {
-            return pmt::f32vector_elements(field(message, key));
-        };
-        const auto row = cells("row"), col = cells("col");
-        const auto power = floats("power"), noise = floats("noise"),
-                   row_frac = floats("row_frac"), col_frac = floats("col_frac");
+        const std::vector<detection> hits = detections_in(message);
+        const sidelobe_test is_sidelobe(
+            hits, sidelobe_model::from(field(message, "sidelobes")));
         const auto row_axis = axis::from(field(message, "row_axis")),
                    col_axis = axis::from(field(message, "col_axis"));
 
         std::vector<std::int32_t> rows, cols;
         std::vector<float> snrs;
         std::vector<double> row_values, col_values;
-        for (std::size_t i = 0; i < peak.size(); ++i) {
-            const float snr_db = 10 * std::log10(power.at(i) / noise.at(i));
-            const double along_rows =
-                row_axis.value_or(axis{}).at(row.at(i) + double{ row_frac.at(i) });
-            const double along_cols =
-                col_axis.value_or(axis{}).at(col.at(i) + double{ col_frac.at(i) });
-            if (peak[i] == 0 || snr_db < d_min_snr_db ||
-                is_excluded(along_rows, along_cols))
+        for (const detection& hit : hits) {
+            if (!hit.peak || (d_drops_sidelobes && is_sidelobe(hit)))
                 continue;
-            rows.push_back(row[i]);
-            cols.push_back(col[i]);
+            const float snr_db = 10 * std::log10(hit.power / hit.floor);
+            const double along_rows =
+                row_axis.value_or(axis{}).at(hit.row + double{ hit.row_frac });
+            const double along_cols =
+                col_axis.value_or(axis{}).at(hit.col + double{ hit.col_frac });
+            if (snr_db < d_min_snr_db || is_excluded(along_rows, along_cols))
+                continue;
+            rows.push_back(hit.row);
+            cols.push_back(hit.col);
             snrs.push_back(snr_db);
             row_values.push_back(along_rows);
             col_values.push_back(along_cols);
@@ -108,15 +104,18 @@ private:
 
     const pmt::pmt_t d_port = pmt::intern("targets");
     const std::vector<exclusion> d_exclude;
+    const bool d_drops_sidelobes;
     std::atomic<double> d_min_snr_db{ 0 };
 };
 
 } // namespace
 
 target_extractor::sptr target_extractor::make(double min_snr_db,
-                                              const std::vector<exclusion>& exclude)
+                                              const std::vector<exclusion>& exclude,
+                                              bool drop_sidelobes)
 {
-    return gnuradio::make_block_sptr<target_extractor_impl>(min_snr_db, exclude);
+    return gnuradio::make_block_sptr<target_extractor_impl>(
+        min_snr_db, exclude, drop_sidelobes);
 }
 
 } // namespace gr::gpudsp

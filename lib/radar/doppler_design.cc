@@ -6,6 +6,7 @@
 #include "fft/fftw_plans.h"
 #include "fft/windows.h"
 #include <gnuradio/gpudsp/device.h>
+#include <algorithm>
 #include <numeric>
 
 namespace gr::gpudsp {
@@ -63,16 +64,14 @@ private:
     std::array<std::array<double, 3>, 3> d_products{};
 };
 
-//! The power that a constant gives in each row.
-std::vector<double> response_to_constant(const std::vector<gr_complex>& weights)
+//! What a constant gives in each row.
+std::vector<std::complex<double>>
+response_to_constant(const std::vector<gr_complex>& weights)
 {
     const dev::array<gr_complex> in(dev::cpu_device(), weights),
         out(dev::cpu_device(), weights.size());
     fftw_plans(static_cast<int>(weights.size())).forward(in.data(), out.data());
-    std::vector<double> powers(weights.size());
-    for (std::size_t row = 0; row < powers.size(); ++row)
-        powers[row] = std::norm(std::complex<double>(out.data()[row]));
-    return powers;
+    return { out.data(), out.data() + out.size() };
 }
 
 } // namespace
@@ -99,13 +98,30 @@ doppler_design::doppler_design(const range_doppler_settings& settings)
     const double sum = std::accumulate(window.begin(), window.end(), 0.0);
     const double plain = canceller_noise(window, 0).at(0);
     const canceller_noise filtered(window, order);
-    const std::vector<double> removed =
-        removes_mean ? response_to_constant(weights) : std::vector<double>(pulses);
-    for (int row = 0; row < pulses; ++row) {
-        const double noise =
-            filtered.at(2 * M_PI * (row - middle) / pulses) - removed[row] / pulses;
-        const bool is_empty = removes_mean && noise < min_noise_share * plain;
-        gains.push_back(is_empty ? 0 : static_cast<float>(plain / noise / (sum * sum)));
+    std::vector<double> noise(pulses);
+    for (int row = 0; row < pulses; ++row)
+        noise[row] = filtered.at(2 * M_PI * (row - middle) / pulses);
+
+    if (removes_mean) {
+        // Each row loses `leak` times the middle one, whose noise it partly shares.
+        std::vector<gr_complex> squared(pulses);
+        std::transform(weights.begin(),
+                       weights.end(),
+                       window.begin(),
+                       squared.begin(),
+                       std::multiplies<>());
+        const auto constant = response_to_constant(weights),
+                   shared = response_to_constant(squared);
+        for (int row = 0; row < pulses; ++row) {
+            const std::complex<double> leak = constant[row] / sum;
+            leaks.emplace_back(leak);
+            noise[row] +=
+                std::norm(leak) * plain - 2 * (std::conj(leak) * shared[row]).real();
+        }
+    }
+    for (const double level : noise) {
+        const bool is_empty = removes_mean && level < min_noise_share * plain;
+        gains.push_back(is_empty ? 0 : static_cast<float>(plain / level / (sum * sum)));
     }
 }
 

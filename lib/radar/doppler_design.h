@@ -21,6 +21,9 @@ struct doppler_design {
     std::vector<gr_complex> weights;
     //! For each row of the map, a factor on its power.
     std::vector<float> gains;
+    //! If `removes_mean`, for each row, a constant's value there over that at zero
+    //! Doppler.
+    std::vector<gr_complex> leaks;
 };
 
 } // namespace gr::gpudsp

@@ -40,7 +40,9 @@ struct radar_wave {
         const double range = target.range + target.velocity * seconds;
         const double delay = 2 * range * samp_rate / (speed_of_light + target.velocity);
         const double sent = time - delay - period * floor((time - delay) / period);
-        if (range < 0 || sent >= samples || (is_dechirped && time >= samples))
+        // An earlier sweep's echo beats below zero, where the receiver's filter stops it.
+        if (range < 0 || sent >= samples ||
+            (is_dechirped && (time >= samples || time < delay)))
             return;
         const double received = phase(sent) - carrier * delay;
         const double turns = is_dechirped ? phase(time) - received : received;

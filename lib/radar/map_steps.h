@@ -28,6 +28,29 @@ struct detection_map_job {
     float* out;
     int frames, pulses, samples, pitch;
     const float *row_gains, *column_gains;
+    const float* leaks; //!< Pairs, from doppler_design, to subtract the weighted mean.
+
+    //! The power in a row, before the column's gain. \p bins are a column's, as pairs.
+    GPUDSP_SHARED float power(const float* bins, int row) const
+    {
+        if (!leaks || row != pulses / 2)
+            return own_power(bins, row);
+        // Nothing is left at zero Doppler. A row of zeros would lower a detector's
+        // threshold, and split a slow target into a peak on either side.
+        return (own_power(bins, row - 1) + own_power(bins, (row + 1) % pulses)) / 2;
+    }
+
+private:
+    GPUDSP_SHARED float own_power(const float* bins, int row) const
+    {
+        float re = bins[2 * row], im = bins[2 * row + 1];
+        if (leaks) {
+            const float *still = bins + pulses / 2 * 2, *leak = leaks + 2 * row;
+            re -= leak[0] * still[0] - leak[1] * still[1];
+            im -= leak[0] * still[1] + leak[1] * still[0];
+        }
+        return (re * re + im * im) * row_gains[row];
+    }
 };
 
 void run_on_cpu(const conditioning_job& job);

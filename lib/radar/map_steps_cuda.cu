@@ -64,15 +64,15 @@ __global__ void to_power(detection_map_job job)
     const int x = threadIdx.x % side, lane = threadIdx.x / side;
 
     const float2* in = dev::as_float2(job.in) + frame * job.pitch * job.pulses;
-    float2 bins[side / lanes];
+    float powers[side / lanes];
 #pragma unroll
     for (int k = 0, y = lane; k < side / lanes; ++k, y += lanes)
-        bins[k] = left + y < job.samples && top + x < job.pulses
-                      ? in[(left + y) * job.pulses + top + x]
-                      : float2{};
+        powers[k] = left + y < job.samples && top + x < job.pulses
+                        ? job.power(&in[(left + y) * job.pulses].x, top + x)
+                        : 0;
 #pragma unroll
     for (int k = 0, y = lane; k < side / lanes; ++k, y += lanes)
-        tile[y][x] = dev::norm(bins[k]);
+        tile[y][x] = powers[k];
     __syncthreads();
 
     float* out = job.out + frame * job.pulses * job.samples;
@@ -80,7 +80,7 @@ __global__ void to_power(detection_map_job job)
     for (int k = 0, y = lane; k < side / lanes; ++k, y += lanes)
         if (top + y < job.pulses && left + x < job.samples)
             out[(top + y) * job.samples + left + x] =
-                tile[x][y] * job.row_gains[top + y] * job.column_gains[left + x];
+                tile[x][y] * job.column_gains[left + x];
 }
 
 } // namespace

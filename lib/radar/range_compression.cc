@@ -5,6 +5,7 @@
 #include "fft/windows.h"
 #include "filter/fir_settings.h"
 #include "radar/range_doppler_map.h"
+#include <gnuradio/gpudsp/kernel/fir.h>
 #include <numeric>
 
 namespace gr::gpudsp {
@@ -18,11 +19,13 @@ public:
     matched_filter(dev::device& device,
                    const fir_design& design,
                    const range_doppler_settings& settings,
-                   std::vector<float> gains)
+                   std::vector<float> gains,
+                   sidelobe_model sidelobes)
         : d_pulses(settings.pulses),
           d_past(design.shape.length - 1),
           d_pitch(round_up(settings.samples + d_past, aligned_samples)),
           d_gains(std::move(gains)),
+          d_sidelobes(std::move(sidelobes)),
           d_engine(
               make_fir_engine(device, design, fir_methods(device, design.shape).front()))
     {
@@ -30,6 +33,7 @@ public:
 
     int pitch() const override { return d_pitch; }
     std::vector<float> column_gains() const override { return d_gains; }
+    sidelobe_model sidelobes() const override { return d_sidelobes; }
 
     void run(const gr_complex* in,
              gr_complex* out,
@@ -52,6 +56,7 @@ private:
 
     const int d_pulses, d_past, d_pitch;
     const std::vector<float> d_gains;
+    const sidelobe_model d_sidelobes;
     const std::unique_ptr<fir_engine> d_engine;
 };
 
@@ -87,6 +92,9 @@ private:
 
 // A column with less noise than this is mostly FFT rounding error, and is zeroed.
 constexpr double min_noise_share = 1e-6;
+// An echo that reaches the row's end shows in the last columns, falling as one over their
+// taps. Up to this many taps that is too steep to pass for a ridge.
+constexpr int few_taps = 8;
 
 //! The gains that give each column the noise of one whose \p taps all lie within the row.
 std::vector<float> flattening_gains(const std::vector<gr_complex>& taps, int samples)
@@ -104,6 +112,28 @@ std::vector<float> flattening_gains(const std::vector<gr_complex>& taps, int sam
                    : static_cast<float>(noise.back() / part);
     });
     return gains;
+}
+
+//! For each distance from an echo, the highest of its sidelobes within a column of that.
+std::vector<float> sidelobe_levels(const std::vector<gr_complex>& reference,
+                                   const std::vector<gr_complex>& taps)
+{
+    kernel::fir_ccc filter(taps, 1, "cpu");
+    const std::vector<gr_complex> before = filter.push(reference), after = filter.flush();
+    std::vector<float> powers(taps.size() + 2);
+    for (std::size_t lag = 1; lag < taps.size(); ++lag)
+        powers[lag] =
+            std::max(std::norm(before[taps.size() - 1 - lag]), std::norm(after[lag - 1]));
+
+    // The main lobe ends where the power stops falling.
+    powers[0] = 1;
+    std::fill(powers.begin(),
+              std::adjacent_find(powers.begin(), powers.end(), std::less_equal<>()),
+              0);
+    std::vector<float> levels(taps.size() + 1);
+    for (std::size_t lag = 1; lag < levels.size(); ++lag)
+        levels[lag] = std::max({ powers[lag - 1], powers[lag], powers[lag + 1] });
+    return levels;
 }
 
 } // namespace
@@ -134,12 +164,18 @@ make_matched_filter(dev::device& device,
     for (int k = 0; k < length; ++k)
         taps[length - 1 - k] =
             std::conj(std::complex<double>(reference[k])) * (window[k] / peak);
+
+    sidelobe_model sidelobes{ {}, {}, sidelobe_levels(reference, taps) };
+    for (int left = 1; settings.flat_noise && left <= std::min(length - 1, few_taps);
+         ++left)
+        sidelobes.amplified_cols.push_back(settings.samples - left);
     return std::make_unique<matched_filter>(
         device,
         fir_settings::of<gr_complex, gr_complex>(taps, 1, 1).design(),
         settings,
         settings.flat_noise ? flattening_gains(taps, settings.samples)
-                            : std::vector<float>(settings.samples, 1));
+                            : std::vector<float>(settings.samples, 1),
+        std::move(sidelobes));
 }
 
 std::unique_ptr<range_compression>

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "detect/sidelobes.h"
 #include <gnuradio/gpudsp/device.h>
 #include <gnuradio/gpudsp/range_doppler.h>
 
@@ -17,6 +18,7 @@ public:
     virtual int pitch() const = 0;
     //! For each column, what its power is to be multiplied by.
     virtual std::vector<float> column_gains() const = 0;
+    virtual sidelobe_model sidelobes() const { return {}; }
     virtual void
     run(const gr_complex* in, gr_complex* out, std::size_t rows, dev::stream& stream) = 0;
 };

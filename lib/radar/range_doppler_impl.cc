@@ -30,6 +30,7 @@ public:
           d_pulse_rate(settings.samp_rate /
                        (settings.period > 0 ? settings.period : settings.samples)),
           d_scale(scale),
+          d_sidelobes(d_map.sidelobes().to_pmt()),
           d_range_offset(settings.range_offset),
           d_center_freq(settings.center_freq)
     {
@@ -114,6 +115,7 @@ private:
             frame,
             "col_axis",
             axis{ "range", "m", 0 - d_range_offset, d_scale.metres_per_column }.to_pmt());
+        set_field(frame, "sidelobes", d_sidelobes);
         return frame;
     }
 
@@ -121,6 +123,7 @@ private:
     const int d_pulses;
     const double d_pulse_rate;
     const map_scale d_scale;
+    const pmt::pmt_t d_sidelobes;
     std::atomic<double> d_range_offset, d_center_freq;
     std::optional<double> d_tuning;
     bool d_follows_tuning = false;

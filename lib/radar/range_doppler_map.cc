@@ -56,6 +56,7 @@ range_doppler_map::range_doppler_map(dev::device& device,
       d_design(settings),
       d_ranges(std::move(ranges)),
       d_weights(device, d_design.weights),
+      d_leaks(device, d_design.leaks),
       d_sums(device, d_design.removes_mean ? d_frames * d_samples : 0),
       d_front(device, static_cast<std::size_t>(d_frames) * d_pulses * d_ranges->pitch()),
       d_back(device, d_front.size()),
@@ -63,6 +64,14 @@ range_doppler_map::range_doppler_map(dev::device& device,
       d_column_gains(device, d_ranges->column_gains()),
       d_doppler(make_fft(device, { d_pulses, true, d_front.size() / d_pulses }))
 {
+}
+
+sidelobe_model range_doppler_map::sidelobes() const
+{
+    sidelobe_model model = d_ranges->sidelobes();
+    if (d_design.order > 0) // A canceller's notch.
+        model.amplified_rows = { d_pulses / 2 - 1, d_pulses / 2, d_pulses / 2 + 1 };
+    return model;
 }
 
 void range_doppler_map::enqueue(const chunk& chunk)
@@ -86,7 +95,8 @@ void range_doppler_map::make_maps(const gr_complex* in,
     gr_complex *front = d_front.data(), *back = d_back.data();
     gr_complex* sums = d_design.removes_mean ? d_sums.data() : nullptr;
 
-    // Clutter goes first, before the rounding of a transform can spread it.
+    // Clutter goes first, before the rounding of a transform can spread it. The plain
+    // mean also holds some of each mover, which the last step puts right.
     if (sums)
         run_job(integration_job{ reinterpret_cast<const float*>(in),
                                  reinterpret_cast<float*>(sums),
@@ -121,7 +131,9 @@ void range_doppler_map::make_maps(const gr_complex* in,
                                d_samples,
                                pitch,
                                d_row_gains.data(),
-                               d_column_gains.data() },
+                               d_column_gains.data(),
+                               sums ? reinterpret_cast<const float*>(d_leaks.data())
+                                    : nullptr },
             stream);
 }
 

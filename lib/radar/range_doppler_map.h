@@ -25,6 +25,8 @@ public:
                       const range_doppler_settings& settings,
                       std::unique_ptr<range_compression> ranges);
 
+    sidelobe_model sidelobes() const;
+
     void enqueue(const chunk& chunk) override;
 
 private:
@@ -33,7 +35,7 @@ private:
     const int d_samples, d_pulses, d_frames;
     const doppler_design d_design;
     const std::unique_ptr<range_compression> d_ranges;
-    const dev::array<gr_complex> d_weights, d_sums, d_front, d_back;
+    const dev::array<gr_complex> d_weights, d_leaks, d_sums, d_front, d_back;
     const dev::array<float> d_row_gains, d_column_gains;
     const std::unique_ptr<fft_engine> d_doppler;
 };

@@ -16,7 +16,7 @@ _T = TypeVar("_T", float, complex)
 # A float that is whole, as `samp_rate / 1000` gives, will do for a count.
 _Count: TypeAlias = int | float
 _Counts: TypeAlias = _Count | tuple[_Count, _Count]
-_Method: TypeAlias = Literal["ca", "go", "so", "os"]
+_Method: TypeAlias = Literal["ca", "go", "so", "os", "median"]
 _Edge: TypeAlias = Literal["shrink", "wrap", "clamp"]
 _Mti: TypeAlias = Literal["none", "mean", "two_pulse", "three_pulse"]
 _Noise: TypeAlias = Literal["gaussian", "uniform"] | analog.noise_type_t
@@ -211,7 +211,12 @@ class trend_check_ff(_Trend): ...
 class trend_check_ii(_Trend): ...
 
 class target_extractor(_Connectable):
-    def __init__(self, min_snr_db: float = 0, exclude: Iterable[Sequence[float]] = []) -> None: ...
+    def __init__(
+        self,
+        min_snr_db: float = 0,
+        exclude: Iterable[Sequence[float]] = [],
+        drop_sidelobes: bool = True,
+    ) -> None: ...
     def min_snr_db(self) -> float: ...
     def set_min_snr_db(self, min_snr_db: float) -> None: ...
 
@@ -359,7 +364,7 @@ class range_doppler_pulse(_RangeDoppler):
         mti: _Mti = "none",
         range_offset: float = 0,
         *,
-        flat_noise: bool = False,
+        flat_noise: bool = True,
         device: str = "auto",
     ) -> None: ...
 

@@ -22,7 +22,7 @@ class Cfar2d(qa.Case):
             model.assert_verdicts(detector.detect(frames)[1], frames[1], want)
 
     def test_random_windows_match_the_definition(self):
-        for method, window, _ in itertools.product(METHODS, WINDOWS, range(8)):
+        for method, window, _ in itertools.product((*METHODS, "median"), WINDOWS, range(8)):
             shape = self.size_up_to(110), self.size_up_to(420)
             train, guard = self.rng.integers(0, 7, 2), self.rng.integers(0, 4, 2)
             train[self.rng.integers(2)] += 1
@@ -45,6 +45,30 @@ class Cfar2d(qa.Case):
             self.check((9, 40), (1, 1500), (0, 0), window, method)
         self.check((1, 50), (0, 40_000), (0, 1), "cross", "go")
         self.check((2, 50), (0, 40_000), (0, 1), "box", "os")
+
+    def test_screening_a_box_loses_no_detection(self):
+        """Thresholds are computed for every cell, and verdicts alone are screened."""
+        for edge, pfa, rank in itertools.product(
+            ("shrink", "wrap", "clamp"), (1e-2, 1e-4), (0, 200)
+        ):
+            frames = self.powers(3, 70, 301) * np.geomspace(1, 30, 301, dtype=np.float32)
+            frames[1, self.rng.integers(70, size=400), self.rng.integers(301, size=400)] *= 12
+            frames[2, :, 100:120], frames[2, 30:33] = 0, np.nan
+            detector = gpudsp.kernel.cfar_2d(
+                70, 301, (6, 9), 2, "box", "os", pfa, 0, rank, edge=edge
+            )
+            want = np.where(frames >= detector.threshold(frames), frames, 0)
+            np.testing.assert_array_equal(detector.detect(frames), want)
+            self.assertGreater(np.count_nonzero(want), 50)
+
+    def test_the_median_estimates_the_mean_of_any_looks(self):
+        for looks in 1, 8:
+            frame = self.powers(looks, 200, 1000).mean(0)
+            detector = gpudsp.kernel.cfar_2d(200, 1000, 8, 1, "box", "median", 1e-2, looks=looks)
+            self.assertAlmostEqual(
+                detector.threshold(frame).mean() / detector.factor(), 1, delta=0.01
+            )
+            self.assertAlmostEqual(np.mean(detector.detect(frame) > 0), 1e-2, delta=1e-3)
 
     def test_the_lowest_and_the_highest_rank(self):
         for rank in 1, 16:

@@ -34,6 +34,9 @@ def noise(frame, train, guard, window="box", method="ca", rank=0, edge=("shrink"
 
     if method == "ca":
         return training.mean(-1).filled(np.nan)
+    if method == "median":
+        middle = np.ceil(training.shape[-1] / 2)
+        return noise(frame, train, guard, window, "os", middle, edge) / np.log(2)
     if method == "os":
         full = training.shape[-1]
         ranks = np.ceil((rank or np.ceil(0.75 * full)) * training.count(-1) / full).astype(int)

@@ -29,7 +29,9 @@ def detector(**settings):
 class Detections(qa.Case):
     def test_find_lists_the_map_with_its_noise(self):
         frames = self.powers(3, 45, 170)
-        for method, window in itertools.product(("ca", "go", "so", "os"), ("box", "cross")):
+        for method, window in itertools.product(
+            ("ca", "go", "so", "os", "median"), ("box", "cross")
+        ):
             with self.subTest(method, window=window):
                 kernel = gpudsp.kernel.cfar_2d(45, 170, 3, 1, window, method, pfa=0.01)
                 hits = kernel.find(frames)
@@ -45,21 +47,48 @@ class Detections(qa.Case):
     def test_messages_of_many_batches_agree_with_find(self):
         frames, settings = self.powers(150, 20, 1000), (20, 1000, 2, 1, "cross", "go", 1e-3)
         block, hits = gpudsp.cfar_2d(*settings), gpudsp.kernel.cfar_2d(*settings).find(frames)
-        block.set_max_detections(20)  # About what a frame has, so that some are cut.
         got = qa.messages(frames.reshape(-1, 1000), block)
         self.assertEqual([m["frame"] for m in got], list(range(150)))
         for message in got:
             own = hits[hits["frame"] == message["frame"]]
             self.assertEqual(message["count"], len(own))
             for key in "row", "col", "power", "noise":
-                np.testing.assert_array_equal(message[key], own[key][:20])
+                np.testing.assert_array_equal(message[key], own[key])
         self.assertEqual(block.stats()["bytes_downloaded"], 0)
 
     def test_a_frame_in_which_every_cell_fires(self):
         frame = 1 + self.powers(512, 4096)
         (message,) = qa.messages(frame, gpudsp.cfar_2d(512, 4096, 4, 1, factor=1e-3))
         self.assertEqual(message["count"], frame.size)
-        np.testing.assert_array_equal(message["power"], np.sort(frame, None)[:-4097:-1])
+        self.assertEqual(message["peak"].sum(), 4096)
+        self.assertTrue((np.diff(message["power"]) <= 0).all())
+        self.assertEqual(message["power"][0], frame.max())
+
+    def test_a_full_message_keeps_peaks_first_and_tells_if_it_cannot(self):
+        humps = (10, 20, 9e5), (16, 80, 5e5), (24, 50, 30)
+        frames = np.concatenate([scene(*humps), scene(), scene(humps[2]), scene(*humps)])
+        whole = qa.messages(frames, detector())
+        for maximum, peaks in (6, [10, 16, 24]), (3, [10, 16, 24]), (2, [10, 16]):
+            block = detector()
+            block.set_max_detections(maximum)
+            with qa.captured_log() as log:
+                got = qa.messages(frames, block)
+                self.assertEqual("more than max_detections" in log(), maximum == 2)
+            self.assertEqual([m["count"] for m in got], [len(m["row"]) for m in whole])
+            self.assertEqual(
+                [m["row"][m["peak"] == 1].tolist() for m in got], [peaks, [], [24], peaks]
+            )
+            others = whole[0]["power"][whole[0]["peak"] == 0][: maximum - len(peaks)]
+            want = sorted([*others, *(hump[2] for hump in humps[: len(peaks)])], reverse=True)
+            self.assertEqual(got[3]["power"].tolist(), want)
+
+    def test_a_peak_has_the_noise_and_the_ridges_around_it(self):
+        frame = 2 * scene()
+        frame[8, 10:50], frame[:, 70] = 500, 500
+        frame[[8, 20, 20], [30, 70, 40]] = 3e3, 2e3, 1e3
+        (message,) = qa.messages(frame, detector(method="median"))
+        self.assertEqual(message["ridge"][:3].tolist(), [1, 2, 0])
+        self.assertEqual(message["floor"][:3].tolist(), [2, 2, 2])
 
     def test_peaks_and_their_offsets(self):
         frame = scene((10.3, 20.8, 9e3), (0, 95, 5e3), (24, 60.5, 2e3))
@@ -131,6 +160,15 @@ class Targets(qa.Case):
         clutter = (-0.1, 0.1, 0, np.inf)
         self.assertEqual(self.targets(AXES, min_snr_db=30, exclude=[clutter])["row"].tolist(), [10])
         self.assertEqual(self.targets({"a": 1}, exclude=[(9, 17, 0, 96)])["row"].tolist(), [24])
+
+    def test_a_ridge_is_sidelobes_only_beside_a_much_stronger_peak(self):
+        for strongest, cols in (2e4, [80]), (9e3, [80, 30]):
+            frame = scene()
+            frame[8, 10:50] = 500
+            frame[8, [30, 80]] = 1e3, strongest
+            then = [(gpudsp.target_extractor(28), "detections", "targets")]
+            (found,) = qa.messages(frame, detector(method="median"), then=then)
+            self.assertEqual(found["col"].tolist(), cols)
 
     def test_another_detectors_messages_get_a_warning(self):
         then = [(gpudsp.target_extractor(), "detections", "targets")]

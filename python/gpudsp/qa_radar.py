@@ -2,7 +2,6 @@
 """From the simulated radio to targets, through the whole chain."""
 
 import dataclasses
-import functools
 import itertools
 import os
 
@@ -23,7 +22,7 @@ class Radar:
     share: float = 0.8  # Of the sample rate, that the chirp sweeps.
     samples: int = 512
     chirp: int = 128
-    flat_noise: bool = False
+    method: str = "median"
 
     def __post_init__(self):
         is_pulse = self.waveform == "pulse"
@@ -37,8 +36,7 @@ class Radar:
         length = frames * self.pulses * self.period
         wave = self.waveform, self.chirp, self.bandwidth, RATE, CARRIER, targets, self.period
         if self.waveform == "pulse":
-            make = functools.partial(gpudsp.range_doppler_pulse, flat_noise=self.flat_noise)
-            form = gpudsp.chirp(self.chirp, self.bandwidth, RATE)
+            make, form = gpudsp.range_doppler_pulse, gpudsp.chirp(self.chirp, self.bandwidth, RATE)
         else:
             make, form = gpudsp.range_doppler_fmcw, self.bandwidth * RATE / self.chirp
         self.framer = gpudsp.pulse_framer(self.samples, self.pulses, RATE, self.period)
@@ -58,7 +56,7 @@ class Radar:
     def messages(self, port, *arguments, pfa=1e-6, head=(), read=pmt.to_python, **options):
         top, store, extractor = gr.top_block(), blocks.message_debug(), gpudsp.target_extractor()
         shape, edge = (self.pulses, self.samples), ("wrap", "shrink")
-        detector = gpudsp.cfar_2d(*shape, (8, 16), (3, 4), pfa=pfa, edge=edge)
+        detector = gpudsp.cfar_2d(*shape, (8, 16), (3, 4), method=self.method, pfa=pfa, edge=edge)
         source, *self.blocks = *self.chain(*arguments, **options), detector
         top.connect(source, *head, *self.blocks)
         top.msg_connect(detector, "detections", extractor, "detections")
@@ -74,7 +72,7 @@ class Radar:
 
 
 def count_in(message):
-    return pmt.to_long(pmt.dict_ref(message, pmt.intern("count"), pmt.PMT_NIL))
+    return pmt.length(pmt.dict_ref(message, pmt.intern("row"), pmt.PMT_NIL))
 
 
 class Simulated(qa.Case):
@@ -90,7 +88,7 @@ class Simulated(qa.Case):
         return metres, velocity, np.sqrt(10 ** (snr_db / 10) * noise / peak)
 
     def test_a_steady_target_is_found_once_and_in_its_place(self):
-        for waveform, snr_db in itertools.product(("pulse", "fmcw"), (15, 25, 40)):
+        for waveform, snr_db in itertools.product(("pulse", "fmcw"), (15, 25, 40, 70)):
             radar, hits, extras = Radar(waveform), 0, 0
             for _ in range(10):
                 target = self.target(radar, snr_db)
@@ -109,13 +107,13 @@ class Simulated(qa.Case):
         kinds = [Radar("fmcw", samples=2048), Radar("fmcw", pulses=129)]
         for share in 0.5, 1:
             kinds.append(Radar("pulse", share=share, samples=2048))
-            kinds.append(Radar("pulse", share=share, samples=256, chirp=32, flat_noise=True))
-        for (pfa, alarms), kind, mti in itertools.product(cases, kinds, MTIS):
-            radar, cells = dataclasses.replace(kind, mti=mti), kind.pulses * kind.samples
+            kinds.append(Radar("pulse", share=share, samples=256, chirp=32))
+        chains = [("median", mti) for mti in MTIS] + [("ca", "mean"), ("ca", "two_pulse")]
+        for (pfa, alarms), kind, (method, mti) in itertools.product(cases, kinds, chains):
+            radar = dataclasses.replace(kind, method=method, mti=mti)
+            cells = kind.pulses * kind.samples
             frames = round(alarms / pfa / cells)
-            counts = radar.messages(
-                "detections", frames, [], pfa=pfa, read=count_in, seed=self.seed()
-            )
+            counts = radar.messages("targets", frames, [], pfa=pfa, read=count_in, seed=self.seed())
             ratio = sum(counts) / (pfa * frames * cells)
             print(f"{radar} at {pfa}: {ratio:.2f} times the rate")
             with self.subTest(radar=radar, pfa=pfa):
@@ -162,6 +160,13 @@ class Scene(qa.Case):
         hertz = np.angle(rows[1, 12] / rows[0, 12]) / (2 * np.pi) * RATE / 100
         self.assertAlmostEqual(hertz, -2 * velocity * CARRIER / LIGHT, delta=0.1)
         self.assertAlmostEqual(abs(rows[2, 13]), 2, delta=1e-6)
+
+    def test_a_dechirped_sweep_holds_nothing_of_the_one_before(self):
+        target = 10.25 * LIGHT / RATE / 2, 0, 1
+        scene = gpudsp.radar_scene(
+            "fmcw", 64, RATE / 2, RATE, CARRIER, [target], noise=0, length=128
+        )
+        self.assertEqual(np.flatnonzero(self.samples(scene).items[64:]).tolist(), [*range(11, 64)])
 
     def test_an_overflow_takes_samples_out_and_tags_the_next(self):
         def scene(**options):

@@ -18,14 +18,21 @@ def window(name, length):
 
 
 def doppler_matrix(pulses, name, mti):
-    canceller = (
-        np.diff(np.eye(pulses), max(MTIS.index(mti) - 1, 0), axis=0) - (mti == "mean") / pulses
-    )
+    canceller = np.diff(np.eye(pulses), max(MTIS.index(mti) - 1, 0), axis=0)
     weights = window(name, len(canceller))
+    if mti == "mean":
+        canceller -= weights / weights.sum()
     turns = np.outer(np.arange(pulses) - pulses // 2, np.arange(len(canceller))) / pulses
     matrix = np.exp(-2j * np.pi * turns) * weights @ canceller
     gains = np.linalg.norm(matrix, axis=1, keepdims=True)
     return matrix / np.where(gains > 1e-9, gains, np.inf) * np.linalg.norm(weights) / weights.sum()
+
+
+def magnitudes(bins, mti):
+    power, still = abs(bins) ** 2, bins.shape[1] // 2
+    if mti == "mean":
+        power[:, still] = power[:, [still - 1, still + 1]].mean(1)
+    return np.sqrt(power)
 
 
 def compressed(rows, reference, name):
@@ -51,21 +58,23 @@ class Maps(qa.Case):
             reference = self.white("c", self.size_up_to(samples))
             doppler = doppler_matrix(pulses, along, mti)
             with self.subTest(shape=x.shape, reference=len(reference), **options):
-                block = gpudsp.range_doppler_pulse(samples, pulses, reference, 1, 1, **options)
+                block = gpudsp.range_doppler_pulse(
+                    samples, pulses, reference, 1, 1, flat_noise=False, **options
+                )
                 want = doppler @ compressed(x.astype(complex), reference, across)
-                self.assert_near(np.sqrt(self.maps(x, block)), abs(want))
+                self.assert_near(np.sqrt(self.maps(x, block)), magnitudes(want, mti))
 
                 weights = window(across, samples)
                 want = doppler @ np.fft.fft(x * weights) / weights.sum()
                 block = gpudsp.range_doppler_fmcw(samples, pulses, 1, 1, 1, **options)
-                self.assert_near(np.sqrt(self.maps(x, block)), abs(want))
+                self.assert_near(np.sqrt(self.maps(x, block)), magnitudes(want, mti))
 
     def test_flat_noise_divides_each_column_by_its_noise_gain(self):
         x, pulse = self.white("c", 8 * 90).reshape(1, 8, 90), self.white("c", 30)
         for name in WINDOWS:
             plain, flat = (
-                self.maps(x, gpudsp.range_doppler_pulse(90, 8, pulse, 1, 1, 0, name, flat_noise=on))
-                for on in (False, True)
+                self.maps(x, gpudsp.range_doppler_pulse(90, 8, pulse, 1, 1, 0, name, **options))
+                for options in ({"flat_noise": False}, {})
             )
             gains = (abs(compressed(np.eye(90)[None], pulse, name)[0]) ** 2).sum(axis=0)
             is_kept = gains > 1e-6 * gains[0]

@@ -22,7 +22,8 @@ public:
     static sptr make(const cfar_2d_settings& settings,
                      const std::string& device = "auto");
 
-    //! Max detections per frame's message; 4096 by default. `count` counts all.
+    //! Max detections per frame's message; 4096 by default. Peaks are the last to be left
+    //! out, and then with a warning. `count` counts all.
     virtual void set_max_detections(int count) = 0;
     virtual int max_detections() const = 0;
 

@@ -9,7 +9,9 @@ enum class cfar_method {
     ca, //!< The mean of all of them.
     go, //!< The greatest mean of a group.
     so, //!< The smallest mean of a group.
-    os  //!< The rank-th smallest cell.
+    os, //!< The rank-th smallest cell.
+    //! The middle cell, scaled to the noise's mean. Targets in the window hide least.
+    median
 };
 
 enum class cfar_window {

@@ -14,6 +14,14 @@ struct detection {
     float row_frac, col_frac;
     //! The maximum of its 3 x 3 neighbourhood. The first wins a tie.
     bool peak;
+
+    // Only the cfar_2d block measures these, and only at peaks.
+
+    //! 1 if the cells beside it in its row form a ridge, as sidelobes do, plus 2 if those
+    //! in its column do.
+    std::uint8_t ridge;
+    //! The noise nearby, without other echoes and sidelobes.
+    float floor;
 };
 
 } // namespace gr::gpudsp

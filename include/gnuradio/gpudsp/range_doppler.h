@@ -10,7 +10,7 @@ namespace gr::gpudsp {
 //! How stationary echoes are removed.
 enum class mti_filter {
     none,
-    mean,       //!< Subtracts the frame's mean pulse.
+    mean,       //!< Subtracts the frame's mean pulse, weighted by the Doppler window.
     two_pulse,  //!< The difference of successive pulses.
     three_pulse //!< The difference of those differences.
 };
@@ -30,7 +30,7 @@ struct range_doppler_settings {
      * Divides the last columns, where a pulse runs off the row, by their noise gain. Else
      * their noise falls, and for a short pulse faster than a detector follows.
      */
-    bool flat_noise = false;
+    bool flat_noise = true;
 };
 
 /*!

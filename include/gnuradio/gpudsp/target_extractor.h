@@ -24,8 +24,11 @@ class GPUDSP_API target_extractor : virtual public gr::block
 public:
     using sptr = std::shared_ptr<target_extractor>;
 
-    //! Peaks below \p min_snr_db, or within one of \p exclude, are left out.
-    static sptr make(double min_snr_db = 0, const std::vector<exclusion>& exclude = {});
+    //! Peaks below \p min_snr_db, or within one of \p exclude, are left out. So are a
+    //! stronger echo's sidelobes, if \p drop_sidelobes.
+    static sptr make(double min_snr_db = 0,
+                     const std::vector<exclusion>& exclude = {},
+                     bool drop_sidelobes = true);
 
     virtual void set_min_snr_db(double min_snr_db) = 0;
     virtual double min_snr_db() const = 0;

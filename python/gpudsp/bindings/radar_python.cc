@@ -278,7 +278,7 @@ void bind_radar(py::module_& module)
         [](const object& reference) {
             return to_vector<gr_complex>("reference", reference);
         },
-        "flat_noise"_a = false);
+        "flat_noise"_a = true);
     bind_range_doppler<range_doppler_fmcw>(
         module,
         "range_doppler_fmcw",

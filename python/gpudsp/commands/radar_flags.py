@@ -40,7 +40,7 @@ def radar_command() -> Command:
     setting("--train", "R,C", pair(count), "training cells on each side", "8,16")
     setting("--guard", "R,C", pair(count), "guard cells on each side", "3,4")
     setting("--window", "NAME", str, "box or cross", "box")
-    setting("--method", "NAME", str, "ca, go, so or os", "ca")
+    setting("--method", "NAME", str, "median, ca, go, so or os", "median")
     setting("--edge", "R,C", pair(str), "shrink, wrap or clamp", "wrap,shrink")
     setting("--pfa", "P", number, "the fraction of noise cells to be detected", "1e-6")
     setting("--factor", "X", number, "a threshold over the noise, in place of --pfa", "0")
