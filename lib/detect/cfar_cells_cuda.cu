@@ -181,7 +181,7 @@ template <bool Staged, bool CountsDecide>
 __global__ void __launch_bounds__(threads)
     judge_by_cells(const cfar_job job, const tiling tiles)
 {
-    extern __shared__ float cells[];
+    extern __shared__ __align__(8) float cells[];
     const cfar_geometry& g = job.geometry;
     const cfar_tile tile(job, tiles);
     const float* frame = job.frame(tile.frame);
@@ -213,12 +213,29 @@ __global__ void __launch_bounds__(threads)
     report_negative(job, saw_negative);
 }
 
+//! Counts with a whole warp. \p corner and the sizes along a row are even.
+__device__ __forceinline__ int
+count_at_most(const float* corner, int height, int width, int pitch, float limit)
+{
+    constexpr int across = 8;
+    float count = 0;
+    for (int col = 2 * (threadIdx.x % across); col < width; col += 2 * across) {
+#pragma unroll 4
+        for (int row = threadIdx.x % warp / across; row < height; row += warp / across) {
+            const float2 pair =
+                *reinterpret_cast<const float2*>(corner + row * pitch + col);
+            count += (pair.x <= limit ? 1.0f : 0.0f) + (pair.y <= limit ? 1.0f : 0.0f);
+        }
+    }
+    return sum_over<warp>(static_cast<int>(count));
+}
+
 // `os` in a box, screened in patches. A warp owns one patch of the staged tile at a time.
 __global__ void __launch_bounds__(threads)
     judge_by_patches(const cfar_job job, const tiling tiles)
 {
     static_assert(patch_rows * patch_cols == warp);
-    extern __shared__ float cells[];
+    extern __shared__ __align__(8) float cells[];
     const cfar_geometry& g = job.geometry;
     const cfar_tile tile(job, tiles);
     stage(job, tiles, tile, cells);
@@ -243,13 +260,12 @@ __global__ void __launch_bounds__(threads)
         const float strongest = reduce<warp>(
             is_mine ? cell(0, 0) : 0, [](float a, float b) { return fmaxf(a, b); });
 
-        int exceeded = 0;
-        for (int i = -high; i + down < high + patch_rows; i += patch_rows)
-#pragma unroll 2
-            for (int j = -wide; j + right < wide + patch_cols; j += patch_cols)
-                exceeded += job.min_factor * cell(i, j) <= strongest ? 1 : 0;
-        const bool is_clear =
-            sum_over<warp>(exceeded) < (tile.is_full ? g.rank : g.min_rank(patch));
+        const int exceeded = count_at_most(cells + r * pitch + c,
+                                           patch_rows + 2 * high,
+                                           patch_cols + 2 * wide,
+                                           pitch,
+                                           greatest_exceeded(strongest, job.min_factor));
+        const bool is_clear = !(strongest > 0) || exceeded < g.min_rank(patch);
 
         const int row = patch.top + down, col = patch.left + right;
         if (is_mine && !is_clear)

@@ -10,6 +10,7 @@
 #include <array>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 namespace gr::gpudsp {
 namespace {
@@ -273,9 +274,14 @@ private:
         const float* corner =
             &d_cells[(patch.top - at.top) * d_pitch + patch.left - at.left];
         float strongest = 0;
-        for (int row = high; row < high + patch.height; ++row)
-            for (int col = wide; col < wide + patch.width; ++col)
-                strongest = std::max(strongest, corner[row * d_pitch + col]);
+        for (int row = high; row < high + patch.height; ++row) {
+            const float* cells = corner + row * d_pitch + wide;
+            strongest = std::max(
+                strongest,
+                std::accumulate(cells, cells + patch.width, 0.0F, [](float a, float b) {
+                    return std::max(a, b);
+                }));
+        }
         return count_in_rectangle(corner,
                                   patch.height + 2 * high,
                                   patch.width + 2 * wide,
@@ -310,19 +316,30 @@ private:
         for (int row = at.top; job.verdict && row < bottom; ++row)
             std::fill_n(job.verdict + job.place(at.frame, row, at.left), at.cols, 0.0F);
         for (int top = at.top; top < bottom; top += patch_rows) {
-            // Neighbouring patches that are not clear are judged together.
-            cfar_rectangle run{ top, std::min(patch_rows, bottom - top), at.left, 0 };
-            for (int left = at.left; left < end; left += patch_cols) {
-                const int width = std::min(patch_cols, end - left);
-                if (!is_clear(job, at, { top, run.height, left, width })) {
-                    run.width += width;
-                    continue;
+            const int height = std::min(patch_rows, bottom - top);
+            d_open.clear();
+            for (int left = at.left; left < end; left += patch_cols)
+                if (!is_clear(
+                        job, at, { top, height, left, std::min(patch_cols, end - left) }))
+                    d_open.push_back(left);
+
+            // Their rows are screened again, and neighbours that remain are judged
+            // together.
+            for (int row = top; row < top + height; ++row) {
+                cfar_rectangle run{ row, 1, at.left, 0 };
+                for (const int left : d_open) {
+                    const cfar_rectangle next{
+                        row, 1, left, std::min(patch_cols, end - left)
+                    };
+                    if (is_clear(job, at, next))
+                        continue;
+                    if (left == run.left + run.width)
+                        run.width += next.width;
+                    else
+                        judge_cells(job, at, std::exchange(run, next), {});
                 }
                 judge_cells(job, at, run, {});
-                run.left = left + width;
-                run.width = 0;
             }
-            judge_cells(job, at, run, {});
         }
     }
 
@@ -393,6 +410,7 @@ private:
     std::vector<std::ptrdiff_t>
         d_offsets; //!< From a cell to its training cells, for `os`.
     std::vector<float> d_training;
+    std::vector<int> d_open; //!< The left edges of a row of patches that are not clear.
 };
 
 } // namespace

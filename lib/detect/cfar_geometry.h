@@ -63,6 +63,13 @@ struct cfar_axis : cfar_span {
                  within(after - guard, train) };
     }
 
+    //! Whether no window shrinks at \p count positions from \p first.
+    GPUDSP_SHARED bool is_full(int first, int count) const
+    {
+        return edge != cfar_edge::shrink ||
+               (first >= reach() && first + count + reach() <= size);
+    }
+
     // Positions with the same extent are one kind: each near an edge, and all the rest.
 
     GPUDSP_SHARED int kinds() const
@@ -160,6 +167,9 @@ struct cfar_geometry {
     //! The lowest rank of any of \p cells, which is that of a corner.
     GPUDSP_SHARED int min_rank(const cfar_rectangle& cells) const
     {
+        if (rows.is_full(cells.top, cells.height) &&
+            cols.is_full(cells.left, cells.width))
+            return rank;
         int fewest = full_counts().total();
         for (int corner = 0; corner < 4; ++corner) {
             const int count = counts(cells.top + corner / 2 * (cells.height - 1),

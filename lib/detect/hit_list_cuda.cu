@@ -44,7 +44,19 @@ struct warp_team {
     template <class Visit>
     __device__ static float select(Visit visit, int rank)
     {
-        return select_rank<warp>(visit, rank);
+        // The passes read a copy, if the values fit, as those of the usual windows do.
+        constexpr int room = 40;
+        float copy[room];
+        int count = 0;
+        visit([&](float value) { copy[min(count++, room - 1)] = value; });
+        if (__any_sync(~0U, count > room))
+            return select_rank<warp>(visit, rank);
+        const auto visit_copy = [&](auto action) {
+#pragma unroll 8
+            for (int i = 0; i < count; ++i)
+                action(copy[i]);
+        };
+        return select_rank<warp>(visit_copy, rank);
     }
 };
 

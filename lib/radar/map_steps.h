@@ -28,19 +28,24 @@ struct detection_map_job {
     float* out;
     int frames, pulses, samples, pitch;
     const float *row_gains, *column_gains;
+    int columns;        //!< With a gain. The rest repeat the last of them.
     const float* leaks; //!< Pairs, from doppler_design, to subtract the weighted mean.
 
-    //! The power in a row, before the column's gain. \p bins are a column's, as pairs.
-    GPUDSP_SHARED float power(const float* bins, int row) const
+    GPUDSP_SHARED float power(std::size_t frame, int row, int col) const
     {
+        col = col < columns ? col : columns - 1;
+        const auto* bins =
+            reinterpret_cast<const float*>(in + (frame * pitch + col) * pulses);
         if (!leaks || row != pulses / 2)
-            return own_power(bins, row);
+            return own_power(bins, row) * column_gains[col];
         // Nothing is left at zero Doppler. A row of zeros would lower a detector's
         // threshold, and split a slow target into a peak on either side.
-        return (own_power(bins, row - 1) + own_power(bins, (row + 1) % pulses)) / 2;
+        return (own_power(bins, row - 1) + own_power(bins, (row + 1) % pulses)) / 2 *
+               column_gains[col];
     }
 
 private:
+    //! \p bins are a column's, as pairs.
     GPUDSP_SHARED float own_power(const float* bins, int row) const
     {
         float re = bins[2 * row], im = bins[2 * row + 1];

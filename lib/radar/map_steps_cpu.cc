@@ -56,15 +56,11 @@ void run_on_cpu(const detection_map_job& given)
     const detection_map_job job = given; // A copy stays in registers.
     constexpr int side = 16;             // Floats in a cache line.
     for (std::size_t frame = 0; frame < static_cast<std::size_t>(job.frames); ++frame) {
-        const complex* in = job.in + frame * job.pitch * job.pulses;
         float* out = job.out + frame * job.pulses * job.samples;
         for (int left = 0; left < job.samples; left += side)
             for (int row = 0; row < job.pulses; ++row)
                 for (int col = left; col < std::min(left + side, job.samples); ++col)
-                    out[row * job.samples + col] =
-                        job.power(reinterpret_cast<const float*>(in + col * job.pulses),
-                                  row) *
-                        job.column_gains[col];
+                    out[row * job.samples + col] = job.power(frame, row, col);
     }
 }
 

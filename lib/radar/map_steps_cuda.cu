@@ -63,12 +63,11 @@ __global__ void to_power(detection_map_job job)
     const std::size_t frame = blockIdx.x / across / down;
     const int x = threadIdx.x % side, lane = threadIdx.x / side;
 
-    const float2* in = dev::as_float2(job.in) + frame * job.pitch * job.pulses;
     float powers[side / lanes];
 #pragma unroll
     for (int k = 0, y = lane; k < side / lanes; ++k, y += lanes)
         powers[k] = left + y < job.samples && top + x < job.pulses
-                        ? job.power(&in[(left + y) * job.pulses].x, top + x)
+                        ? job.power(frame, top + x, left + y)
                         : 0;
 #pragma unroll
     for (int k = 0, y = lane; k < side / lanes; ++k, y += lanes)
@@ -79,8 +78,7 @@ __global__ void to_power(detection_map_job job)
 #pragma unroll
     for (int k = 0, y = lane; k < side / lanes; ++k, y += lanes)
         if (top + y < job.pulses && left + x < job.samples)
-            out[(top + y) * job.samples + left + x] =
-                tile[x][y] * job.column_gains[left + x];
+            out[(top + y) * job.samples + left + x] = tile[x][y];
 }
 
 } // namespace

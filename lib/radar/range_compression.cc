@@ -90,7 +90,7 @@ private:
     const std::unique_ptr<fft_engine> d_engine;
 };
 
-// A column with less noise than this is mostly FFT rounding error, and is zeroed.
+// A column with less noise than this is mostly FFT rounding error, and is left out.
 constexpr double min_noise_share = 1e-6;
 // An echo that reaches the row's end shows in the last columns, falling as one over their
 // taps. Up to this many taps that is too steep to pass for a ridge.
@@ -107,10 +107,10 @@ std::vector<float> flattening_gains(const std::vector<gr_complex>& taps, int sam
         });
     std::vector<float> gains(samples, 1);
     std::transform(noise.begin(), noise.end(), gains.rbegin(), [&](double part) {
-        return part < min_noise_share * noise.back()
-                   ? 0
-                   : static_cast<float>(noise.back() / part);
+        return static_cast<float>(noise.back() / part);
     });
+    while (!(gains.back() <= 1 / min_noise_share))
+        gains.pop_back();
     return gains;
 }
 
@@ -165,16 +165,19 @@ make_matched_filter(dev::device& device,
         taps[length - 1 - k] =
             std::conj(std::complex<double>(reference[k])) * (window[k] / peak);
 
+    std::vector<float> gains = settings.flat_noise
+                                   ? flattening_gains(taps, settings.samples)
+                                   : std::vector<float>(settings.samples, 1);
     sidelobe_model sidelobes{ {}, {}, sidelobe_levels(reference, taps) };
-    for (int left = 1; settings.flat_noise && left <= std::min(length - 1, few_taps);
-         ++left)
-        sidelobes.amplified_cols.push_back(settings.samples - left);
+    const int end = static_cast<int>(gains.size());
+    for (int col = std::max(end - few_taps, 0); col < end; ++col)
+        if (gains[col] > 1)
+            sidelobes.amplified_cols.push_back(col);
     return std::make_unique<matched_filter>(
         device,
         fir_settings::of<gr_complex, gr_complex>(taps, 1, 1).design(),
         settings,
-        settings.flat_noise ? flattening_gains(taps, settings.samples)
-                            : std::vector<float>(settings.samples, 1),
+        std::move(gains),
         std::move(sidelobes));
 }
 

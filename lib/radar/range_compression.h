@@ -16,7 +16,9 @@ public:
 
     //! The length of a row in memory: its samples, and the zeros that must follow them.
     virtual int pitch() const = 0;
-    //! For each column, what its power is to be multiplied by.
+    //! For each column, what its power is to be multiplied by. Any further columns hold
+    //! nothing, and repeat the last of these, since zeros would lower a detector's
+    //! threshold.
     virtual std::vector<float> column_gains() const = 0;
     virtual sidelobe_model sidelobes() const { return {}; }
     virtual void

@@ -132,6 +132,7 @@ void range_doppler_map::make_maps(const gr_complex* in,
                                pitch,
                                d_row_gains.data(),
                                d_column_gains.data(),
+                               static_cast<int>(d_column_gains.size()),
                                sums ? reinterpret_cast<const float*>(d_leaks.data())
                                     : nullptr },
             stream);

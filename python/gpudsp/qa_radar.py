@@ -2,6 +2,7 @@
 """From the simulated radio to targets, through the whole chain."""
 
 import dataclasses
+import functools
 import itertools
 import os
 
@@ -23,6 +24,7 @@ class Radar:
     samples: int = 512
     chirp: int = 128
     method: str = "median"
+    window: str = "hamming"  # Over the pulse.
 
     def __post_init__(self):
         is_pulse = self.waveform == "pulse"
@@ -36,7 +38,8 @@ class Radar:
         length = frames * self.pulses * self.period
         wave = self.waveform, self.chirp, self.bandwidth, RATE, CARRIER, targets, self.period
         if self.waveform == "pulse":
-            make, form = gpudsp.range_doppler_pulse, gpudsp.chirp(self.chirp, self.bandwidth, RATE)
+            make = functools.partial(gpudsp.range_doppler_pulse, range_window=self.window)
+            form = gpudsp.chirp(self.chirp, self.bandwidth, RATE)
         else:
             make, form = gpudsp.range_doppler_fmcw, self.bandwidth * RATE / self.chirp
         self.framer = gpudsp.pulse_framer(self.samples, self.pulses, RATE, self.period)
@@ -108,6 +111,7 @@ class Simulated(qa.Case):
         for share in 0.5, 1:
             kinds.append(Radar("pulse", share=share, samples=2048))
             kinds.append(Radar("pulse", share=share, samples=256, chirp=32))
+        kinds.append(Radar("pulse", chirp=512, window="hann"))
         chains = [("median", mti) for mti in MTIS] + [("ca", "mean"), ("ca", "two_pulse")]
         for (pfa, alarms), kind, (method, mti) in itertools.product(cases, kinds, chains):
             radar = dataclasses.replace(kind, method=method, mti=mti)

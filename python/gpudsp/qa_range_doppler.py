@@ -79,7 +79,7 @@ class Maps(qa.Case):
             gains = (abs(compressed(np.eye(90)[None], pulse, name)[0]) ** 2).sum(axis=0)
             is_kept = gains > 1e-6 * gains[0]
             self.assert_near(flat[..., is_kept], plain[..., is_kept] * gains[0] / gains[is_kept])
-            self.assertFalse(flat[..., ~is_kept].any())
+            self.assertTrue((flat[..., ~is_kept] == flat[..., is_kept][..., -1:]).all())
 
     def test_a_unit_echo_reads_one_with_a_padded_reference(self):
         pulse = gpudsp.chirp(32, 0.8, 1, period=100)

@@ -55,21 +55,22 @@ class Radar(radar.RadarCase):
     def test_sweeps_are_sent_and_received_from_one_moment(self):
         words = f"{SWEEP} --transmit --calibrate --min-speed 50"
         table = self.table(self.receive(words, 2, echoes=[(5, 0.14, 0), (45, 0.014, 100)]))
-        self.assert_found(table[table[:, 4].argmax()][None], [(40 * RANGE_BIN, 100)])
+        self.assert_found(table, [(40 * RANGE_BIN, 100)] * 2)
 
     def test_continuous_sweeps_leave_no_ghost_and_stay_aligned_past_an_overflow(self):
         x = self.echoes(4, (45, 100, 0.1), length=PERIOD)
         done = self.play(x, SWEEP, 4, overflows=[(FRAME + 1000, 777)])
         self.assert_found(self.table(done), [(45 * RANGE_BIN, 100)] * 3)
         self.assertEqual(self.table(done)[:, 0].tolist(), [0, 2, 3])
-        self.assertIn("ranges beyond 767 m", done.stderr)
         self.assertIn("1 frame lost", done.stderr)
 
-    def test_a_strong_leak_leaves_no_ghost(self):
-        x = self.echoes(2, (20, 0, 0.7), length=PERIOD)
-        table = self.table(self.play(x, f"{SWEEP} --calibrate", 2))
-        is_sidelobe = (table[:, 2] < 10 * RANGE_BIN) & (table[:, 4] < table[:, 4].max() - 40)
-        self.assert_found(table[~is_sidelobe], [(0, 0)] * 2)
+    def test_a_strong_leak_leaves_no_ghost_and_hides_no_far_target(self):
+        for share in 0.2, 0.5, 0.8, 1:
+            sweep = f"{SHAPE} --slope {share * RATE**2 / PERIOD} --transmit --calibrate"
+            done = self.receive(sweep, 2, echoes=[(20, 0.7, 0), (20 + PERIOD // 3, 0.03, 100)])
+            want = [(0, 0), (PERIOD // 3 * RANGE_BIN, 100)] * 2
+            with self.subTest(share):
+                self.assert_found(self.table(done), want, (RANGE_BIN / share, radar.SPEED_BIN))
 
     def test_ctrl_c_ends_a_transmitting_run(self):
         address = qa_b210.address(noise=0.014, echoes=[(40, 0.02, 100)])

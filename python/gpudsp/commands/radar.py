@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """gpudsp_radar: from a radar's samples to targets in metres and metres per second."""
 
-import sys
+import math
 from collections.abc import Iterator
 
 from gnuradio import gpudsp
@@ -19,7 +19,6 @@ from .results import Findings, Results, seconds_into
 from .summaries import PeakHold
 
 COLUMNS = {"frame": "d", "time_s": ".4f", "range_m": ".3f", "velocity_m/s": ".3f", "snr_db": ".1f"}
-ENDLESS = sys.float_info.max
 
 
 def main() -> int:
@@ -38,12 +37,8 @@ def _find_targets(options: Options) -> None:
 
     graph = Flowgraph()
     framer, maps = design.attach(graph, options.mti, options.range_offset)
-    if limit := design.ghost_range():
-        say(
-            f"ranges beyond {limit:.0f} m hold ghosts of the previous sweep, and are left out; "
-            f"--period {2 * design.samples} or a lower --slope extends the limit"
-        )
-        options.exclude = [*options.exclude, (-ENDLESS, ENDLESS, limit, ENDLESS)]
+    beyond = -math.inf, math.inf, design.greatest_range() - options.range_offset, math.inf
+    options.exclude = [*options.exclude, beyond]
     extractor = _attach_detector(graph, maps, options, source.samp_rate / design.stride)
     tally = _Tally(framer, design.pulses)
     results.inbox.readers.append(tally.add)
@@ -136,7 +131,7 @@ def _attach_detector(graph: Flowgraph, maps: Block, options: Options, row_rate: 
     cfar.set_expected_rate(row_rate)
     exclude = list(options.exclude)
     if speed := options.min_speed:
-        exclude.append((-speed, speed, -ENDLESS, ENDLESS))
+        exclude.append((-speed, speed, -math.inf, math.inf))
     extractor = gpudsp.target_extractor(options.min_snr_db, exclude)
     graph.connect(maps, cfar)
     graph.send(cfar, "detections", extractor, "detections")

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """A radar's waveform and timing, and the blocks that turn its signal into maps."""
 
-from functools import cached_property, partial
+import math
+from functools import cached_property
 
 import numpy as np
 from gnuradio import blocks, gpudsp
@@ -12,7 +13,6 @@ from .radio import Radio
 from .recording import Samples, open_recording
 
 SPEED_OF_LIGHT = 299_792_458.0
-GHOST_MARGIN = 0.8  # A ghost is broad, so its peak may lie short of its place.
 
 
 def check_design(options: Options) -> None:
@@ -78,17 +78,18 @@ class RadarDesign:
         self.pulses: int = options.pulses
         self.period: float = options.period or options.samples
         self.stride = self.samples if options.gaps_removed else int(self.period)  # In the stream.
-        self._needs_mixer = options.slope is not None and options.usrp is not None
+        # A mixer shows the previous sweep's tail as a beat of `rate - bandwidth` or more. If that
+        # could pass for a range, a matched filter takes the mixer's place, and shows none.
+        self._is_received_sweep = options.slope is not None and options.usrp is not None
+        self._uses_beats = options.slope is not None and not (
+            self._is_received_sweep and 2 * options.slope * self.samples > source.samp_rate**2
+        )
 
-    def ghost_range(self) -> float | None:
-        """Beyond this, the previous sweep's tail shows nearer echoes again."""
-        if not self._needs_mixer or self.period >= 2 * self.samples:
-            return None
-        rate, slope = self._source.samp_rate, self._options.slope
-        spare_band = rate - slope * self.samples / rate
-        if spare_band < rate / self.samples:  # A ghost then falls on its own echo.
-            return None
-        return float(GHOST_MARGIN * SPEED_OF_LIGHT * spare_band / slope / 2)
+    def greatest_range(self) -> float:
+        """Beyond this, an echo misses the sweep that it is mixed with."""
+        if not self._is_received_sweep:
+            return math.inf
+        return SPEED_OF_LIGHT * (self.samples - 1) / self._source.samp_rate / 2
 
     @cached_property
     def pulse(self) -> Samples:
@@ -118,16 +119,14 @@ class RadarDesign:
             device=options.device,
         )
         framer.set_expected_rate(rate)
-        is_fmcw = options.slope is not None
-        make_pulse_maps = partial(gpudsp.range_doppler_pulse, flat_noise=True)
-        maps = (gpudsp.range_doppler_fmcw if is_fmcw else make_pulse_maps)(
+        maps = (gpudsp.range_doppler_fmcw if self._uses_beats else gpudsp.range_doppler_pulse)(
             self.samples,
             self.pulses,
-            options.slope if is_fmcw else self.pulse,
+            options.slope if self._uses_beats else self.pulse,
             rate,
             self._source.center_freq,
             self.period,
-            options.range_window or ("hann" if is_fmcw else "hamming"),
+            options.range_window or ("hamming" if options.slope is None else "hann"),
             options.doppler_window,
             mti,
             range_offset,
@@ -137,7 +136,8 @@ class RadarDesign:
         graph.connect(self._source.attach(graph), framer)
         if isinstance(self._source, Radio):
             self._source.time_pulses(graph, framer)
-        graph.connect(self._dechirped(graph, framer) if self._needs_mixer else framer, maps)
+        needs_mixer = self._uses_beats and self._is_received_sweep
+        graph.connect(self._dechirped(graph, framer) if needs_mixer else framer, maps)
         return framer, maps
 
     def _dechirped(self, graph: Flowgraph, framer: Block) -> Block:
