@@ -111,7 +111,7 @@ private:
         if (d_crowded <= 2 * d_crowded_when_warned)
             return;
         d_logger->warn("{} of the frames so far had more than max_detections, {}, peaks; "
-                       "the weakest are left out",
+                       "the rest are left out",
                        d_crowded,
                        max_hits);
         d_crowded_when_warned = d_crowded;

@@ -34,10 +34,10 @@ public:
         : d_job(job), d_frame(frame), d_row(row), d_col(col)
     {
         // About 1000 cells give the noise to 0.2 dB, so more would only take longer.
-        const int rows = job.geometry.rows.train, cols = job.geometry.cols.train;
-        const int limit = rows > 0 && cols > 0 ? 16 : 512;
-        d_high = rows < limit ? rows : limit;
-        d_wide = cols < limit ? cols : limit;
+        const cfar_axis &rows = job.geometry.rows, &cols = job.geometry.cols;
+        const int limit = rows.size > 1 && cols.size > 1 ? 16 : 512;
+        d_high = arm_length(rows, limit);
+        d_wide = arm_length(cols, limit);
     }
 
     //! Sets the peak's `floor` and `ridge`.
@@ -49,7 +49,7 @@ public:
                        [&](int down, int right) { action(at(down, right)); });
         };
         int present = 0;
-        visit([&](float cell) { present += std::isnan(cell) ? 0 : 1; });
+        visit([&](float value) { present += std::isnan(value) ? 0 : 1; });
         present = team.sum(present);
         if (present == 0)
             return;
@@ -59,9 +59,9 @@ public:
         // echoes.
         int count = 0;
         float sum = 0;
-        visit([&](float cell) {
-            count += cell <= 10 * median ? 1 : 0;
-            sum += cell <= 10 * median ? cell : 0;
+        visit([&](float value) {
+            count += value <= 10 * median ? 1 : 0;
+            sum += value <= 10 * median ? value : 0;
         });
         peak.floor = team.sum(sum) / static_cast<float>(team.sum(count));
 
@@ -72,42 +72,64 @@ public:
     }
 
 private:
-    //! -1 where there is no cell. A clamped edge would repeat the peak itself.
-    GPUDSP_SHARED static int locate(const cfar_axis& axis, int peak, int step)
+    //! Even an axis without training cells gets some, which lead away from the sidelobes.
+    GPUDSP_SHARED static int arm_length(const cfar_axis& axis, int limit)
     {
-        const int position = peak + step +
-                             (step > 0   ? axis.guard
-                              : step < 0 ? -axis.guard
-                                         : 0);
-        const int found = axis.source(position);
-        return axis.edge == cfar_edge::clamp && found != position ? -1 : found;
+        const int wanted = axis.train < 8 ? 8 : axis.train < limit ? axis.train : limit;
+        const int room =
+            (axis.edge == cfar_edge::wrap ? (axis.size - 1) / 2 : axis.size - 1) -
+            axis.guard;
+        return room < 0 ? 0 : wanted < room ? wanted : room;
     }
 
-    //! A NaN for the peak itself, and past an edge.
+    //! The cell at an offset. A NaN past an edge, even a clamped one, which repeats a
+    //! cell.
+    GPUDSP_SHARED float cell(int down, int right) const
+    {
+        const auto is_past = [](const cfar_axis& axis, int position) {
+            return axis.edge != cfar_edge::wrap &&
+                   (position < 0 || position >= axis.size);
+        };
+        const int row = d_row + down, col = d_col + right;
+        return is_past(d_job.geometry.rows, row) || is_past(d_job.geometry.cols, col)
+                   ? NAN
+                   : d_job.cell(d_frame, row, col);
+    }
+
+    //! The same in the grid, and a NaN for the peak itself.
     GPUDSP_SHARED float at(int down, int right) const
     {
-        const int row = locate(d_job.geometry.rows, d_row, down),
-                  col = locate(d_job.geometry.cols, d_col, right);
-        return row < 0 || col < 0 || (down == 0 && right == 0)
-                   ? NAN
-                   : d_job.frame(d_frame)[row * d_job.geometry.cols.size + col];
+        const auto skip = [](int step, int guard) {
+            return step > 0 ? step + guard : step < 0 ? step - guard : 0;
+        };
+        return down == 0 && right == 0 ? NAN
+                                       : cell(skip(down, d_job.geometry.rows.guard),
+                                              skip(right, d_job.geometry.cols.guard));
     }
 
     /*!
-     * Whether most of an arm is above \p raised. Another target's main lobe covers less.
-     * Each gap between raised cells counts as one, since a phase code's sidelobes have
-     * nulls between them.
+     * Whether most of an arm is above \p raised. Another target's main lobe covers less,
+     * and the peak's own does not count. Each gap between raised cells counts as one,
+     * since a phase code's sidelobes have nulls between them.
      */
     GPUDSP_SHARED bool is_ridge(int down, int right, float raised) const
     {
+        const int guard =
+            down != 0 ? d_job.geometry.rows.guard : d_job.geometry.cols.guard;
+        const int end = guard + (down != 0 ? d_high : d_wide);
         int cells = 0, covered = 0;
-        bool was_raised = false;
-        for (int step = 1; step <= (down != 0 ? d_high : d_wide); ++step) {
-            const float cell = at(step * down, step * right);
-            cells += std::isnan(cell) ? 0 : 1;
-            if (cell > raised)
-                covered += covered > 0 && !was_raised ? 2 : 1;
-            was_raised = cell > raised;
+        bool is_own = true;
+        float before = cell(0, 0);
+        for (int step = 1; step <= end;
+             step = step < guard && !is_own ? guard : step + 1) {
+            const float value = cell(step * down, step * right);
+            is_own = is_own && value < before;
+            if (step > guard) {
+                cells += std::isnan(value) ? 0 : 1;
+                if (value > raised && !is_own)
+                    covered += covered > 0 && !(before > raised) ? 2 : 1;
+            }
+            before = value;
         }
         return 2 * covered > cells;
     }

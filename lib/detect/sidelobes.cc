@@ -3,79 +3,173 @@
 #include "detect/sidelobes.h"
 #include "runtime/dicts.h"
 #include <algorithm>
+#include <complex>
 
 namespace gr::gpudsp {
+namespace {
 
-// An echo is this much stronger than its sidelobes: 13 dB even without a window.
-static constexpr float min_echo_ratio = 10;
-// An echo that falls between two columns reads up to 6 dB low, and its sidelobes need
-// not.
-static constexpr float straddle_loss = 4;
+using runtime::field;
+using runtime::set_field;
+
+// For noise, and for an echo between two cells, which reads up to 6 dB low.
+constexpr float margin = 4;
+// No ridge of sidelobes is higher than this: they are 13 dB down even without a window.
+constexpr float max_ridge = 0.1F;
+// Phase noise and distortion may spread this much of an echo to any distance.
+constexpr float max_spread = 1e-3F;
+// A mover's ridges are slanted, and so may lie this many cells beside its peak.
+constexpr int max_drift = 3;
+// Transforms in floats leave spurs of up to this much of an echo, anywhere.
+constexpr float rounding = 1e-13F;
+
+axis_response response_from(const pmt::pmt_t& dict)
+{
+    const pmt::pmt_t levels = field(dict, "levels"), gains = field(dict, "gains"),
+                     period = field(dict, "period"), end = field(dict, "end");
+    if (!pmt::is_f32vector(levels) || !pmt::is_f32vector(gains) ||
+        !pmt::is_integer(period) || !pmt::is_integer(end))
+        return {};
+    return { pmt::f32vector_elements(levels),
+             static_cast<int>(pmt::to_long(period)),
+             pmt::f32vector_elements(gains),
+             static_cast<int>(pmt::to_long(end)) };
+}
+
+pmt::pmt_t dict_of(const axis_response& response)
+{
+    pmt::pmt_t dict = pmt::make_dict();
+    set_field(
+        dict, "levels", pmt::init_f32vector(response.levels.size(), response.levels));
+    set_field(dict, "period", pmt::from_long(response.period));
+    set_field(dict, "gains", pmt::init_f32vector(response.gains.size(), response.gains));
+    set_field(dict, "end", pmt::from_long(response.end));
+    return dict;
+}
+
+} // namespace
+
+axis_response axis_response::of_window(const std::vector<float>& window, int size)
+{
+    // In bins, a long window's response is that of 512 of its values.
+    constexpr int max_distance = 64, steps = 4;
+    const std::size_t count = std::min<std::size_t>(window.size(), 512);
+    const double stride = static_cast<double>(window.size()) / static_cast<double>(count);
+    const auto power_at = [&](double bins) {
+        std::complex<double> sum;
+        for (std::size_t n = 0; n < count; ++n) {
+            const double position = static_cast<double>(n) * stride;
+            sum += double{
+                window[n * (window.size() - 1) / std::max<std::size_t>(count - 1, 1)]
+            } * std::polar(1.0, 2 * M_PI * bins * position / size);
+        }
+        return std::norm(sum);
+    };
+
+    // The echo lies up to half a bin from its peak's cell.
+    axis_response response{ std::vector<float>(std::min(size / 2, max_distance) + 1, 1),
+                            size,
+                            {} };
+    const double peak = power_at(0.5);
+    double highest = 0;
+    for (int distance = static_cast<int>(response.levels.size()) - 1; distance > 1;
+         --distance) {
+        for (int step = 0; step < steps; ++step)
+            highest = std::max(highest, power_at(distance - 0.5 + double(step) / steps));
+        response.levels[distance] = static_cast<float>(highest / peak);
+    }
+    return response;
+}
+
+int axis_response::distance(int echo, int cell) const
+{
+    const int apart = std::abs(cell - echo);
+    return period > 0 ? std::min(apart, std::abs(period - apart)) : apart;
+}
+
+float axis_response::level(int echo, int cell) const
+{
+    const int apart = distance(echo, cell), last = static_cast<int>(levels.size()) - 1;
+    if (apart > last && (period == 0 || levels.empty()))
+        return 0;
+    // No window's sidelobes fall more slowly than with the square of the distance.
+    const float fall =
+        apart > last ? static_cast<float>(last) / static_cast<float>(apart) : 1;
+    const bool has_gains = static_cast<std::size_t>(std::max(echo, cell)) < gains.size();
+    return levels[std::min(apart, last)] * fall * fall *
+           (has_gains ? gains.at(cell) / gains.at(echo) : 1);
+}
 
 sidelobe_model sidelobe_model::from(const pmt::pmt_t& dict)
 {
-    const pmt::pmt_t rows = runtime::field(dict, "amplified_rows"),
-                     cols = runtime::field(dict, "amplified_cols"),
-                     levels = runtime::field(dict, "levels");
-    if (!pmt::is_s32vector(rows) || !pmt::is_s32vector(cols) ||
-        !pmt::is_f32vector(levels))
-        return {};
-    return { pmt::s32vector_elements(rows),
-             pmt::s32vector_elements(cols),
-             pmt::f32vector_elements(levels) };
+    return { response_from(field(dict, "rows")), response_from(field(dict, "cols")) };
 }
 
 pmt::pmt_t sidelobe_model::to_pmt() const
 {
-    using runtime::set_field;
     pmt::pmt_t dict = pmt::make_dict();
-    set_field(dict,
-              "amplified_rows",
-              pmt::init_s32vector(amplified_rows.size(), amplified_rows));
-    set_field(dict,
-              "amplified_cols",
-              pmt::init_s32vector(amplified_cols.size(), amplified_cols));
-    set_field(dict, "levels", pmt::init_f32vector(levels.size(), levels));
+    set_field(dict, "rows", dict_of(rows));
+    set_field(dict, "cols", dict_of(cols));
     return dict;
 }
 
 sidelobe_test::sidelobe_test(const std::vector<detection>& hits, sidelobe_model model)
     : d_model(std::move(model))
 {
+    const auto add = [](auto& lines, int line, int period, int cell, float power) {
+        for (int step = -max_drift; step <= max_drift; ++step) {
+            const bool wraps = period > 0 && step != 0;
+            lines[wraps ? (line + step + max_drift * period) % period : line + step]
+                .push_back({ cell, power, std::abs(step) <= 1 });
+        }
+    };
     for (const detection& hit : hits)
-        for (int step = -1; step <= 1; ++step) {
-            float &in_row = d_row_maxima[hit.row + step],
-                  &in_col = d_col_maxima[hit.col + step];
-            in_row = std::max(in_row, hit.power);
-            in_col = std::max(in_col, hit.power);
-            if (hit.peak)
-                d_row_peaks[hit.row + step].push_back(hit);
+        if (hit.peak) {
+            add(d_rows, hit.row, d_model.rows.period, hit.col, hit.power);
+            add(d_cols, hit.col, d_model.cols.period, hit.row, hit.power);
+            d_strongest = std::max(d_strongest, std::isfinite(hit.power) ? hit.power : 0);
         }
 }
 
 bool sidelobe_test::operator()(const detection& peak) const
 {
-    const auto holds = [](const std::vector<std::int32_t>& places, int place) {
-        return std::find(places.begin(), places.end(), place) != places.end();
-    };
-    const float in_row = d_row_maxima.at(peak.row) / peak.power,
-                in_col = d_col_maxima.at(peak.col) / peak.power;
-    return ((peak.ridge & 1) != 0 && in_row >= min_echo_ratio) ||
-           ((peak.ridge & 2) != 0 && in_col >= min_echo_ratio) ||
-           (holds(d_model.amplified_cols, peak.col) && in_row > 1) ||
-           (holds(d_model.amplified_rows, peak.row) && in_col > 1) || is_predicted(peak);
+    return (d_model.rows.period > 0 && peak.power < rounding * d_strongest) ||
+           is_caused({ peak.col, peak.power, true },
+                     (peak.ridge & 1) != 0,
+                     d_rows.at(peak.row),
+                     d_model.cols) ||
+           is_caused({ peak.row, peak.power, true },
+                     (peak.ridge & 2) != 0,
+                     d_cols.at(peak.col),
+                     d_model.rows);
 }
 
-// A phase code's highest sidelobes stand too far above the others to form a ridge.
-bool sidelobe_test::is_predicted(const detection& peak) const
+bool sidelobe_test::is_caused(const echo& peak,
+                              bool is_on_ridge,
+                              const std::vector<echo>& line,
+                              const axis_response& response)
 {
-    if (d_model.levels.empty())
-        return false;
-    const std::vector<detection>& echoes = d_row_peaks.at(peak.row);
-    return std::any_of(echoes.begin(), echoes.end(), [&](const detection& echo) {
-        const std::size_t distance = std::abs(echo.col - peak.col);
-        return distance < d_model.levels.size() && echo.power > peak.power &&
-               straddle_loss * d_model.levels[distance] * echo.power >= peak.power;
+    return std::any_of(line.begin(), line.end(), [&](const echo& cause) {
+        if (!(cause.power > peak.power))
+            return false;
+        const int apart = response.distance(cause.cell, peak.cell);
+        const int reach = static_cast<int>(response.levels.size());
+        const bool is_cut =
+            apart < reach && std::max(cause.cell, peak.cell) >= response.end - reach;
+        float limit = 0;
+        if (cause.is_in_line)
+            limit = is_cut && peak.cell >= response.end
+                        ? 1
+                        : margin * response.level(cause.cell, peak.cell);
+
+        // A ridge shows that the response is worse than its model, if there is one.
+        if (is_on_ridge) {
+            const float unwindowed =
+                1 / (static_cast<float>(apart) * static_cast<float>(apart));
+            const float worst = is_cut ? 1 : std::max(margin * limit, unwindowed);
+            limit = std::max(
+                { limit, max_spread, cause.is_in_line ? std::min(worst, max_ridge) : 0 });
+        }
+        return peak.power <= limit * cause.power;
     });
 }
 

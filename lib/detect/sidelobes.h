@@ -4,20 +4,38 @@
 
 #include <gnuradio/gpudsp/detection.h>
 #include <pmt/pmt.h>
+#include <limits>
 #include <unordered_map>
 #include <vector>
 
 namespace gr::gpudsp {
 
-//! What the maker of a map knows of its sidelobes. It is `sidelobes` in the frame's tag.
-struct sidelobe_model {
-    //! Rows and columns that hold so little noise that their gain makes a peak of a
-    //! stronger echo's sidelobes.
-    std::vector<std::int32_t> amplified_rows, amplified_cols;
-    //! For each distance along a row, an echo's sidelobe there over its peak, in power.
+//! What the maker of a map knows of an echo's response along one axis.
+struct axis_response {
+    //! For each distance in cells, the most power there over that in the echo's peak.
     std::vector<float> levels;
+    //! If the axis is a Fourier transform's, its size, around which sidelobes wrap.
+    int period = 0;
+    //! The factors that flatten the noise, and so raise sidelobes. Empty if all are 1.
+    std::vector<float> gains;
+    //! Where a pulse is cut off by the row's end, `levels` do not hold. From this cell
+    //! on, so little of it is left that an echo within reach may leave a peak of any
+    //! level.
+    int end = std::numeric_limits<int>::max();
 
-    //! Empty if \p dict is not such a one.
+    //! That of a transform of \p size points, after \p window.
+    static axis_response of_window(const std::vector<float>& window, int size);
+
+    int distance(int echo, int cell) const;
+    //! The power that an echo in one cell may have in another, over its own.
+    float level(int echo, int cell) const;
+};
+
+//! `sidelobes` in a map's `frame` tag.
+struct sidelobe_model {
+    axis_response rows, cols;
+
+    //! Knows nothing if \p dict is not such a one.
     static sidelobe_model from(const pmt::pmt_t& dict);
     pmt::pmt_t to_pmt() const;
 };
@@ -30,12 +48,21 @@ public:
     bool operator()(const detection& peak) const;
 
 private:
-    bool is_predicted(const detection& peak) const;
+    struct echo {
+        int cell;
+        float power;
+        bool is_in_line; //!< Its main lobe reaches this row or column.
+    };
+
+    static bool is_caused(const echo& peak,
+                          bool is_on_ridge,
+                          const std::vector<echo>& line,
+                          const axis_response& response);
 
     const sidelobe_model d_model;
-    // Of the detections in or next to each row or column.
-    std::unordered_map<int, float> d_row_maxima, d_col_maxima;
-    std::unordered_map<int, std::vector<detection>> d_row_peaks;
+    //! The peaks in or near each row, and each column.
+    std::unordered_map<int, std::vector<echo>> d_rows, d_cols;
+    float d_strongest = 0;
 };
 
 } // namespace gr::gpudsp

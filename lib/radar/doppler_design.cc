@@ -123,6 +123,11 @@ doppler_design::doppler_design(const range_doppler_settings& settings)
         const bool is_empty = removes_mean && level < min_noise_share * plain;
         gains.push_back(is_empty ? 0 : static_cast<float>(plain / level / (sum * sum)));
     }
+
+    response = axis_response::of_window(window, pulses);
+    if (order >
+        0) // In a canceller's notch, the gain makes a peak of a mover's sidelobes.
+        response.gains = gains;
 }
 
 } // namespace gr::gpudsp

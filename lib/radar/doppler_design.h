@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "detect/sidelobes.h"
 #include <gnuradio/gpudsp/range_doppler.h>
 #include <array>
 
@@ -24,6 +25,7 @@ struct doppler_design {
     //! If `removes_mean`, for each row, a constant's value there over that at zero
     //! Doppler.
     std::vector<gr_complex> leaks;
+    axis_response response;
 };
 
 } // namespace gr::gpudsp

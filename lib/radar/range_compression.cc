@@ -20,12 +20,12 @@ public:
                    const fir_design& design,
                    const range_doppler_settings& settings,
                    std::vector<float> gains,
-                   sidelobe_model sidelobes)
+                   axis_response response)
         : d_pulses(settings.pulses),
           d_past(design.shape.length - 1),
           d_pitch(round_up(settings.samples + d_past, aligned_samples)),
           d_gains(std::move(gains)),
-          d_sidelobes(std::move(sidelobes)),
+          d_response(std::move(response)),
           d_engine(
               make_fir_engine(device, design, fir_methods(device, design.shape).front()))
     {
@@ -33,7 +33,7 @@ public:
 
     int pitch() const override { return d_pitch; }
     std::vector<float> column_gains() const override { return d_gains; }
-    sidelobe_model sidelobes() const override { return d_sidelobes; }
+    axis_response response() const override { return d_response; }
 
     void run(const gr_complex* in,
              gr_complex* out,
@@ -56,7 +56,7 @@ private:
 
     const int d_pulses, d_past, d_pitch;
     const std::vector<float> d_gains;
-    const sidelobe_model d_sidelobes;
+    const axis_response d_response;
     const std::unique_ptr<fir_engine> d_engine;
 };
 
@@ -67,6 +67,7 @@ public:
                   const std::vector<float>& weights,
                   std::size_t usual_rows)
         : d_weights(device, weights),
+          d_response(axis_response::of_window(weights, pitch())),
           d_engine(make_fft(device, { pitch(), true, usual_rows, true }))
     {
     }
@@ -76,6 +77,7 @@ public:
     {
         return std::vector<float>(pitch(), 1);
     }
+    axis_response response() const override { return d_response; }
 
     void run(const gr_complex* in,
              gr_complex* out,
@@ -87,6 +89,7 @@ public:
 
 private:
     const dev::array<float> d_weights;
+    const axis_response d_response;
     const std::unique_ptr<fft_engine> d_engine;
 };
 
@@ -125,11 +128,13 @@ std::vector<float> sidelobe_levels(const std::vector<gr_complex>& reference,
         powers[lag] =
             std::max(std::norm(before[taps.size() - 1 - lag]), std::norm(after[lag - 1]));
 
-    // The main lobe ends where the power stops falling.
+    // A peak within the main lobe, which ends where the power stops falling, is an echo
+    // of its own unless it is much weaker.
     powers[0] = 1;
-    std::fill(powers.begin(),
-              std::adjacent_find(powers.begin(), powers.end(), std::less_equal<>()),
-              0);
+    const auto lobe_end =
+        std::adjacent_find(powers.begin(), powers.end(), std::less_equal<>());
+    std::replace_if(
+        powers.begin(), lobe_end, [](float power) { return power > 0.05F; }, 0.05F);
     std::vector<float> levels(taps.size() + 1);
     for (std::size_t lag = 1; lag < levels.size(); ++lag)
         levels[lag] = std::max({ powers[lag - 1], powers[lag], powers[lag + 1] });
@@ -168,17 +173,15 @@ make_matched_filter(dev::device& device,
     std::vector<float> gains = settings.flat_noise
                                    ? flattening_gains(taps, settings.samples)
                                    : std::vector<float>(settings.samples, 1);
-    sidelobe_model sidelobes{ {}, {}, sidelobe_levels(reference, taps) };
-    const int end = static_cast<int>(gains.size());
-    for (int col = std::max(end - few_taps, 0); col < end; ++col)
-        if (gains[col] > 1)
-            sidelobes.amplified_cols.push_back(col);
+    axis_response response{ sidelobe_levels(reference, taps), 0, {} };
+    response.end = static_cast<int>(gains.size()) -
+                   (settings.flat_noise ? std::min(few_taps, length - 1) : 0);
     return std::make_unique<matched_filter>(
         device,
         fir_settings::of<gr_complex, gr_complex>(taps, 1, 1).design(),
         settings,
         std::move(gains),
-        std::move(sidelobes));
+        std::move(response));
 }
 
 std::unique_ptr<range_compression>

@@ -20,7 +20,7 @@ public:
     //! nothing, and repeat the last of these, since zeros would lower a detector's
     //! threshold.
     virtual std::vector<float> column_gains() const = 0;
-    virtual sidelobe_model sidelobes() const { return {}; }
+    virtual axis_response response() const = 0;
     virtual void
     run(const gr_complex* in, gr_complex* out, std::size_t rows, dev::stream& stream) = 0;
 };

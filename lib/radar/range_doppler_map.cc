@@ -68,10 +68,7 @@ range_doppler_map::range_doppler_map(dev::device& device,
 
 sidelobe_model range_doppler_map::sidelobes() const
 {
-    sidelobe_model model = d_ranges->sidelobes();
-    if (d_design.order > 0) // A canceller's notch.
-        model.amplified_rows = { d_pulses / 2 - 1, d_pulses / 2, d_pulses / 2 + 1 };
-    return model;
+    return { d_design.response, d_ranges->response() };
 }
 
 void range_doppler_map::enqueue(const chunk& chunk)

@@ -62,7 +62,8 @@ class Detections(qa.Case):
         self.assertEqual(message["count"], frame.size)
         self.assertEqual(message["peak"].sum(), 4096)
         self.assertTrue((np.diff(message["power"]) <= 0).all())
-        self.assertEqual(message["power"][0], frame.max())
+        np.testing.assert_array_equal(message["power"], frame[message["row"], message["col"]])
+        self.assertGreater(message["power"][-1], np.quantile(frame, 0.99))
 
     def test_a_full_message_keeps_peaks_first_and_tells_if_it_cannot(self):
         humps = (10, 20, 9e5), (16, 80, 5e5), (24, 50, 30)
@@ -162,7 +163,7 @@ class Targets(qa.Case):
         self.assertEqual(self.targets({"a": 1}, exclude=[(9, 17, 0, 96)])["row"].tolist(), [24])
 
     def test_a_ridge_is_sidelobes_only_beside_a_much_stronger_peak(self):
-        for strongest, cols in (2e4, [80]), (9e3, [80, 30]):
+        for strongest, cols in (2e6, [80]), (5e5, [80, 30]):
             frame = scene()
             frame[8, 10:50] = 500
             frame[8, [30, 80]] = 1e3, strongest

@@ -23,8 +23,10 @@ class Fmcw:
 
 
 class Chirp:
-    def __init__(self, length, share, samples=512):
-        self.length, self.share, self.samples = length, share, samples
+    samples = 512
+
+    def __init__(self, length, share, window="hamming"):
+        self.length, self.share, self.window = length, share, window
 
     def row(self, col):
         t = np.arange(self.samples) - col
@@ -33,7 +35,7 @@ class Chirp:
 
     def block(self, pulses, mti):
         reference = gpudsp.chirp(self.length, self.share, 1)
-        return gpudsp.range_doppler_pulse(self.samples, pulses, reference, 1, 1, mti=mti)
+        return gpudsp.range_doppler_pulse(512, pulses, reference, 1, 1, 0, self.window, mti=mti)
 
 
 class Code:
@@ -59,7 +61,9 @@ WAVEFORMS = {
 
 
 class PointTargets(qa.Case):
-    def reports(self, wave, scenes, pulses=64, mti="none", method="median", clutter=0, **options):
+    def reports(
+        self, wave, scenes, pulses=64, mti="none", clutter=0, drop_sidelobes=True, **options
+    ):
         """A scene is a list of (column, rows from zero Doppler, its best cell's dB over noise)."""
 
         def maps(x):
@@ -78,9 +82,9 @@ class PointTargets(qa.Case):
         for frame, scene in zip(x, scenes):
             frame += sum(next(units) * 10 ** (snr_db / 20) for *_, snr_db in scene)
 
-        shape, edge = (pulses, wave.samples), ("wrap", "shrink")
-        detector = gpudsp.cfar_2d(*shape, (8, 16), (3, 4), method=method, pfa=1e-9, edge=edge)
-        then = [(gpudsp.target_extractor(**options), "detections", "targets")]
+        usual = {"train": (8, 16), "guard": (3, 4), "method": "median", "edge": ("wrap", "shrink")}
+        detector = gpudsp.cfar_2d(pulses, wave.samples, pfa=1e-9, **usual | options)
+        then = [(gpudsp.target_extractor(drop_sidelobes=drop_sidelobes), "detections", "targets")]
         rows = x.reshape(-1, wave.samples).astype(np.complex64)
         return qa.messages(rows, wave.block(pulses, mti), detector, then=then)
 
@@ -136,6 +140,39 @@ class PointTargets(qa.Case):
             with self.subTest(name):
                 self.assert_each_once(wave, scenes)
 
+    def test_a_convoy_is_no_ridge_of_a_distant_echo(self):
+        in_row = [(300.2 + 5 * n, 9.4, 30) for n in range(7)]
+        in_col = [(20.3, -25.2 + 5 * n, 30) for n in range(3)]
+        for name in "fmcw", "short chirp":
+            with self.subTest(name):
+                self.assert_each_once(WAVEFORMS[name], [[(20.3, 9.4, 45), *in_row, *in_col]] * 4)
+
+    def test_a_wide_main_lobe_is_no_ridge(self):
+        for wave in Chirp(64, 0.12), Code(np.ones(24)):
+            found = self.reports(wave, [[(60, 9.4, 70), (300, 9.4, 35)]] * 4)
+            for each in found:
+                np.testing.assert_allclose(np.sort(each["col"]), [60, 300], atol=2)
+
+    def test_an_echo_is_not_repeated_at_the_far_end_of_a_transform(self):
+        scenes = [[(col, 9.4, 70)] for col in (0, 0.3, 1.5, 3.4, 507.6, 510.5)]
+        self.assert_each_once(Fmcw(), scenes)
+        for pulses in 8, 16, 64:
+            scenes = [[(100.3, pulses / 2 - short, 70)] for short in (0.7, 1.2, 2.5, 3.4)]
+            self.assert_each_once(Fmcw(), scenes, pulses, edge="shrink")
+
+    def test_sidelobes_next_to_the_main_lobe(self):
+        for wave in Chirp(8, 0.8), Chirp(64, 0.8, window="none"):
+            self.assert_each_once(wave, [[self.anywhere(level)] for level in range(40, 71, 2)])
+
+    def test_the_snr_is_over_the_noise_even_if_one_row_trains(self):
+        scenes = [[self.anywhere(70)] for _ in range(8)]
+        levels = self.assert_each_once(Chirp(64, 0.8), scenes, train=(0, 16))
+        self.assertAlmostEqual(np.mean(levels), 70, delta=1)
+
+    def test_a_canceller_keeps_a_slow_target_at_a_movers_range(self):
+        for mti, snr_db in ("two_pulse", 55), ("three_pulse", 40):
+            self.assert_each_once(Fmcw(), [[(100.3, 20.4, snr_db), (100.3, 1, 30)]] * 4, mti=mti)
+
     def test_mti_leaves_no_ghost_of_a_mover(self):
         for name, mti, pulses in itertools.product(("fmcw", "short chirp"), MTIS[1:], (32, 128)):
             wave = WAVEFORMS[name]
@@ -166,6 +203,8 @@ class PointTargets(qa.Case):
         then = [(gpudsp.target_extractor(), "detections", "targets")]
         (found,) = qa.messages(x, maps, detector, then=then)
         self.assertLessEqual({(71, 60), (58, 61), (54, 60)}, set(zip(found["row"], found["col"])))
+        self.assertLessEqual({26, 39, 60, 107}, set(found["col"][found["row"] == 64]))
+        self.assertNotIn(127, found["col"])  # The leakage in column 1 reaches there.
 
 
 if __name__ == "__main__":

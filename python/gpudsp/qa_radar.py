@@ -103,6 +103,19 @@ class Simulated(qa.Case):
                 self.assertGreaterEqual(hits, 0.95 * 200)
                 self.assertLessEqual(extras, 14)  # Noise alone gives 3.3 on average.
 
+    def test_a_strong_target_that_crosses_columns_is_one(self):
+        radar = Radar("pulse", pulses=64, chirp=64)
+        for columns in 0.5, 1, 2:
+            velocity = columns * radar.range_bin * RATE / (radar.pulses * radar.period)
+            target = 100.3 * radar.range_bin, velocity, 30
+            found = radar.messages("targets", 5, [target], pfa=1e-10, seed=self.seed())
+            self.assertEqual([len(each["col"]) for each in found], [1] * 5)
+
+    def test_rounding_makes_no_target_where_there_is_no_noise(self):
+        radar = Radar("fmcw")
+        found = radar.messages("targets", 2, [self.target(radar, 40)], noise=0)
+        self.assertEqual([len(each["col"]) for each in found], [1, 1])
+
     def test_noise_gives_the_asked_false_alarm_rate(self):
         # At 1e-6 the CPU takes a quarter of a minute for each of these.
         is_thorough = qa.device() != "cpu" or "GPUDSP_TEST_THOROUGH" in os.environ

@@ -45,6 +45,12 @@ class RadarCase(qa.CommandCase):
 
 
 class Radar(RadarCase):
+    def test_simulated_sweeps_give_each_target_once_with_its_snr(self):
+        targets = "--target 300,20,50 --target 450,4,22 --target 3000,-12,60 --target 5000,5,25"
+        table = self.table(self.radar(f"--simulate --slope 190G --pfa 1e-10 {targets}"))
+        np.testing.assert_allclose(table[:, 2], [300, 450, 3000, 5000] * 3, atol=15)
+        np.testing.assert_allclose(table[:, 4].reshape(3, 4).mean(0), [50, 22, 60, 25], atol=3)
+
     def test_false_alarms_stay_even_where_a_short_pulse_runs_off_the_row(self):
         self.white("c", 1000 * FRAME).tofile(self.folder / "noise.cf32")
         flags = f"{TUNING} {CHIRP}".replace("1e-10", "1e-4")

@@ -98,8 +98,10 @@ class Radio(qa.CommandCase):
         self.sink.block.reset()
         self.top.start()
         self.await_frames()
+        queue = self.radio._waveform.max_output_buffer(0)
         self.assertEqual(self.framer.lost_frames(), 0)
         self.assert_every_row_has_the_echo()
+        self.assertGreaterEqual(queue, 0.1 * RATE)
 
     def test_frames_that_lack_pulses_or_samples_are_dropped_and_counted(self):
         self.start_radar(underflows=[(200_000, 30_000)], overflows=[(400_000, 777)])

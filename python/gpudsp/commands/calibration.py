@@ -28,7 +28,8 @@ def measure_range_offset(design: RadarDesign) -> float:
     graph.callbacks.append(take_frame)
     graph.run()
     if not frames:
-        raise Failure("--calibrate got no whole frame")
+        cause = "was stopped" if graph.is_stopping else "got no whole frame"
+        raise Failure(f"--calibrate {cause}")
     return _strongest_still_range(frames[0])
 
 

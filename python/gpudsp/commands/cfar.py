@@ -29,7 +29,7 @@ def main() -> int:
     flag("--train", "N|R,C", pair(count), "training cells on each side: among rows, and columns")
     flag("--guard", "N|R,C", pair(count), "cells on each side between a cell and those")
     flag("--window", "box|cross", str, "the training cells' shape", "box")
-    flag("--method", "ca|go|so|os", str, "their mean, a greatest or smallest mean, or a rank", "ca")
+    flag("--method", "NAME", str, "ca (their mean), go, so, os (a rank) or median", "ca")
     flag("--pfa", "P", number, "the share of noise cells to be detected (default 1e-6)")
     flag("--factor", "K", number, "detect from K times the noise on, instead of by --pfa")
     flag("--rank", "N", count, "for os, from 1 (default three quarters of the cells)")
@@ -92,7 +92,9 @@ def _detector_for(options: Options, maps: PowerMaps) -> gpudsp.kernel.cfar_2d:
 
     sides = (2 * (t + g) + 1 for t, g in zip(train, guard))
     window = math.prod(sides) if options.window == "box" else 2 * sum(train)
-    cpu_seconds = 1e-9 * (15 + window * (options.method == "os")) * math.prod(maps.shape)
+    cpu_seconds = (
+        1e-9 * (15 + window * (options.method in ("os", "median"))) * math.prod(maps.shape)
+    )
     device = options.device
     is_open = device == gr.prefs().get_string("gpudsp", "device", "auto") == "auto"
     if is_open and maps.count and maps.count * cpu_seconds < GPU_START_SECONDS:

@@ -49,6 +49,13 @@ class Scene:
         targets = options.target or [(r * farthest, v * fastest, snr) for r, v, snr in TARGETS]
         gain = length * options.pulses / WINDOW_LOSS
 
+        def amplitude(metres: float, snr_db: float) -> float:
+            missed = 0.0  # The share of a sweep's Hann window that ends before the echo comes.
+            if options.slope is not None:
+                late = min(2 * metres / SPEED_OF_LIGHT * rate / length, 2 / 3)
+                missed = late - math.sin(2 * math.pi * late) / (2 * math.pi)
+            return math.sqrt(10 ** (min(snr_db, 300) / 10) / gain) / (1 - missed)
+
         frame = period * options.pulses
         # Our own targets start again before they can leave the map.
         frames_in_view = math.ceil(0.25 * farthest / fastest * rate / frame)
@@ -59,7 +66,7 @@ class Scene:
             bandwidth,
             rate,
             self.center_freq,
-            [(r, v, math.sqrt(10 ** (min(snr, 300) / 10) / gain)) for r, v, snr in targets],
+            [(r, v, amplitude(r, snr)) for r, v, snr in targets],
             period,
             length=math.ceil(options.duration * rate) if options.duration else unless_timed,
             repeat=0 if options.target else frames_in_view * options.pulses,
