@@ -29,6 +29,23 @@ fir<IN_T, OUT_T, TAP_T>::fir(const std::vector<TAP_T>& taps,
 }
 
 template <class IN_T, class OUT_T, class TAP_T>
+fir<IN_T, OUT_T, TAP_T>::fir(const std::vector<TAP_T>& taps,
+                             int decimation,
+                             double center_freq,
+                             double sampling_freq,
+                             const std::string& device)
+{
+    require(std::is_same_v<OUT_T, gr_complex>,
+            "the output",
+            "real",
+            "be complex in a filter with a center_freq");
+    auto settings = fir_settings::of<IN_T, OUT_T>(taps, 1, decimation);
+    settings.center_freqs = { center_freq };
+    settings.sampling_freq = sampling_freq;
+    d_impl = std::make_unique<impl>(dev::select(device), settings);
+}
+
+template <class IN_T, class OUT_T, class TAP_T>
 fir<IN_T, OUT_T, TAP_T>::fir(fir&&) noexcept = default;
 
 template <class IN_T, class OUT_T, class TAP_T>

@@ -10,6 +10,7 @@ import sys
 from gnuradio import gr as _gr  # noqa: F401
 
 from .display.map_sink import map_sink as map_sink
+from .extract.burst_extractor import burst_extractor as burst_extractor
 from .gpudsp_python import *  # noqa: F403
 from .gpudsp_python import __version__ as __version__
 from .gpudsp_python import kernel as kernel

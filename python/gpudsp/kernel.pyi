@@ -19,6 +19,8 @@ class fir:
         decimation: _Count = 1,
         dtype: DTypeLike = ...,
         *,
+        center_freq: float = 0,
+        sampling_freq: float = 1,
         device: str = "auto",
     ) -> None: ...
     def device(self) -> str: ...

@@ -90,6 +90,7 @@ class Companion(qa.Case):
         others = {
             "gpudsp_power_spectrum": {"fft_size": 16, "center_freq": "gain"},
             "gpudsp_burst_detector": {"bins": 16},
+            "gpudsp_burst_extractor": {"center_freq": "gain"},
             "gpudsp_trend_check": {"vlen": 16, "type": "ff"},
             "gpudsp_target_extractor": {"min_snr_db": "gain", "exclude": "[(0, 1, 0, 1)]"},
             "gpudsp_detection_log": {"path": "found.csv"},
@@ -117,13 +118,14 @@ class Companion(qa.Case):
                     [a, "0", b, "0"] for a, b in ((source, head), (head, block), (block, sink))
                 ]
 
-        spectrum, bursts, trend, targets, log = (kind[7:] for kind in others)
+        spectrum, bursts, extractor, trend, targets, log = (kind[7:] for kind in others)
         nodes += [node(kind[7:], kind, **parameters) for kind, parameters in others.items()]
         nodes += [node("end", "blocks_null_sink", type="int", vlen=16)]
         nodes += [node("ones", "blocks_vector_source_x", vector="[1] * 64", repeat=False)]
         pairs = ("ones", spectrum), (spectrum, bursts), (spectrum, trend), (trend, "end")
         count = len(wires) // 3 + 3
         wires += [[a, "0", b, "0"] for a, b in pairs]
+        wires += [["ones", "0", extractor, "0"], [bursts, "bursts", extractor, "bursts"]]
         wires += [[block, "detections", targets, "detections"], [targets, "targets", log, "in"]]
 
         self.compile(nodes, wires)

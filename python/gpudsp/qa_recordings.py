@@ -104,7 +104,10 @@ class MetaSink(Case):
     def test_a_late_first_time_is_no_gap_and_extracts_count_a_real_one(self):
         tags = [(10, "rx_time", self.time(NOON, 0)), (51200, "rx_time", self.time(NOON + 1, 0))]
         self.record(np.tile(self.band(), 2), tags)
-        self.assertEqual([t for t, _ in self.bursts("x.dat --extract cuts")], [0.0256, 1.02561])
+        self.assertEqual(
+            [t for t, _ in self.bursts("x.dat --extract cuts --extract-rate full --pad 0")],
+            [0.0256, 1.02561],
+        )
         last = max((self.folder / "cuts").glob("*.sigmf-meta"))
         index = json.loads(last.read_text())["captures"][0]["core:global_index"]
         self.assertEqual(index - int(last.name.split("_")[1]), 1_000_010 - 51200)
@@ -352,7 +355,7 @@ class Pipes(Case):
 
     def test_a_long_pipe_is_scanned_and_extracted(self):
         x = self.band()
-        for flags in "", "--extract bursts":
+        for flags in "", "--extract bursts --extract-rate full --pad 0":
             out, said = self.start(f"{SMALL} {flags}").communicate(100 * x.tobytes() + b"odd")
             times = [float(line.split()[0]) for line in out.splitlines()[1:]]
             np.testing.assert_allclose(times, 0.0256 + 0.0512 * np.arange(100))

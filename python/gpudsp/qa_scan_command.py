@@ -14,6 +14,7 @@ import qa_support as qa
 from gnuradio import gpudsp
 
 SMALL = "--fft-size 64 --average 4 --pfa 1e-12"  # A row is 256 samples.
+WHOLE = "--extract bursts --extract-rate full --pad 0"
 
 
 class ScanCase(qa.CommandCase):
@@ -91,7 +92,7 @@ class Scan(ScanCase):
         self.assertIn("is the input", self.scan(f"x --log {meta} --force", status=2).stderr)
 
         plot = "--plot x.svg" if importlib.util.find_spec("matplotlib") else ""
-        done = self.scan(f"x {SMALL} --extract bursts --log {meta} --append {plot}")
+        done = self.scan(f"x {SMALL} {WHOLE} --log {meta} --append {plot}")
         want = [(0.0256, 5.12, 433.125), (7.0256, 5.12, 868.125)]
         np.testing.assert_allclose(self.table(done)[:, :3], want, rtol=0, atol=1e-6)
         self.assertIn("2 bursts, 1 gap (6948800 samples lost)", done.stderr)
@@ -124,7 +125,7 @@ class Scan(ScanCase):
         )
         for words in "x.cf32 --rate 1M", "x.wav", "x.npy --rate 1M", "x --rate 1M --channel 1":
             with self.subTest(words):
-                done = self.scan(f"{words} {SMALL} --extract bursts --force")
+                done = self.scan(f"{words} {SMALL} {WHOLE} --force")
                 self.assertEqual(done.stderr.count("last 3 bytes"), "cf32" in words)
                 np.testing.assert_allclose(self.table(done)[:, :3], [(0.0256, 5.12, 0.125)])
                 np.testing.assert_array_equal(self.extracted()[0][0], x[25600:30720])
@@ -154,7 +155,7 @@ class Scan(ScanCase):
         (self.folder / "x.sigmf-meta").write_text(
             json.dumps({"global": head, "captures": captures})
         )
-        self.scan(f"x {SMALL} --extract bursts --log found.sigmf-meta")
+        self.scan(f"x {SMALL} {WHOLE} --log found.sigmf-meta")
         self.fir("x.sigmf-meta y.sigmf-meta --average 1")
         indices = [meta["captures"][0]["core:global_index"] for _, meta in self.extracted()]
         self.assertEqual(indices, [7000 + 25600, 10**6 + 25600])
@@ -176,7 +177,7 @@ class Scan(ScanCase):
         self.assertEqual(process.returncode, 1)
 
     def test_a_full_disk_leaves_no_half_extract(self):
-        self.scan_on_a_full_disk("--extract bursts")
+        self.scan_on_a_full_disk("--extract bursts --extract-rate 500k")
         self.assertEqual(list((self.folder / "bursts").iterdir()), [])
 
     def test_a_full_disk_spares_an_older_picture(self):
@@ -240,11 +241,72 @@ class Scan(ScanCase):
             ("x.raw --rate 1M --format cf32 --channel 3e9", 2, "--channel is 3000000000"),
             ("x.raw --rate 1m", 2, '"1m" must be a frequency'),
             ("x.raw --rate 1M --format cf32 --fft-size 512", 1, "lower --fft-size"),
+            ("--simulate --pad -1", 2, '--pad: "-1" must be 0 or more'),
+            ("--simulate --extract-rate half", 2, "must be auto, full or a rate"),
+            ("--simulate --extract a --extract-rate 5M", 2, "to the sample rate, 4000000"),
             ("real.sigmf-meta", 1, "its samples are missing"),
         ):
             with self.subTest(words):
                 self.assertIn(cause, self.scan(words, status=status).stderr)
         self.assertEqual(self.scan("--version").stdout, f"gr-gpudsp {gpudsp.__version__}\n")
+
+
+class Extracts(ScanCase):
+    def test_a_file_and_a_pipe_give_the_burst_narrow_padded_and_dated(self):
+        self.band().tofile(self.folder / "x.sigmf-data")
+        head = {"core:datatype": "cf32_le", "core:sample_rate": 1e6}
+        capture = {"core:sample_start": 0, "core:datetime": "2030-01-01T00:00:00Z"}
+        meta = {"global": head, "captures": [capture | {"core:frequency": 433e6}]}
+        (self.folder / "x.sigmf-meta").write_text(json.dumps(meta))
+        self.scan(f"x {SMALL} --extract bursts")
+        ((y, document),) = self.extracted()
+        self.assertEqual(document["global"]["core:sample_rate"], 125e3)
+        date = "2030-01-01T00:00:00.015600000Z"
+        want = {"core:sample_start": 0, "core:frequency": 433.125e6, "core:datetime": date}
+        self.assertEqual(document["captures"], [want])
+        (note,) = document["annotations"]
+        self.assertEqual((note["core:sample_start"], note["core:sample_count"]), (1250, 640))
+        self.assertEqual(len(y), 1250 + 640 + 1250)
+        self.assertAlmostEqual(abs(y[1250:1890].mean()), 0.1, delta=0.002)
+        self.assertLess(abs(np.r_[y[:1248], y[1892:]]).max(), 0.05)
+
+        words = f"- --format cf32 --rate 1M {SMALL} --extract piped"
+        self.spawn("gpudsp_scan", *words.split()).communicate(self.read("x.sigmf-data").tobytes())
+        self.assert_near(self.read("piped/burst_000000025600_125000Hz.sigmf-data", np.complex64), y)
+
+    def test_a_pad_stops_at_an_end_a_retune_and_a_gap_but_not_at_any_capture(self):
+        x = np.tile(self.band(), 3)
+        x.tofile(self.folder / "x.sigmf-data")
+        captures = [
+            {"core:sample_start": start, "core:global_index": index, "core:frequency": hertz}
+            for start, index, hertz in (
+                (0, 0, 1e8),
+                (20480, 20480, 1e8),
+                (51200, 51200, 2e8),
+                (102400, 200000, 2e8),
+            )
+        ]
+        head = {"core:datatype": "cf32_le", "core:sample_rate": 1e6}
+        meta = json.dumps({"global": head, "captures": captures})
+        (self.folder / "x.sigmf-meta").write_text(meta)
+        self.scan(f"x {SMALL} --extract bursts --extract-rate full --pad 1")
+        np.testing.assert_array_equal([y for y, _ in self.extracted()], x.reshape(3, -1))
+        got = [document["captures"][0] for _, document in self.extracted()]
+        self.assertEqual(got, [captures[n] | {"core:sample_start": 0} for n in (0, 2, 3)])
+
+    def test_a_rate_from_a_settings_file_is_raised_to_a_whole_fraction(self):
+        (self.folder / "a.yml").write_text("extract_rate: 900k\npad: 0")
+        done = self.scan("--simulate --settings a.yml --extract bursts")
+        self.assertIn("extracts have 1000000 S/s", done.stderr)
+        extracts = self.extracted()
+        self.assertEqual({meta["global"]["core:sample_rate"] for _, meta in extracts}, {1e6})
+        np.testing.assert_allclose([len(y) / 1e3 for y, _ in extracts], self.table(done)[:, 1])
+
+    def test_more_bursts_than_may_wait_are_all_written(self):
+        x = np.concatenate([self.band()[:25600], np.tile(self.band()[22016:26368], 1200)])
+        x.tofile(self.folder / "x.cf32")
+        self.assertIn("1200 bursts", self.scan(f"x.cf32 --rate 1M {SMALL} {WHOLE}").stderr)
+        self.assertEqual(len(os.listdir(self.folder / "bursts")), 2400)
 
 
 if __name__ == "__main__":

@@ -91,7 +91,7 @@ class Scan(scan.ScanCase):
         return self.scan(f"--usrp {address} {BAND} {words}", status=status)
 
     def test_a_burst_is_extracted_with_its_date(self):
-        done = self.receive("--duration 0.05 --extract bursts")
+        done = self.receive(f"--duration 0.05 {scan.WHOLE}")
         np.testing.assert_allclose(self.table(done)[:, :3], [(0.0256, 5.12, 433.125)])
         ((samples, document),) = self.extracted()
         np.testing.assert_allclose(samples, self.x[25600:30720], rtol=0, atol=1 / 32767)
@@ -101,11 +101,19 @@ class Scan(scan.ScanCase):
 
     def test_overflows_are_counted(self):
         overflows = [(1000, 512), (52000, 1024)]
-        done = self.receive("--duration 0.1 --extract bursts", overflows=overflows)
+        done = self.receive(f"--duration 0.1 {scan.WHOLE}", overflows=overflows)
         indices = [meta["captures"][0]["core:global_index"] for _, meta in self.extracted()]
         self.assertEqual(indices, [25600, 76800])
         np.testing.assert_allclose(self.table(done)[:, 0], [0.0256, 0.0768])
         self.assertIn("2 bursts, 2 gaps (1536 samples lost)", done.stderr)
+
+    def test_a_narrow_extracts_pad_stops_at_an_overflow(self):
+        self.receive("--duration 0.05 --extract bursts", overflows=[(35840, 1024)])
+        ((y, document),) = self.extracted()
+        self.assertEqual(len(y), (35840 - 15600) // 8)
+        self.assertAlmostEqual(abs(y[1250:1890].mean()), 0.1, delta=0.002)
+        self.assertEqual(document["captures"][0]["core:frequency"], 433.125e6)
+        self.assertRegex(document["captures"][0]["core:datetime"], r"\.015600000Z$")
 
     def test_the_duration_is_of_signal_even_after_a_late_start(self):
         done = self.receive("--duration 0.5", late_starts=1)

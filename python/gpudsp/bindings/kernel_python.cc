@@ -30,8 +30,13 @@ public:
     fir_object(const py::object& taps,
                const py::object& decimation,
                const py::object& dtype,
+               double center_freq,
+               double sampling_freq,
                const std::string& device)
-        : d_filter(make(taps, to_int("decimation", decimation), to_dtype(dtype), device))
+        : d_filter(make(
+              taps,
+              { to_int("decimation", decimation), center_freq, sampling_freq, device },
+              to_dtype(dtype)))
     {
     }
 
@@ -72,32 +77,39 @@ private:
     using any_filter =
         std::variant<kernel::fir_fff, kernel::fir_fcc, kernel::fir_ccf, kernel::fir_ccc>;
 
+    struct design {
+        int decimation;
+        double center_freq, sampling_freq;
+        std::string device;
+    };
+
     template <class In, class Out, class Tap>
-    static any_filter
-    make(const py::object& taps, int decimation, const std::string& device)
+    static any_filter make(const py::object& taps, const design& with)
     {
+        using filter = kernel::fir<In, Out, Tap>;
         return without_gil([&, values = to_vector<Tap>("taps", taps)] {
-            return kernel::fir<In, Out, Tap>(values, decimation, device);
+            if (with.center_freq == 0 && with.sampling_freq == 1)
+                return filter(values, with.decimation, with.device);
+            return filter(values,
+                          with.decimation,
+                          with.center_freq,
+                          with.sampling_freq,
+                          with.device);
         });
     }
 
-    static any_filter make(const py::object& taps,
-                           int decimation,
-                           const py::dtype& type,
-                           const std::string& device)
+    static any_filter
+    make(const py::object& taps, const design& with, const py::dtype& type)
     {
         const py::array values = py::array::ensure(taps);
         const bool complex_taps = values && values.dtype().kind() == 'c';
         if (type.kind() == 'c')
-            return complex_taps
-                       ? make<gr_complex, gr_complex, gr_complex>(
-                             taps, decimation, device)
-                       : make<gr_complex, gr_complex, float>(taps, decimation, device);
+            return complex_taps ? make<gr_complex, gr_complex, gr_complex>(taps, with)
+                                : make<gr_complex, gr_complex, float>(taps, with);
         if (type.kind() != 'f')
             refuse("dtype", py::str(py::handle(type)), "be float32 or complex64");
-        return complex_taps
-                   ? make<float, gr_complex, gr_complex>(taps, decimation, device)
-                   : make<float, float, float>(taps, decimation, device);
+        return complex_taps ? make<float, gr_complex, gr_complex>(taps, with)
+                            : make<float, float, float>(taps, with);
     }
 
     template <class In, class Out, class Tap>
@@ -247,15 +259,20 @@ void bind_kernel(py::module_& module)
         module,
         "fir",
         "A FIR filter on arrays of dtype float32 or complex64.\n\nAll pushes and the "
-        "flush, joined, are scipy.signal.upfirdn(taps, x, 1, decimation).")
+        "flush, joined, are scipy.signal.upfirdn(taps, x, 1, decimation). A center_freq "
+        "is first shifted to zero, as in freq_xlating_fir_filter.")
         .def(py::init<const py::object&,
                       const py::object&,
                       const py::object&,
+                      double,
+                      double,
                       const std::string&>(),
              "taps"_a,
              "decimation"_a = 1,
              "dtype"_a = complex64,
              py::kw_only(),
+             "center_freq"_a = 0.0,
+             "sampling_freq"_a = 1.0,
              "device"_a = "auto")
         .def("device", &fir_object::device)
         .def("output_size",

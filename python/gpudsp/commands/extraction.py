@@ -3,34 +3,37 @@
 
 import json
 import os
-from collections import deque
+from argparse import ArgumentTypeError
 from pathlib import Path
 
 import numpy as np
-from gnuradio import gr
 
 from ..display.maps import Fields
-from ._files import write_recording
-from .command import Failure, say
-from .flowgraph import Source
-from .pipe import Overwritten, Ring, Samples
+from ..extract.extractor import MAX_BACKLOG, Extract, Extractor, Rate, Settings, Signal, Store
+from ..extract.history import ENDLESS, History, Samples, Segments
+from ._files import NewRecording
+from .command import Failure, Options, counted, say
+from .flowgraph import Block, Flowgraph, Source
 from .player import Player
-from .results import seconds_into
+from .values import number, positive_hertz
 
-HISTORY_SECONDS, MAX_HISTORY = 10, 2**27
 FIRST_DATE = 10**8  # An earlier rx_time counts from the stream's start, not from 1970.
+MAX_LIVE_BACKLOG = 4 * MAX_BACKLOG  # A radio cannot wait, so further bursts are dropped.
 
 
-class History(gr.sync_block):
-    """A radio's latest samples, as a burst is reported only once it is over."""
+def pad_seconds(text: str) -> float:
+    if (seconds := number(text)) < 0:
+        raise ArgumentTypeError(f'"{text}" must be 0 or more')
+    return seconds
 
-    def __init__(self, samp_rate: float) -> None:
-        super().__init__("gpudsp_history", in_sig=[np.complex64], out_sig=None)
-        self.ring = Ring(min(int(HISTORY_SECONDS * samp_rate) + 1, MAX_HISTORY))
 
-    def work(self, input_items: list[Samples], output_items: list[Samples]) -> int:
-        self.ring.add(input_items[0])
-        return len(input_items[0])
+def extract_rate(text: str) -> Rate:
+    if text in ("auto", "full"):
+        return "auto" if text == "auto" else "full"
+    try:
+        return positive_hertz(text)
+    except ArgumentTypeError:
+        raise ArgumentTypeError(f'"{text}" must be auto, full or a rate such as 250k') from None
 
 
 def check_folder(folder: Path, force: bool) -> None:
@@ -38,66 +41,118 @@ def check_folder(folder: Path, force: bool) -> None:
         raise Failure(f"{folder} is not empty; --force writes there all the same")
 
 
-class Extractor:
-    """`history` is for a source that cannot be read again."""
+class Extraction:
+    """Adds --extract to a flowgraph, which is then to run within this context."""
 
-    def __init__(self, folder: Path, source: Source, history: History | None, force: bool) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        self._folder, self._source, self._history = folder, source, history
-        self._force, self._has_ended = force, False
-        self._waiting: deque[Fields] = deque()
-
-    def add(self, burst: Fields) -> None:
-        self._waiting.append(burst)
-
-    def end_stream(self) -> None:
-        """A stop can leave the history short of the last burst's end."""
-        self._has_ended = True
-
-    def write_waiting(self) -> None:
-        for _ in range(len(self._waiting)):
-            burst = self._waiting[0]
-            start, count = burst["sample_start"], burst["sample_count"]
-            if self._history and start + count > self._history.ring.received:
-                if not self._has_ended:
-                    return
-                count = self._history.ring.received - start
-            self._waiting.popleft()
-            try:
-                self._write(burst, start, count)
-            except Overwritten:
-                say(
-                    f"warning: the burst at sample {start} is not in memory, so it is not extracted"
-                )
-
-    def _write(self, burst: Fields, start: int, count: int) -> None:
-        source, (whole, fraction) = self._source, burst["rx_time"]
+    def __init__(self, graph: Flowgraph, source: Source, samples: Block, options: Options) -> None:
+        settings = Settings(source.samp_rate, options.pad, options.extract_rate, options.device)
+        settings.check_rate("--extract-rate")
+        if not isinstance(settings.rate, str):
+            rate = source.samp_rate / settings.decimation(0)
+            if abs(rate - settings.rate) >= 1:
+                say(f"warning: extracts have {rate:.0f} S/s, the next whole fraction of the rate")
+        store: Store
         if isinstance(source, Player):
-            samples, change = source.recording.read(start, count), source.change_before(start)
-            center_freq, index = change.center_freq, change.radio_index + start - change.sample
-            whole -= change.leap_seconds
-        elif self._history and count > 0:
-            samples, center_freq = self._history.ring.fetch(start, count), source.center_freq
-            index = round(seconds_into(source, burst) * source.samp_rate)
+            store, segments = _Played(source), Segments(source.samp_rate, source.center_freq)
+            for change in source.changes:
+                segments.note_time(change.sample, change.time)
+                segments.note_center(change.sample, change.center_freq)
         else:
-            raise Overwritten
-        capture: Fields = {"core:frequency": center_freq, "core:global_index": index}
-        if whole >= FIRST_DATE:
-            capture["core:datetime"] = (
-                f"{np.datetime64(whole * 10**9 + round(fraction * 1e9), 'ns')}Z"
-            )
-        annotation = {
-            "core:freq_lower_edge": burst["freq_lower"],
-            "core:freq_upper_edge": burst["freq_upper"],
-            "core:comment": f"SNR {burst['snr_db']:.1f} dB",
-        }
-        middle = (burst["freq_lower"] + burst["freq_upper"]) / 2
-        stem = self._folder / f"burst_{start:012d}_{middle:.0f}Hz"
-        whole_file = {"core:sample_start": 0, "core:sample_count": len(samples)}
+            history = History(source.samp_rate, source.center_freq)
+            graph.connect(samples, history)
+            store, segments = history.ring, history.segments
+        self._folder, self._source, self._dropped = options.extract, source, 0
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._extractor = Extractor(
+            store,
+            segments,
+            settings,
+            lambda extract: _File(extract, source, options),
+            lambda text: say(f"warning: {text}"),
+        )
+        if isinstance(source, Player):
+            source.must_wait = self._extractor.is_behind
+        graph.callbacks.append(self._extractor.advance)
+        graph.after_end.append(self._end_stream)
+
+    def add(self, burst: Fields, is_over: bool = True) -> None:
+        if isinstance(self._source, Player) or self._extractor.backlog() < MAX_LIVE_BACKLOG:
+            self._extractor.add(Signal(burst, is_over))
+        else:
+            if not self._dropped:
+                say("warning: extraction is too slow for the radio, so bursts are being dropped")
+            self._dropped += 1
+
+    def _end_stream(self) -> None:
+        self._extractor.has_all_samples = self._extractor.has_all_signals = True
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, problem: object, *_: object) -> None:
+        self._extractor.discard()
+        if self._dropped and not problem:
+            lost = counted(self._dropped, "burst")
+            raise Failure(f"{self._folder} lacks {lost}, as extraction was too slow")
+
+
+class _Played:
+    """The part of a file or a pipe that is played."""
+
+    def __init__(self, player: Player) -> None:
+        self._length, self._pipe = player.length, player.recording.pipe
+        self._recording = player.recording
+        self.size = self._pipe.size if self._pipe else 4 * ENDLESS
+
+    @property
+    def received(self) -> int:
+        return min(self._pipe.received, self._length) if self._pipe else self._length
+
+    def fetch(self, first: int, count: int) -> Samples:
+        return self._recording.read(first, count)
+
+
+class _File:
+    def __init__(self, extract: Extract, source: Source, options: Options) -> None:
+        self._extract, self._source = extract, source
+        start = max(extract.signal.start, extract.first)
+        stem = options.extract / f"burst_{start:012d}_{extract.signal.frequency:.0f}Hz"
+        self._file = NewRecording(os.fsencode(stem), options.force)
+
+    def write(self, samples: Samples) -> None:
+        self._file.write(samples.astype("<c8", copy=False).tobytes())
+
+    def close(self) -> None:
         metadata = {
-            "global": {"core:sample_rate": source.samp_rate},
-            "captures": [{"core:sample_start": 0, **capture}],
-            "annotations": [whole_file | annotation],
+            "global": {"core:sample_rate": self._extract.samp_rate},
+            "captures": [self._capture()],
+            "annotations": [self._annotation()],
         }
-        data = samples.astype("<c8", copy=False).tobytes()
-        write_recording(os.fsencode(stem), data, json.dumps(metadata), self._force)
+        self._file.commit(json.dumps(metadata))
+
+    def _capture(self) -> Fields:
+        extract, source, time = self._extract, self._source, self._extract.time
+        if isinstance(source, Player):
+            change = source.change_before(extract.signal.middle)
+            index = change.radio_index + extract.first - change.sample
+            time -= change.leap_seconds
+        else:
+            index = round((time - source.start_time) * source.samp_rate)
+        capture: Fields = {"core:sample_start": 0, "core:frequency": extract.center_freq}
+        if extract.decimation == 1 and index >= 0:  # An index counts samples at the file's rate.
+            capture["core:global_index"] = index
+        if time >= FIRST_DATE:
+            capture["core:datetime"] = f"{np.datetime64(round(time * 10**9), 'ns')}Z"
+        return capture
+
+    def _annotation(self) -> Fields:
+        extract, signal = self._extract, self._extract.signal
+        start, count = extract.signal_span()
+        reach = extract.samp_rate / 2 if extract.decimation > 1 else np.inf
+        return {
+            "core:sample_start": start,
+            "core:sample_count": count,
+            "core:freq_lower_edge": max(signal.lower, extract.center_freq - reach),
+            "core:freq_upper_edge": min(signal.upper, extract.center_freq + reach),
+            "core:comment": f"SNR {signal.fields['snr_db']:.1f} dB",
+        }

@@ -89,18 +89,32 @@ void write_file(const std::string& path, std::string_view content, bool may_repl
     file.commit();
 }
 
-void write_recording(const std::string& stem,
-                     std::string_view samples,
-                     const std::string& metadata,
-                     bool may_replace)
+//! A cf32 SigMF recording, which appears only at commit().
+class new_recording
 {
-    io::staged_file data(stem + ".sigmf-data", may_replace),
-        meta(stem + ".sigmf-meta", may_replace);
-    data.write(samples.data(), samples.size());
-    io::write_sigmf(meta, io::new_sigmf("cf32_le", io::json::parse(metadata)));
-    data.commit();
-    meta.commit();
-}
+public:
+    new_recording(const std::string& stem, bool may_replace)
+        : d_stem(stem),
+          d_may_replace(may_replace),
+          d_data(stem + ".sigmf-data", may_replace)
+    {
+    }
+
+    void write(std::string_view samples) { d_data.write(samples.data(), samples.size()); }
+
+    void commit(const std::string& metadata)
+    {
+        io::staged_file meta(d_stem + ".sigmf-meta", d_may_replace);
+        io::write_sigmf(meta, io::new_sigmf("cf32_le", io::json::parse(metadata)));
+        d_data.commit();
+        meta.commit();
+    }
+
+private:
+    const std::string d_stem;
+    const bool d_may_replace;
+    io::staged_file d_data;
+};
 
 //! So that a new SigMF log and a copy of the raw input make a recording.
 void describe_samples(const std::string& log, const std::string& format, double centre)
@@ -146,8 +160,12 @@ PYBIND11_MODULE(_files, module)
         .def("header_kind", io::header_kind)
         .def("refuse_foreign", io::refuse_foreign)
         .def("write_file", write_file, without_gil)
-        .def("write_recording", write_recording, without_gil)
         .def("describe_samples", describe_samples, without_gil);
+
+    py::class_<new_recording>(module, "NewRecording")
+        .def(py::init<const std::string&, bool>())
+        .def("write", &new_recording::write, without_gil)
+        .def("commit", &new_recording::commit, without_gil);
 
     py::class_<recording>(module, "SampleFile")
         .def(py::init(&open_samples))

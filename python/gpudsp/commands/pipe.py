@@ -1,44 +1,14 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The latest samples of a pipe or a radio, which can be read again like those of a file."""
+"""The latest samples of a pipe, which can be read again like those of a file."""
 
 import time
 from collections.abc import Callable
 
-import numpy as np
-from numpy.typing import NDArray
+from ..extract.history import ENDLESS, MAX_HISTORY, Ring
+from ..extract.history import Samples as Samples
 
-Samples = NDArray[np.complex64]
-ENDLESS = 2**61 - 1  # A prime, so that it is no whole number of frames.
 READ_AHEAD, READ_AHEAD_SECONDS = 2**21, 1
-SHORT_HISTORY, LONG_HISTORY = 2 * READ_AHEAD, 2**27
-
-
-class Overwritten(RuntimeError):
-    """Samples are too old to be read again."""
-
-
-class Ring:
-    """One thread adds samples, and never waits for those that read them."""
-
-    def __init__(self, size: int) -> None:
-        self._ring = np.empty(size, np.complex64)
-        self._oldest = -size  # Samples before this one are gone.
-        self.received = 0
-
-    def add(self, samples: Samples) -> None:
-        while len(samples):
-            place = self._ring[self.received % len(self._ring) :][: len(samples)]
-            self._oldest += len(place)
-            place[:], samples = samples[: len(place)], samples[len(place) :]
-            self.received += len(place)
-
-    def fetch(self, first: int, count: int) -> Samples:
-        """Checks for overwriting after the copy."""
-        head = self._ring[first % len(self._ring) :][:count]
-        samples: Samples = np.concatenate([head, self._ring[: count - len(head)]])
-        if first < self._oldest:
-            raise Overwritten(f"the pipe's sample {first} is too old to read again; use a file")
-        return samples
+SHORT_HISTORY, LONG_HISTORY = 2 * READ_AHEAD, MAX_HISTORY
 
 
 class Pipe(Ring):

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Plays a recording into a flowgraph, with the tags that a radio would give."""
 
+import time as clock
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -16,6 +18,7 @@ from .flowgraph import Block, Flowgraph
 from .gaps import Gaps
 from .recording import META, Recording, Samples, open_recording
 
+WAIT_SECONDS = 0.005
 MAX_CLOCK_ERROR = 1  # Seconds. An index that is further from core:datetime has restarted.
 
 
@@ -42,6 +45,7 @@ class Player:
         self._is_paced: bool = options.gui
         self.changes = _changes_in(recording.captures, self.samp_rate, options.center_freq)
         self.center_freq, self.start_time = self.changes[0].center_freq, self.changes[0].time
+        self.must_wait: Callable[[], bool] = lambda: False  # For a slow reader of the results.
 
     @classmethod
     def of_input(cls, options: Options) -> "Player":
@@ -128,6 +132,9 @@ class _RecordingSource(gr.sync_block):
         count: int = min(len(output_items[0]), self._player.length - first)
         if count <= 0:
             return WORK_DONE
+        if self._player.must_wait():
+            clock.sleep(WAIT_SECONDS)
+            return 0
         try:
             if pipe := self._player.recording.pipe:
                 if (available := pipe.available(first)) is None:

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """gpudsp_scan: from a band's samples to bursts in hertz and seconds."""
 
+import contextlib
 import math
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +10,7 @@ from gnuradio import gpudsp
 
 from ..display.maps import Fields
 from .command import Command, Failure, Options, counted, fill_in, say
-from .extraction import Extractor, History, check_folder
+from .extraction import Extraction, check_folder, extract_rate, pad_seconds
 from .flowgraph import Block, Flowgraph, Source
 from .gaps import Gaps
 from .player import Player
@@ -46,7 +47,10 @@ def main() -> int:
     setting("--min-rows", "N", count, "the shortest burst", "2")
     setting("--max-gap", "N", count, "max quiet rows within a burst", "1")
     setting("--relearn-rows", "N", count, "after which a signal is the new floor", "10000")
+    command.section("extracts")
     command.flag("--extract", "DIR", Path, "write each burst's samples there, as SigMF")
+    setting("--pad", "SECONDS", pad_seconds, "kept before and after a burst", "0.01")
+    setting("--extract-rate", "HZ", extract_rate, "or auto, or full for the whole band", "auto")
     return command.run(_find_bursts)
 
 
@@ -62,14 +66,10 @@ def _find_bursts(options: Options) -> None:
     gaps = Gaps(source.samp_rate)
     source.watch(graph, gaps)
     graph.callbacks.append(gaps.report)
+    extraction: contextlib.AbstractContextManager[None] = contextlib.nullcontext()
     if options.extract:
-        history = None if isinstance(source, Player) else History(source.samp_rate)
-        if history:
-            graph.connect(samples, history)
-        extractor = Extractor(options.extract, source, history, options.force)
-        results.inbox.readers.append(extractor.add)
-        graph.callbacks.append(extractor.write_waiting)
-        graph.after_end.append(extractor.end_stream)
+        extraction = Extraction(graph, source, samples, options)
+        results.inbox.readers.append(extraction.add)
 
     bursts = 0
 
@@ -96,7 +96,8 @@ def _find_bursts(options: Options) -> None:
         title=f"Bursts in {source.name}",
         picture_title=lambda: f"{counted(bursts, 'burst')} in {source.name}",
     )
-    results.gather(graph, source, findings)
+    with extraction:
+        results.gather(graph, source, findings)
 
 
 def _open(options: Options, results: Results) -> Player | Radio:

@@ -24,6 +24,12 @@ public:
     explicit fir(const std::vector<TAP_T>& taps,
                  int decimation = 1,
                  const std::string& device = "auto");
+    //! freq_xlating_fir_filter on arrays. The output must be complex.
+    fir(const std::vector<TAP_T>& taps,
+        int decimation,
+        double center_freq,
+        double sampling_freq,
+        const std::string& device = "auto");
     fir(fir&&) noexcept;
     fir& operator=(fir&&) noexcept;
     ~fir();

@@ -1,0 +1,209 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The block that sends each detected signal as PDUs."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+
+import numpy as np
+import pmt
+from gnuradio import gr
+
+from ..display.row_sink import WORK_DONE, fields_of
+from ..gpudsp_python import kernel
+from .extractor import Extract, Extractor, Rate, Settings, Signal
+from .history import History, Samples
+
+WAIT_SECONDS = 0.001
+MAX_PDU = 2**20  # Samples.
+PORTS = "active", "bursts"  # A signal's messages come in this order.
+
+
+class burst_extractor(gr.hier_block2):
+    """Cuts each signal that the port `bursts` names out of the stream, and sends it on `pdus`.
+
+    It is shifted to zero and decimated, with `pad` seconds on both sides. `rate` is the least
+    output rate, "auto" to fit each signal's width, or "full" for the whole band. The port `active`
+    takes the same messages for signals that are still on, which may then be of any length.
+    """
+
+    def __init__(
+        self,
+        samp_rate: float,
+        center_freq: float = 0,
+        pad: float = 0.01,
+        rate: Rate = "auto",
+        *,
+        device: str = "auto",
+    ) -> None:
+        _require("samp_rate", samp_rate, 0 < samp_rate < math.inf, "be finite and above 0")
+        _require("center_freq", center_freq, math.isfinite(center_freq), "be finite")
+        _require("pad", pad, 0 <= pad < math.inf, "be finite and not negative")
+        settings = Settings(samp_rate, pad, rate, kernel.fir([1.0], device=device).device())
+        settings.check_rate("rate")
+        stream, none = gr.io_signature(1, 1, gr.sizeof_gr_complex), gr.io_signature(0, 0, 0)
+        super().__init__("gpudsp_burst_extractor", stream, none)
+        # Two blocks, as one would end with its stream, before the last messages come.
+        self._sink = _Sink(settings, center_freq)
+        self.connect(self, self._sink)
+        for port in PORTS:
+            self.message_port_register_hier_in(port)
+            self.msg_connect(self, port, self._sink.ports, port)
+        self.message_port_register_hier_out("pdus")
+        self.msg_connect(self._sink.ports, "pdus", self, "pdus")
+
+    def set_center_freq(self, center_freq: float) -> None:
+        """For a stream without tags."""
+        _require("center_freq", center_freq, math.isfinite(center_freq), "be finite")
+        with self._sink.lock:
+            self._sink.set_center_freq(center_freq)
+
+    def device(self) -> str:
+        return self._sink.settings.device
+
+    def error(self) -> str:
+        """Empty, or the fault that stopped the block in its latest run."""
+        return self._sink.fault
+
+
+def _require(name: str, value: float, holds: bool, rule: str) -> None:
+    if not holds:
+        raise ValueError(f"{name} is {value}, but must {rule}")
+
+
+class _Sink(History):
+    """Takes no samples while messages wait, so that it does not overwrite those they name."""
+
+    def __init__(self, settings: Settings, center_freq: float) -> None:
+        super().__init__(settings.samp_rate, center_freq)
+        self.settings, self.fault = settings, ""
+        self.lock, self._has_stopped = threading.Lock(), threading.Event()
+        self._log = gr.logger("gpudsp_burst_extractor")
+        self._detail: object = None
+        self._is_finishing = False
+        self.ports = _Ports(self._take, self._finish)
+        self._begin_stream()
+
+    def _begin_stream(self) -> None:
+        self.clear()
+        self._extractor = Extractor(
+            self.ring, self.segments, self.settings, self._open_output, self._log.warn
+        )
+
+    def _open_output(self, extract: Extract) -> "_Pdus":
+        return _Pdus(extract, self.ports)
+
+    def start(self) -> bool:
+        with self.lock:
+            before, self._detail = self._detail, self.detail()
+            if before is not None and before is not self._detail:  # Only unlock() reuses one.
+                self._begin_stream()
+            self._extractor.has_all_samples = self._extractor.has_all_signals = False
+            self.fault = ""
+            self._has_stopped.clear()
+        return True
+
+    def stop(self) -> bool:
+        with self.lock:
+            self._extractor.has_all_samples = True
+            self._advance()
+        self._has_stopped.set()
+        return True
+
+    def work(self, input_items: list[Samples], output_items: list[Samples]) -> int:
+        if not self._is_finishing and any(self.ports.nmsgs(pmt.intern(port)) for port in PORTS):
+            time.sleep(WAIT_SECONDS)
+            return 0
+        with self.lock:
+            count = super().work([input_items[0][: self.ring.size // 8]], output_items)
+            self._advance()
+        return WORK_DONE if self.fault else count
+
+    def _take(self, port: str, message: object) -> None:
+        self._add(port, message)
+        with self.lock:
+            self._advance()
+
+    def _finish(self) -> None:
+        self._is_finishing = True  # The ports' thread waits here, and handles no more messages.
+        self._has_stopped.wait()
+        with self.lock:
+            self._extractor.has_all_signals = True
+            self._advance()
+            self._is_finishing = False
+
+    def _add(self, port: str, message: object) -> None:
+        try:
+            self._extractor.add(Signal(fields_of(message), is_over=port == "bursts"))
+        except (KeyError, TypeError, ValueError, OverflowError) as problem:
+            cause = f"it lacks {problem}" if isinstance(problem, KeyError) else problem
+            self._log.warn(f"ignored a message on the {port} port: {cause}")
+
+    def _advance(self) -> None:
+        for port in PORTS if self._is_finishing else ():
+            while (message := self.ports.delete_head_nowait(pmt.intern(port))) is not None:
+                self._add(port, message)
+        try:
+            if not self.fault:
+                self._extractor.advance()
+        except Exception as fault:  # One that escaped would hang the flowgraph.
+            self.fault = str(fault) or type(fault).__name__
+            self._log.error(f"the block stops: {self.fault}")
+
+
+class _Ports(gr.basic_block):
+    def __init__(self, take: Callable[[str, object], None], finish: Callable[[], None]) -> None:
+        super().__init__("gpudsp_burst_ports", in_sig=None, out_sig=None)
+        self._take, self._finish = take, finish
+        self.message_port_register_out(pmt.intern("pdus"))
+        for port in PORTS:
+            self.message_port_register_in(pmt.intern(port))
+        for port in *PORTS, "system":
+            self.set_msg_handler(pmt.intern(port), getattr(self, f"handle_{port}"))
+
+    def handle_active(self, message: object) -> None:
+        self._take("active", message)
+
+    def handle_bursts(self, message: object) -> None:
+        self._take("bursts", message)
+
+    def handle_system(self, message: object) -> None:
+        """The detector is done. The last PDUs must leave before their readers are told so."""
+        self._finish()
+        self.system_handler(message)
+
+
+class _Pdus:
+    def __init__(self, extract: Extract, ports: _Ports) -> None:
+        self._extract, self._ports = extract, ports
+        self._held: list[Samples] = []
+        self._sent = 0
+
+    def write(self, samples: Samples) -> None:
+        self._held.append(samples)
+        while self._extract.count - self._sent > MAX_PDU:
+            self._send(is_last=False)
+
+    def close(self) -> None:
+        self._send(is_last=True)
+
+    def _send(self, is_last: bool) -> None:
+        extract = self._extract
+        samples, rest = np.split(np.concatenate(self._held), [MAX_PDU])
+        metadata = pmt.to_pmt(
+            {
+                "rx_rate": float(extract.samp_rate),
+                "rx_freq": float(extract.center_freq),
+                "offset": self._sent,
+                "is_last": is_last,
+            }
+        )
+        whole, fraction = divmod(extract.time, 1)
+        carry, seconds = divmod(fraction + self._sent / extract.samp_rate, 1)
+        rx_time = pmt.make_tuple(pmt.from_uint64(whole + int(carry)), pmt.from_double(seconds))
+        metadata = pmt.dict_add(metadata, pmt.intern("rx_time"), rx_time)
+        metadata = pmt.dict_add(metadata, pmt.intern("burst"), pmt.to_pmt(extract.signal.fields))
+        vector = pmt.init_c32vector(len(samples), samples.tolist())
+        self._ports.message_port_pub(pmt.intern("pdus"), pmt.cons(metadata, vector))
+        self._held, self._sent = [rest], self._sent + len(samples)
