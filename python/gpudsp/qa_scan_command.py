@@ -49,6 +49,24 @@ class Scan(ScanCase):
         np.testing.assert_allclose(table[:, 2] - 2400, offsets, atol=0.016)
         self.assertIn(f"9 bursts, 0 gaps, on {qa.device()}", done.stderr)
 
+    def test_what_is_left_out_is_in_no_result(self):
+        every = self.table(self.scan("--simulate --freq 0"))
+        is_ignored = (every[:, 2] <= -1) | (abs(every[:, 2] - 0.2) <= 0.01)
+        want = every[~is_ignored & (every[:, 4] >= 22)]
+        self.assertTrue(is_ignored.sum() == 3 and 0 < len(want) < 6, every)
+        (self.folder / "a.yml").write_text("ignore: [-2M:-1M, 190k:210k]\nmin_snr_db: 22")
+        plot = "--plot a.svg" if importlib.util.find_spec("matplotlib") else ""
+        for words in "--ignore -2M:-1M --ignore 190k:210k --min-snr-db 22", "--settings a.yml":
+            outputs = f"--log a.jsonl --extract bursts {plot} --force"
+            done = self.scan(f"--simulate --freq 0 {words} {outputs}")
+            np.testing.assert_array_equal(self.table(done), want)
+            self.assertIn(f"{len(want)} bursts ({9 - len(want)} left out), 0 gaps", done.stderr)
+            self.assertEqual((self.folder / "a.jsonl").read_text().count("\n"), len(want))
+            centres = [meta["captures"][0]["core:frequency"] for _, meta in self.extracted()]
+            np.testing.assert_allclose(centres, 1e6 * want[:, 2], atol=1)
+            if plot:
+                self.assertIn(f"{len(want)} bursts in", (self.folder / "a.svg").read_text())
+
     def published_bursts(self, name):
         self.recording(f"iq/{name}")
         lines = map(str.split, (qa.RECORDINGS / "iq/bursts.tsv").read_text().splitlines())
@@ -241,6 +259,9 @@ class Scan(ScanCase):
             ("x.raw --rate 1M --format cf32 --channel 3e9", 2, "--channel is 3000000000"),
             ("x.raw --rate 1m", 2, '"1m" must be a frequency'),
             ("x.raw --rate 1M --format cf32 --fft-size 512", 1, "lower --fft-size"),
+            ("--simulate --ignore 5M", 2, '"5M" must be a range from low to high'),
+            ("--simulate --ignore 5M:4M", 2, '"5M:4M" must be a range from low to high'),
+            ("--simulate --ignore 5M:x", 2, '"x" must be a frequency'),
             ("--simulate --pad -1", 2, '--pad: "-1" must be 0 or more'),
             ("--simulate --extract-rate half", 2, "must be auto, full or a rate"),
             ("--simulate --extract a --extract-rate 5M", 2, "to the sample rate, 4000000"),

@@ -3,12 +3,14 @@
 
 import contextlib
 import math
+from argparse import ArgumentTypeError
 from collections.abc import Iterator
 from pathlib import Path
 
 from gnuradio import gpudsp
 
 from ..display.maps import Fields
+from ._inbox import BurstFilter
 from .command import Command, Failure, Options, counted, fill_in, say
 from .extraction import Extraction, check_folder, extract_rate, pad_seconds
 from .flowgraph import Block, Flowgraph, Source
@@ -18,7 +20,7 @@ from .radio import Radio
 from .results import Findings, Results, seconds_into
 from .scan_simulation import simulated_band
 from .summaries import Overview
-from .values import count, number, positive, positive_count
+from .values import count, hertz, number, positive, positive_count
 
 SUMMARY = "Finds the bursts in a band, and prints their time, length, frequency and width."
 COLUMNS = {
@@ -47,11 +49,20 @@ def main() -> int:
     setting("--min-rows", "N", count, "the shortest burst", "2")
     setting("--max-gap", "N", count, "max quiet rows within a burst", "1")
     setting("--relearn-rows", "N", count, "after which a signal is the new floor", "10000")
+    setting("--ignore", "LO:HI", _frequency_range, "leave out bursts centred there; repeatable", [])
+    setting("--min-snr-db", "DB", number, "leave out weaker bursts")
     command.section("extracts")
     command.flag("--extract", "DIR", Path, "write each burst's samples there, as SigMF")
     setting("--pad", "SECONDS", pad_seconds, "kept before and after a burst", "0.01")
     setting("--extract-rate", "HZ", extract_rate, "or auto, or full for the whole band", "auto")
     return command.run(_find_bursts)
+
+
+def _frequency_range(text: str) -> tuple[float, float]:
+    ends = [hertz(end.strip()) for end in text.split(":")]
+    if len(ends) != 2 or ends[0] > ends[1]:
+        raise ArgumentTypeError(f'"{text}" must be a range from low to high, such as 433M:434M')
+    return ends[0], ends[1]
 
 
 def _find_bursts(options: Options) -> None:
@@ -63,6 +74,9 @@ def _find_bursts(options: Options) -> None:
     spectra, detector = _detector_for(source, options)
     samples = source.attach(graph)
     graph.connect(samples, spectra, detector)
+    min_snr_db = -math.inf if options.min_snr_db is None else options.min_snr_db
+    wanted = BurstFilter(options.ignore, min_snr_db)
+    graph.send(detector, "bursts", wanted, "in")
     gaps = Gaps(source.samp_rate)
     source.watch(graph, gaps)
     graph.callbacks.append(gaps.report)
@@ -77,6 +91,10 @@ def _find_bursts(options: Options) -> None:
         nonlocal bursts
         bursts += 1
 
+    def status() -> str:
+        left_out = f" ({wanted.left_out()} left out)" if wanted.left_out() else ""
+        return f"{counted(bursts, 'burst')}{left_out}, {gaps.status()}"
+
     def lines_of(burst: Fields) -> Iterator[tuple[float, ...]]:
         lower, upper = burst["freq_lower"], burst["freq_upper"]
         when = seconds_into(source, burst), 1e3 * burst["duration"]
@@ -85,11 +103,11 @@ def _find_bursts(options: Options) -> None:
     results.inbox.readers.append(count_burst)
     rows = math.ceil(options.history * source.samp_rate / (options.fft_size * options.average))
     findings = Findings(
-        detector=detector,
-        port="bursts",
+        detector=wanted,
+        port="out",
         columns=COLUMNS,
         lines_of=lines_of,
-        status=lambda: f"{counted(bursts, 'burst')}, {gaps.status()}",
+        status=status,
         maps=spectra,
         live_shape=(rows, options.fft_size),
         summary=lambda: Overview(options.fft_size),
