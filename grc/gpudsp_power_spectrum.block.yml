@@ -12,6 +12,11 @@ parameters:
     label: Average
     dtype: int
     default: '1'
+-   id: overlap
+    label: Overlap
+    dtype: real
+    default: '0'
+    hide: part
 -   id: window
     label: Window
     dtype: enum
@@ -54,13 +59,14 @@ outputs:
 asserts:
 - ${ fft_size >= 4 }
 - ${ average >= 1 }
+- ${ 0 <= overlap < 1 }
 - ${ samp_rate >= 0 }
 
 templates:
     imports: |-
         from gnuradio import gpudsp
     make: |-
-        gpudsp.power_spectrum(${fft_size}, ${average}, '${window}', (${samp_rate}) or 1, ${center_freq}, device=${device})
+        gpudsp.power_spectrum(${fft_size}, ${average}, '${window}', (${samp_rate}) or 1, ${center_freq}, ${overlap}, device=${device})
         self.${id}.set_expected_rate(${samp_rate})
         % if str(max_latency) not in ('-1', '(-1)'):
         if ${max_latency} >= 0:
@@ -72,6 +78,9 @@ templates:
 documentation: |-
     Rows of linear power, lowest frequency first, each the mean of Average spectra. A unit
     tone on a bin reads 1. A radio's tags override Sample Rate and Center Frequency.
+
+    Overlap: the fraction of a spectrum's samples that the next one shares. Before a
+    detector, Average * (1 - Overlap) should be a whole number.
 
     Sample Rate: of the input, for the axes. 0 takes it from the stream's rx_rate tag.
     If that tag differs by over 1 %, as behind a stock decimator, Sample Rate and Center

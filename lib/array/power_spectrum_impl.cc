@@ -25,7 +25,6 @@ public:
         : power_spectrum("gpudsp_power_spectrum", design.format(), device),
           d_spectrum(make_spectrum(compute_device(), design)),
           d_size(size),
-          d_average(design.average),
           d_samp_rate(samp_rate)
     {
         set_center_freq(center_freq);
@@ -37,7 +36,13 @@ public:
         d_is_retuned = true;
     }
 
-    void enqueue(const chunk& chunk) override { d_spectrum->enqueue(chunk); }
+    void enqueue(const chunk& chunk) override
+    {
+        if (chunk.history < format().history)
+            throw std::runtime_error(
+                "overlap needs a history, which the input's custom buffer lacks");
+        d_spectrum->enqueue(chunk);
+    }
 
 private:
     void begin_stream(bool resumed) override
@@ -52,27 +57,57 @@ private:
     std::size_t begin_call(std::size_t items) override
     {
         const std::uint64_t first = nitems_read(0), step = format().step;
+        const std::uint64_t shared = format().history;
+        if (first < shared)
+            return fill_history(std::min<std::size_t>(items, shared - first));
+
+        const auto row_of = [&](std::uint64_t item) { return (item - shared) / step; };
         std::optional<std::uint64_t> changed_row;
         if (d_is_retuned.exchange(false)) {
             d_clock.center_freq = d_center_freq;
-            changed_row = first / step;
+            changed_row = row_of(first);
         }
-        if (first == 0)
+        if (first == shared)
             changed_row = 0;
 
         // A row is tagged once, after all input tags within it are read.
         get_tags_in_window(d_tags, 0, 0, items);
         check_rate_tags();
         for (const tag_t& tag : d_tags) {
-            if (changed_row && *changed_row != tag.offset / step)
+            if (changed_row && *changed_row != row_of(tag.offset))
                 tag_row(*std::exchange(changed_row, std::nullopt));
-            const bool applies =
-                d_tags_are_stale != true || pmt::eq(tag.key, runtime::rx().time);
-            if (applies && d_clock.note(tag))
-                changed_row = tag.offset / step;
+            if (note(tag))
+                changed_row = row_of(tag.offset);
         }
         if (changed_row)
             tag_row(*changed_row);
+        return items;
+    }
+
+    bool note(const tag_t& tag)
+    {
+        const bool applies =
+            d_tags_are_stale != true || pmt::eq(tag.key, runtime::rx().time);
+        return applies && d_clock.note(tag);
+    }
+
+    // The first items are only the first row's history, so that no row holds zeros.
+    std::size_t fill_history(std::size_t items)
+    {
+        if (d_is_retuned.exchange(false))
+            d_clock.center_freq = d_center_freq;
+        get_tags_in_window(d_tags, 0, 0, items);
+        check_rate_tags();
+        for (tag_t& tag : d_tags) {
+            note(tag);
+            tag.offset = 0;
+            if (const auto rate = runtime::number(tag.value);
+                rate && pmt::eq(tag.key, runtime::rx().rate))
+                tag.value = pmt::from_double(*rate / static_cast<double>(format().step));
+            if (tag_propagation_policy() == TPP_CUSTOM)
+                add_item_tag(0, tag);
+        }
+        discard_call();
         return items;
     }
 
@@ -107,12 +142,17 @@ private:
         const double bin_width = d_clock.rate / d_size;
         const int negative_bins = d_size / 2;
         pmt::pmt_t frame = pmt::make_dict();
-        set_field(frame, "average", pmt::from_long(d_average));
+        // Detectors take `average` for the looks, so overlapping spectra count only as
+        // often as they would fit end to end.
+        const double spectra = static_cast<double>(format().step) / d_size;
+        set_field(
+            frame, "average", pmt::from_long(std::max(1L, static_cast<long>(spectra))));
+        set_field(frame, "row_samples", pmt::from_uint64(format().step));
         set_field(
             frame, "sample_start", pmt::from_uint64(items_before_unlock() + sample));
         set_field(frame,
                   "row_axis",
-                  runtime::axis{ "time", "s", 0, d_average / bin_width }.to_pmt());
+                  runtime::axis{ "time", "s", 0, spectra / bin_width }.to_pmt());
         set_field(frame,
                   "col_axis",
                   runtime::axis{ "frequency",
@@ -126,7 +166,7 @@ private:
     }
 
     const std::unique_ptr<operation> d_spectrum;
-    const int d_size, d_average;
+    const int d_size;
     const double d_samp_rate;
     std::atomic<double> d_center_freq{ 0 };
     std::atomic<bool> d_is_retuned{ false };
@@ -142,13 +182,17 @@ power_spectrum::sptr power_spectrum::make(int fft_size,
                                           fft::window::win_type window,
                                           double samp_rate,
                                           double center_freq,
-                                          const std::string& device)
+                                          const std::string& device,
+                                          double overlap)
 {
     require_range("fft_size", fft_size, 4, 1 << 22);
     require_range("average", average, 1, std::min(max_looks, (1 << 26) / fft_size));
     require_positive("samp_rate", samp_rate);
+    require(overlap >= 0 && overlap < 1, "overlap", overlap, "be from 0 to below 1");
 
-    spectrum_design design{ window_of(window, fft_size), average };
+    const auto shared =
+        std::min<std::size_t>(std::lround(overlap * fft_size), fft_size - 1);
+    spectrum_design design{ window_of(window, fft_size), average, shared };
     const double gain = std::accumulate(design.window.begin(), design.window.end(), 0.0) *
                         std::sqrt(average);
     for (float& weight : design.window)

@@ -12,12 +12,17 @@ namespace gr::gpudsp {
 struct spectrum_design {
     std::vector<float> window; //!< Scaled so that the sum of a row's spectra is its mean.
     int average;
+    //! Samples that a spectrum shares with the one before it: the chunks' history.
+    std::size_t shared = 0;
+
+    std::size_t hop() const { return window.size() - shared; }
 
     stream_format format() const
     {
-        return stream_format::decimating(sizeof(std::complex<float>),
-                                         window.size() * sizeof(float),
-                                         window.size() * average);
+        auto format = stream_format::decimating(
+            sizeof(std::complex<float>), window.size() * sizeof(float), hop() * average);
+        format.history = format.memory = shared;
+        return format;
     }
 };
 

@@ -28,7 +28,7 @@ public:
     {
         chunk.stream.call([this,
                            rows = output_size(chunk.items),
-                           in = static_cast<const complex*>(chunk.in[0]),
+                           in = chunk.input<complex>() - d_design.shared,
                            out = static_cast<float*>(chunk.out[0])] {
             if (out)
                 make_rows(in, rows, out);
@@ -40,8 +40,9 @@ private:
     {
         const std::size_t average = d_design.average, spectra = rows * average;
         for (std::size_t i = 0; i < spectra; ++i) {
-            d_fft->run({ in + i * d_size, d_bins.data(), 1, d_design.window.data() },
-                       *d_at_once);
+            d_fft->run(
+                { in + i * d_design.hop(), d_bins.data(), 1, d_design.window.data() },
+                *d_at_once);
             volk_32fc_magnitude_squared_32f(d_power.data(), d_bins.data(), d_size);
             std::transform(d_sum.begin(),
                            d_sum.end(),

@@ -34,9 +34,11 @@ public:
         : operation(gpu, design.format()),
           d_size(static_cast<int>(design.window.size())),
           d_average(design.average),
+          d_hop(static_cast<int>(design.hop())),
           d_spectra(divide_up(round_points, d_size)),
           d_window(gpu, design.window),
           d_bins(gpu, d_spectra * d_size),
+          d_frames(gpu, design.shared ? d_spectra * d_size : 1),
           d_fft(make_fft_cuda(
               gpu, { d_size, true, static_cast<std::size_t>(d_spectra), true }))
     {
@@ -44,12 +46,12 @@ public:
 
     void enqueue(const chunk& chunk) override
     {
-        const std::size_t total = chunk.out[0] ? chunk.items / d_size : 0;
+        const std::size_t total = chunk.out[0] ? chunk.items / d_hop : 0;
         for (std::size_t done = 0; done < total; done += d_spectra) {
             const int spectra =
                 static_cast<int>(std::min<std::size_t>(d_spectra, total - done));
             const int begun = static_cast<int>(done % d_average);
-            d_fft->run({ chunk.input<std::complex<float>>() + done * d_size,
+            d_fft->run({ frames(chunk, done, spectra),
                          d_bins.data(),
                          static_cast<std::size_t>(spectra),
                          d_window.data() },
@@ -69,9 +71,31 @@ public:
     }
 
 private:
-    const int d_size, d_average, d_spectra;
+    // The transform takes rows that lie end to end, so overlapping ones are copied apart.
+    // A 2-D copy cannot be wider than its pitch, so it takes one hop of each row.
+    const std::complex<float>* frames(const chunk& chunk, std::size_t first, int count)
+    {
+        constexpr std::size_t bytes = sizeof(std::complex<float>);
+        const auto* in =
+            chunk.input<std::complex<float>>() + first * d_hop - (d_size - d_hop);
+        if (d_hop == d_size)
+            return in;
+        for (int at = 0; at < d_size; at += d_hop)
+            dev::check(cudaMemcpy2DAsync(d_frames.data() + at,
+                                         d_size * bytes,
+                                         in + at,
+                                         d_hop * bytes,
+                                         std::min(d_hop, d_size - at) * bytes,
+                                         count,
+                                         cudaMemcpyDeviceToDevice,
+                                         chunk.stream.cuda()),
+                       "copying overlapped rows");
+        return d_frames.data();
+    }
+
+    const int d_size, d_average, d_hop, d_spectra;
     const dev::array<float> d_window;
-    const dev::array<std::complex<float>> d_bins;
+    const dev::array<std::complex<float>> d_bins, d_frames;
     const std::unique_ptr<fft_engine> d_fft;
 };
 

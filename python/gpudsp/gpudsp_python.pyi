@@ -185,6 +185,7 @@ class power_spectrum(_Block):
         window: _Window = "hann",
         samp_rate: float = 1,
         center_freq: float = 0,
+        overlap: float = 0,
         *,
         device: str = "auto",
     ) -> None: ...

@@ -20,6 +20,52 @@ class PowerSpectrum(qa.Case):
                 got = qa.run(x, gpudsp.power_spectrum(size, average), dtype=np.float32).items
                 self.assert_near(got, power.mean(1))
 
+    def test_overlapped_rows_match_float64(self):
+        for size, average, overlap, hop, count, call_size in (
+            (64, 1, 0.5, 32, 9000, 3),
+            (125, 7, 0.3, 87, 700_000, None),
+            (16, 2, 0.999, 1, 40_000, None),
+            (56_000, 1, 0.75, 14_000, 500_000, None),
+        ):
+            with self.subTest(size=size, overlap=overlap):
+                x, window = self.white("c", count), np.hanning(size)
+                frames = np.lib.stride_tricks.sliding_window_view(x, size)[::hop]
+                whole = frames[: len(frames) - len(frames) % average].reshape(-1, average, size)
+                power = abs(np.fft.fftshift(np.fft.fft(whole * window), -1) / window.sum()) ** 2
+                for before in (), (gpudsp.multiply_const_cc(1),):
+                    block = gpudsp.power_spectrum(size, average, overlap=overlap)
+                    got = qa.run(x, *before, block, dtype=np.float32, call_size=call_size).items
+                    self.assert_near(got, power.mean(1))
+
+    def test_overlapped_rows_are_tagged_from_their_first_sample(self):
+        tags = qa.radio_tags(0, 2, rx_rate=6400, rx_freq=1e5) + qa.radio_tags(208, 9)
+        block = gpudsp.power_spectrum(64, 2, overlap=0.75)
+        sink = qa.run(self.white("c", 999), block, tags=tags, dtype=np.float32)
+        values = [(t.offset, str(t.key), qa.pmt.to_python(t.value)) for t in sink.block.tags()]
+        frames = {at: value for at, key, value in values if key == "frame"}
+        self.assertEqual({at: f["sample_start"] for at, f in frames.items()}, {0: 0, 5: 160})
+        for frame, seconds in (frames[0], 2), (frames[5], 9 - 48 / 6400):
+            self.assertAlmostEqual(qa.seconds_of(frame["rx_time"]), seconds, places=9)
+            self.assertEqual((frame["row_samples"], frame["average"]), (32, 1))
+            self.assertEqual(
+                (frame["row_axis"]["step"], frame["col_axis"]["start"]), (0.005, 96_800)
+            )
+        self.assertIn((0, "rx_rate", 200), values)
+        for overlap in -0.1, 1:
+            self.assert_refused("overlap is", gpudsp.power_spectrum, 64, overlap=overlap)
+
+    def test_detectors_keep_their_false_alarm_rate_and_place_after_overlap(self):
+        x = self.white("c", 2**20)
+        for window, average, overlap in ("hann", 8, 0.5), ("none", 8, 0.75), ("none", 4, 0.75):
+            spectra = gpudsp.power_spectrum(256, average, window, overlap=overlap)
+            cfar = gpudsp.cfar_2d(1, 256, (0, 32), (0, 2), pfa=1e-3)
+            self.assertLess(np.mean(qa.run(x, spectra, cfar, dtype=np.float32).items > 0), 1e-3)
+        x[51200:76800] += 3
+        chain = gpudsp.power_spectrum(64, 8, overlap=0.5), gpudsp.burst_detector(64, 32, 1e-12)
+        (found,) = qa.messages(x, *chain, port="bursts")
+        got = found["sample_start"], found["sample_count"]
+        np.testing.assert_allclose(got, (51200, 25600), atol=256)
+
     def test_a_unit_tone_reads_one_in_any_window(self):
         tone = np.exp(-2j * np.pi * 5 / 64 * np.arange(256)).astype(np.complex64)
         names = "none hann blackman_harris kaiser flattop nuttall_cfd welch parzen exponential"

@@ -27,19 +27,22 @@ void bind_spectrum(py::module_& module)
                          const py::object& window,
                          double samp_rate,
                          double center_freq,
+                         double overlap,
                          const std::string& device) {
                  return make<power_spectrum>(to_int("fft_size", fft_size),
                                              to_int("average", average),
                                              to_window("window", window),
                                              samp_rate,
                                              center_freq,
-                                             device);
+                                             device,
+                                             overlap);
              }),
              "fft_size"_a,
              "average"_a = 1,
              "window"_a = "hann",
              "samp_rate"_a = 1.0,
              "center_freq"_a = 0.0,
+             "overlap"_a = 0.0,
              py::kw_only(),
              "device"_a = "auto")
         .def("set_center_freq", &power_spectrum::set_center_freq, "center_freq"_a);
