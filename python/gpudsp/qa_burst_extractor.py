@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """burst_extractor, and the extraction that it shares with gpudsp_scan."""
 
+from argparse import Namespace
 from unittest import mock
 
 import numpy as np
 import pmt
 import qa_support as qa
 from gnuradio import blocks, gpudsp, gr
+from gnuradio.gpudsp.commands import extraction, player, recording
 from gnuradio.gpudsp.extract import extractor, history
 
 RATE = 1e6
@@ -183,7 +185,36 @@ class Block(qa.Case):
             self.assert_refused(f"^{name} is {value}", gpudsp.burst_extractor, **arguments)
 
 
-class Shared(qa.Case):
+class Shared(qa.CommandCase):
+    def options(self):
+        flags = {"pad": 0, "extract_rate": "full", "device": "auto", "force": False, "gui": False}
+        return Namespace(extract=self.folder, samp_rate=RATE, center_freq=0, **flags)
+
+    def test_a_radios_bursts_beyond_the_backlog_are_dropped_and_fail_the_run(self):
+        radio = mock.Mock(samp_rate=RATE, center_freq=0)
+        files = extraction.Extraction(mock.Mock(), radio, None, self.options())
+        with qa.captured_log() as log:
+            with self.assertRaisesRegex(extraction.Failure, "lacks 3 bursts"), files:
+                for _ in range(4096 + 3):
+                    files.add(burst(0, 9, 0))
+            self.assertEqual(log().count("being dropped"), 1)
+
+    def test_a_recording_waits_for_its_extracts(self):
+        source = player.Player("x", recording.Recording.of_array(tone(0, 99)), self.options(), 99)
+        graph, top = mock.Mock(callbacks=[]), gr.top_block()
+        self.alive = block = source.attach(graph)
+        files = extraction.Extraction(graph, source, block, self.options())
+        for n in range(extractor.MAX_BACKLOG):
+            files.add(burst(0, 9, n, snr_db=9))
+        source.must_wait = mock.Mock(wraps=source.must_wait)
+        sink = qa.Sink(top, block)
+        self.start(top)
+        self.seconds_until(lambda: source.must_wait.call_count > 2)
+        self.assertEqual(len(sink.items), 0)
+        graph.callbacks[0]()
+        self.seconds_until(lambda: len(sink.items) == 99)
+        self.assertEqual(len(self.names()), 2 * extractor.MAX_BACKLOG)
+
     def test_the_stream_is_held_until_signals_and_samples_are_dealt_with(self):
         ring, settings = history.Ring(800), extractor.Settings(RATE, 0, "full", "auto")
         outputs = mock.Mock()
