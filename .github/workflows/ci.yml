@@ -11,7 +11,9 @@ permissions:
 jobs:
   debian:
     runs-on: ubuntu-latest
-    container: debian:bookworm
+    container:
+      image: debian:bookworm
+      options: --cap-add SYS_ADMIN # The tests with UHD run in a network namespace of their own.
     strategy:
       fail-fast: false
       matrix:

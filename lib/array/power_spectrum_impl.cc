@@ -147,7 +147,8 @@ private:
         const double spectra = static_cast<double>(format().step) / d_size;
         set_field(
             frame, "average", pmt::from_long(std::max(1L, static_cast<long>(spectra))));
-        set_field(frame, "row_samples", pmt::from_uint64(format().step));
+        if (format().history > 0)
+            set_field(frame, "row_samples", pmt::from_uint64(format().step));
         set_field(
             frame, "sample_start", pmt::from_uint64(items_before_unlock() + sample));
         set_field(frame,

@@ -124,7 +124,7 @@ private:
         if (first_row == d_last_tag_row || pmt::is_null(d_last_tag))
             return d_last_tag;
         pmt::pmt_t carried = pmt::make_dict();
-        for (const char* key : { "average", "row_axis", "col_axis" })
+        for (const char* key : { "average", "row_samples", "row_axis", "col_axis" })
             if (!pmt::is_null(field(d_last_tag, key)))
                 set_field(carried, key, field(d_last_tag, key));
 

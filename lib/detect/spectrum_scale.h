@@ -32,7 +32,9 @@ struct spectrum_scale {
           time(runtime::radio_time::from(runtime::field(tag, "rx_time")))
     {
         using namespace runtime;
-        if (average)
+        if (const auto hop = number(field(tag, "row_samples")); hop >= 1)
+            row_samples = static_cast<std::uint64_t>(*hop);
+        else if (average)
             row_samples = static_cast<std::uint64_t>(*average) * bins;
         sample_start = static_cast<std::uint64_t>(
             std::max(number(field(tag, "sample_start")).value_or(0), 0.0));

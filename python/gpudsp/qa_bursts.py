@@ -66,6 +66,19 @@ class PowerSpectrum(qa.Case):
         got = found["sample_start"], found["sample_count"]
         np.testing.assert_allclose(got, (51200, 25600), atol=256)
 
+    def test_rows_that_overlap_each_other_keep_their_samples(self):
+        x = self.white("c", 2**15)
+        x[12800:19200] += 9
+        chain = gpudsp.power_spectrum(64, overlap=0.5), gpudsp.burst_detector(64, 128, 1e-12)
+        found = max(qa.messages(x, *chain, port="bursts"), key=lambda each: each["snr_db"])
+        np.testing.assert_allclose(
+            (found["sample_start"], found["sample_count"]), (12800, 6400), atol=64
+        )
+
+        chain = gpudsp.power_spectrum(64, overlap=0.5), gpudsp.cfar_2d(1, 64, 8, 3, factor=200)
+        starts = [message["sample_span"]["start"] for message in qa.messages(x, *chain)]
+        np.testing.assert_allclose((starts[0], starts[-1]), (12800, 19200 - 64), atol=64)
+
     def test_a_unit_tone_reads_one_in_any_window(self):
         tone = np.exp(-2j * np.pi * 5 / 64 * np.arange(256)).astype(np.complex64)
         names = "none hann blackman_harris kaiser flattop nuttall_cfd welch parzen exponential"

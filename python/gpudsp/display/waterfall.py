@@ -32,7 +32,8 @@ class Waterfall:
         if axes != (self._row_axis, self._col_axis):
             self._row_axis, self._col_axis = axes
             self._retune()
-        self._samples_per_row = tag.get("average", 1) * self._lines.shape[1]
+        end_to_end = tag.get("average", 1) * self._lines.shape[1]
+        self._samples_per_row = tag.get("row_samples", end_to_end)
         self._first_sample = tag.get("sample_start", 0) - self._rows_seen * self._samples_per_row
 
     def note_marks(self, burst: Fields) -> None:
