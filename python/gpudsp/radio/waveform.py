@@ -35,7 +35,10 @@ class Waveform(gr.sync_block):
 
     def start(self) -> bool:
         self.start_time, self.has_ended = None, False
-        self.set_max_output_buffer(-1)  # A run sets it, and the next would then get the least.
+        return True
+
+    def stop(self) -> bool:
+        self.set_max_output_buffer(-1)  # A run sets this, and the next would ignore our minimum.
         return True
 
     def work(self, input_items: list[Samples], output_items: list[Samples]) -> int:
