@@ -4,6 +4,8 @@
 #include "array/spectrum.h"
 #include "fft/windows.h"
 #include "runtime/frame_cutter.h"
+#include "runtime/items_offered.h"
+#include "runtime/peer.h"
 #include "runtime/stream_clock.h"
 #include <gnuradio/gpudsp/device.h>
 #include <gnuradio/gpudsp/power_spectrum.h>
@@ -28,6 +30,9 @@ public:
           d_samp_rate(samp_rate)
     {
         set_center_freq(center_freq);
+        runtime::peer::of(*this)->before_restart = [this] {
+            d_last_run = runtime::items_offered(*this);
+        };
     }
 
     void set_center_freq(double center_freq) final
@@ -48,6 +53,7 @@ private:
     void begin_stream(bool resumed) override
     {
         d_clock.time.reset();
+        d_first_sample = resumed ? d_first_sample + d_last_run : 0;
         if (!resumed) {
             d_clock = { d_samp_rate, d_center_freq, {}, 0 };
             d_tags_are_stale.reset();
@@ -149,8 +155,7 @@ private:
             frame, "average", pmt::from_long(std::max(1L, static_cast<long>(spectra))));
         if (format().history > 0)
             set_field(frame, "row_samples", pmt::from_uint64(format().step));
-        set_field(
-            frame, "sample_start", pmt::from_uint64(items_before_unlock() + sample));
+        set_field(frame, "sample_start", pmt::from_uint64(d_first_sample + sample));
         set_field(frame,
                   "row_axis",
                   runtime::axis{ "time", "s", 0, spectra / bin_width }.to_pmt());
@@ -169,6 +174,7 @@ private:
     const std::unique_ptr<operation> d_spectrum;
     const int d_size;
     const double d_samp_rate;
+    std::uint64_t d_first_sample = 0, d_last_run = 0; //!< To count on after unlock().
     std::atomic<double> d_center_freq{ 0 };
     std::atomic<bool> d_is_retuned{ false };
     runtime::stream_clock d_clock;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "detect/detection_message.h"
+#include "arguments.h"
 #include <algorithm>
 #include <functional>
 
@@ -80,6 +81,10 @@ std::vector<detection> detections_in(const pmt::pmt_t& message)
     fill(hits, &detection::peak, pmt::u8vector_elements(field(message, "peak")));
     fill(hits, &detection::row_frac, floats("row_frac"));
     fill(hits, &detection::col_frac, floats("col_frac"));
+    for (const detection& hit : hits) {
+        require_range("row", hit.row, 0, max_cells);
+        require_range("col", hit.col, 0, max_cells);
+    }
     // A user's own detector need not measure a peak's surroundings.
     const bool is_measured = !pmt::is_null(field(message, "ridge"));
     fill(hits, &detection::floor, floats(is_measured ? "floor" : "noise"));

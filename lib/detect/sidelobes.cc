@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "detect/sidelobes.h"
+#include "arguments.h"
 #include "runtime/dicts.h"
 #include <algorithm>
 #include <complex>
@@ -20,7 +21,7 @@ constexpr float max_spread = 1e-3F;
 // A mover's ridges are slanted, and so may lie this many cells beside its peak.
 constexpr int max_drift = 3;
 // Transforms in floats leave spurs of up to this much of an echo, anywhere.
-constexpr float rounding = 1e-13F;
+constexpr float rounding = 1e-12F;
 
 axis_response response_from(const pmt::pmt_t& dict)
 {
@@ -29,10 +30,13 @@ axis_response response_from(const pmt::pmt_t& dict)
     if (!pmt::is_f32vector(levels) || !pmt::is_f32vector(gains) ||
         !pmt::is_integer(period) || !pmt::is_integer(end))
         return {};
+    const auto cells = [](const pmt::pmt_t& value) {
+        return static_cast<int>(std::clamp<long>(pmt::to_long(value), 0, max_cells + 1));
+    };
     return { pmt::f32vector_elements(levels),
-             static_cast<int>(pmt::to_long(period)),
+             cells(period),
              pmt::f32vector_elements(gains),
-             static_cast<int>(pmt::to_long(end)) };
+             cells(end) };
 }
 
 pmt::pmt_t dict_of(const axis_response& response)
@@ -148,6 +152,8 @@ bool sidelobe_test::is_caused(const echo& peak,
                               const std::vector<echo>& line,
                               const axis_response& response)
 {
+    if (!is_on_ridge && response.levels.empty())
+        return false;
     return std::any_of(line.begin(), line.end(), [&](const echo& cause) {
         if (!(cause.power > peak.power))
             return false;

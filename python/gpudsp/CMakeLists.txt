@@ -15,6 +15,7 @@ pybind11_add_module(gpudsp_python MODULE NO_EXTRAS
     bindings/monitor_python.cc
     bindings/python_bindings.cc
     bindings/radar_python.cc)
+target_include_directories(gpudsp_python PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(gpudsp_python PRIVATE gnuradio-gpudsp)
 
 pybind11_add_module(_inbox MODULE NO_EXTRAS commands/inbox_python.cc)

@@ -150,21 +150,28 @@ class Block(qa.Case):
             ((_, y),) = self.cut(x, script=script, rate="full", pad=0)
             np.testing.assert_array_equal(y, x[100:end])
 
-    def test_samples_keep_their_numbers_over_a_lock(self):
-        top, store, gate = gr.top_block(), blocks.message_debug(), qa.Gate()
-        block = gpudsp.burst_extractor(RATE, rate="full", pad=0)
-        top.connect(gate, blocks.float_to_complex(), block)
-        sender = qa.Sender(top, block, "bursts")
+    def test_bursts_are_cut_at_their_samples_after_a_lock(self):
+        x = 0.01 * self.white("c", 60_000)
+        x[40_000:50_000] += 1
+        top, store = gr.top_block(), blocks.message_debug()
+        paced, block = blocks.throttle(8, 3e6), gpudsp.burst_extractor(RATE, rate="full", pad=0)
+        detector = gpudsp.burst_detector(256, 16, 1e-12)
+        top.connect(qa.source_of(x, repeat=True), paced, gpudsp.power_spectrum(256, 4), detector)
+        top.connect(paced, block)
+        top.msg_connect(detector, "bursts", block, "bursts")
         top.msg_connect(block, "pdus", store, "store")
-        gate.allowed = 1000
-        self.alive = gate, block, sender  # Until the flowgraph has stopped.
+        self.alive = block  # Until the flowgraph has stopped.
         self.start(top)
-        for count in 1, 2:
-            sender.send(pmt.to_pmt(burst(1000 * count - 100, 100, 0)))
-            self.seconds_until(lambda count=count: store.num_messages() == count)
+        for _ in range(4):
             top.lock()
             top.unlock()
-        self.assertEqual([y.sum() for _, y in pdus_in(store)], [100, 100])
+            count = store.num_messages()
+            self.seconds_until(lambda count=count: store.num_messages() > count + 5)
+            self.assertEqual(np.sum(abs(pdus_in(store)[count + 4][1]) > 0.5), 10_000)
+
+    def test_a_filter_longer_than_a_chunk_loses_no_output(self):
+        ((_, y),) = self.cut(np.ones(2**21, np.complex64), burst(10**6, 10**5, 0), pad=0, rate=20)
+        self.assertEqual(len(y), 2)
 
     def test_bad_messages_are_passed_over(self):
         bad = 7, burst(-5, 9, 0), burst(0, 9, np.nan), burst(0, 9, 433e6)

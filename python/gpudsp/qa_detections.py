@@ -7,7 +7,7 @@ import numpy as np
 import pmt
 import qa_cfar_model as model
 import qa_support as qa
-from gnuradio import gpudsp
+from gnuradio import blocks, gpudsp, gr
 
 AXES = {
     "row_axis": {"name": "velocity", "unit": "m/s", "start": 8.0, "step": -0.5},
@@ -178,6 +178,20 @@ class Targets(qa.Case):
                 qa.messages(self.powers(99), gpudsp.cfar_1d(4, 0, factor=1), then=then), []
             )
             self.assertIn("not from cfar_2d", log())
+
+    def test_a_users_own_detections_are_taken_if_their_cells_exist(self):
+        top, extractor, store = gr.top_block(), gpudsp.target_extractor(), blocks.message_debug()
+        top.msg_connect(extractor, "targets", store, "store")
+        self.sender, ones = qa.Sender(top, extractor, "detections"), np.ones(2, np.float32)
+        fields = {"row": np.int32([0, 0]), "power": 100 * ones, "noise": ones}
+        fields |= {"peak": np.uint8(ones), "row_frac": 0 * ones, "col_frac": 0 * ones}
+        with qa.captured_log() as log:
+            self.start(top)
+            for col in -(2**31), 9:
+                self.sender.send(pmt.to_pmt(fields | {"col": np.int32([0, col])}))
+            self.seconds_until(store.num_messages)
+            self.assertIn("col is -2147483648", log())
+        self.assertEqual(pmt.to_python(store.get_message(0))["snr_db"].tolist(), [20, 20])
 
     def test_bad_arguments(self):
         self.assert_refused("min_snr_db is nan", gpudsp.target_extractor, np.nan)

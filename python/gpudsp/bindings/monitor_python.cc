@@ -3,19 +3,51 @@
 // The blocks around the CFAR detectors: spectra, bursts, trends, targets and logs.
 
 #include "bindings.h"
+#include "runtime/items_offered.h"
 #include <gnuradio/gpudsp/burst_detector.h>
 #include <gnuradio/gpudsp/detection_log.h>
 #include <gnuradio/gpudsp/power_spectrum.h>
 #include <gnuradio/gpudsp/target_extractor.h>
 #include <gnuradio/gpudsp/trend_check.h>
+#include <gnuradio/sync_block.h>
 
 namespace gr::gpudsp::bindings {
 namespace {
 
 using namespace py::literals;
 
+//! Tells a Python block on the same port how power_spectrum counts on after unlock().
+class item_counter final : public gr::sync_block
+{
+public:
+    explicit item_counter(int item_size)
+        : sync_block("gpudsp_item_counter",
+                     io_signature::make(1, 1, item_size),
+                     io_signature::make(0, 0, 0))
+    {
+    }
+
+    bool check_topology(int /*inputs*/, int /*outputs*/) override
+    {
+        last_run = runtime::items_offered(*this);
+        return true;
+    }
+
+    int work(int items, gr_vector_const_void_star&, gr_vector_void_star&) override
+    {
+        return items;
+    }
+
+    std::uint64_t last_run = 0;
+};
+
 void bind_spectrum(py::module_& module)
 {
+    py::class_<item_counter, sync_block, std::shared_ptr<item_counter>>(
+        module, "_item_counter", py::multiple_inheritance())
+        .def(py::init(&gnuradio::make_block_sptr<item_counter, int>), "item_size"_a)
+        .def_readonly("last_run", &item_counter::last_run);
+
     bind_block<power_spectrum>(
         module,
         "power_spectrum",

@@ -11,7 +11,7 @@ import pmt
 from gnuradio import gr
 
 from ..display.row_sink import WORK_DONE, fields_of
-from ..gpudsp_python import kernel
+from ..gpudsp_python import _item_counter, kernel
 from .extractor import Extract, Extractor, Rate, Settings, Signal
 from .history import History, Samples
 
@@ -47,6 +47,7 @@ class burst_extractor(gr.hier_block2):
         # Two blocks, as one would end with its stream, before the last messages come.
         self._sink = _Sink(settings, center_freq)
         self.connect(self, self._sink)
+        self.connect(self, self._sink.counter)
         for port in PORTS:
             self.message_port_register_hier_in(port)
             self.msg_connect(self, port, self._sink.ports, port)
@@ -82,6 +83,8 @@ class _Sink(History):
         self._log = gr.logger("gpudsp_burst_extractor")
         self._detail: object = None
         self._is_finishing = False
+        self.counter = _item_counter(gr.sizeof_gr_complex)
+        self._first_sample = 0  # Of this run.
         self.ports = _Ports(self._take, self._finish)
         self._begin_stream()
 
@@ -97,7 +100,11 @@ class _Sink(History):
     def start(self) -> bool:
         with self.lock:
             before, self._detail = self._detail, self.detail()
-            if before is not None and before is not self._detail:  # Only unlock() reuses one.
+            if before is self._detail:  # Only unlock() reuses one.
+                self._first_sample += self.counter.last_run
+                self.skip_to(self._first_sample)
+            elif before is not None:
+                self._first_sample = 0
                 self._begin_stream()
             self._extractor.has_all_samples = self._extractor.has_all_signals = False
             self.fault = ""

@@ -166,7 +166,7 @@ class Extract:
                 sampling_freq=settings.samp_rate,
                 device=settings.device,
             )
-        early = -((first - self.first - self._reach) // self.decimation)  # Centred before `first`.
+        early = (self.first + self._reach - first) // self.decimation  # Centred before `first`.
         return self._filter.push(samples)[max(early, 0) :]
 
     def close(self) -> None:

@@ -57,11 +57,14 @@ class Segments:
         rate = Fraction(self.samp_rate)
         before, self._origin = self._origin, time - sample / rate
         if before is not None and round((self._origin - before) * rate):
-            self._starts.append((sample, self._starts[-1][1]))
+            self.note_gap(sample)
 
     def note_center(self, sample: int, center_freq: float) -> None:
         if center_freq != self._starts[-1][1]:
             self._starts.append((sample, center_freq))
+
+    def note_gap(self, sample: int) -> None:
+        self._starts.append((sample, self._starts[-1][1]))
 
     def forget_old(self) -> None:
         if len(self._starts) > 2 * MAX_SEGMENTS:
@@ -91,6 +94,13 @@ class History(gr.sync_block):
     def set_center_freq(self, center_freq: float) -> None:
         self._center_freq = center_freq
         self.segments.note_center(self.ring.received, center_freq)
+
+    def skip_to(self, sample: int) -> None:
+        """Puts zeros for the samples that unlock() has dropped."""
+        if (missing := sample - self.ring.received) > 0:
+            self.segments.note_gap(self.ring.received)
+            self.ring.add(np.zeros(missing, np.complex64))
+        self.segments.note_gap(sample)
 
     def work(self, input_items: list[Samples], output_items: list[Samples]) -> int:
         samples = input_items[0]
