@@ -12,6 +12,7 @@ namespace gr::gpudsp {
 struct cfar_job {
     //! The engine's own, except that a stream's frames vary in `cols.size`.
     cfar_geometry geometry;
+    float factor;
     const float* in;
     std::int64_t frames;
 
@@ -24,7 +25,6 @@ struct cfar_job {
     float* threshold;
     float* hit_noise; //!< Written only at detections, and with `os` perhaps not at all.
 
-    float factor;
     const float* factors; //!< If not null, cfar_factors::by_kind, in place of `factor`.
     int col_kinds;        //!< The length of its rows.
     float min_factor;     //!< No cell has a lower one.
@@ -78,6 +78,9 @@ struct cfar_job {
             hit_noise[at] = noise;
     }
 };
+
+// With a larger argument, nvcc 13 spills registers in the kernels, which costs 13 %.
+static_assert(sizeof(cfar_job) <= 128);
 
 class cfar_engine
 {
