@@ -108,9 +108,10 @@ private:
     }
 
     /*!
-     * Whether most of an arm is above \p raised. Another target's main lobe covers less,
-     * and the peak's own does not count. Each gap between raised cells counts as one,
-     * since a phase code's sidelobes have nulls between them.
+     * Whether most of an arm is above \p raised. Another target's main lobe covers less.
+     * The peak's own, which falls steadily to below that level, does not count. Each gap
+     * between raised cells counts as one, since a phase code's sidelobes have nulls
+     * between them.
      */
     GPUDSP_SHARED bool is_ridge(int down, int right, float raised) const
     {
@@ -118,16 +119,18 @@ private:
             down != 0 ? d_job.geometry.rows.guard : d_job.geometry.cols.guard;
         const int end = guard + (down != 0 ? d_high : d_wide);
         int cells = 0, covered = 0;
-        bool is_own = true;
+        bool is_falling = true;
         float before = cell(0, 0);
         for (int step = 1; step <= end;
-             step = step < guard && !is_own ? guard : step + 1) {
+             step = step < guard && !is_falling ? guard : step + 1) {
             const float value = cell(step * down, step * right);
-            is_own = is_own && value < before;
+            is_falling = is_falling && value < before;
             if (step > guard) {
                 cells += std::isnan(value) ? 0 : 1;
-                if (value > raised && !is_own)
+                if (value > raised)
                     covered += covered > 0 && !(before > raised) ? 2 : 1;
+                else if (is_falling)
+                    covered = 0;
             }
             before = value;
         }

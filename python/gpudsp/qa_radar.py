@@ -111,10 +111,11 @@ class Simulated(qa.Case):
             found = radar.messages("targets", 5, [target], pfa=1e-10, seed=self.seed())
             self.assertEqual([len(each["col"]) for each in found], [1] * 5)
 
-    def test_rounding_makes_no_target_where_there_is_no_noise(self):
+    def test_a_target_is_one_even_without_noise(self):
         radar = Radar("fmcw")
-        found = radar.messages("targets", 2, [self.target(radar, 40)], noise=0)
-        self.assertEqual([len(each["col"]) for each in found], [1, 1])
+        for _ in range(30):
+            (found,) = radar.messages("targets", 1, [self.target(radar, 40)], noise=0)
+            self.assertEqual(len(found["col"]), 1, found)
 
     def test_noise_gives_the_asked_false_alarm_rate(self):
         # At 1e-6 the CPU takes a quarter of a minute for each of these.
