@@ -37,9 +37,8 @@ def _find_targets(options: Options) -> None:
 
     graph = Flowgraph()
     framer, maps = design.attach(graph, options.mti, options.range_offset)
-    beyond = -math.inf, math.inf, design.greatest_range() - options.range_offset, math.inf
-    options.exclude = [*options.exclude, beyond]
-    extractor = _attach_detector(graph, maps, options, source.samp_rate / design.stride)
+    farthest = design.greatest_range() - options.range_offset
+    extractor = _attach_detector(graph, maps, options, source.samp_rate / design.stride, farthest)
     tally = _Tally(framer, design.pulses)
     results.inbox.readers.append(tally.add)
     graph.callbacks.append(tally.update)
@@ -114,7 +113,9 @@ def _check_recording(player: Player, design: RadarDesign, options: Options) -> N
         raise Failure(f"{player.name} gives {player.length} samples; a frame takes {needed}{hint}")
 
 
-def _attach_detector(graph: Flowgraph, maps: Block, options: Options, row_rate: float) -> Block:
+def _attach_detector(
+    graph: Flowgraph, maps: Block, options: Options, row_rate: float, farthest: float
+) -> Block:
     cfar = gpudsp.cfar_2d(
         options.pulses,
         options.samples,
@@ -129,7 +130,7 @@ def _attach_detector(graph: Flowgraph, maps: Block, options: Options, row_rate: 
         device=options.device,
     )
     cfar.set_expected_rate(row_rate)
-    exclude = list(options.exclude)
+    exclude = [*options.exclude, (-math.inf, math.inf, farthest, math.inf)]
     if speed := options.min_speed:
         exclude.append((-speed, speed, -math.inf, math.inf))
     extractor = gpudsp.target_extractor(options.min_snr_db, exclude)

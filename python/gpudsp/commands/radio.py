@@ -6,12 +6,12 @@ from fractions import Fraction
 import numpy as np
 from gnuradio import blocks, gpudsp
 
+from ..radio.usrp import FULL_SCALE
 from .command import Failure, Options, require, say
 from .flowgraph import Block, Flowgraph
 from .gaps import Gaps, GapWatcher
 from .recording import Samples
 
-FULL_SCALE = 32767.0
 TRANSMIT_PEAK = 0.7  # Leaves room for the overshoot of the radio's filters.
 
 
