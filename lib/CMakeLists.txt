@@ -52,6 +52,7 @@ add_subdirectory(filter)
 add_subdirectory(array)
 add_subdirectory(log)
 add_subdirectory(detect)
+add_subdirectory(scan)
 add_subdirectory(radar)
 
 add_library(gnuradio-gpudsp SHARED)

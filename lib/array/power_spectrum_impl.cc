@@ -16,6 +16,14 @@ namespace {
 
 constexpr double rate_not_given = 1;
 
+//! In bins.
+double noise_bandwidth_of(const std::vector<float>& window)
+{
+    const double sum = std::accumulate(window.begin(), window.end(), 0.0);
+    return std::inner_product(window.begin(), window.end(), window.begin(), 0.0) *
+           static_cast<double>(window.size()) / (sum * sum);
+}
+
 class power_spectrum_impl final : public power_spectrum
 {
 public:
@@ -27,6 +35,7 @@ public:
         : power_spectrum("gpudsp_power_spectrum", design.format(), device),
           d_spectrum(make_spectrum(compute_device(), design)),
           d_size(size),
+          d_noise_bandwidth(noise_bandwidth_of(design.window)),
           d_samp_rate(samp_rate)
     {
         set_center_freq(center_freq);
@@ -156,16 +165,17 @@ private:
         if (format().history > 0)
             set_field(frame, "row_samples", pmt::from_uint64(format().step));
         set_field(frame, "sample_start", pmt::from_uint64(d_first_sample + sample));
-        set_field(frame,
-                  "row_axis",
-                  runtime::axis{ "time", "s", 0, spectra / bin_width }.to_pmt());
-        set_field(frame,
-                  "col_axis",
-                  runtime::axis{ "frequency",
-                                 "Hz",
-                                 d_clock.center_freq - negative_bins * bin_width,
-                                 bin_width }
-                      .to_pmt());
+        pmt::pmt_t rows = runtime::axis{ "time", "s", 0, spectra / bin_width }.to_pmt();
+        pmt::pmt_t bins = runtime::axis{ "frequency",
+                                         "Hz",
+                                         d_clock.center_freq - negative_bins * bin_width,
+                                         bin_width }
+                              .to_pmt();
+        const auto span = static_cast<double>(format().step + format().history);
+        set_field(rows, "resolution", pmt::from_double(span / d_clock.rate));
+        set_field(bins, "resolution", pmt::from_double(d_noise_bandwidth * bin_width));
+        set_field(frame, "row_axis", rows);
+        set_field(frame, "col_axis", bins);
         if (const auto time = d_clock.time_at(sample))
             set_field(frame, "rx_time", time->to_pmt());
         add_item_tag(0, row, runtime::frame_key(), frame, alias_pmt());
@@ -173,7 +183,7 @@ private:
 
     const std::unique_ptr<operation> d_spectrum;
     const int d_size;
-    const double d_samp_rate;
+    const double d_noise_bandwidth, d_samp_rate;
     std::uint64_t d_first_sample = 0, d_last_run = 0; //!< To count on after unlock().
     std::atomic<double> d_center_freq{ 0 };
     std::atomic<bool> d_is_retuned{ false };

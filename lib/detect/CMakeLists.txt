@@ -1,8 +1,4 @@
 gpudsp_sources(
-    burst_cells_cpu.cc
-    burst_cells_cuda.cu
-    burst_detector_impl.cc
-    burst_tracker.cc
     cfar_1d_impl.cc
     cfar_2d_impl.cc
     cfar_2d_kernel.cc

@@ -15,6 +15,8 @@ struct spectrum_scale {
     std::uint64_t row_samples = 1;
     std::optional<runtime::radio_time> time;
     double row_seconds = 1;
+    double row_span = 1;        //!< The length of a row's samples, in rows.
+    double noise_bandwidth = 1; //!< The window's, in bins.
     runtime::axis frequency{ "frequency", "bin", 0, 1 };
 
     static std::optional<int> average_in(const pmt::pmt_t& tag)
@@ -40,6 +42,23 @@ struct spectrum_scale {
             std::max(number(field(tag, "sample_start")).value_or(0), 0.0));
         row_seconds = axis::from(field(tag, "row_axis")).value_or(axis{}).step;
         frequency = axis::from(field(tag, "col_axis")).value_or(frequency);
+        const auto resolution = [&](const char* name, double step) {
+            const double steps =
+                number(field(field(tag, name), "resolution")).value_or(0) / step;
+            return steps > 1 + 1e-9 ? std::min(std::round(steps * 1e6) / 1e6, 1e6) : 1;
+        };
+        row_span = resolution("row_axis", row_seconds);
+        noise_bandwidth = resolution("col_axis", frequency.step);
+    }
+
+    //! The scale of the rows from so many later on.
+    spectrum_scale after(std::int64_t rows) const
+    {
+        spectrum_scale later = *this;
+        later.sample_start += rows * row_samples;
+        if (time)
+            later.time = *time + static_cast<double>(rows) * row_seconds;
+        return later;
     }
 
     //! Whether \p next, \p rows later, only repeats this one. A radio's tags often do.

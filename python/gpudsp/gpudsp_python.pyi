@@ -205,6 +205,29 @@ class burst_detector(_Block):
         device: str = "auto",
     ) -> None: ...
 
+class scanner(_Connectable):
+    def __init__(
+        self,
+        samp_rate: float,
+        center_freq: float = 0.0,
+        *,
+        fft_size: _Count = 0,
+        average: _Count = 1,
+        window: _Window = "hann",
+        train: _Count = 0,
+        pfa: float = 1e-6,
+        looks: _Count = 0,
+        min_rows: _Count = 2,
+        max_gap: _Count = 1,
+        relearn_rows: _Count = 0,
+        device: str = "auto",
+    ) -> None: ...
+    def fft_size(self) -> int: ...
+    def device(self) -> str: ...
+    def error(self) -> str: ...
+    def set_center_freq(self, center_freq: float) -> None: ...
+    def set_max_latency(self, seconds: float) -> None: ...
+
 class _Trend(_Block):
     def __init__(self, vlen: _Count, duration: _Count, *, device: str = "auto") -> None: ...
 

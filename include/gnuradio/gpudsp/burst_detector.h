@@ -8,20 +8,20 @@ namespace gr::gpudsp {
 
 struct burst_settings {
     int bins = 0;
-    int train = 0;            //!< Quiet cells averaged for a bin's noise.
-    double pfa = 1e-6;        //!< Of one cell.
-    int looks = 0;            //!< Spectra per row; 0 reads `average` from the frame tag.
-    int min_rows = 2;         //!< Shorter bursts are not reported.
-    int max_gap = 1;          //!< Rows without a detection that a burst may bridge.
-    int relearn_rows = 10000; //!< A rise that lasts this long is the new floor.
+    int train = 0;     //!< The rows of a bin's quietest stretch, which gives its floor.
+    double pfa = 1e-6; //!< Of one cell.
+    int looks = 0;     //!< Spectra per row; 0 reads `average` from the frame tag.
+    int min_rows = 2;  //!< Shorter bursts are not reported.
+    int max_gap = 1;   //!< The rows of a pause that is bridged, if more than 10 ms.
+    int relearn_rows = 10000; //!< How far the floor looks back.
 };
 
 /*!
- * \brief Finds bursts in power_spectrum's rows, and sends one `bursts` message for each.
+ * \brief Finds the transmissions in power_spectrum's rows.
  *
- * A bin's noise is the mean of its last `train` quiet cells. Quiet means no detection
- * within 2 bins and 8 rows, so a wide or long burst cannot hide itself. The first `train`
- * rows only train. A retune or a gap in the stream closes all bursts and retrains.
+ * Each is sent once on `bursts` when it ends, and a carrier also on `active` each second
+ * while it is on. The noise is sent on `floor`. A retune or a gap in the stream ends all
+ * signals. The scanner block makes rows that suit it.
  */
 class GPUDSP_API burst_detector : public device_block
 {

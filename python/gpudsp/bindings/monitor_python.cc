@@ -7,6 +7,7 @@
 #include <gnuradio/gpudsp/burst_detector.h>
 #include <gnuradio/gpudsp/detection_log.h>
 #include <gnuradio/gpudsp/power_spectrum.h>
+#include <gnuradio/gpudsp/scanner.h>
 #include <gnuradio/gpudsp/target_extractor.h>
 #include <gnuradio/gpudsp/trend_check.h>
 #include <gnuradio/sync_block.h>
@@ -82,11 +83,10 @@ void bind_spectrum(py::module_& module)
 
 void bind_bursts(py::module_& module)
 {
-    bind_block<burst_detector>(
-        module,
-        "burst_detector",
-        "Finds bursts in power_spectrum's rows, and sends one message on `bursts` for "
-        "each.")
+    bind_block<burst_detector>(module,
+                               "burst_detector",
+                               "Finds the transmissions in power_spectrum's rows, and "
+                               "sends one message on `bursts` for each.")
         .def(py::init([](const py::object& bins,
                          const py::object& train,
                          double pfa,
@@ -114,6 +114,59 @@ void bind_bursts(py::module_& module)
              "relearn_rows"_a = 10000,
              py::kw_only(),
              "device"_a = "auto");
+
+    py::class_<scanner, hier_block2, std::shared_ptr<scanner>>(
+        module,
+        "scanner",
+        py::multiple_inheritance(),
+        "Finds the transmissions in a complex stream, and sends one message on `bursts` "
+        "for each.\n\n"
+        "The keywords override power_spectrum's and burst_detector's arguments; 0 is "
+        "chosen from the rate.")
+        .def(py::init([](double samp_rate,
+                         double center_freq,
+                         const py::object& fft_size,
+                         const py::object& average,
+                         const py::object& window,
+                         const py::object& train,
+                         double pfa,
+                         const py::object& looks,
+                         const py::object& min_rows,
+                         const py::object& max_gap,
+                         const py::object& relearn_rows,
+                         const std::string& device) {
+                 return make<scanner>(
+                     samp_rate,
+                     center_freq,
+                     scanner_settings{ to_int("fft_size", fft_size),
+                                       to_int("average", average),
+                                       to_window("window", window),
+                                       to_int("train", train),
+                                       pfa,
+                                       to_int("looks", looks),
+                                       to_int("min_rows", min_rows),
+                                       to_int("max_gap", max_gap),
+                                       to_int("relearn_rows", relearn_rows) },
+                     device);
+             }),
+             "samp_rate"_a,
+             "center_freq"_a = 0.0,
+             py::kw_only(),
+             "fft_size"_a = 0,
+             "average"_a = 1,
+             "window"_a = "hann",
+             "train"_a = 0,
+             "pfa"_a = 1e-6,
+             "looks"_a = 0,
+             "min_rows"_a = 2,
+             "max_gap"_a = 1,
+             "relearn_rows"_a = 0,
+             "device"_a = "auto")
+        .def("fft_size", &scanner::fft_size)
+        .def("device", &scanner::device)
+        .def("error", &scanner::error)
+        .def("set_center_freq", &scanner::set_center_freq, "center_freq"_a)
+        .def("set_max_latency", &scanner::set_max_latency, "seconds"_a);
 }
 
 template <class Block>

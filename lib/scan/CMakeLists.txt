@@ -1,0 +1,12 @@
+gpudsp_sources(
+    burst_detector_impl.cc
+    burst_finder.cc
+    burst_tracker.cc
+    cell_jobs_cpu.cc
+    cell_jobs_cuda.cu
+    growth.cc
+    kinship.cc
+    noise_model.cc
+    scanner.cc
+    seeder.cc
+    spectrogram.cc)

@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "arguments.h"
+#include "detect/cfar_factor.h"
+#include "detect/negative_watch.h"
+#include "detect/spectrum_scale.h"
+#include "device/exit_gate.h"
+#include "scan/burst_finder.h"
+#include <future>
+
+namespace gr::gpudsp {
+namespace {
+
+using runtime::set_field;
+
+stream_format format_of(std::size_t bins)
+{
+    stream_format format;
+    format.inputs = { bins * sizeof(float) };
+    format.frames = framing::drop_short; // Of one row each, so none is ever short.
+    return format;
+}
+
+scan::resolution resolution_of(const spectrum_scale& scale,
+                               const burst_settings& settings)
+{
+    scan::resolution result;
+    result.bins = settings.bins;
+    result.looks = settings.looks > 0 ? settings.looks : scale.average.value_or(1);
+    result.span = scale.row_span;
+    result.noise_bandwidth = scale.noise_bandwidth;
+    result.has_zero = scale.average.has_value();
+    // Unless it is told the rate, power_spectrum takes it for 1.
+    if (result.has_zero && scale.row_seconds > 0 &&
+        scale.frequency.step * settings.bins > 1.5) {
+        result.row_seconds = scale.row_seconds;
+        result.bin_hertz = scale.frequency.step;
+    }
+    return result;
+}
+
+// Without the radio's time, it counts from the start of the stream.
+runtime::radio_time time_at(double row, const spectrum_scale& scale)
+{
+    const double first_row =
+        static_cast<double>(scale.sample_start) / static_cast<double>(scale.row_samples);
+    return scale.time.value_or(runtime::radio_time{} + first_row * scale.row_seconds) +
+           row * scale.row_seconds;
+}
+
+pmt::pmt_t message_for(const scan::burst& found, const spectrum_scale& scale)
+{
+    const auto row_samples = static_cast<double>(scale.row_samples);
+    const double start = std::round(found.start * row_samples);
+    const double count = std::max(std::round(found.end * row_samples) - start, 1.0);
+
+    pmt::pmt_t message = pmt::make_dict();
+    const auto set = [&](const char* key, double value) {
+        set_field(message, key, pmt::from_double(value));
+    };
+    set_field(message,
+              "sample_start",
+              pmt::from_uint64(scale.sample_start + std::llround(start)));
+    set_field(message, "sample_count", pmt::from_uint64(std::llround(count)));
+    set_field(message, "rx_time", time_at(start / row_samples, scale).to_pmt());
+    set("duration", count / row_samples * scale.row_seconds);
+    set("freq_lower", scale.frequency.at(found.lower));
+    set("freq_upper", scale.frequency.at(found.upper));
+    set("snr_db", 10 * std::log10(found.snr));
+    set("frequency", scale.frequency.at(found.centre));
+    set("bandwidth", (found.upper - found.lower) * scale.frequency.step);
+    set("power_db", 10 * std::log10(found.power));
+    set_field(message, "kind", pmt::intern(found.is_carrier ? "carrier" : "burst"));
+    return message;
+}
+
+pmt::pmt_t message_for(std::vector<float> floor, const spectrum_scale& scale)
+{
+    for (float& bin : floor)
+        bin /= static_cast<float>(scale.noise_bandwidth * scale.frequency.step);
+    pmt::pmt_t message = pmt::make_dict();
+    set_field(message, "col_axis", scale.frequency.to_pmt());
+    set_field(message, "density", pmt::init_f32vector(floor.size(), floor));
+    return message;
+}
+
+class burst_detector_impl final : public burst_detector
+{
+public:
+    burst_detector_impl(const burst_settings& settings, const std::string& device)
+        : burst_detector("gpudsp_burst_detector", format_of(settings.bins), device),
+          d_settings(settings),
+          d_negatives(compute_device())
+    {
+        for (const pmt::pmt_t& port : { d_bursts, d_active, d_floor })
+            message_port_register_out(port);
+    }
+
+private:
+    void begin_stream(bool /*resumed*/) override
+    {
+        d_search = {};
+        d_finder.reset();
+        d_scale = {};
+        d_rows = d_mixed_rows = d_crowded_blocks = 0;
+    }
+
+    void end_stream() override
+    {
+        if (const dev::exit_gate passing; !dev::exit_gate::is_closed())
+            end_tuning();
+        await_search();
+    }
+
+    // A frame tag begins a call of its own.
+    std::size_t begin_call(std::size_t items) override
+    {
+        for (const tag_t& tag : frame_tags()) {
+            if (tag.offset > nitems_read(0)) {
+                items = std::min<std::size_t>(items, tag.offset - nitems_read(0));
+                break;
+            }
+            if (const spectrum_scale next(tag.value, d_settings.bins);
+                !d_finder || !d_scale.continues_in(next, d_rows - d_mixed_rows))
+                retune(next);
+        }
+        if (!d_finder)
+            retune({});
+        if (d_mixed_rows == 0)
+            return std::min<std::size_t>(items, d_finder->room());
+        items = std::min<std::size_t>(items, d_mixed_rows);
+        d_mixed_rows -= static_cast<std::int64_t>(items);
+        discard_call();
+        return items;
+    }
+
+    void retune(const spectrum_scale& next)
+    {
+        end_tuning();
+        const scan::resolution resolution = resolution_of(next, d_settings);
+        // The first rows after a change still hold samples from before it.
+        d_mixed_rows = d_finder ? resolution.span_rows() : 0;
+        d_scale = next.after(d_mixed_rows);
+        if (!d_finder || !(d_finder->scale() == resolution)) {
+            await_search();
+            d_finder.emplace(compute_device(), resolution, d_settings);
+        }
+    }
+
+    void end_tuning()
+    {
+        if (std::exchange(d_rows, 0) > 0)
+            start_search(true);
+    }
+
+    void enqueue(const chunk& chunk) override
+    {
+        const auto rows = static_cast<int>(chunk.items);
+        d_finder->append(chunk.input<float>(), rows, d_negatives.flag(), chunk.stream);
+        d_rows += rows;
+    }
+
+    void end_call() override
+    {
+        d_negatives.report(*d_logger);
+        if (d_finder->room() == 0)
+            start_search(false);
+    }
+
+    // A search takes longer than a radio can wait, so it has a thread of its own.
+    void start_search(bool is_last)
+    {
+        await_search();
+        d_finder->turn(is_last);
+        auto passing = std::make_unique<dev::exit_gate>(dev::exit_gate::holder::task);
+        d_search =
+            std::async(std::launch::async,
+                       [this, scale = d_scale, passing = std::move(passing)]() mutable {
+                           const auto held = std::move(passing);
+                           compute_device().activate();
+                           publish(d_finder->search(), scale);
+                       });
+    }
+
+    void await_search()
+    {
+        if (d_search.valid())
+            d_search.get();
+    }
+
+    void publish(scan::findings found, const spectrum_scale& scale)
+    {
+        for (const scan::burst& each : found.ended)
+            message_port_pub(d_bursts, message_for(each, scale));
+        for (const scan::burst& each : found.active)
+            message_port_pub(d_active, message_for(each, scale));
+        if (!found.floor.empty() && !pmt::is_null(message_subscribers(d_floor)))
+            message_port_pub(d_floor, message_for(std::move(found.floor), scale));
+
+        const auto seconds = [&](std::int64_t row) {
+            return time_at(static_cast<double>(row), scale) - runtime::radio_time{};
+        };
+        for (const auto& [row, db] : found.gain_steps)
+            d_logger->warn(
+                "the gain changed by {:+.1f} dB at {:.3f} s", db, seconds(row));
+        // Less and less often, since a crowded band stays so.
+        d_crowded_blocks += found.left_out ? 1 : 0;
+        if (found.left_out && d_crowded_blocks == next_power_of_two(d_crowded_blocks))
+            d_logger->warn(
+                "over {} signals at once after {:.3f} s: those with an SNR of up to "
+                "{:.0f} dB are left out ({} times so far)",
+                scan::burst_finder::max_pieces,
+                seconds(found.first_row),
+                10 * std::log10(*found.left_out),
+                d_crowded_blocks);
+    }
+
+    const pmt::pmt_t d_bursts = pmt::intern("bursts"), d_active = pmt::intern("active"),
+                     d_floor = pmt::intern("floor");
+    const burst_settings d_settings;
+    negative_watch d_negatives;
+    spectrum_scale d_scale;        //!< Of the finder's first row.
+    std::int64_t d_rows = 0;       //!< Since that one.
+    std::int64_t d_mixed_rows = 0; //!< Still to be skipped before it.
+    std::int64_t d_crowded_blocks = 0;
+    std::optional<scan::burst_finder> d_finder;
+    std::future<void> d_search; //!< Last, so that it ends before the rest is destroyed.
+};
+
+} // namespace
+
+burst_detector::sptr burst_detector::make(const burst_settings& settings,
+                                          const std::string& device)
+{
+    constexpr int any = std::numeric_limits<int>::max() / 2;
+    require_range("bins", settings.bins, 1, 1 << 22);
+    require_range("train", settings.train, 1, max_cells / settings.bins);
+    require_pfa(settings.pfa);
+    require_range("looks", settings.looks, 0, max_looks);
+    require_range("min_rows", settings.min_rows, 1, any);
+    require_range("max_gap", settings.max_gap, 0, any);
+    require_range("relearn_rows", settings.relearn_rows, 1, any);
+    return gnuradio::make_block_sptr<burst_detector_impl>(settings, device);
+}
+
+} // namespace gr::gpudsp

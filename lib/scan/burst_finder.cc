@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "scan/burst_finder.h"
+#include "scan/kinship.h"
+
+namespace gr::gpudsp::scan {
+namespace {
+
+constexpr double max_pause_seconds = 0.01, carrier_seconds = 1;
+
+// A block's own rows lie between two margins, in which a pause or a rise can run its
+// course.
+constexpr double block_seconds = 0.2, margin_seconds = 2 * max_wide_seconds;
+constexpr int max_block_cells = 1 << 26, max_block_rows = 1 << 18;
+constexpr int max_blocks_back = 256;
+
+//! Shrinks the times of a block and its margins if they would take too much memory.
+int affordable_rows(const resolution& scale, double seconds)
+{
+    const int limit = std::min(max_block_cells / scale.bins, max_block_rows);
+    return static_cast<int>(
+        std::min<double>(scale.rows_in(seconds), limit * seconds / block_seconds));
+}
+
+//! Rows blur each pulse by their span, so a pause shows in that many fewer.
+int gap_rows(const resolution& scale, int max_gap)
+{
+    const double rows = max_pause_seconds / scale.row_seconds - (scale.span - 1) / 2;
+    return std::max(static_cast<int>(std::min(rows, 1e8)), std::min(max_gap, 1 << 28));
+}
+
+int margin_rows(const resolution& scale)
+{
+    return std::max(affordable_rows(scale, margin_seconds), 2 * scale.span_rows());
+}
+
+int block_rows(const resolution& scale, int margin, int train)
+{
+    const int rows =
+        std::max({ affordable_rows(scale, block_seconds), 2 * margin, train }) +
+        2 * margin;
+    if (std::int64_t{ rows } * scale.bins > 1 << 30)
+        throw std::invalid_argument("the rows overlap too much for so many bins");
+    return rows;
+}
+
+} // namespace
+
+burst_finder::burst_finder(dev::device& device,
+                           const resolution& scale,
+                           const burst_settings& settings)
+    : d_min_rows(settings.min_rows),
+      d_gap(gap_rows(scale, settings.max_gap)),
+      d_margin(margin_rows(scale)),
+      d_rows(device, scale, block_rows(scale, d_margin, settings.train)),
+      d_noise(device,
+              d_rows,
+              settings.train,
+              std::min({ divide_up(settings.relearn_rows, d_rows.capacity - 2 * d_margin),
+                         max_blocks_back,
+                         max_block_cells / scale.bins })),
+      d_seeder(device, d_rows, settings.pfa, settings.min_rows == 1),
+      d_tracker(d_gap)
+{
+}
+
+void burst_finder::turn(bool is_last)
+{
+    d_rows.turn(is_last ? 0 : 2 * d_margin);
+    d_is_last = is_last;
+}
+
+findings burst_finder::search()
+{
+    const bool is_last = d_is_last;
+    findings found;
+    found.first_row = d_first_row;
+    const int rows = d_rows.rows();
+    const range own{ d_first_row > 0 ? d_margin : 0, is_last ? rows : rows - d_margin };
+    if (rows >= 2 * scale().span_rows() && d_noise.update()) {
+        auto signals = join_pieces(d_rows, find_pieces(found), d_gap);
+        for (piece& signal : signals)
+            signal.overloads = overloads(signal);
+        drop_products(d_rows, signals);
+        d_tracker.add(signals, d_first_row, own);
+        for (const gain_step& step : d_noise.steps())
+            if (own.holds(step.row) &&
+                std::none_of(signals.begin(), signals.end(), [&](const piece& signal) {
+                    return signal.overloads &&
+                           signal.area.rows.widened(d_gap).holds(step.row);
+                }))
+                found.gain_steps.emplace_back(d_first_row + step.row, step.db);
+        found.floor = d_noise.floor();
+        for (float& bin : found.floor)
+            bin *= d_noise.gain()[own.end - 1];
+    }
+
+    const int dropped = is_last ? rows : rows - 2 * d_margin;
+    for (const track& signal : d_tracker.advance(dropped, is_last))
+        report(signal,
+               is_last && signal.was_on_at_start && signal.reach.end + d_gap >= rows &&
+                   2 * (signal.end - signal.start) >
+                       static_cast<double>(d_first_row + rows),
+               found.ended);
+    for (track& signal : d_tracker.open())
+        if (const double length = signal.end - signal.start;
+            (length - signal.announced) * scale().row_seconds > carrier_seconds) {
+            signal.announced = length;
+            report(signal, false, found.active);
+        }
+
+    d_first_row = is_last ? 0 : d_first_row + dropped;
+    if (is_last)
+        d_noise.forget();
+    return found;
+}
+
+std::vector<piece> burst_finder::find_pieces(findings& found)
+{
+    std::vector<piece> pieces;
+    d_seeder.search(d_noise.looks());
+    for (int count = 0; const auto next = d_seeder.next(); ++count) {
+        if (count == max_pieces) {
+            found.left_out = next->ratio;
+            return pieces;
+        }
+        const box start{ { next->row, next->row + next->rows },
+                         { next->bin, next->bin + next->bins } };
+        if (auto grown = grow(d_rows, start, next->ratio, d_gap))
+            pieces.push_back(std::move(*grown));
+    }
+    follow_tracks(pieces);
+    return pieces;
+}
+
+// A signal that is known to be on needs less proof, or one near the threshold would come
+// and go. If another hides it, it may still be on.
+void burst_finder::follow_tracks(std::vector<piece>& pieces)
+{
+    constexpr double min_excess = 0.5, max_hidden_seconds = 1;
+    const range rows = d_rows.whole().rows;
+    for (track& signal : d_tracker.open()) {
+        const auto is_its = [&](const piece& each) {
+            return each.core.distance(signal.core) < 0 &&
+                   each.core.size() < 4 * signal.core.size();
+        };
+        if (signal.reach.end + d_gap < 2 * d_margin ||
+            std::any_of(pieces.begin(), pieces.end(), is_its))
+            continue;
+        line_sum total{};
+        for (const line_sum& row : d_rows.sum_rows({ rows, signal.core }))
+            total.add(row);
+        const double ratio = total.power / total.noise;
+        const double looks = scale().looks_in(rows.size(), signal.core.size());
+        if (2.0 * total.cells < 1.0 * rows.size() * signal.core.size()) {
+            if (static_cast<double>(d_first_row + rows.end) - signal.end <
+                scale().rows_in(max_hidden_seconds))
+                signal.reach.end = rows.end;
+        } else if (ratio - 1 > std::max(min_excess, noise_excursion(looks))) {
+            if (auto grown = grow(d_rows, { rows, signal.core }, ratio, d_gap))
+                pieces.push_back(std::move(*grown));
+        }
+    }
+}
+
+// A signal that clips, or that splatters as badly, lifts the whole band while it is on.
+bool burst_finder::overloads(const piece& signal)
+{
+    constexpr double min_power =
+        10; // Of its strongest cell, over the whole band's noise.
+    constexpr double min_lift = 2.5;
+    const range on = signal.area.rows;
+    const double lift = d_noise.lift(on) / min_lift;
+    const auto& tracks = d_tracker.open();
+    return signal.peak > min_power * scale().bins &&
+           (lift > d_noise.lift({ on.begin - d_gap, on.begin }) ||
+            lift > d_noise.lift({ on.end, on.end + d_gap }) ||
+            std::any_of(tracks.begin(), tracks.end(), [&](const track& earlier) {
+                return earlier.overloads && earlier.core.distance(signal.core) < 0 &&
+                       earlier.reach.distance(on) < 0;
+            }));
+}
+
+void burst_finder::report(const track& signal,
+                          bool is_throughout,
+                          std::vector<burst>& out) const
+{
+    const resolution& unit = scale();
+    const curve& spectrum = signal.spectrum;
+    const double rows = signal.end - signal.start;
+    const burst found{ signal.start,
+                       signal.end,
+                       spectrum.centre(),
+                       spectrum.quantile(0.005),
+                       spectrum.quantile(0.995),
+                       spectrum.sum() / (rows * unit.noise_bandwidth),
+                       signal.peak,
+                       is_throughout || rows * unit.row_seconds > carrier_seconds };
+    const int zero = unit.bins / 2;
+    const bool is_dc_spike = unit.has_zero && found.is_carrier &&
+                             std::abs(found.centre - zero) * unit.bin_hertz < dc_hertz &&
+                             spectrum.core().size() <= 2 * unit.noise_bandwidth + 0.5;
+    const bool is_long_enough = std::round(rows + (unit.span - 1) / 2) >= d_min_rows;
+    if (is_long_enough && !is_dc_spike)
+        out.push_back(found);
+}
+
+} // namespace gr::gpudsp::scan

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "scan/burst_tracker.h"
+#include <tuple>
+
+namespace gr::gpudsp::scan {
+
+static constexpr int none = -1;
+
+// For each signal, its track. The most alike are paired first.
+std::vector<int> burst_tracker::match(const std::vector<piece>& signals, range own) const
+{
+    constexpr double max_change = 3; // Of a log: a newcomer that differs more is another.
+    std::vector<std::tuple<double, int, int>> pairs;
+    for (int s = 0; s < static_cast<int>(signals.size()); ++s)
+        for (int t = 0; t < static_cast<int>(d_open.size()); ++t) {
+            const piece& now = signals[s];
+            const track& then = d_open[t];
+            if (now.reach.distance(then.reach) > d_gap ||
+                now.core.distance(then.core) > 0)
+                continue;
+            const double change = std::abs(std::log(now.power / then.power)) +
+                                  std::log(1.0 * now.core.joined(then.core).size() /
+                                           std::min(now.core.size(), then.core.size()));
+            if (change < max_change || now.area.rows.begin < own.begin)
+                pairs.emplace_back(change, s, t);
+        }
+    std::sort(pairs.begin(), pairs.end());
+
+    std::vector<int> tracks(signals.size(), none);
+    std::vector<bool> is_taken(d_open.size());
+    for (const auto& [change, s, t] : pairs)
+        if (tracks[s] == none && !is_taken[t]) {
+            tracks[s] = t;
+            is_taken[t] = true;
+        }
+    // One that began in the last block's rows was part of a track there.
+    for (const auto& [change, s, t] : pairs)
+        if (tracks[s] == none && signals[s].area.rows.begin < own.begin)
+            tracks[s] = t;
+    return tracks;
+}
+
+void burst_tracker::add(const std::vector<piece>& signals,
+                        std::int64_t first_row,
+                        range own)
+{
+    const std::vector<int> tracks = match(signals, own);
+    std::vector<bool> is_seen(d_open.size() + signals.size());
+    const auto origin = static_cast<double>(first_row);
+    for (std::size_t index = 0; index < signals.size(); ++index) {
+        const piece& signal = signals[index];
+        const double share =
+            std::clamp(signal.envelope.sum(own) / signal.envelope.sum(), 0.0, 1.0);
+        std::size_t at = tracks[index];
+        if (tracks[index] == none) {
+            if (!(share > 0))
+                continue;
+            at = d_open.size();
+            track& fresh = d_open.emplace_back();
+            fresh.start = origin + signal.start;
+            fresh.was_on_at_start = first_row + signal.reach.begin <= d_gap;
+        }
+        track& whole = d_open[at];
+        whole.end = std::max(whole.end, origin + signal.end);
+        whole.peak = std::max(whole.peak, signal.peak);
+        if (share > 0)
+            whole.spectrum.add(signal.spectrum, share);
+        const bool is_first = !is_seen[at];
+        whole.core = is_first ? signal.core : whole.core.joined(signal.core);
+        whole.reach = is_first ? signal.reach : whole.reach.joined(signal.reach);
+        whole.power = is_first ? signal.power : whole.power;
+        whole.overloads = whole.overloads || signal.overloads;
+        is_seen[at] = true;
+    }
+}
+
+std::vector<track> burst_tracker::advance(int rows, bool is_last)
+{
+    const auto ended =
+        std::stable_partition(d_open.begin(), d_open.end(), [&](const track& each) {
+            return !is_last && each.reach.end + d_gap > rows;
+        });
+    std::vector<track> finished(std::make_move_iterator(ended),
+                                std::make_move_iterator(d_open.end()));
+    d_open.erase(ended, d_open.end());
+    for (track& each : d_open)
+        each.reach = { -d_gap, each.reach.end - rows };
+    return finished;
+}
+
+} // namespace gr::gpudsp::scan

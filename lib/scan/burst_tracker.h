@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "scan/growth.h"
+
+namespace gr::gpudsp::scan {
+
+//! A transmission, over as many blocks of rows as it lasts.
+struct track {
+    double start = 0, end = 0; //!< In rows, from the first sample after a retune.
+    curve spectrum;            //!< The power above the noise, summed over the rows.
+    float peak = 0;
+    bool was_on_at_start = false;
+    double announced = 0; //!< Its length when it was last reported as active.
+
+    // As last seen.
+    range core, reach;
+    double power = 0;
+    bool overloads = false;
+};
+
+/*!
+ * Follows transmissions from one block of rows to the next. Blocks overlap, so a signal
+ * near a boundary is seen in both, and each measures only its own rows.
+ */
+class burst_tracker
+{
+public:
+    explicit burst_tracker(int gap) : d_gap(gap) {}
+
+    //! \p signals were found in rows that begin at \p first_row, of which \p own count.
+    void add(const std::vector<piece>& signals, std::int64_t first_row, range own);
+
+    //! Removes the tracks that cannot go on once the next block drops so many \p rows.
+    std::vector<track> advance(int rows, bool is_last);
+
+    std::vector<track>& open() { return d_open; }
+
+private:
+    std::vector<int> match(const std::vector<piece>& signals, range own) const;
+
+    const int d_gap;
+    std::vector<track> d_open;
+};
+
+} // namespace gr::gpudsp::scan

@@ -1,0 +1,312 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+// The burst detector's work on cells, written once for both back ends. A job is called
+// for each `row` and `col` of its output, in any order.
+
+#include "device/backend.h"
+#include "integers.h"
+#include <cfloat>
+#include <cmath>
+#include <variant>
+
+namespace gr::gpudsp::scan {
+
+//! A spectrogram in device memory. A cell is negated once a signal explains it.
+struct cells {
+    float* power;
+    int bins;
+    const float *gain,
+        *floor; //!< A cell's noise is its row's gain times its bin's floor.
+
+    GPUDSP_SHARED float& at(int row, int bin) const { return power[row * bins + bin]; }
+    GPUDSP_SHARED float noise(int row, int bin) const { return gain[row] * floor[bin]; }
+};
+
+//! Copies rows, with zero in place of whatever is no power.
+struct copy_job {
+    int rows, cols;
+    const float* in;
+    float* out;
+    bool unmasks;
+    int* saw_negative; //!< Null, or a negative_watch's flag.
+
+    GPUDSP_SHARED void operator()(int row, int col) const
+    {
+        const float value = in[row * cols + col];
+        if (value < 0 && saw_negative)
+            *saw_negative = 1;
+        const float power = unmasks ? fabsf(value) : value;
+        out[row * cols + col] = power > 0 && power <= FLT_MAX ? power : 0;
+    }
+};
+
+//! The mean log power of a sample of each tile's cells, which narrow signals barely move.
+struct level_job {
+    int rows, cols;
+    cells in;
+    int tile_rows, tile_bins, row_step, bin_step;
+    float* out; //!< Infinite for a muted tile.
+
+    GPUDSP_SHARED void operator()(int row, int col) const
+    {
+        float sum = 0;
+        int count = 0;
+        for (int r = 0; r < tile_rows; r += row_step)
+            for (int b = 0; b < tile_bins; b += bin_step)
+                if (const float p = in.at(row * tile_rows + r, col * tile_bins + b);
+                    p > 0) {
+                    sum += logf(p);
+                    ++count;
+                }
+        out[row * cols + col] = count > 0 ? sum / static_cast<float>(count) : INFINITY;
+    }
+};
+
+//! Each bin's mean over a run of rows, or infinity if one of them is muted.
+struct mean_job {
+    int rows, cols;
+    cells in;
+    int length;
+    float* out;
+
+    GPUDSP_SHARED void operator()(int row, int col) const
+    {
+        float sum = 0;
+        for (int r = 0; r < length; ++r) {
+            const float power = in.at(row * length + r, col);
+            sum += power > 0 ? power : INFINITY;
+        }
+        out[row * cols + col] = sum / static_cast<float>(length);
+    }
+};
+
+//! Each column's least mean of `group` neighbouring rows, scaled by the first's weight.
+struct least_job {
+    int rows, cols; //!< One row.
+    const float* in;
+    int count, group;
+    const float* weights; //!< Or null.
+    float* out;
+
+    GPUDSP_SHARED void operator()(int /*row*/, int col) const
+    {
+        float least = INFINITY;
+        for (int r = 0; r + group <= count; ++r) {
+            const float mean =
+                (in[r * cols + col] + in[(r + group - 1) * cols + col]) / 2;
+            const float weighted = weights ? mean * weights[r] : mean;
+            least = weighted < least ? weighted : least;
+        }
+        out[col] = least;
+    }
+};
+
+//! A running median. It narrows towards the ends, so that it follows a filter's slope.
+struct median_job {
+    static constexpr int max_reach = 7, min_reach = 2;
+    int rows, cols; //!< One row.
+    const float* in;
+    float* out;
+
+    GPUDSP_SHARED void operator()(int /*row*/, int col) const
+    {
+        const int room = col < cols - 1 - col ? col : cols - 1 - col;
+        const int reach = room > max_reach   ? max_reach
+                          : room < min_reach ? min_reach
+                                             : room;
+        float sorted[2 * max_reach + 1];
+        int count = 0;
+        for (int c = col < reach ? 0 : col - reach; c <= col + reach && c < cols; ++c) {
+            int at = count++;
+            for (; at > 0 && sorted[at - 1] > in[c]; --at)
+                sorted[at] = sorted[at - 1];
+            sorted[at] = in[c];
+        }
+        out[col] = sorted[count / 2];
+    }
+};
+
+//! Each bin's mean ratio to the noise over a run of rows.
+struct ratio_job {
+    int rows, cols;
+    cells in;
+    int length;
+    float* out;
+
+    GPUDSP_SHARED void operator()(int row, int col) const
+    {
+        float sum = 0;
+        for (int r = row * length; r < (row + 1) * length; ++r)
+            sum += in.at(r, col);
+        out[row * cols + col] =
+            sum / (in.noise(row * length, col) * static_cast<float>(length));
+    }
+};
+
+//! The means of tiles of an array.
+struct pool_job {
+    int rows, cols;
+    const float* in;
+    int in_cols, tile_rows, tile_cols;
+    float* out;
+
+    GPUDSP_SHARED void operator()(int row, int col) const
+    {
+        float sum = 0;
+        for (int r = 0; r < tile_rows; ++r)
+            for (int c = 0; c < tile_cols; ++c)
+                sum += in[(row * tile_rows + r) * in_cols + col * tile_cols + c];
+        out[row * cols + col] = sum / static_cast<float>(tile_rows * tile_cols);
+    }
+};
+
+//! A box of cells whose mean is too high for noise.
+struct seed {
+    float ratio;
+    int row, bin;
+    int rows, bins;
+};
+
+//! Lists at most one seed for each patch: the best of the first kind of box that has any.
+struct seed_job {
+    static constexpr int max_kinds = 7;
+
+    //! Boxes of `box_rows` by `box_cols` neighbouring tiles, which are 1 or 2.
+    struct kind {
+        const float* tiles;
+        int rows, cols, tile_rows, tile_bins, box_rows, box_cols;
+        float threshold;
+    };
+
+    int rows, cols;
+    int patch_rows, patch_bins, kind_count;
+    kind kinds[max_kinds];
+    seed* out;
+    int* count;
+
+    GPUDSP_SHARED void operator()(int row, int col) const
+    {
+        for (int index = 0; index < kind_count; ++index)
+            if (const seed best = best_in(kinds[index], row, col); best.rows > 0) {
+#ifdef __CUDA_ARCH__
+                out[atomicAdd(count, 1)] = best;
+#else
+                out[(*count)++] = best;
+#endif
+                return;
+            }
+    }
+
+private:
+    GPUDSP_SHARED seed best_in(const kind& k, int row, int col) const
+    {
+        const int row_end = divide_up((row + 1) * patch_rows, k.tile_rows);
+        const int col_end = divide_up((col + 1) * patch_bins, k.tile_bins);
+        const int first_col = divide_up(col * patch_bins, k.tile_bins);
+        const int right = k.box_cols - 1, below = (k.box_rows - 1) * k.cols;
+        seed best{ k.threshold, 0, 0, 0, 0 };
+        for (int r = divide_up(row * patch_rows, k.tile_rows);
+             r < row_end && r + k.box_rows <= k.rows;
+             ++r)
+            for (int c = first_col; c < col_end && c + right < k.cols; ++c) {
+                const float* tile = k.tiles + r * k.cols + c;
+                const float mean =
+                    (tile[0] + tile[right] + tile[below] + tile[below + right]) / 4;
+                if (mean > best.ratio)
+                    best = { mean,
+                             r * k.tile_rows,
+                             c * k.tile_bins,
+                             k.box_rows * k.tile_rows,
+                             k.box_cols * k.tile_bins };
+            }
+        return best;
+    }
+};
+
+//! Whether any cell of each seed is masked.
+struct recheck_job {
+    int rows, cols; //!< One row.
+    cells in;
+    const seed* seeds;
+    bool* out;
+
+    GPUDSP_SHARED void operator()(int /*row*/, int col) const
+    {
+        const seed s = seeds[col];
+        bool is_masked = false;
+        for (int r = s.row; r < s.row + s.rows && !is_masked; ++r)
+            for (int b = s.bin; b < s.bin + s.bins; ++b)
+                is_masked = is_masked || in.at(r, b) < 0;
+        out[col] = is_masked;
+    }
+};
+
+//! Masks the cells that a signal explains: its `leak` in their bin, times their row's.
+struct mask_job {
+    //! The power of noise exceeds its mean by this factor in one cell of 3000.
+    static constexpr float headroom = 8;
+
+    int rows, cols;
+    cells in;
+    int first_row, first_bin;
+    const float *row_leak, *bin_leak;
+
+    GPUDSP_SHARED void operator()(int row, int col) const
+    {
+        const int r = first_row + row, b = first_bin + col;
+        const float power = in.at(r, b);
+        const float limit = headroom * (row_leak[row] * bin_leak[col] + in.noise(r, b));
+        in.at(r, b) = power < limit ? -fabsf(power) : power;
+    }
+};
+
+using cell_job = std::variant<copy_job,
+                              level_job,
+                              mean_job,
+                              least_job,
+                              median_job,
+                              ratio_job,
+                              pool_job,
+                              seed_job,
+                              recheck_job,
+                              mask_job>;
+
+void run_on_cpu(const cell_job& job);
+void run_on_cuda(const cell_job& job, dev::stream& stream);
+
+//! Totals over the cells of a line that are not masked.
+struct line_sum {
+    float power, noise, cells;
+    float peak; //!< The highest ratio of power to noise.
+
+    GPUDSP_SHARED void add(const line_sum& other)
+    {
+        power += other.power;
+        noise += other.noise;
+        cells += other.cells;
+        peak = other.peak > peak ? other.peak : peak;
+    }
+};
+
+//! The line_sum of each row of a box, or of each bin.
+struct sum_job {
+    cells in;
+    int first_row, first_bin, rows, bins;
+    bool by_row, ignores_mask;
+    line_sum* out;
+
+    GPUDSP_SHARED line_sum cell(int row, int bin) const
+    {
+        const float stored = in.at(first_row + row, first_bin + bin);
+        const float power = ignores_mask ? fabsf(stored) : stored;
+        const float noise = in.noise(first_row + row, first_bin + bin);
+        return power < 0 ? line_sum{} : line_sum{ power, noise, 1, power / noise };
+    }
+};
+
+void run_on_cpu(const sum_job& job);
+void run_on_cuda(const sum_job& job, dev::stream& stream);
+
+} // namespace gr::gpudsp::scan

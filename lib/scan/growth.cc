@@ -1,0 +1,354 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "scan/growth.h"
+
+namespace gr::gpudsp::scan {
+namespace {
+
+constexpr int max_turns = 6;
+
+// In frequency, as ratios of power.
+constexpr float band_depth = 3000; // 35 dB: what lies lower adds nothing to the width.
+constexpr float dip_depth = 16;    // 12 dB: deeper than the ripple within one signal.
+constexpr float valley_rise = 4;   // 6 dB: after a dip, this is a neighbour.
+constexpr float floor_error = 0.25F;
+constexpr int dips_per_width = 32; // A narrower dip is a notch or a null, not a valley.
+
+// In time.
+constexpr float on_depth = 30;  // 15 dB: below it, a keyed signal is off.
+constexpr float next_pulse = 4; // 6 dB: a weaker pulse after a pause may be another's.
+
+constexpr double hann_variance =
+    0.02; // Of a Hann window's power, over its length squared.
+
+//! The lines of a box that masks leave enough of, with their means for one cell.
+struct trace {
+    std::vector<int> positions;
+    std::vector<float> excess, noise;
+
+    trace(const std::vector<line_sum>& lines, int first, int length)
+    {
+        for (const line_sum& line : lines) {
+            if (4 * line.cells > static_cast<float>(length)) {
+                positions.push_back(first);
+                excess.push_back((line.power - line.noise) / line.cells);
+                noise.push_back(line.noise / line.cells);
+            }
+            ++first;
+        }
+    }
+
+    int size() const { return static_cast<int>(positions.size()); }
+    bool holds(int index) const { return index >= 0 && index < size(); }
+
+    range indices(range part) const
+    {
+        const auto index = [this](int position) {
+            return static_cast<int>(
+                std::lower_bound(positions.begin(), positions.end(), position) -
+                positions.begin());
+        };
+        return { index(part.begin), index(part.end) };
+    }
+
+    range between(int first, int last) const
+    {
+        return { positions[first], positions[last] + 1 };
+    }
+
+    int highest(range part) const
+    {
+        return static_cast<int>(
+            std::max_element(excess.begin() + part.begin, excess.begin() + part.end) -
+            excess.begin());
+    }
+
+    double ratio(range part) const
+    {
+        return std::accumulate(&excess[part.begin], &excess[part.end - 1] + 1, 0.0) /
+               std::accumulate(&noise[part.begin], &noise[part.end - 1] + 1, 0.0);
+    }
+
+    void smooth(int reach)
+    {
+        excess = smoothed(excess, reach);
+        noise = smoothed(noise, reach);
+    }
+};
+
+curve excess_of(const std::vector<line_sum>& lines, int first, range part)
+{
+    curve result{ part.begin, {} };
+    for (int position = part.begin; position < part.end; ++position)
+        result.values.push_back(lines[position - first].power -
+                                lines[position - first].noise);
+    return result;
+}
+
+//! The least reach, up to \p limit, for which \p is_enough of a mean over it.
+template <class Test>
+int least_reach(int limit, Test is_enough)
+{
+    int reach = 0;
+    while (reach < limit && !is_enough(2 * reach + 1))
+        reach += 1 + reach / 4;
+    return reach;
+}
+
+struct flank {
+    int band, skirt; //!< The last index of each.
+    bool is_cut_short;
+};
+
+/*
+ * Walks from a peak to the noise, to a valley, or to a shelf. A signal's own skirt falls
+ * by 6 dB an octave or more, so one that does not fall by 3 belongs to a wider signal.
+ */
+flank walk_flank(const trace& bins, int top, int direction, float noise_limit, int width)
+{
+    float peak = bins.excess[top];
+    int band = top, lowest = top, shelf = top;
+    const auto until = [&](int last) {
+        return flank{ (last - band) * direction < 0 ? last : band, last, false };
+    };
+    for (int at = top + direction; bins.holds(at); at += direction) {
+        const int before = at - direction;
+        const float value = bins.excess[at], noise = bins.noise[at];
+        const int hidden = std::abs(bins.positions[at] - bins.positions[before]) - 1;
+        if (!(value > noise_limit * noise) || hidden > width + std::abs(at - top))
+            return until(before);
+        if (bins.excess[lowest] < peak / dip_depth &&
+            value + noise > valley_rise * (bins.excess[lowest] + noise))
+            return until(lowest);
+        if (value > peak) {
+            peak = value;
+            top = lowest = shelf = at;
+        }
+        lowest = value < bins.excess[lowest] ? at : lowest;
+        shelf = value < bins.excess[shelf] / 2 ? at : shelf;
+        if (bins.excess[shelf] < peak / dip_depth &&
+            std::abs(at - top) > 2 * std::abs(shelf - top) + width)
+            return until(shelf);
+        band = band == before && value > peak / band_depth ? at : band;
+    }
+    return { band, direction < 0 ? 0 : bins.size() - 1, true };
+}
+
+class grower
+{
+public:
+    grower(spectrogram& rows, const box& start, double ratio, int gap)
+        : d_rows(rows), d_scale(rows.scale), d_gap(gap), d_snr(ratio - 1)
+    {
+        d_piece.area = start;
+        d_piece.core = d_skirt = start.bins;
+        d_piece.reach = start.rows;
+    }
+
+    std::optional<piece> grow()
+    {
+        find_band();
+        for (int turn = 0; turn < max_turns; ++turn) {
+            const range rows = d_piece.area.rows, core = d_piece.core;
+            find_ends();
+            if (turn > 0 && d_piece.area.rows == rows)
+                break;
+            find_band();
+            if (turn > 0 && is_about(d_piece.core, core))
+                break;
+        }
+        d_piece.power = d_piece.spectrum.sum() / d_piece.area.rows.size();
+        mask();
+        if (d_snr <= floor_error || !(d_piece.power > 0 && d_piece.power < FLT_MAX))
+            return {};
+        return std::move(d_piece);
+    }
+
+private:
+    static bool is_about(range a, range b)
+    {
+        return std::abs(a.begin - b.begin) + std::abs(a.end - b.end) <= 1 + a.size() / 8;
+    }
+
+    void find_band()
+    {
+        const range rows = d_piece.area.rows, all = d_rows.whole().bins;
+        const double needed = 16 * std::pow(1 + 3 / d_snr, 2);
+        const int reach =
+            std::max(least_reach(all.size() / 4,
+                                 [&](int bins) {
+                                     return d_scale.looks_in(rows.size(), bins) >= needed;
+                                 }),
+                     d_piece.core.size() / (2 * dips_per_width));
+        const auto noise_limit =
+            std::max(floor_error,
+                     static_cast<float>(
+                         2 / std::sqrt(d_scale.looks_in(rows.size(), 2 * reach + 1))));
+        const int width = 8 + 2 * reach + d_piece.core.size();
+
+        for (range seen =
+                 d_skirt.widened(4 * reach + 32 + d_skirt.size() / 4).within(all);
+             ;
+             seen = seen.widened(seen.size()).within(all)) {
+            const auto lines = d_rows.sum_bins({ rows, seen });
+            trace bins(lines, seen.begin, rows.size());
+            bins.smooth(reach);
+            if (const range core = bins.indices(d_piece.core); core.size() > 0) {
+                const int top = bins.highest(core);
+                const flank low = walk_flank(bins, top, -1, noise_limit, width);
+                const flank high = walk_flank(bins, top, 1, noise_limit, width);
+                if ((low.is_cut_short && seen.begin > all.begin) ||
+                    (high.is_cut_short && seen.end < all.end))
+                    continue;
+                d_piece.area.bins = bins.between(low.band, high.band);
+                d_skirt = bins.between(low.skirt, high.skirt);
+            }
+            d_piece.spectrum = excess_of(lines, seen.begin, d_piece.area.bins);
+            d_leak = excess_of(lines, seen.begin, d_skirt).values;
+            d_leak = dilation(smoothed(d_leak, reach), 1);
+            if (d_piece.spectrum.sum() > 0)
+                d_piece.core = d_piece.spectrum.core();
+            return;
+        }
+    }
+
+    void find_ends()
+    {
+        const range all = d_rows.whole().rows, core = d_piece.core;
+        const auto lines = d_rows.sum_rows({ all, core });
+        trace rows(lines, 0, core.size());
+        if (const range known = rows.indices(d_piece.area.rows); known.size() > 0)
+            walk_rows(rows, known);
+        d_piece.envelope = excess_of(lines, 0, d_piece.area.rows);
+        for (int row = d_piece.area.rows.begin; row < d_piece.area.rows.end; ++row)
+            d_piece.peak = std::max(d_piece.peak, lines[row].peak);
+    }
+
+    void walk_rows(trace& rows, range known)
+    {
+        const auto excursion = [&](int count) {
+            return noise_excursion(d_scale.looks_in(count, d_piece.core.size()));
+        };
+        const double snr = std::max<double>(rows.ratio(known), floor_error);
+        const int blur = d_piece.blur = least_reach(
+            rows.size() / 4, [&](int count) { return excursion(count) <= snr / 2; });
+        rows.smooth(blur);
+
+        // Weighted by itself, the mean is the level of the pulses, whatever the pauses.
+        double sum = 0, squares = 0;
+        for (int at = known.begin; at < known.end; ++at) {
+            const double value = std::max(rows.excess[at], 0.0F);
+            sum += value;
+            squares += value * value;
+        }
+        const double level = squares / sum;
+        const double limit = std::max<double>(excursion(2 * blur + 1), floor_error);
+        const int top = rows.highest(known), gap = std::max(d_gap, 2 * blur);
+        // The last index that is on, and the row by which the signal is surely off.
+        const auto walk = [&](int direction) {
+            int last = top, pause = 0, at = top + direction;
+            for (; rows.holds(at) && pause <= gap; at += direction) {
+                const bool follows =
+                    std::abs(rows.positions[at] - rows.positions[last]) == 1;
+                const double noise = limit * rows.noise[at];
+                if (rows.excess[at] >
+                    std::max(level / (follows ? on_depth : next_pulse), noise)) {
+                    last = at;
+                    pause = 0;
+                } else if (level > noise) { // Otherwise raised noise may be hiding it.
+                    ++pause;
+                }
+            }
+            const int outside = direction < 0 ? -1 : d_rows.rows();
+            const int off =
+                (rows.holds(at) ? rows.positions[at] : outside) - direction * pause;
+            return std::pair(last, off);
+        };
+        const auto [first, off_before] = walk(-1);
+        const auto [last, off_after] = walk(1);
+        d_piece.area.rows = rows.between(first, last);
+        d_piece.reach = { off_before + 1, off_after };
+        d_snr = std::max<double>(rows.ratio({ first, last + 1 }), floor_error);
+        time_ends(rows, first, last);
+    }
+
+    //! Each end is where the power crosses half of its level just inside.
+    void time_ends(const trace& rows, int first, int last)
+    {
+        const int inside = std::min(d_scale.span_rows() + 2 * d_piece.blur, last - first);
+        const auto crossing = [&](int from, int inward, range near) -> double {
+            const float half = rows.excess[rows.highest(near)] / 2;
+            int at = from;
+            while (half > 0 && rows.excess[at] < half)
+                at += inward;
+            if (!rows.holds(at - inward) || !(rows.excess[at - inward] < half))
+                return rows.positions[at] - inward * 0.5;
+            return rows.positions[at] - inward * (rows.excess[at] - half) /
+                                            (rows.excess[at] - rows.excess[at - inward]);
+        };
+        double start = crossing(first, 1, { first, first + inside + 1 });
+        double end = crossing(last, -1, { last - inside, last + 1 });
+        const bool is_first = start == -0.5, is_last = end == d_rows.rows() - 0.5;
+        if (d_scale.span == 1) {
+            start = std::round(start + 0.5) - 0.5;
+            end = std::max(std::round(end + 0.5) - 0.5, start + 1);
+        } else if (last - first < 2 * d_scale.span && d_piece.blur == 0 && last > first) {
+            std::tie(start, end) = ends_by_moments(rows, first, last);
+        }
+        d_piece.start = is_first ? 0 : std::max(start + d_scale.span / 2, 0.0);
+        d_piece.end = end + (is_last ? d_scale.span - 0.5 : d_scale.span / 2);
+    }
+
+    //! A pulse about as short as the window is blurred by it, and their variances add.
+    std::pair<double, double>
+    ends_by_moments(const trace& rows, int first, int last) const
+    {
+        double sum = 0, moment = 0, square = 0;
+        for (int at = first; at <= last; ++at) {
+            const double value = std::max(rows.excess[at], 0.0F), x = rows.positions[at];
+            sum += value;
+            moment += value * x;
+            square += value * x * x;
+        }
+        const double middle = moment / sum, span = d_scale.span;
+        const double variance =
+            square / sum - middle * middle - hann_variance * span * span;
+        const double length =
+            std::max(std::sqrt(12 * std::max(variance, 0.0)), span / 10);
+        return { middle - length / 2, middle + length / 2 };
+    }
+
+    void mask()
+    {
+        const range band = d_piece.area.bins, on = d_piece.area.rows;
+        const range rows =
+            on.widened(d_scale.span_rows() / 2).within(d_rows.whole().rows);
+        std::fill_n(d_leak.begin() + (band.begin - d_skirt.begin), band.size(), INFINITY);
+
+        // The skirts are at their strongest in and next to the strongest rows.
+        curve shares{ rows.begin, std::vector<float>(rows.size()) };
+        shares.add(d_piece.envelope,
+                   1 / std::max<double>(d_piece.envelope.sum(), FLT_MIN));
+        shares.values = dilation(shares.values, d_scale.span_rows());
+        for (float& share : shares.values)
+            share = std::clamp(share, 1 / static_cast<float>(on.size()), 1.0F);
+        d_rows.mask({ rows, d_skirt }, shares.values, d_leak);
+    }
+
+    spectrogram& d_rows;
+    const resolution& d_scale;
+    const int d_gap;
+    double d_snr; //!< Of a cell of the core, on average.
+    piece d_piece;
+    range d_skirt;             //!< The band and its falling flanks.
+    std::vector<float> d_leak; //!< The spectrum there.
+};
+
+} // namespace
+
+std::optional<piece> grow(spectrogram& rows, const box& start, double ratio, int gap)
+{
+    return grower(rows, start, ratio, gap).grow();
+}
+
+} // namespace gr::gpudsp::scan

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "scan/curves.h"
+#include "scan/spectrogram.h"
+#include <optional>
+
+namespace gr::gpudsp::scan {
+
+//! A box of signal in one block of rows. A transmission may consist of several.
+struct piece {
+    box area;
+    range core;  //!< The bins that hold most of its power.
+    range reach; //!< Its rows, and the masked ones next to them in which it may go on.
+    double start = 0, end = 0; //!< In rows, from the first sample of row 0.
+    int blur = 0;              //!< How many rows its ends may be off by.
+    curve spectrum; //!< The power above the noise in each bin, summed over the rows.
+    curve envelope; //!< The same in each row, summed over the core.
+    curve rises;    //!< 1 where that is above its mean nearby, else -1.
+    bool overloads = false; //!< Whether the whole band rises while it is on.
+    double power = 0;       //!< The spectrum's sum, per row.
+    float peak = 0;         //!< The strongest cell over its noise.
+};
+
+/*!
+ * Grows \p start, whose mean is \p ratio times the noise, in frequency and time by
+ * turns, across pauses of up to \p gap rows. Then masks it and its skirts. Nothing if
+ * it proves to be noise.
+ */
+std::optional<piece> grow(spectrogram& rows, const box& start, double ratio, int gap);
+
+//! The ratio to the noise, less 1, that a mean of noise exceeds once in 100,000 times.
+inline double noise_excursion(double looks) { return 4.3 / std::sqrt(looks) + 6 / looks; }
+
+} // namespace gr::gpudsp::scan

@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "scan/noise_model.h"
+#include "scan/curves.h"
+#include <boost/math/special_functions/gamma.hpp>
+#include <numeric>
+
+namespace gr::gpudsp::scan {
+namespace {
+
+// The gain is measured in each tick, on a sample of the cells in each of some bands.
+constexpr double tick_seconds = 0.002;
+constexpr int max_bands = 32, cells_per_level = 128;
+
+// A passband's ripple stays within this factor; a narrower peak above it is a signal.
+constexpr float max_ripple = 2;
+constexpr int peaks_per_band = 3;
+
+constexpr float steady_gain = 1.15F; // The scatter of the gain's estimate.
+constexpr double min_step_db = 2;
+
+//! Signals only add power, so this is the noise's own if they cover under three quarters.
+float lower_quartile(std::vector<float> values)
+{
+    const auto quartile = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 4);
+    std::nth_element(values.begin(), quartile, values.end());
+    return *quartile;
+}
+
+//! The lower quartile of `value(bin)`, on a few thousand bins at most.
+template <class Function>
+float lower_quartile(int bins, Function value)
+{
+    std::vector<float> values;
+    for (int bin = 0; bin < bins; bin += bins / 2048 + 1)
+        values.push_back(value(bin));
+    return lower_quartile(std::move(values));
+}
+
+//! The same of the least of \p count noise powers, each of mean 1 and so many \p looks.
+double quartile_of_least(double count, double looks)
+{
+    return boost::math::gamma_p_inv(looks, -std::expm1(std::log(0.75) / count)) / looks;
+}
+
+int rows_per_tick(const resolution& scale)
+{
+    return std::max(scale.rows_in(tick_seconds), 1);
+}
+
+int bands_in(const resolution& scale) { return std::clamp(scale.bins / 4, 1, max_bands); }
+
+} // namespace
+
+noise_model::noise_model(dev::device& device, spectrogram& rows, int train, int blocks)
+    : d_rows(rows),
+      d_train(train),
+      d_history(dev::array<float>::zeros(
+          device, static_cast<std::size_t>(blocks) * rows.scale.bins)),
+      d_block_levels(blocks),
+      d_weights(device, blocks),
+      d_quietest(device, rows.scale.bins),
+      d_median(device, rows.scale.bins),
+      d_levels(device, (rows.capacity / rows_per_tick(rows.scale) + 1) * max_bands)
+{
+}
+
+bool noise_model::update()
+{
+    if (!update_floor())
+        return false;
+    update_gain();
+    d_rows.set_noise(d_gain, d_floor);
+    return true;
+}
+
+bool noise_model::update_floor()
+{
+    const int bins = d_rows.scale.bins, blocks = static_cast<int>(d_block_levels.size());
+    dev::stream& stream = d_rows.stream();
+
+    // Stretches overlap by half: each is two neighbouring runs.
+    const int half = std::min(d_train, d_rows.rows()) / 2;
+    const int length = std::min(std::max(half, d_rows.scratch_rows()), d_rows.rows());
+    const int runs = d_rows.rows() / length, group = half > 0 && runs > 1 ? 2 : 1;
+    d_rows.run(mean_job{ runs, bins, d_rows.view(), length, d_rows.scratch() });
+    d_rows.run(least_job{
+        1, bins, d_rows.scratch(), runs, group, nullptr, d_quietest.device() });
+    stream.copy(d_history.data() + d_next_block * bins,
+                d_quietest.device(),
+                bins * sizeof(float));
+    const float* host = d_quietest.download(stream, bins);
+    const std::vector<float> own(host, host + bins);
+
+    // Earlier blocks give only the shape, and a large change of gain alters that too.
+    const float level = lower_quartile(bins, [&](int bin) { return own[bin]; });
+    d_block_levels[d_next_block] = level;
+    if (!std::isnormal(level))
+        return false;
+    d_next_block = (d_next_block + 1) % blocks;
+    for (int block = 0; block < blocks; ++block) {
+        const float ratio = level / d_block_levels[block];
+        d_weights.host()[block] = ratio > 0.5 && ratio < 2 ? ratio : INFINITY;
+    }
+    d_weights.upload(stream, blocks);
+    d_rows.run(least_job{
+        1, bins, d_history.data(), blocks, 1, d_weights.device(), d_quietest.device() });
+    d_rows.run(median_job{ 1, bins, d_quietest.device(), d_median.device() });
+    host = d_median.download(stream, bins);
+    d_floor.assign(host, host + bins);
+    cut_peaks();
+
+    // The least of many means lies below the mean, by a known factor.
+    const double stretches = (runs - group) * (group == 2 ? 0.75 : 1) + 1;
+    const auto scale = static_cast<float>(
+        lower_quartile(bins, [&](int bin) { return own[bin] / d_floor[bin]; }) /
+        quartile_of_least(stretches, d_rows.scale.looks_in(group * length, 1)));
+    d_looks = d_rows.scale.looks_in(group * length, 2 * median_job::max_reach + 1) *
+              (1 + std::log(stretches));
+    if (d_rows.scale.has_zero)
+        admit_dc_spike(d_quietest.download(stream, bins));
+    for (float& bin : d_floor)
+        bin = std::clamp(bin * scale, FLT_MIN, FLT_MAX);
+    return std::isnormal(scale);
+}
+
+void noise_model::cut_peaks()
+{
+    const auto valleys = opening(d_floor, d_rows.scale.bins / peaks_per_band);
+    for (std::size_t bin = 0; bin < d_floor.size(); ++bin)
+        d_floor[bin] = std::clamp(
+            max_ripple * valleys[bin], FLT_MIN, std::max(d_floor[bin], FLT_MIN));
+    for (float& bin : d_floor)
+        bin = std::min(bin, FLT_MAX);
+}
+
+// A line near zero becomes part of the floor. A modulated signal there has no such
+// flanks.
+void noise_model::admit_dc_spike(const float* quietest)
+{
+    constexpr float min_height = 1.5, flank = 0.1F, drift = 1.5;
+    const resolution& scale = d_rows.scale;
+    const range all = d_rows.whole().bins;
+    const int lobe = static_cast<int>(std::lround(2 * scale.noise_bandwidth));
+    const int reach =
+        static_cast<int>(std::min<double>(dc_hertz / scale.bin_hertz, all.end));
+    const range near = range{ all.end / 2, all.end / 2 + 1 }.widened(reach).within(all);
+    const auto peak = static_cast<int>(
+        std::max_element(quietest + near.begin, quietest + near.end) - quietest);
+    const range line = range{ peak, peak + 1 }.widened(lobe).within(all);
+    const float noise = d_floor[peak];
+    const float beside = std::max(quietest[line.begin], quietest[line.end - 1]);
+    if (quietest[peak] > min_height * noise &&
+        beside - noise < flank * (quietest[peak] - noise))
+        for (int bin = line.begin; bin < line.end; ++bin)
+            d_floor[bin] =
+                std::max(d_floor[bin], drift * quietest[bin] - (drift - 1) * noise);
+}
+
+// For each tick, the factor by which most bands have stood above their lowest for a time.
+std::vector<float> noise_model::band_rise(int ticks, int min_ticks) const
+{
+    const int bands = bands_in(d_rows.scale);
+    const float* levels = d_levels.host();
+    std::vector<std::vector<float>> rises(ticks);
+    for (int band = 0; band < bands; ++band) {
+        std::vector<float> level(ticks);
+        for (int tick = 0; tick < ticks; ++tick)
+            level[tick] = levels[tick * bands + band];
+        level = opening(level, min_ticks);
+        const float lowest = *std::min_element(level.begin(), level.end());
+        for (int tick = 0; tick < ticks; ++tick)
+            rises[tick].push_back(std::isinf(level[tick]) ? INFINITY
+                                                          : level[tick] - lowest);
+    }
+    std::vector<float> factors;
+    for (const auto& tick : rises)
+        factors.push_back(std::exp(lower_quartile(tick)));
+    return factors;
+}
+
+double noise_model::lift(range rows) const
+{
+    const int tick_rows = rows_per_tick(d_rows.scale);
+    const range ticks =
+        range{ divide_up(std::max(rows.begin, 0), tick_rows), rows.end / tick_rows }
+            .within({ 0, static_cast<int>(d_lift.size()) });
+    return std::accumulate(
+               d_lift.begin() + ticks.begin, d_lift.begin() + ticks.end, 0.0) /
+           ticks.size();
+}
+
+void noise_model::update_gain()
+{
+    constexpr int blur = 2; // The ticks to which a step's time is known.
+    const int rows = d_rows.rows();
+    const int tick_rows = std::min(rows_per_tick(d_rows.scale), rows);
+    const int ticks = rows / tick_rows;
+    const int bands = bands_in(d_rows.scale), width = d_rows.scale.bins / bands;
+    const int bin_step = divide_up(width, cells_per_level / 2);
+    const int row_step =
+        divide_up(tick_rows * divide_up(width, bin_step), cells_per_level);
+    d_rows.run(level_job{ ticks,
+                          bands,
+                          d_rows.view(),
+                          tick_rows,
+                          width,
+                          row_step,
+                          bin_step,
+                          d_levels.device() });
+    d_levels.download(d_rows.stream(), ticks * bands);
+    d_lift = band_rise(ticks, 1);
+    auto rise = band_rise(ticks, d_rows.scale.rows_in(max_wide_seconds) / tick_rows + 1);
+
+    // The floor was measured in the quietest stretch, so that is where the gain is 1.
+    const int stretch = std::clamp(d_train / tick_rows, 1, ticks);
+    float quietest = INFINITY;
+    for (auto first = rise.begin(); first + stretch <= rise.end(); ++first)
+        quietest = std::min(quietest, std::accumulate(first, first + stretch, 0.0F));
+    for (float& factor : rise) {
+        factor *= static_cast<float>(stretch) / quietest;
+        factor = factor > steady_gain && std::isfinite(factor) ? factor : 1;
+    }
+
+    const std::vector<float> highest = dilation(rise, blur);
+    d_gain.resize(rows);
+    for (int row = 0; row < rows; ++row)
+        d_gain[row] = highest[std::min(row / tick_rows, ticks - 1)];
+
+    d_steps.clear();
+    const auto change = [&](int from, int to) {
+        return 10 * std::log10(rise[std::min(to, ticks - 1)] / rise[std::max(from, 0)]);
+    };
+    for (int tick = 1; tick < ticks; ++tick)
+        if (std::abs(change(tick - 1, tick)) > min_step_db / 2 &&
+            std::abs(change(tick - blur - 1, tick + blur)) > min_step_db) {
+            d_steps.push_back({ tick * tick_rows, change(tick - blur - 1, tick + blur) });
+            tick += 2 * blur;
+        }
+}
+
+} // namespace gr::gpudsp::scan

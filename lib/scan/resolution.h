@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::gpudsp::scan {
+
+//! Rows or bins, from `begin` to before `end`.
+struct range {
+    int begin = 0, end = 0;
+
+    int size() const { return end - begin; }
+    bool holds(double position) const
+    {
+        return begin - 0.5 <= position && position < end;
+    }
+    range widened(int by) const { return { begin - by, end + by }; }
+    range within(range outer) const
+    {
+        const int first = std::clamp(begin, outer.begin, outer.end);
+        return { first, std::clamp(end, first, outer.end) };
+    }
+    range joined(range other) const
+    {
+        return { std::min(begin, other.begin), std::max(end, other.end) };
+    }
+    //! The positions between the two. Negative if they overlap.
+    int distance(range other) const
+    {
+        return std::max(begin, other.begin) - std::min(end, other.end);
+    }
+    bool operator==(range other) const
+    {
+        return begin == other.begin && end == other.end;
+    }
+};
+
+struct box {
+    range rows, bins;
+};
+
+//! What a spectrogram's cells stand for. The defaults serve for rows of unknown rate.
+struct resolution {
+    int bins = 1;
+    double row_seconds = 1e-3, bin_hertz = 1e3;
+    double span = 1;              //!< The length of a row's samples, in rows.
+    double noise_bandwidth = 1.5; //!< The window's, in bins.
+    int looks = 1;                //!< Of one cell.
+    bool has_zero = false;        //!< Whether the middle bin is the radio's DC.
+
+    int rows_in(double seconds) const
+    {
+        return static_cast<int>(std::min(std::round(seconds / row_seconds), 1e9));
+    }
+
+    //! How far apart two rows must be to share no sample.
+    int span_rows() const { return static_cast<int>(std::ceil(span)); }
+
+    //! The independent values in the mean of so many cells, erring low.
+    double looks_in(int row_count, int bin_count) const
+    {
+        return looks * std::min<double>(row_count, 1 + 1.5 * (row_count - 1) / span) *
+               (1 + (bin_count - 1) / (1.4 * noise_bandwidth));
+    }
+
+    bool operator==(const resolution& other) const
+    {
+        return row_seconds == other.row_seconds && bin_hertz == other.bin_hertz &&
+               span == other.span && noise_bandwidth == other.noise_bandwidth &&
+               looks == other.looks && has_zero == other.has_zero;
+    }
+};
+
+inline double from_db(double db) { return std::pow(10, db / 10); }
+
+} // namespace gr::gpudsp::scan

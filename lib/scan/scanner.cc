@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "arguments.h"
+#include <gnuradio/gpudsp/burst_detector.h>
+#include <gnuradio/gpudsp/power_spectrum.h>
+#include <gnuradio/gpudsp/scanner.h>
+
+namespace gr::gpudsp {
+namespace {
+
+constexpr double bin_hertz = 1e3; // Parts the narrowest channels in use, and sees 1 ms.
+constexpr int min_fft_size = 32, max_fft_size = 1 << 20;
+
+// With this, a Hann window weighs every sample alike, and shows a pulse shorter than
+// itself.
+constexpr double overlap = 0.75;
+
+constexpr double stretch_seconds = 0.016; // Fits between the slots of common TDMA radios.
+constexpr double look_back_seconds = 10;
+
+//! The nearest of 2^n and 3 * 2^n, which transform fastest.
+int fft_size_for(double samp_rate)
+{
+    int size = min_fft_size;
+    while (size < max_fft_size && 1.2 * size * bin_hertz < samp_rate)
+        size += size % 3 == 0 ? size / 3 : size / 2;
+    return size;
+}
+
+class scanner_impl final : public scanner
+{
+public:
+    scanner_impl(double samp_rate,
+                 double center_freq,
+                 const scanner_settings& settings,
+                 const std::string& device)
+        : hier_block2("gpudsp_scanner",
+                      io_signature::make(1, 1, sizeof(gr_complex)),
+                      io_signature::make(0, 0, 0)),
+          d_fft_size(settings.fft_size != 0 ? settings.fft_size
+                                            : fft_size_for(samp_rate)),
+          d_spectrum(power_spectrum::make(d_fft_size,
+                                          settings.average,
+                                          settings.window,
+                                          samp_rate,
+                                          center_freq,
+                                          device,
+                                          settings.average == 1 ? overlap : 0))
+    {
+        const double row_rate = samp_rate / d_spectrum->decimation();
+        const auto rows = [&](int given, double seconds, double least, double limit) {
+            return given != 0 ? given
+                              : static_cast<int>(std::clamp(
+                                    std::round(seconds * row_rate), least, limit));
+        };
+        d_detector = burst_detector::make(
+            { d_fft_size,
+              rows(settings.train,
+                   stretch_seconds,
+                   2,
+                   std::max((1 << 24) / d_fft_size, 2)),
+              settings.pfa,
+              settings.looks,
+              settings.min_rows,
+              settings.max_gap,
+              rows(settings.relearn_rows, look_back_seconds, 1, 1 << 29) },
+            device);
+        d_spectrum->set_expected_rate(samp_rate);
+        d_detector->set_expected_rate(row_rate);
+
+        connect(self(), 0, d_spectrum, 0);
+        connect(d_spectrum, 0, d_detector, 0);
+        for (const char* port : { "bursts", "active", "floor", "error" }) {
+            message_port_register_hier_out(pmt::intern(port));
+            msg_connect(d_detector, port, self(), port);
+        }
+        msg_connect(d_spectrum, "error", self(), "error");
+    }
+
+    int fft_size() const override { return d_fft_size; }
+    std::string device() const override { return d_detector->device(); }
+
+    std::string error() const override
+    {
+        const std::string first = d_spectrum->error();
+        return first.empty() ? d_detector->error() : first;
+    }
+
+    void set_center_freq(double center_freq) override
+    {
+        d_spectrum->set_center_freq(center_freq);
+    }
+
+    void set_max_latency(double seconds) override
+    {
+        d_spectrum->set_max_latency(seconds);
+        d_detector->set_max_latency(seconds);
+    }
+
+private:
+    const int d_fft_size;
+    const power_spectrum::sptr d_spectrum;
+    burst_detector::sptr d_detector;
+};
+
+} // namespace
+
+scanner::sptr scanner::make(double samp_rate,
+                            double center_freq,
+                            const scanner_settings& settings,
+                            const std::string& device)
+{
+    require_positive("samp_rate", samp_rate);
+    return gnuradio::make_block_sptr<scanner_impl>(
+        samp_rate, center_freq, settings, device);
+}
+
+} // namespace gr::gpudsp
