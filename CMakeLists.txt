@@ -36,6 +36,7 @@ endif()
 
 # The build tree is laid out as an installation is, so that env.sh can point at it.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(GPUDSP_GRC_DIR ${PROJECT_BINARY_DIR}/share/gnuradio/grc/blocks)
 configure_file(cmake/env.sh.in env.sh @ONLY)
 
 if(ENABLE_TESTING)
@@ -44,6 +45,7 @@ if(ENABLE_TESTING)
 endif()
 
 add_subdirectory(lib)
+add_subdirectory(grc)
 add_subdirectory(examples)
 gpudsp_set_run_path(CMAKE_INSTALL_BINDIR)
 add_subdirectory(apps)

@@ -35,7 +35,6 @@ function(gpudsp_finish_install)
     install(FILES cmake/gnuradio-gpudspConfig.cmake
                   ${PROJECT_BINARY_DIR}/gnuradio-gpudspConfigVersion.cmake DESTINATION ${config_dir})
     install(DIRECTORY include/gnuradio TYPE INCLUDE)
-    install(DIRECTORY grc/ DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/grc/blocks)
     install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
     install(DIRECTORY docs TYPE DOC)
     install(FILES MANIFEST.yml DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/manifests/gpudsp

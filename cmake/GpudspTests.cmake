@@ -12,7 +12,7 @@ function(gpudsp_add_test name)
             GR_CONF_LOG_LOG_LEVEL=info
             PYTHONDONTWRITEBYTECODE=1
             PYTHONPATH=${PROJECT_BINARY_DIR}/site
-            GRC_BLOCKS_PATH=${PROJECT_SOURCE_DIR}/grc
+            GRC_BLOCKS_PATH=${GPUDSP_GRC_DIR}
             GPUDSP_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
         if(device STREQUAL small)
             list(APPEND environment GR_CONF_GPUDSP_DEVICE=cuda GPUDSP_TEST_SHARED_MEMORY=49152)

@@ -21,7 +21,7 @@ def check_companion(entries: Path) -> None:
 
     companion = Platform(name="GRC", prefs=gr.prefs(), version=gr.version())
     companion.build_library()
-    for entry in entries.iterdir():
+    for entry in entries.glob("*.block.yml*"):
         expect(entry.name.split(".")[0] in companion.blocks, f"GRC lists {entry.name}")
 
 

@@ -15,6 +15,7 @@ import pmt
 from gnuradio import blocks, gpudsp, gr, gr_unittest
 
 ROOT = Path(__file__).resolve().parents[2]
+GRC_ENTRIES = Path(os.environ.get("GRC_BLOCKS_PATH", "").split(os.pathsep)[0])
 RECORDINGS = Path(os.environ.get("GPUDSP_TEST_DATA", ROOT.parent / "shared" / "data"))
 DTYPES = {"c": np.complex64, "f": np.float32, "s": np.int16, "i": np.int32}
 LETTERS = {np.dtype(dtype): letter for letter, dtype in DTYPES.items()}
