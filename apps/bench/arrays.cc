@@ -10,15 +10,24 @@
 #include "integers.h"
 #include <gnuradio/fft/window.h>
 #include <gnuradio/gpudsp/add_blk.h>
+#include <gnuradio/gpudsp/complex_to_arg.h>
+#include <gnuradio/gpudsp/complex_to_mag.h>
 #include <gnuradio/gpudsp/complex_to_mag_squared.h>
+#include <gnuradio/gpudsp/complex_to_real.h>
 #include <gnuradio/gpudsp/fft_vcc.h>
 #include <gnuradio/gpudsp/filter_2d.h>
+#include <gnuradio/gpudsp/float_to_complex.h>
 #include <gnuradio/gpudsp/integrate.h>
 #include <gnuradio/gpudsp/interleaved_short_to_complex.h>
+#include <gnuradio/gpudsp/multiply.h>
+#include <gnuradio/gpudsp/multiply_conjugate_cc.h>
 #include <gnuradio/gpudsp/multiply_const.h>
 #include <gnuradio/gpudsp/multiply_matrix_cc.h>
+#include <gnuradio/gpudsp/nlog10_ff.h>
 #include <gnuradio/gpudsp/noise_source.h>
+#include <gnuradio/gpudsp/quadrature_demod_cf.h>
 #include <gnuradio/gpudsp/single_pole_iir_filter.h>
+#include <gnuradio/gpudsp/stream_to_vector.h>
 #include <gnuradio/gpudsp/transpose.h>
 #include <optional>
 
@@ -42,12 +51,12 @@ public:
                     sizeof(T));
     }
 
-    template <class T>
-    void time_sum(const std::string& name, int inputs)
+    template <class T, class Block>
+    void time_ports(const std::string& name, int inputs)
     {
         if (!d_run.wants("array " + name))
             return;
-        const auto block = add_blk<T>::make(1, d_run.device.name());
+        const auto block = Block::make(1, d_run.device.name());
         block->check_topology(inputs, 1);
         measure("array " + name, *block, sizeof(T));
     }
@@ -90,18 +99,21 @@ private:
                  double cufft_rate = 0)
     {
         const stream_format& format = op.format();
+        const std::size_t history =
+            format.history; // Only blocks with one input have any.
         const std::size_t items =
-            round_down(format.items_in(arrays().bytes()), format.step);
+            round_down(format.items_in(arrays().bytes()) - history, format.step);
         std::size_t read = 0, written = 0;
         std::vector<void*> in(format.inputs.size()), out(format.outputs.size());
         for (std::size_t i = 0; i < in.size(); read += items * format.inputs[i++])
-            in[i] = reinterpret_cast<char*>(arrays().in()) + read;
+            in[i] = reinterpret_cast<char*>(arrays().in()) + read +
+                    history * format.inputs[i];
         for (std::size_t i = 0; i < out.size();
              written += op.output_size(items) * format.outputs[i++])
             out[i] = reinterpret_cast<char*>(arrays().out()) + written;
 
         const double seconds = seconds_of([&] {
-            op.enqueue({ *d_stream, in.data(), out.data(), items, 0 });
+            op.enqueue({ *d_stream, in.data(), out.data(), items, history });
             d_stream->synchronize();
         });
         const double elements =
@@ -137,9 +149,19 @@ void arrays_on_gpu(context& run)
     bench.time<complex, complex_to_mag_squared>("complex_to_mag_squared", 1);
     bench.time<float, multiply_const<float>>("multiply_const_ff", 2.0F, 1);
     bench.time<complex, multiply_const<complex>>("multiply_const_cc", complex(1, 2), 1);
-    bench.time_sum<float>("add_ff, 2 inputs", 2);
-    bench.time_sum<complex>("add_cc, 2 inputs", 2);
-    bench.time_sum<complex>("add_cc, 8 inputs", 8);
+    bench.time_ports<float, add_ff>("add_ff, 2 inputs", 2);
+    bench.time_ports<complex, add_cc>("add_cc, 2 inputs", 2);
+    bench.time_ports<complex, add_cc>("add_cc, 8 inputs", 8);
+    bench.time_ports<float, multiply_ff>("multiply_ff", 2);
+    bench.time_ports<complex, multiply_cc>("multiply_cc", 2);
+    bench.time<complex, multiply_conjugate_cc>("multiply_conjugate_cc", 1);
+    bench.time<complex, complex_to_real>("complex_to_real", 1);
+    bench.time<complex, complex_to_mag>("complex_to_mag", 1);
+    bench.time<complex, complex_to_arg>("complex_to_arg", 1);
+    bench.time_ports<float, float_to_complex>("float_to_complex", 2);
+    bench.time<float, nlog10_ff>("nlog10_ff", 10.0F, 1, 0.0F);
+    bench.time<complex, quadrature_demod_cf>("quadrature_demod_cf", 1.0F);
+    bench.time<complex, stream_to_vector>("stream_to_vector", 8, 1024);
     bench.time<complex, multiply_matrix_cc>(
         "multiply_matrix_cc 4 x 4", filled<complex>(4, 4), block::TPP_ALL_TO_ALL);
     bench.time<complex, multiply_matrix_cc>(

@@ -11,8 +11,10 @@
 #include <gnuradio/blocks/null_source.h>
 #include <gnuradio/filter/fft_filter_ccf.h>
 #include <gnuradio/filter/fir_filter_blk.h>
+#include <gnuradio/filter/pfb_arb_resampler_ccf.h>
 #include <gnuradio/gpudsp/channel_bank_ccf.h>
 #include <gnuradio/gpudsp/fir_filter_blk.h>
+#include <gnuradio/gpudsp/pfb_arb_resampler.h>
 
 namespace gr::gpudsp::bench {
 namespace {
@@ -102,6 +104,16 @@ void flowgraphs(context& run)
                 decimation, noise(67000), centers, 56e6, false, device) });
         };
         report(run, name, bank(2240), { { "1/2048", bank(2048) } });
+    }
+
+    if (const std::string name = "flowgraph pfb_arb_resampler_ccf, 0.91";
+        run.wants(name)) {
+        const std::vector<float> taps = noise(std::size_t{ 32 } * 32);
+        report(run,
+               name,
+               rate_of({ pfb_arb_resampler_ccf::make(0.91F, taps, 32, device) }),
+               { { "stock",
+                   rate_of({ filter::pfb_arb_resampler_ccf::make(0.91F, taps, 32) }) } });
     }
 
     for (const int taps : { 16, 128, 512, 2048 })

@@ -5,12 +5,20 @@
 #include "bench.h"
 #include "flowgraph.h"
 #include <gnuradio/analog/noise_source.h>
+#include <gnuradio/analog/quadrature_demod_cf.h>
 #include <gnuradio/blocks/add_blk.h>
+#include <gnuradio/blocks/complex_to_arg.h>
+#include <gnuradio/blocks/complex_to_mag.h>
 #include <gnuradio/blocks/complex_to_mag_squared.h>
+#include <gnuradio/blocks/complex_to_real.h>
+#include <gnuradio/blocks/float_to_complex.h>
 #include <gnuradio/blocks/integrate.h>
 #include <gnuradio/blocks/interleaved_short_to_complex.h>
+#include <gnuradio/blocks/multiply.h>
+#include <gnuradio/blocks/multiply_conjugate_cc.h>
 #include <gnuradio/blocks/multiply_const.h>
 #include <gnuradio/blocks/multiply_matrix.h>
+#include <gnuradio/blocks/nlog10_ff.h>
 #include <gnuradio/blocks/null_sink.h>
 #include <gnuradio/blocks/null_source.h>
 #include <gnuradio/fft/fft_v.h>
@@ -18,13 +26,21 @@
 #include <gnuradio/filter/single_pole_iir_filter_cc.h>
 #include <gnuradio/filter/single_pole_iir_filter_ff.h>
 #include <gnuradio/gpudsp/add_blk.h>
+#include <gnuradio/gpudsp/complex_to_arg.h>
+#include <gnuradio/gpudsp/complex_to_mag.h>
 #include <gnuradio/gpudsp/complex_to_mag_squared.h>
+#include <gnuradio/gpudsp/complex_to_real.h>
 #include <gnuradio/gpudsp/fft_vcc.h>
+#include <gnuradio/gpudsp/float_to_complex.h>
 #include <gnuradio/gpudsp/integrate.h>
 #include <gnuradio/gpudsp/interleaved_short_to_complex.h>
+#include <gnuradio/gpudsp/multiply.h>
+#include <gnuradio/gpudsp/multiply_conjugate_cc.h>
 #include <gnuradio/gpudsp/multiply_const.h>
 #include <gnuradio/gpudsp/multiply_matrix_cc.h>
+#include <gnuradio/gpudsp/nlog10_ff.h>
 #include <gnuradio/gpudsp/noise_source.h>
+#include <gnuradio/gpudsp/quadrature_demod_cf.h>
 #include <gnuradio/gpudsp/single_pole_iir_filter.h>
 
 namespace gr::gpudsp::bench {
@@ -95,6 +111,18 @@ void arrays_beside_stock(context& run)
         run, { "complex_to_mag_squared" }, 1);
     compare<add_ff, blocks::add_ff>(run, { "add_ff", 2 }, 1);
     compare<add_cc, blocks::add_cc>(run, { "add_cc", 2 }, 1);
+    compare<multiply_ff, blocks::multiply_ff>(run, { "multiply_ff", 2 }, 1);
+    compare<multiply_cc, blocks::multiply_cc>(run, { "multiply_cc", 2 }, 1);
+    compare<multiply_conjugate_cc, blocks::multiply_conjugate_cc>(
+        run, { "multiply_conjugate_cc", 2 }, 1);
+    compare<complex_to_real, blocks::complex_to_real>(run, { "complex_to_real" }, 1);
+    compare<complex_to_mag, blocks::complex_to_mag>(run, { "complex_to_mag" }, 1);
+    compare<complex_to_arg, blocks::complex_to_arg>(run, { "complex_to_arg" }, 1);
+    compare<float_to_complex, blocks::float_to_complex>(
+        run, { "float_to_complex", 2 }, 1);
+    compare<nlog10_ff, blocks::nlog10_ff>(run, { "nlog10_ff" }, 10.0F, 1, 0.0F);
+    compare<quadrature_demod_cf, analog::quadrature_demod_cf>(
+        run, { "quadrature_demod_cf" }, 1.0F);
     compare<multiply_const_ff, blocks::multiply_const_ff>(
         run, { "multiply_const_ff" }, 2.0F, 1);
     compare<multiply_const_cc, blocks::multiply_const_cc>(

@@ -4,8 +4,8 @@
 
 // Operations in which an output depends on the same element of each input alone.
 
+#include "array/formulas.h"
 #include "device/backend.h"
-#include "integers.h"
 #include <array>
 #include <complex>
 
@@ -19,18 +19,21 @@ struct widen_job {
     bool swaps;
 };
 
-struct power_job {
-    const std::complex<float>* in;
-    float* out;
+template <class Formula>
+struct map_job {
+    Formula formula;
+    const typename Formula::input* a; //!< May be `out`.
+    const typename Formula::input* b; //!< Only for a formula with two inputs.
+    typename Formula::output* out;
     std::size_t count;
-};
 
-template <class T>
-struct scale_job {
-    const T* in;
-    T* out;
-    std::size_t count;
-    T factor;
+    GPUDSP_SHARED auto operator()(std::size_t i) const
+    {
+        if constexpr (Formula::inputs == 1)
+            return formula(a[i]);
+        else
+            return formula(a[i], b[i]);
+    }
 };
 
 struct sum_job {
@@ -42,15 +45,13 @@ struct sum_job {
 };
 
 void run_on_cpu(const widen_job& job);
-void run_on_cpu(const power_job& job);
-void run_on_cpu(const scale_job<float>& job);
-void run_on_cpu(const scale_job<std::complex<float>>& job);
+template <class Formula>
+void run_on_cpu(const map_job<Formula>& job);
 void run_on_cpu(const sum_job& job);
 
 void run_on_cuda(const widen_job& job, dev::stream& stream);
-void run_on_cuda(const power_job& job, dev::stream& stream);
-void run_on_cuda(const scale_job<float>& job, dev::stream& stream);
-void run_on_cuda(const scale_job<std::complex<float>>& job, dev::stream& stream);
+template <class Formula>
+void run_on_cuda(const map_job<Formula>& job, dev::stream& stream);
 void run_on_cuda(const sum_job& job, dev::stream& stream);
 
 } // namespace gr::gpudsp

@@ -7,15 +7,33 @@
 namespace gr::gpudsp {
 namespace {
 
-GPUDSP_VECTORIZE void rotate(const float* __restrict in,
-                             float* __restrict out,
-                             std::size_t count,
-                             float re,
-                             float im)
+constexpr std::size_t segment = 4096; // Floats that stay in the L1 cache between passes.
+
+template <class Formula>
+GPUDSP_VECTORIZE void map(const map_job<Formula> job)
 {
-    for (std::size_t i = 0; i < 2 * count; i += 2) {
-        out[i] = in[i] * re - in[i + 1] * im;
-        out[i + 1] = in[i + 1] * re + in[i] * im;
+    for (std::size_t i = 0; i < job.count; ++i)
+        job.out[i] = job(i);
+}
+
+// The compiler vectorizes neither sqrt() nor log2(), as they may set errno.
+
+void map(const map_job<formula::magnitude>& job)
+{
+    volk_32fc_magnitude_32f(
+        job.out, reinterpret_cast<const lv_32fc_t*>(job.a), job.count);
+}
+
+GPUDSP_VECTORIZE void map(const map_job<formula::logarithm> job)
+{
+    for (std::size_t first = 0; first < job.count; first += segment) {
+        const std::size_t count = std::min(segment, job.count - first);
+        float* out = job.out + first;
+        for (std::size_t i = 0; i < count; ++i)
+            out[i] = std::max(job.a[first + i], FLT_MIN);
+        volk_32f_log2_32f(out, out, count);
+        for (std::size_t i = 0; i < count; ++i)
+            out[i] = job.formula.per_octave * out[i] + job.formula.offset;
     }
 }
 
@@ -29,29 +47,17 @@ void run_on_cpu(const widen_job& job)
         std::swap(out[i], out[i + 1]);
 }
 
-void run_on_cpu(const power_job& job)
+template <class Formula>
+void run_on_cpu(const map_job<Formula>& job)
 {
-    volk_32fc_magnitude_squared_32f(job.out, job.in, job.count);
+    map(job);
 }
 
-void run_on_cpu(const scale_job<float>& job)
-{
-    volk_32f_s32f_multiply_32f(job.out, job.in, job.factor, job.count);
-}
-
-// Not VOLK's kernel, whose name and arguments differ between its versions.
-void run_on_cpu(const scale_job<std::complex<float>>& job)
-{
-    rotate(reinterpret_cast<const float*>(job.in),
-           reinterpret_cast<float*>(job.out),
-           job.count,
-           job.factor.real(),
-           job.factor.imag());
-}
+#define INSTANTIATE(F) template void run_on_cpu(const map_job<F>&);
+GPUDSP_EACH_FORMULA(INSTANTIATE)
 
 void run_on_cpu(const sum_job& job)
 {
-    constexpr std::size_t segment = 4096; // The sum stays in the L1 cache.
     if (job.inputs == 1)
         std::copy_n(job.in[0], job.count, job.out);
     for (std::size_t first = 0; first < job.count; first += segment)

@@ -55,23 +55,6 @@ struct widen {
     }
 };
 
-struct power {
-    const float2* in;
-    __device__ float operator()(std::size_t i) const { return dev::norm(in[i]); }
-};
-
-struct scale {
-    const float* in;
-    float factor;
-    __device__ float operator()(std::size_t i) const { return in[i] * factor; }
-};
-
-struct rotate {
-    const float2* in;
-    float2 factor;
-    __device__ float2 operator()(std::size_t i) const { return in[i] * factor; }
-};
-
 template <int Inputs>
 struct sum {
     sum_job job;
@@ -101,23 +84,14 @@ void run_on_cuda(const widen_job& job, dev::stream& stream)
     launch_map(widen{ job }, dev::as_float2(job.out), job.count, stream);
 }
 
-void run_on_cuda(const power_job& job, dev::stream& stream)
+template <class Formula>
+void run_on_cuda(const map_job<Formula>& job, dev::stream& stream)
 {
-    launch_map(power{ dev::as_float2(job.in) }, job.out, job.count, stream);
+    launch_map(job, job.out, job.count, stream);
 }
 
-void run_on_cuda(const scale_job<float>& job, dev::stream& stream)
-{
-    launch_map(scale{ job.in, job.factor }, job.out, job.count, stream);
-}
-
-void run_on_cuda(const scale_job<std::complex<float>>& job, dev::stream& stream)
-{
-    launch_map(rotate{ dev::as_float2(job.in), { job.factor.real(), job.factor.imag() } },
-               dev::as_float2(job.out),
-               job.count,
-               stream);
-}
+#define INSTANTIATE(F) template void run_on_cuda(const map_job<F>&, dev::stream&);
+GPUDSP_EACH_FORMULA(INSTANTIATE)
 
 void run_on_cuda(const sum_job& job, dev::stream& stream) { launch_sum<1>(job, stream); }
 

@@ -2,15 +2,75 @@
 
 #include "arguments.h"
 #include "array/elementwise.h"
+#include "filter/delay_line.h"
 #include "runtime/setting.h"
 #include <gnuradio/gpudsp/add_blk.h>
+#include <gnuradio/gpudsp/complex_to_arg.h>
+#include <gnuradio/gpudsp/complex_to_mag.h>
 #include <gnuradio/gpudsp/complex_to_mag_squared.h>
+#include <gnuradio/gpudsp/complex_to_real.h>
+#include <gnuradio/gpudsp/float_to_complex.h>
 #include <gnuradio/gpudsp/interleaved_short_to_complex.h>
+#include <gnuradio/gpudsp/multiply.h>
+#include <gnuradio/gpudsp/multiply_conjugate_cc.h>
 #include <gnuradio/gpudsp/multiply_const.h>
+#include <gnuradio/gpudsp/nlog10_ff.h>
+#include <gnuradio/gpudsp/quadrature_demod_cf.h>
+#include <gnuradio/gpudsp/stream_to_vector.h>
+#include <gnuradio/gpudsp/vector_to_stream.h>
 #include <atomic>
 
 namespace gr::gpudsp {
 namespace {
+
+//! The formulas' type for a port's.
+template <class T>
+using element = std::conditional_t<std::is_same_v<T, float>, float, formula::complex>;
+
+//! A block that applies a formula to each element of vectors of `vlen`.
+template <class Interface, class Formula>
+class map_impl : public Interface
+{
+public:
+    map_impl(const char* name,
+             int vlen,
+             const std::string& device,
+             const Formula& formula = {},
+             bool any_inputs = false)
+        : Interface(name, format_of(vlen, any_inputs), device),
+          d_vlen(vlen),
+          d_formula(formula)
+    {
+    }
+
+    void enqueue(const chunk& chunk) override { apply(d_formula, chunk); }
+
+protected:
+    template <class F>
+    void apply(const F& formula, const chunk& chunk) const
+    {
+        run_job(map_job<F>{ formula,
+                            chunk.input<typename F::input>(),
+                            chunk.input<typename F::input>(F::inputs - 1),
+                            chunk.output<typename F::output>(),
+                            chunk.items * d_vlen },
+                chunk.stream);
+    }
+
+private:
+    static stream_format format_of(int vlen, bool any_inputs)
+    {
+        stream_format format;
+        format.inputs.assign(any_inputs ? 1 : Formula::inputs,
+                             item_bytes<typename Formula::input>("vlen", vlen));
+        format.outputs = { item_bytes<typename Formula::output>("vlen", vlen) };
+        format.any_inputs = any_inputs;
+        return format;
+    }
+
+    const std::size_t d_vlen;
+    const Formula d_formula;
+};
 
 class widen_impl final : public interleaved_short_to_complex
 {
@@ -54,39 +114,12 @@ private:
     std::atomic<float> d_gain{ 1 };
 };
 
-class power_impl final : public complex_to_mag_squared
-{
-public:
-    power_impl(int vlen, const std::string& device)
-        : complex_to_mag_squared("gpudsp_complex_to_mag_squared",
-                                 stream_format::sync(item_bytes<gr_complex>("vlen", vlen),
-                                                     vlen * sizeof(float)),
-                                 device),
-          d_vlen(vlen)
-    {
-    }
-
-    void enqueue(const chunk& chunk) override
-    {
-        run_job(power_job{ chunk.input<gr_complex>(),
-                           chunk.output<float>(),
-                           chunk.items * d_vlen },
-                chunk.stream);
-    }
-
-private:
-    const std::size_t d_vlen;
-};
-
 template <class T>
-class scale_impl final : public multiply_const<T>
+class scale_impl final : public map_impl<multiply_const<T>, formula::scale<element<T>>>
 {
 public:
     scale_impl(T k, int vlen, const std::string& device)
-        : multiply_const<T>("gpudsp_multiply_const",
-                            stream_format::sync(item_bytes<T>("vlen", vlen)),
-                            device),
-          d_vlen(vlen)
+        : scale_impl::map_impl("gpudsp_multiply_const", vlen, device)
     {
         set_k(k);
     }
@@ -101,16 +134,133 @@ public:
 
     void enqueue(const chunk& chunk) override
     {
-        run_job(
-            scale_job<T>{
-                chunk.input<T>(), chunk.output<T>(), chunk.items * d_vlen, k() },
-            chunk.stream);
+        const T factor = k();
+        if constexpr (std::is_same_v<T, float>)
+            this->apply(formula::scale<float>{ {}, factor }, chunk);
+        else
+            this->apply(
+                formula::scale<formula::complex>{ {}, { factor.real(), factor.imag() } },
+                chunk);
     }
 
 private:
-    const std::size_t d_vlen;
     runtime::setting<T> d_k;
 };
+
+template <class T, class Product = formula::product<element<T>>>
+class product_impl final : public map_impl<multiply<T>, Product>
+{
+public:
+    product_impl(int vlen, const std::string& device)
+        : product_impl::map_impl("gpudsp_multiply", vlen, device, {}, true)
+    {
+    }
+
+    void enqueue(const chunk& all) override
+    {
+        const std::vector<std::size_t>& inputs = this->format().inputs;
+        if (inputs.size() == 1)
+            all.stream.copy(all.out[0], all.in[0], all.items * inputs[0]);
+        for (std::size_t port = 1; port < inputs.size(); ++port) {
+            const std::array<const void*, 2> pair{ port == 1 ? all.in[0] : all.out[0],
+                                                   all.in[port] };
+            this->apply(Product{}, { all.stream, pair.data(), all.out, all.items, 0 });
+        }
+    }
+};
+
+class join_impl final : public map_impl<float_to_complex, formula::from_parts>
+{
+public:
+    join_impl(int vlen, const std::string& device)
+        : map_impl("gpudsp_float_to_complex", vlen, device, {}, true)
+    {
+        set_input_signature(
+            io_signature::make(1, 2, static_cast<int>(format().inputs[0])));
+    }
+
+    void enqueue(const chunk& chunk) override
+    {
+        if (format().inputs.size() == 1)
+            apply(formula::from_real{}, chunk);
+        else
+            apply(formula::from_parts{}, chunk);
+    }
+};
+
+class demodulator_impl final : public quadrature_demod_cf
+{
+public:
+    demodulator_impl(float gain, const std::string& device)
+        : quadrature_demod_cf("gpudsp_quadrature_demod_cf", format_of(), device),
+          d_last(compute_device(), sizeof(gr_complex))
+    {
+        set_gain(gain);
+    }
+
+    float gain() const override { return d_gain; }
+    void set_gain(float gain) override
+    {
+        d_gain = static_cast<float>(require_finite("gain", gain));
+    }
+
+    void enqueue(const chunk& chunk) override
+    {
+        using job = map_job<formula::phase_step>;
+        const formula::phase_step step{ {}, d_gain };
+        const auto* in = chunk.input<formula::complex>();
+        auto* out = chunk.output<float>();
+        if (chunk.history > 0)
+            return run_job(job{ step, in, in - 1, out, chunk.items }, chunk.stream);
+
+        const auto* last = reinterpret_cast<const formula::complex*>(d_last.data());
+        run_job(job{ step, in, last, out, 1 }, chunk.stream);
+        if (chunk.items > 1)
+            run_job(job{ step, in + 1, in, out + 1, chunk.items - 1 }, chunk.stream);
+        d_last.append(chunk.stream, in, chunk.items * sizeof(*in));
+    }
+
+private:
+    static stream_format format_of()
+    {
+        auto format = stream_format::sync(sizeof(gr_complex), sizeof(float));
+        format.history = format.memory = 1;
+        return format;
+    }
+
+    void begin_stream(bool /*resumed*/) override
+    {
+        d_last = { compute_device(), sizeof(gr_complex) };
+    }
+
+    std::atomic<float> d_gain{ 1 };
+    delay_line d_last; //!< For buffers that keep no history.
+};
+
+//! Copies the bytes, and lets the format regroup them.
+template <class Interface>
+class regroup_impl final : public Interface
+{
+public:
+    regroup_impl(const char* name, const stream_format& format, const std::string& device)
+        : Interface(name, format, device)
+    {
+    }
+
+    void enqueue(const chunk& chunk) override
+    {
+        chunk.stream.copy(
+            chunk.out[0], chunk.in[0], chunk.items * this->format().inputs[0]);
+    }
+};
+
+std::size_t vector_bytes(int itemsize, int nitems_per_block)
+{
+    const std::size_t bytes = item_bytes<char>("itemsize", itemsize) *
+                              item_bytes<char>("nitems_per_block", nitems_per_block);
+    return require_range(
+        "itemsize times nitems_per_block", static_cast<std::int64_t>(bytes), 1, 1 << 30);
+}
 
 //! Complex items are added as pairs of floats.
 template <class T>
@@ -152,7 +302,78 @@ auto interleaved_short_to_complex::make(bool vector_input,
 
 auto complex_to_mag_squared::make(int vlen, const std::string& device) -> sptr
 {
-    return gnuradio::make_block_sptr<power_impl>(vlen, device);
+    return gnuradio::make_block_sptr<map_impl<complex_to_mag_squared, formula::power>>(
+        "gpudsp_complex_to_mag_squared", vlen, device);
+}
+
+auto complex_to_mag::make(int vlen, const std::string& device) -> sptr
+{
+    return gnuradio::make_block_sptr<map_impl<complex_to_mag, formula::magnitude>>(
+        "gpudsp_complex_to_mag", vlen, device);
+}
+
+auto complex_to_real::make(int vlen, const std::string& device) -> sptr
+{
+    return gnuradio::make_block_sptr<map_impl<complex_to_real, formula::real_part>>(
+        "gpudsp_complex_to_real", vlen, device);
+}
+
+auto complex_to_arg::make(int vlen, const std::string& device) -> sptr
+{
+    return gnuradio::make_block_sptr<map_impl<complex_to_arg, formula::angle>>(
+        "gpudsp_complex_to_arg", vlen, device);
+}
+
+auto multiply_conjugate_cc::make(int vlen, const std::string& device) -> sptr
+{
+    return gnuradio::make_block_sptr<
+        map_impl<multiply_conjugate_cc, formula::conjugate_product>>(
+        "gpudsp_multiply_conjugate_cc", vlen, device);
+}
+
+auto float_to_complex::make(int vlen, const std::string& device) -> sptr
+{
+    return gnuradio::make_block_sptr<join_impl>(vlen, device);
+}
+
+auto nlog10_ff::make(float n, int vlen, float k, const std::string& device) -> sptr
+{
+    require_finite("n", n);
+    require_finite("k", k);
+    return gnuradio::make_block_sptr<map_impl<nlog10_ff, formula::logarithm>>(
+        "gpudsp_nlog10_ff",
+        vlen,
+        device,
+        formula::logarithm{ {}, n * std::log10(2.0F), k });
+}
+
+auto quadrature_demod_cf::make(float gain, const std::string& device) -> sptr
+{
+    return gnuradio::make_block_sptr<demodulator_impl>(gain, device);
+}
+
+auto stream_to_vector::make(int itemsize, int nitems_per_block, const std::string& device)
+    -> sptr
+{
+    const auto format = stream_format::decimating(
+        itemsize, vector_bytes(itemsize, nitems_per_block), nitems_per_block);
+    return gnuradio::make_block_sptr<regroup_impl<stream_to_vector>>(
+        "gpudsp_stream_to_vector", format, device);
+}
+
+auto vector_to_stream::make(int itemsize, int nitems_per_block, const std::string& device)
+    -> sptr
+{
+    auto format = stream_format::sync(vector_bytes(itemsize, nitems_per_block), itemsize);
+    format.interpolation = nitems_per_block;
+    return gnuradio::make_block_sptr<regroup_impl<vector_to_stream>>(
+        "gpudsp_vector_to_stream", format, device);
+}
+
+template <class T>
+auto multiply<T>::make(int vlen, const std::string& device) -> sptr
+{
+    return gnuradio::make_block_sptr<product_impl<T>>(vlen, device);
 }
 
 template <class T>
@@ -169,6 +390,8 @@ auto add_blk<T>::make(int vlen, const std::string& device) -> sptr
     return gnuradio::make_block_sptr<sum_impl<T>>(format, device);
 }
 
+template class multiply<float>;
+template class multiply<gr_complex>;
 template class multiply_const<float>;
 template class multiply_const<gr_complex>;
 template class add_blk<float>;

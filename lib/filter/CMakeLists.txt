@@ -1,4 +1,6 @@
 gpudsp_sources(
+    arb_resampling_cpu.cc
+    arb_resampling_cuda.cu
     channel_mixer_cpu.cc
     channel_mixer_cuda.cu
     convolution_2d_cpu.cc
@@ -16,6 +18,7 @@ gpudsp_sources(
     fir_stream.cc
     fir_tiled_cpu.cc
     fir_tiled_cuda.cu
+    pfb_arb_resampler_impl.cc
     samples.cc
     single_pole_cpu.cc
     single_pole_cuda.cu

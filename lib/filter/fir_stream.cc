@@ -94,6 +94,15 @@ void fir_stream::reset()
         d_outlets[c].turn = { 0, settings().rotation_step(c) };
 }
 
+void fir_stream::seek(const position& to)
+{
+    d_ticks = to.ticks;
+    d_phase = to.phase;
+    d_outlets.front().turn = to.turn;
+}
+
+delay_line& fir_stream::past() { return d_plan->past; }
+
 std::size_t fir_stream::output_size(std::size_t items) const
 {
     const std::int64_t ticks =

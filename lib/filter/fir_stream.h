@@ -59,6 +59,17 @@ public:
     //! Those in effect.
     const fir_settings& settings() const;
 
+    // With these, several streams of one channel each can take turns on the filter.
+
+    struct position {
+        std::int64_t ticks, phase;
+        rotation turn;
+    };
+    position tell() const { return { d_ticks, d_phase, d_outlets.front().turn }; }
+    void seek(const position& to);
+    //! The latest inputs, if the chunks bring no history.
+    delay_line& past();
+
     std::size_t output_size(std::size_t items) const override;
     void enqueue(const chunk& chunk) override;
 

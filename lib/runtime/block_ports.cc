@@ -39,7 +39,7 @@ route output_route(const output_port& output, dev::device& device)
     return path;
 }
 
-// Only a custom buffer can be too small, as the others have been enlarged.
+// Only a custom buffer, or one sized for a far lower rate, can be too small.
 void require_capacity(const gr::buffer& buffer, std::size_t needed)
 {
     if (buffer.bufsize() <= needed)
@@ -75,9 +75,15 @@ block_ports::block_ports(gr::block& block, const operation& op)
         const auto buffer = detail->output(i);
         const output_port& output =
             d_outputs.emplace_back(output_port{ buffer, stream_buffer::of(*buffer) });
-        require_capacity(*buffer, format.outputs_for(format.step));
         d_ports.out.push_back({ output_route(output, op.compute_device()) });
     }
+    require_room(format);
+}
+
+void block_ports::require_room(const stream_format& format) const
+{
+    for (const output_port& output : d_outputs)
+        require_capacity(*output.buffer, format.outputs_for(format.step));
 }
 
 const ports& block_ports::locate()

@@ -36,6 +36,9 @@ public:
     //! As much of the format's history as all inputs have.
     std::size_t history() const { return d_history; }
 
+    //! Throws unless each output's buffer holds what one step gives.
+    void require_room(const stream_format& format) const;
+
     //! The routes, with the addresses of the latest locate().
     const ports& routes() const { return d_ports; }
     //! Finds where the next items are read and written.

@@ -97,6 +97,7 @@ struct device_block::impl {
     void begin_run();
     void end_run();
     bool is_foreign_thread() const;
+    bool follow_ratio();
     void plan_call(int noutput_items);
     int compute();
     void forward_tags(std::size_t items);
@@ -201,6 +202,7 @@ bool device_block::check_topology(int ninputs, int noutputs)
         d_impl->transfers.reshape(connected);
         d_format = connected;
     }
+    d_impl->follow_ratio();
     d_impl->sizer.before_allocation(
         *this, noutputs, { compute_device().is_host(), expected_rate(), max_latency() });
     return true;
@@ -319,6 +321,28 @@ void device_block::impl::end_run()
     ports.reset();
 }
 
+//! Returns whether the ratio has changed.
+bool device_block::impl::follow_ratio()
+{
+    const auto ratio = self.take_ratio ? self.take_ratio() : std::nullopt;
+    if (!ratio)
+        return false;
+    stream_format& format = block.d_format;
+    {
+        gr::thread::scoped_lock lock; // The output's buffer reads the ratio too.
+        if (ports)
+            lock = gr::thread::scoped_lock(*ports->outputs().front().buffer->mutex());
+        std::tie(format.interpolation, format.decimation) = *ratio;
+    }
+    block.set_relative_rate(format.interpolation, format.decimation);
+    transfers.set_ratio(format.interpolation, format.decimation);
+    if (ports) {
+        ports->require_room(format);
+        transfers.prepare(ports->routes());
+    }
+    return true;
+}
+
 void device_block::impl::plan_call(int noutput_items)
 {
     thread = std::this_thread::get_id();
@@ -335,6 +359,12 @@ void device_block::impl::plan_call(int noutput_items)
             return !boost::this_thread::interruption_requested();
         });
     call_size = planner->await_call(noutput_items, seconds(max_latency));
+    guarded([&] {
+        if (follow_ratio() && call_size > 0)
+            call_size = planner->await_call(noutput_items, seconds(0));
+    });
+    if (!ports)
+        call_size = 0;
 }
 
 int device_block::impl::compute()

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <chrono>
 #include <functional>
+#include <optional>
 
 namespace gr::gpudsp::runtime {
 
@@ -32,6 +33,11 @@ struct peer {
     //! If set, runs before each later start, while the buffers hold what was left in
     //! them.
     std::function<void()> before_restart{};
+
+    //! For a block whose rate can change: if it has, puts the new rate into effect, and
+    //! returns an interpolation and a decimation whose ratio is no less. Runs before the
+    //! buffers are sized, and before each call.
+    std::function<std::optional<std::pair<std::size_t, std::size_t>>()> take_ratio{};
 };
 
 } // namespace gr::gpudsp::runtime

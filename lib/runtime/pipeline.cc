@@ -80,6 +80,13 @@ void pipeline::reshape(stream_format format)
     d_chunk_out.resize(d_format.outputs.size());
 }
 
+void pipeline::set_ratio(std::size_t interpolation, std::size_t decimation)
+{
+    d_format.interpolation = interpolation;
+    d_format.decimation = decimation;
+    d_chunk_items = chunk_items(d_format);
+}
+
 pipeline::~pipeline() { abandon(); }
 
 void pipeline::prepare(const ports& where)
@@ -98,10 +105,16 @@ void pipeline::prepare(const ports& where)
 
 void pipeline::stage(staging& memory, const route& path, std::size_t bytes)
 {
+    if (bytes > memory.bytes) {
+        // It grows only with the ratio, and then with room for that to drift.
+        memory.bytes = memory.bytes == 0 ? bytes : bytes + bytes / 4;
+        memory.device.reset();
+        memory.pinned.reset();
+    }
     if (path.on_host && !path.on_device && !memory.device)
-        memory.device = d_device.allocate(bytes);
+        memory.device = d_device.allocate(memory.bytes);
     if (path.on_host && !path.pinned && !memory.pinned)
-        memory.pinned = d_device.allocate_pinned(bytes);
+        memory.pinned = d_device.allocate_pinned(memory.bytes);
 }
 
 std::size_t

@@ -51,6 +51,9 @@ public:
     //! Takes another format, while nothing is in flight.
     void reshape(stream_format format);
 
+    //! Likewise for the ratio alone, which keeps the lanes and their memory.
+    void set_ratio(std::size_t interpolation, std::size_t decimation);
+
     //! Allocates what these routes need, if that is not there yet. run() never does.
     void prepare(const ports& where);
 
@@ -77,6 +80,7 @@ private:
     struct staging {
         dev::memory device;
         dev::memory pinned;
+        std::size_t bytes = 0;      //!< The size of each.
         char* deliver_to = nullptr; //!< Pageable memory that waits for `pinned`.
         std::size_t deliver_bytes = 0;
     };

@@ -10,6 +10,7 @@ pybind11_add_module(gpudsp_python MODULE NO_EXTRAS
     bindings/arrays.cc
     bindings/cfar_arguments.cc
     bindings/cfar_python.cc
+    bindings/dlpack.cc
     bindings/filter_python.cc
     bindings/kernel_python.cc
     bindings/monitor_python.cc
@@ -75,6 +76,7 @@ if(ENABLE_TESTING)
         gpudsp_add_test(${name} ${ARGN} COMMAND ${PYTHON_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py)
     endfunction()
 
+    gpudsp_python_test(qa_arb_resampler DEVICES cpu test cuda)
     gpudsp_python_test(qa_array_blocks DEVICES cpu test cuda small)
     gpudsp_python_test(qa_burst_extractor DEVICES cpu test cuda)
     gpudsp_python_test(qa_bursts DEVICES cpu test cuda)
@@ -88,6 +90,7 @@ if(ENABLE_TESTING)
     gpudsp_python_test(qa_chains DEVICES cpu test cuda)
     gpudsp_python_test(qa_commands DEVICES cpu cuda)
     gpudsp_python_test(qa_device_block DEVICES cpu cuda)
+    gpudsp_python_test(qa_elementwise DEVICES cpu test cuda)
     gpudsp_python_test(qa_examples DEVICES cpu cuda)
     gpudsp_python_test(qa_fft_vcc DEVICES cpu test cuda small)
     gpudsp_python_test(qa_exit DEVICES cpu cuda)

@@ -36,7 +36,24 @@ STANDALONE = [
     ("usrp", {"mode": "simulator", "has_input": True, "gain": "gain"}, [COMPLEX], COMPLEX),
     ("range_doppler_pulse", {"samples": 4, "reference": "[1, 1j]"}, [COMPLEXES], FLOATS),
     ("range_doppler_fmcw", {"samples": 4, "range_offset": "gain"}, [COMPLEXES], FLOATS),
+    ("multiply", {"num_inputs": 3}, [COMPLEX] * 3, COMPLEX),
+    ("multiply_conjugate", {"vlen": 4}, [COMPLEXES] * 2, COMPLEXES),
+    *((f"complex_to_{part}", {"vlen": 4}, [COMPLEXES], FLOATS) for part in ("real", "mag", "arg")),
+    ("float_to_complex", {"vlen": 4}, [FLOATS], COMPLEXES),
+    ("nlog10", {"vlen": 4}, [FLOATS], FLOATS),
+    ("quadrature_demod", {"gain": "gain / math.pi"}, [COMPLEX], ("float", 1)),
+    ("stream_to_vector", {"num_items": 4}, [COMPLEX], COMPLEXES),
+    ("vector_to_stream", {"type": "float", "num_items": 2, "vlen": 4}, [("float", 8)], FLOATS),
 ]
+EDGE = {"cutoff_freq": "gain * 1e5", "width": 5e4}
+BAND = {"low_cutoff_freq": 5e4, "high_cutoff_freq": "gain * 1e5", "width": 5e4}
+DESIGNED = {
+    "low_pass_filter": EDGE,
+    "high_pass_filter": {**EDGE, "win": "window.WIN_KAISER", "beta": 4},
+    "band_pass_filter": BAND,
+    "band_reject_filter": BAND,
+    "root_raised_cosine_filter": {"sym_rate": "gain * 1e5", "ntaps": 33},
+}
 
 
 def entry(path):
@@ -83,6 +100,8 @@ class Companion(qa.Case):
             ("gpudsp_interp_fir_filter", {"interp": 2, **filters}),
             ("gpudsp_rational_resampler", {"interp": 3, "decim": 2, **filters}),
             ("gpudsp_rational_resampler", {"interp": 3, "decim": 2}),
+            ("gpudsp_pfb_arb_resampler", {"rrate": "gain / 3", **filters}),
+            ("gpudsp_pfb_arb_resampler", {"rrate": "gain / 3"}),
             ("gpudsp_channel_bank", {"center_freqs": "[gain]", **filters}),
             ("gpudsp_cfar_1d", detectors),
             ("gpudsp_cfar_2d", {"rows": 8, "cols": 1, "train": "(2, 0)", **detectors}),
@@ -96,15 +115,16 @@ class Companion(qa.Case):
             "gpudsp_detection_log": {"path": "found.csv"},
         }
         kinds = *dict(cases), *others, *(f"gpudsp_{case[0]}" for case in STANDALONE)
+        kinds += tuple(f"gpudsp_{family}" for family in DESIGNED)
         # The examples' tests run the display.
         entries = {f"{kind}.block.yml" for kind in (*kinds, "gpudsp_map_sink")}
-        self.assertEqual(entries, set(os.listdir(qa.ROOT / "grc")))
+        self.assertEqual(entries, set(os.listdir(qa.GRC_ENTRIES)))
 
         nodes = [node("samp_rate", "variable", value=1e6), node("gain", "variable", value=1)]
         wires, names = [], (f"b{number}" for number in itertools.count())
         streams = {"c": "complex", "f": "float", "s": "short"}
         for kind, parameters in cases:
-            first = entry(qa.ROOT / "grc" / f"{kind}.block.yml")["parameters"][0]
+            first = entry(qa.GRC_ENTRIES / f"{kind}.block.yml")["parameters"][0]
             fixed = "ff" if "cfar" in kind else "cc"
             for letters in first["options"] if first["id"] == "type" else [fixed]:
                 source, head, block, sink = itertools.islice(names, 4)
@@ -179,23 +199,66 @@ class Companion(qa.Case):
         )
         self.assertIn(f"{[64] * len(STANDALONE)} 2.0", self.call(sys.executable, "-c", script))
 
+    def test_designed_filters_give_the_stock_samples(self):
+        nodes = [node("samp_rate", "variable", value=1e6), node("gain", "variable", value=1)]
+        wires, count = [], 0
+        for family, design in DESIGNED.items():
+            for kind in entry(qa.GRC_ENTRIES / f"gpudsp_{family}.block.yml")["parameters"][0][
+                "options"
+            ]:
+                taken, given = ({"c": "complex", "f": "float"}[letter] for letter in kind[-3:-1])
+                source = f"source{count}"
+                nodes.append(
+                    node(
+                        source,
+                        "blocks_vector_source_x",
+                        type=taken,
+                        vector="[1, 3, -2] * 40",
+                        repeat=False,
+                    )
+                )
+                for side, prefix in ("ours", "gpudsp_"), ("stock", ""):
+                    block, sink = f"{side}{count}", f"{side}_sink{count}"
+                    nodes += [
+                        node(
+                            block, prefix + family, type=kind, decim=2, interp=3, gain=5, **design
+                        ),
+                        node(sink, "blocks_vector_sink_x", type=given),
+                    ]
+                    wires += [[source, "0", block, "0"], [block, "0", sink, "0"]]
+                count += 1
+        self.compile(nodes, wires)
+        script = (
+            "import every, numpy; top = every.every(); top.run()\n"
+            "top.set_gain(2); top.set_samp_rate(2e6)\n"
+            f"for n in range({count}):\n"
+            "    got, want = (vars(top)[f'{side}_sink{n}'].data() for side in ('ours', 'stock'))\n"
+            "    ours, stock = (vars(top)[f'{side}{n}'].taps() for side in ('ours', 'stock'))\n"
+            "    print(len(got) >= 60, numpy.allclose(got, want, 0, 1e-5), ours == stock)"
+        )
+        self.assertEqual(self.call(sys.executable, "-c", script).count("True True True"), 26)
+
     def test_a_usrp_needs_no_simulator(self):
         nodes = [node("radio", "gpudsp_usrp", samp_rate=1e6), node("end", "blocks_null_sink")]
         self.compile(nodes, [["radio", "0", "end", "0"]])
         self.assertIn("use_input=None", (self.folder / "every.py").read_text())
 
-    def test_filters_have_the_stock_parameter_ids(self):
-        for family in (
-            "fir_filter",
-            "freq_xlating_fir_filter",
-            "interp_fir_filter",
-            "rational_resampler",
+    def test_entries_have_the_stock_parameter_ids(self):
+        filters = "fir_filter", "freq_xlating_fir_filter", "interp_fir_filter", "rational_resampler"
+        alike = "complex_to_arg", "float_to_complex", "stream_to_vector", "vector_to_stream"
+        for family, stock in (
+            *((family, f"filter_{family}_xxx") for family in filters),
+            *((family, f"filter_{family}") for family in (*DESIGNED, "pfb_arb_resampler")),
+            *((family, f"blocks_{family}") for family in alike),
+            ("multiply", "blocks_multiply_xx"),
+            ("nlog10", "blocks_nlog10_ff"),
+            ("quadrature_demod", "analog_quadrature_demod_cf"),
         ):
             ours, theirs = (
                 {parameter["id"] for parameter in entry(path)["parameters"]}
                 for path in (
-                    qa.ROOT / "grc" / f"gpudsp_{family}.block.yml",
-                    STOCK / f"filter_{family}_xxx.block.yml",
+                    qa.GRC_ENTRIES / f"gpudsp_{family}.block.yml",
+                    STOCK / f"{stock}.block.yml",
                 )
             )
             self.assertLessEqual(theirs, ours)

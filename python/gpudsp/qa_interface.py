@@ -28,6 +28,7 @@ GOOD = {
     **dict.fromkeys(["A", "new_A", "kernel"], ((1, 2),)),
     **dict.fromkeys(["index", "factor", "start"], 0),
     **{"alpha": 0.5, "pfa": 0.1, "forward": True, "type": "uniform", "waveform": "pulse"},
+    **{"gain": 2, "rate": 0.7, "ph": 1, "itemsize": 4, "nitems_per_block": 8},
     "window": (),
 }
 EXTREMES = 0, -1, np.nan, np.inf, -1e300, 2**31 - 1, 2**63, 1e30, (), "", None, [np.nan], [[]]
@@ -58,7 +59,7 @@ class Described(qa.Case):
         for module in MODULES.values():
             for name, item in public(module).items():
                 self.assertRegex(item.__doc__ or "", r"(?s)(\S+ ){3}.*\.", name)
-        for path in (qa.ROOT / "grc").iterdir():
+        for path in qa.GRC_ENTRIES.iterdir():
             self.assertRegex(yaml.safe_load(path.read_text())["documentation"], r"\w+ \w+ \w+")
 
     def test_the_stubs_have_the_bindings_names_and_arguments(self):

@@ -2,6 +2,7 @@
 """gpudsp.kernel: the operations on arrays."""
 
 import ctypes
+import importlib.util
 import threading
 import unittest
 
@@ -44,7 +45,72 @@ class OnGpu:
         self.driver.cuMemFree_v2(self.address)
 
 
+class Tensor:
+    """Offers another library's array through DLPack alone."""
+
+    def __init__(self, array):
+        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+
 class Fir(qa.Case):
+    def joined(self, fir, x):
+        cuts = [0, 1, *np.sort(self.rng.integers(1, x.shape[-1], 3))]
+        return np.concatenate([*map(fir.push, np.split(x, cuts, axis=-1)), fir.flush()], axis=-1)
+
+    def test_rows_and_interpolation(self):
+        for letter, up, down, length in (
+            ("c", 1, 3, 300),
+            ("f", 4, 1, 30),
+            ("c", 6, 4, 1001),
+            ("f", 5, 7, 5),
+        ):
+            with self.subTest(up=up, down=down):
+                taps = self.white("f", length)
+                fir = kernel.fir(taps, down, qa.DTYPES[letter], interpolation=up)
+                for rows in 3, 1, 2:  # A flush frees the number of rows.
+                    x = self.white(letter, rows * 2001).reshape(rows, -1)
+                    count = -(-(2000 * up + length) // down)
+                    want = np.array([qa.upfirdn(taps, row, up, down)[:count] for row in x])
+                    self.assert_near(self.joined(fir, x), want)
+                self.assert_near(self.joined(fir, x[0]), want[0])
+
+    def test_each_row_is_translated_alike(self):
+        x, taps = self.white("c", 6000).reshape(3, -1), self.white("f", 100)
+        fir = kernel.fir(taps, 2, center_freq=11, sampling_freq=100)
+        shifted = x * np.exp(-2j * np.pi * 0.11 * (np.arange(2000) + 49.5))
+        self.assert_near(self.joined(fir, x), [qa.upfirdn(taps, row, 1, 2) for row in shifted])
+
+    def test_rows_into_a_wider_array(self):
+        fir, out = kernel.fir([1, 1], dtype=np.float32), np.full((2, 3), 9, np.float32)
+        self.assertEqual(fir.push_into([[1, 2], [3, 4]], out), 2)
+        self.assertEqual(out.tolist(), [[1, 3, 9], [3, 7, 9]])
+        self.assert_refused("number of rows is 1, but must stay 2", fir.push, [1])
+        self.assert_refused(
+            r"shape of out .* \(2, at least 4\)", fir.push_into, np.ones((2, 4)), out
+        )
+        memory = np.ones((3, 4), np.float32)
+        self.assert_refused("out is overlapping", fir.push_into, memory[:2], memory[1:])
+        self.assertEqual(fir.flush().tolist(), [[2], [4]])
+
+    def test_dlpack_tensors_on_the_host(self):
+        x, out = np.arange(12.0).reshape(2, 6)[:, 1::2], np.zeros((2, 3), np.complex64)
+        fir = kernel.fir(Tensor(np.array([1, 1j])))
+        self.assertEqual(fir.push_into(Tensor(x), Tensor(out)), 3)
+        self.assertEqual(out.tolist(), [[1, 3 + 1j, 5 + 3j], [7, 9 + 7j, 11 + 9j]])
+        self.assert_refused("dtype of out", fir.push_into, x, Tensor(np.zeros((2, 3))))
+        self.assert_refused("x cannot be shared .* byte", fir.push, Tensor(x.astype(">f4")))
+        elsewhere = Tensor(x)
+        elsewhere.__dlpack_device__ = lambda: (10, 0)
+        self.assert_refused(r"DLPack device of x is \(10, 0\)", fir.push, elsewhere)
+
+    def test_masked_arrays_are_refused(self):
+        masked = np.ma.array([[1, 2]], np.float32, mask=[[0, 1]])
+        fir = kernel.fir([1], dtype=np.float32)
+        self.assert_refused("x is a masked array", fir.push, masked)
+        self.assert_refused("out is a masked array", fir.push_into, [[1, 2]], masked)
+        self.assert_refused("taps is a masked array", kernel.fir, masked[0])
+        self.assert_refused("frames is a masked", kernel.cfar_2d(1, 2, (0, 1), 0).detect, masked)
+
     def test_chunks_join_to_the_full_convolution(self):
         for sample, tap in ("ff", "cf", "cc", "fc") * 4:
             length, decimation = self.size_up_to(10_000), self.size_up_to(100)
@@ -94,7 +160,8 @@ class Fir(qa.Case):
     def test_bad_arrays_are_refused_and_change_nothing(self):
         fir, x = kernel.fir([1, 1], dtype=np.float32), np.ones(8, np.float32)
         self.assert_refused("dtype of x is 'complex64'", fir.push, x.astype(np.complex64))
-        self.assert_refused("shape of x", fir.push, x.reshape(2, 4))
+        self.assert_refused("shape of x", fir.push, x.reshape(2, 2, 2))
+        self.assert_refused("interpolation is 2", kernel.fir, [1], interpolation=2, center_freq=1)
         self.assert_refused("size of out is 7, .* 8", fir.push_into, x, x[:7].copy())
         self.assert_refused("dtype of out is 'float64'", fir.push_into, x, np.ones(8))
         self.assert_refused("out is .* strided", fir.push_into, x, np.ones(16, np.float32)[::2])
@@ -145,6 +212,23 @@ class ArraysOnTheGpu(qa.Case):
             count = kernel.fir(taps, decimation, np.float32).push_into(source, target)
             want = qa.filtered(taps, tail, decimation)
             self.assert_near(target.get()[count - len(want) : count], want)
+
+    def test_rows_on_the_gpu(self):
+        x, taps = self.white("c", 50_000).reshape(5, -1), self.white("f", 300)
+        target = OnGpu(np.zeros_like(x))
+        kernel.fir(taps).push_into(OnGpu(x), target)
+        self.assert_near(target.get(), [qa.filtered(taps, row) for row in x])
+
+    @unittest.skipUnless(importlib.util.find_spec("cupy"), "CuPy is not installed")
+    def test_dlpack_tensors(self):
+        import cupy
+
+        x, taps = self.white("c", 600_000).reshape(2, -1), self.white("f", 300)
+        with cupy.cuda.Stream(non_blocking=True):
+            source, target = cupy.asarray(x), cupy.empty(x.shape, x.dtype)
+            kernel.fir(taps).push_into(Tensor(source), Tensor(target))
+            self.assert_near(target.get(), [qa.filtered(taps, row) for row in x])
+        self.assert_refused("stride of x", kernel.fir(taps).push, Tensor(source[:, ::2]))
 
     def test_detect_into(self):
         frames, detector = self.powers(3, 70, 300), kernel.cfar_2d(70, 300, 4, 1, pfa=1e-2)

@@ -4,16 +4,26 @@
 
 #include "bindings.h"
 #include <gnuradio/gpudsp/add_blk.h>
+#include <gnuradio/gpudsp/complex_to_arg.h>
+#include <gnuradio/gpudsp/complex_to_mag.h>
 #include <gnuradio/gpudsp/complex_to_mag_squared.h>
+#include <gnuradio/gpudsp/complex_to_real.h>
 #include <gnuradio/gpudsp/fft_vcc.h>
 #include <gnuradio/gpudsp/filter_2d.h>
+#include <gnuradio/gpudsp/float_to_complex.h>
 #include <gnuradio/gpudsp/integrate.h>
 #include <gnuradio/gpudsp/interleaved_short_to_complex.h>
+#include <gnuradio/gpudsp/multiply.h>
+#include <gnuradio/gpudsp/multiply_conjugate_cc.h>
 #include <gnuradio/gpudsp/multiply_const.h>
 #include <gnuradio/gpudsp/multiply_matrix_cc.h>
+#include <gnuradio/gpudsp/nlog10_ff.h>
 #include <gnuradio/gpudsp/noise_source.h>
+#include <gnuradio/gpudsp/quadrature_demod_cf.h>
 #include <gnuradio/gpudsp/single_pole_iir_filter.h>
+#include <gnuradio/gpudsp/stream_to_vector.h>
 #include <gnuradio/gpudsp/transpose.h>
+#include <gnuradio/gpudsp/vector_to_stream.h>
 #include <pybind11/complex.h>
 #include <pybind11/stl.h>
 
@@ -68,6 +78,8 @@ void bind_typed(py::module_& module, const std::string& letters)
 {
     bind_per_vector<add_blk<T>>(
         module, "add_" + letters, "The sum of any number of inputs.");
+    bind_per_vector<multiply<T>>(
+        module, "multiply_" + letters, "The product of any number of inputs.");
 
     using scale = multiply_const<T>;
     bind_block<scale>(module, "multiply_const_" + letters, "Multiplies each sample by k.")
@@ -171,6 +183,66 @@ void bind_shorts(py::module_& module)
         .def("set_scale_factor", &shorts::set_scale_factor, "new_value"_a);
 }
 
+template <class Block>
+void bind_regrouping(py::module_& module, const char* name, const char* help)
+{
+    bind_block<Block>(module, name, help)
+        .def(py::init([](const object& itemsize,
+                         const object& count,
+                         const std::string& device) {
+                 return make<Block>(to_int("itemsize", itemsize),
+                                    to_int("nitems_per_block", count),
+                                    device);
+             }),
+             "itemsize"_a,
+             "nitems_per_block"_a,
+             py::kw_only(),
+             "device"_a = "auto");
+}
+
+void bind_formulas(py::module_& module)
+{
+    bind_per_vector<complex_to_mag_squared>(
+        module, "complex_to_mag_squared", "The power of each complex sample.");
+    bind_per_vector<complex_to_mag>(
+        module, "complex_to_mag", "The magnitude of each sample.");
+    bind_per_vector<complex_to_real>(
+        module, "complex_to_real", "The real part of each sample.");
+    bind_per_vector<complex_to_arg>(
+        module, "complex_to_arg", "The angle of each sample, from -pi to pi.");
+    bind_per_vector<float_to_complex>(
+        module, "float_to_complex", "Joins a real part and an optional imaginary part.");
+    bind_per_vector<multiply_conjugate_cc>(
+        module,
+        "multiply_conjugate_cc",
+        "The first input times the conjugate of the second.");
+
+    bind_block<nlog10_ff>(
+        module,
+        "nlog10_ff",
+        "n log10(x) + k. Zero and less count as the least normal float.")
+        .def(
+            py::init([](float n, const object& vlen, float k, const std::string& device) {
+                return make<nlog10_ff>(n, to_int("vlen", vlen), k, device);
+            }),
+            "n"_a = 1.0,
+            "vlen"_a = 1,
+            "k"_a = 0.0,
+            py::kw_only(),
+            "device"_a = "auto");
+
+    using demodulator = quadrature_demod_cf;
+    bind_block<demodulator>(module,
+                            "quadrature_demod_cf",
+                            "An FM demodulator: y[n] = gain arg(x[n] conj(x[n - 1])).")
+        .def(py::init(&make<demodulator, float, std::string>),
+             "gain"_a,
+             py::kw_only(),
+             "device"_a = "auto")
+        .def("gain", &demodulator::gain)
+        .def("set_gain", &demodulator::set_gain, "gain"_a);
+}
+
 void bind_matrix(py::module_& module)
 {
     using product = multiply_matrix_cc;
@@ -271,8 +343,15 @@ void bind_filter_2d(py::module_& module)
 void bind_array_blocks(py::module_& module)
 {
     bind_shorts(module);
-    bind_per_vector<complex_to_mag_squared>(
-        module, "complex_to_mag_squared", "The power of each complex sample.");
+    bind_formulas(module);
+    bind_regrouping<stream_to_vector>(
+        module,
+        "stream_to_vector",
+        "Joins nitems_per_block items of itemsize bytes into one.");
+    bind_regrouping<vector_to_stream>(
+        module,
+        "vector_to_stream",
+        "Splits each item into nitems_per_block items of itemsize bytes.");
     bind_typed<float>(module, "ff");
     bind_typed<gr_complex>(module, "cc");
     bind_noise<noise_source_f>(module, "noise_source_f");

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arrays.h"
+#include "dlpack.h"
 #include <gnuradio/gpudsp/kernel/memory.h>
 #include <pybind11/stl.h>
 #include <numeric>
@@ -84,11 +85,26 @@ void array_view::await(const std::string& device) const
         kernel::wait_for(device, *gpu_stream);
 }
 
+py::object unwrapped(const char* name, const py::object& array)
+{
+    if (py::isinstance<py::array>(array)) {
+        if (py::isinstance(array, py::module_::import("numpy.ma").attr("MaskedArray")))
+            throw py::value_error(std::string(name) +
+                                  " is a masked array, but must be a plain one, such as "
+                                  "its filled() gives");
+        return array;
+    }
+    const bool is_tensor =
+        py::hasattr(array, "__dlpack__") && !py::hasattr(array, gpu_interface);
+    return is_tensor ? from_dlpack(name, array) : array;
+}
+
 array_view readable(const char* name,
-                    const py::object& array,
+                    const py::object& object,
                     const py::dtype& type,
                     const std::string& device)
 {
+    const py::object array = unwrapped(name, object);
     if (py::hasattr(array, gpu_interface))
         return on_gpu(name, array, type, device, false);
 
@@ -104,15 +120,16 @@ array_view readable(const char* name,
 }
 
 array_view writable(const char* name,
-                    const py::object& array,
+                    const py::object& object,
                     const py::dtype& type,
                     const std::string& device)
 {
+    const py::object array = unwrapped(name, object);
     if (py::hasattr(array, gpu_interface))
         return on_gpu(name, array, type, device, true);
 
     if (!py::isinstance<py::array>(array))
-        refuse(name, array, "be a NumPy array, or an array on the GPU");
+        refuse(name, array, "be a NumPy array, a DLPack tensor or an array on the GPU");
     const py::array given(array);
     require_type(name, given.dtype(), type);
     if (!given.attr("flags").attr("carray").cast<bool>())

@@ -21,6 +21,9 @@ struct array_view {
     void await(const std::string& device) const;
 };
 
+//! Borrows a DLPack tensor, refuses a masked array, and passes anything else.
+py::object unwrapped(const char* name, const py::object& array);
+
 //! An array to read. One on the host is converted to \p type if need be.
 array_view readable(const char* name,
                     const py::object& array,

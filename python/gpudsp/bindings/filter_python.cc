@@ -5,6 +5,7 @@
 #include <gnuradio/gpudsp/fir_filter_blk.h>
 #include <gnuradio/gpudsp/freq_xlating_fir_filter.h>
 #include <gnuradio/gpudsp/interp_fir_filter.h>
+#include <gnuradio/gpudsp/pfb_arb_resampler.h>
 #include <gnuradio/gpudsp/rational_resampler.h>
 #include <pybind11/complex.h>
 #include <pybind11/stl.h>
@@ -17,8 +18,11 @@ using namespace py::literals;
 template <class Block>
 auto taps_for(const py::object& taps)
 {
-    return to_vector<typename decltype(std::declval<Block>().taps())::value_type>("taps",
-                                                                                  taps);
+    using value = typename decltype(std::declval<Block>().taps())::value_type;
+    // A polyphase block returns its taps arm by arm, but takes them in one list.
+    using tap =
+        std::conditional_t<std::is_same_v<value, std::vector<float>>, float, value>;
+    return to_vector<tap>("taps", taps);
 }
 
 //! The class, with what every filter has.
@@ -100,6 +104,39 @@ void bind_interpolator(py::module_& module, const char* name)
              "taps"_a,
              py::kw_only(),
              "device"_a = "auto");
+}
+
+template <class Block>
+void bind_arbitrary(py::module_& module, const char* name)
+{
+    filter_class<Block>(module,
+                        name,
+                        "Changes the rate by any factor, from 1e-5 to 1000.\n\nThe taps "
+                        "are at filter_size times the input's rate.")
+        .def(py::init([](float rate,
+                         const py::object& taps,
+                         const py::object& filter_size,
+                         const std::string& device) {
+                 return make<Block>(rate,
+                                    taps_for<Block>(taps),
+                                    to_int("filter_size", filter_size),
+                                    device);
+             }),
+             "rate"_a,
+             "taps"_a,
+             "filter_size"_a = 32,
+             py::kw_only(),
+             "device"_a = "auto")
+        .def("print_taps", &Block::print_taps)
+        .def("taps_per_filter", &Block::taps_per_filter)
+        .def("set_rate", &Block::set_rate, "rate"_a)
+        .def("set_phase", &Block::set_phase, "ph"_a)
+        .def("phase", &Block::phase)
+        .def("interpolation_rate", &Block::interpolation_rate)
+        .def("decimation_rate", &Block::decimation_rate)
+        .def("fractional_rate", &Block::fractional_rate)
+        .def("group_delay", &Block::group_delay)
+        .def("phase_offset", &Block::phase_offset, "freq"_a, "fs"_a);
 }
 
 template <class Block>
@@ -203,6 +240,8 @@ void bind_filters(py::module_& module)
     bind_interpolator<interp_fir_filter_ccc>(module, "interp_fir_filter_ccc");
     bind_interpolator<interp_fir_filter_ccf>(module, "interp_fir_filter_ccf");
     bind_interpolator<interp_fir_filter_fff>(module, "interp_fir_filter_fff");
+    bind_arbitrary<pfb_arb_resampler_ccf>(module, "pfb_arb_resampler_ccf");
+    bind_arbitrary<pfb_arb_resampler_fff>(module, "pfb_arb_resampler_fff");
     bind_resampler<rational_resampler_ccc>(module, "rational_resampler_ccc");
     bind_resampler<rational_resampler_ccf>(module, "rational_resampler_ccf");
     bind_resampler<rational_resampler_fff>(module, "rational_resampler_fff");

@@ -24,19 +24,28 @@ std::unique_lock<std::mutex> take_turn(std::mutex& mutex)
 
 py::tuple shape_of(const array_view& array) { return py::cast(array.shape); }
 
+std::size_t rows_in(const std::vector<py::ssize_t>& shape)
+{
+    return shape.size() == 2 ? shape[0] : 1;
+}
+
 class fir_object
 {
 public:
     fir_object(const py::object& taps,
                const py::object& decimation,
                const py::object& dtype,
+               const py::object& interpolation,
                double center_freq,
                double sampling_freq,
                const std::string& device)
-        : d_filter(make(
-              taps,
-              { to_int("decimation", decimation), center_freq, sampling_freq, device },
-              to_dtype(dtype)))
+        : d_filter(make(unwrapped("taps", taps),
+                        { to_int("interpolation", interpolation),
+                          to_int("decimation", decimation),
+                          center_freq,
+                          sampling_freq,
+                          device },
+                        to_dtype(dtype)))
     {
     }
 
@@ -66,9 +75,12 @@ public:
     {
         const auto turn = take_turn(d_mutex);
         return std::visit(
-            [](auto& filter) {
+            [this](auto& filter) {
                 const auto tail = without_gil([&] { return filter.flush(); });
-                return py::array(static_cast<py::ssize_t>(tail.size()), tail.data());
+                auto shape = std::exchange(d_shape, { 0 });
+                shape.back() = static_cast<py::ssize_t>(
+                    tail.size() / std::max<std::size_t>(rows_in(shape), 1));
+                return py::array(shape, tail.data());
             },
             d_filter);
     }
@@ -78,7 +90,7 @@ private:
         std::variant<kernel::fir_fff, kernel::fir_fcc, kernel::fir_ccf, kernel::fir_ccc>;
 
     struct design {
-        int decimation;
+        int interpolation, decimation;
         double center_freq, sampling_freq;
         std::string device;
     };
@@ -87,9 +99,17 @@ private:
     static any_filter make(const py::object& taps, const design& with)
     {
         using filter = kernel::fir<In, Out, Tap>;
+        if (with.center_freq != 0 && with.interpolation != 1)
+            refuse("interpolation",
+                   py::int_(with.interpolation),
+                   "be 1 in a filter with a center_freq");
+        if (!(std::isfinite(with.sampling_freq) && with.sampling_freq > 0))
+            refuse("sampling_freq",
+                   py::float_(with.sampling_freq),
+                   "be positive and finite");
         return without_gil([&, values = to_vector<Tap>("taps", taps)] {
-            if (with.center_freq == 0 && with.sampling_freq == 1)
-                return filter(values, with.decimation, with.device);
+            if (with.center_freq == 0)
+                return filter(values, with.interpolation, with.decimation, with.device);
             return filter(values,
                           with.decimation,
                           with.center_freq,
@@ -113,33 +133,45 @@ private:
     }
 
     template <class In, class Out, class Tap>
-    static py::object
+    py::object
     push_to(kernel::fir<In, Out, Tap>& filter, const py::object& x, const py::object& out)
     {
         const std::string device = filter.device();
         const array_view from = readable("x", x, py::dtype::of<In>(), device);
-        if (from.shape.size() != 1)
-            refuse("the shape of x", shape_of(from), "have one dimension");
-        const std::size_t count = filter.output_size(from.size());
+        if (from.shape.size() != 1 && from.shape.size() != 2)
+            refuse("the shape of x", shape_of(from), "have one or two dimensions");
+        const std::size_t rows = rows_in(from.shape),
+                          count = filter.output_size(from.shape.back());
+        std::vector<py::ssize_t> shape = from.shape;
+        shape.back() = static_cast<py::ssize_t>(count);
 
-        const py::object target = out.is_none() ? py::array_t<Out>(count) : out;
+        const py::object target = out.is_none() ? py::array_t<Out>(shape) : out;
         const array_view to = writable("out", target, py::dtype::of<Out>(), device);
-        if (to.size() < count)
+        if (shape.size() == 1 && to.size() < count)
             refuse("the size of out",
                    py::int_(to.size()),
                    "be at least " + std::to_string(count));
+        if (shape.size() == 2 &&
+            (to.shape.size() != 2 || to.shape[0] != shape[0] || to.shape[1] < shape[1]))
+            refuse("the shape of out",
+                   shape_of(to),
+                   py::str("be ({}, at least {})").format(rows, count));
         without_gil([&] {
             from.await(device);
             to.await(device);
             filter.push(static_cast<const In*>(from.data),
-                        from.size(),
-                        static_cast<Out*>(to.data));
+                        rows,
+                        from.shape.back(),
+                        static_cast<Out*>(to.data),
+                        shape.size() == 2 ? to.shape[1] : count);
         });
+        d_shape = shape;
         return out.is_none() ? target : py::int_(count);
     }
 
     std::mutex d_mutex;
     any_filter d_filter;
+    std::vector<py::ssize_t> d_shape{ 0 }; //!< Of the latest push's output.
 };
 
 struct found_cell {
@@ -259,9 +291,11 @@ void bind_kernel(py::module_& module)
         module,
         "fir",
         "A FIR filter on arrays of dtype float32 or complex64.\n\nAll pushes and the "
-        "flush, joined, are scipy.signal.upfirdn(taps, x, 1, decimation). A center_freq "
+        "flush, joined, are scipy.signal.upfirdn(taps, x, interpolation, decimation). "
+        "Each row of a 2-D x is a stream of its own. A center_freq "
         "is first shifted to zero, as in freq_xlating_fir_filter.")
         .def(py::init<const py::object&,
+                      const py::object&,
                       const py::object&,
                       const py::object&,
                       double,
@@ -271,6 +305,7 @@ void bind_kernel(py::module_& module)
              "decimation"_a = 1,
              "dtype"_a = complex64,
              py::kw_only(),
+             "interpolation"_a = 1,
              "center_freq"_a = 0.0,
              "sampling_freq"_a = 1.0,
              "device"_a = "auto")
@@ -293,8 +328,8 @@ void bind_kernel(py::module_& module)
             },
             "x"_a,
             "out"_a,
-            "As push, into out; returns the number of outputs. Either array may be on "
-            "the GPU.")
+            "As push, into out; returns the number of outputs per row. Either array may "
+            "be on the GPU.")
         .def("flush",
              &fir_object::flush,
              "The tail of the convolution; then a new stream begins.");

@@ -13,7 +13,8 @@ namespace gr::gpudsp::kernel {
 /*!
  * \brief fir_filter_blk on arrays, without a flowgraph.
  *
- * The outputs of all pushes and the flush, joined, are the full convolution, decimated.
+ * The outputs of all pushes and the flush, joined, are the full convolution, decimated:
+ * SciPy's `upfirdn()`, with the taps padded to at least `interpolation`.
  * Arrays may lie in host memory, where pinned memory is faster, or on the filter's GPU.
  * Each call is complete on return. One thread uses an object at a time.
  */
@@ -24,6 +25,10 @@ public:
     explicit fir(const std::vector<TAP_T>& taps,
                  int decimation = 1,
                  const std::string& device = "auto");
+    fir(const std::vector<TAP_T>& taps,
+        int interpolation,
+        int decimation,
+        const std::string& device = "auto");
     //! freq_xlating_fir_filter on arrays. The output must be complex.
     fir(const std::vector<TAP_T>& taps,
         int decimation,
@@ -43,7 +48,18 @@ public:
     std::size_t push(const IN_T* in, std::size_t count, OUT_T* out);
     std::vector<OUT_T> push(const std::vector<IN_T>& in);
 
-    //! The tail of the convolution. The next push starts a new stream.
+    /*!
+     * Filters \p rows rows of \p count samples, each with a history of its own. The rows
+     * of \p out start \p out_stride apart. Returns the outputs in each. \p rows must
+     * stay the same until the stream ends.
+     */
+    std::size_t push(const IN_T* in,
+                     std::size_t rows,
+                     std::size_t count,
+                     OUT_T* out,
+                     std::size_t out_stride);
+
+    //! The tail of the convolution, row after row. The next push starts a new stream.
     std::vector<OUT_T> flush();
     //! Starts a new stream without computing the tail.
     void reset();

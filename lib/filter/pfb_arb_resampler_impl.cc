@@ -1,0 +1,308 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "arguments.h"
+#include "filter/arb_resampling.h"
+#include "filter/delay_line.h"
+#include "runtime/dicts.h"
+#include "runtime/handover.h"
+#include "runtime/peer.h"
+#include "runtime/radio_tags.h"
+#include "runtime/setting.h"
+#include <gnuradio/gpudsp/pfb_arb_resampler.h>
+#include <gnuradio/math.h>
+#include <iostream>
+#include <numeric>
+
+namespace gr::gpudsp {
+namespace {
+
+// With these limits, no position in a call reaches 2^31 arms.
+constexpr int max_arms = 4096;
+constexpr float min_rate = 1e-5F, max_rate = 1000;
+constexpr int max_call_arms = 1 << 30;
+
+constexpr double turn = 2 * GR_M_PI;
+
+//! The table of an arb_resampling_job.
+std::vector<float> table_of(const std::vector<float>& taps, std::size_t arms)
+{
+    const std::size_t length = divide_up(taps.size(), arms);
+    std::vector<float> table(2 * arms * length);
+    for (std::size_t i = 0; i < taps.size(); ++i) {
+        const std::size_t place = i % arms * 2 * length + length - 1 - i / arms;
+        table[place] = taps[i];
+        table[place + length] = i + 1 < taps.size() ? taps[i + 1] - taps[i] : 0;
+    }
+    return table;
+}
+
+template <class T>
+class arb_resampler_impl final : public pfb_arb_resampler<T>
+{
+public:
+    arb_resampler_impl(float rate,
+                       const std::vector<float>& taps,
+                       int arms,
+                       const std::string& device)
+        : pfb_arb_resampler<T>("gpudsp_pfb_arb_resampler", format_of(taps, arms), device),
+          d_arms(arms),
+          d_first_arm(static_cast<int>(taps.size() / 2 % arms)),
+          d_arm(d_first_arm),
+          d_stream(this->compute_device().make_stream())
+    {
+        set_rate(rate);
+        this->set_relative_rate(rate);
+        set_taps(taps);
+        d_next_plan.take(d_plan);
+        runtime::peer::of(*this)->take_ratio = [this] { return take_ratio(); };
+    }
+
+    void set_taps(const std::vector<float>& taps) override
+    {
+        require_range(
+            "the number of taps", static_cast<std::int64_t>(taps.size()), 1, max_taps);
+        require_all_finite("taps", taps);
+        d_next_plan.post(std::make_unique<plan>(this->compute_device(), taps, d_arms));
+        d_taps.set(taps);
+    }
+
+    std::vector<std::vector<float>> taps() const override
+    {
+        const std::vector<float> taps = d_taps.get();
+        std::vector arms(d_arms, std::vector<float>(divide_up(taps.size(), d_arms)));
+        for (std::size_t i = 0; i < taps.size(); ++i)
+            arms[i % d_arms][i / d_arms] = taps[i];
+        return arms;
+    }
+
+    void print_taps() const override
+    {
+        int index = 0;
+        for (const std::vector<float>& arm : taps())
+            std::cout << fmt::format(
+                "filter[{}]: [ {:.4e}]\n", index++, fmt::join(arm, " "));
+        std::cout.flush();
+    }
+
+    int taps_per_filter() const override
+    {
+        return static_cast<int>(divide_up(d_taps.get().size(), d_arms));
+    }
+
+    void set_rate(float rate) override
+    {
+        require(rate >= min_rate && rate <= max_rate,
+                "rate",
+                rate,
+                fmt::format("be from {} to {}", min_rate, max_rate));
+        d_next_rate = rate;
+    }
+
+    void set_phase(float ph) override
+    {
+        require(ph >= 0 && ph < turn, "ph", ph, "be from 0 up to 2 pi");
+        d_next_arm = std::min(static_cast<int>(ph / arm_angle()), d_arms - 1);
+    }
+
+    float phase() const override
+    {
+        const int next = d_next_arm;
+        return static_cast<float>(next < 0 ? d_arm.load() : next) * arm_angle();
+    }
+
+    int interpolation_rate() const override { return d_arms; }
+    int decimation_rate() const override
+    {
+        return static_cast<int>(arms_per_output(d_next_rate));
+    }
+    float fractional_rate() const override
+    {
+        return std::fmod(arms_per_output(d_next_rate), 1.0F);
+    }
+
+    int group_delay() const override
+    {
+        return static_cast<int>(
+            std::lround(static_cast<float>(d_next_rate * (taps_per_filter() - 1.0) / 2)));
+    }
+
+    float phase_offset(float freq, float fs) const override
+    {
+        const double travel = 1.0 * group_delay() * arms_per_output(d_next_rate);
+        const double gained = std::fmod(d_first_arm + travel, d_arms) - d_first_arm;
+        return static_cast<float>(turn * freq / fs * gained / d_arms);
+    }
+
+    std::size_t output_size(std::size_t items) const override
+    {
+        return divide_up(std::max<std::int64_t>(ticks_in(items) - d_position, 0), d_step);
+    }
+
+    void enqueue(const chunk& chunk) override
+    {
+        const auto count = static_cast<std::int64_t>(output_size(chunk.items));
+        if (count > 0)
+            run_job(
+                arb_resampling_job<T>{ d_plan->table.data(),
+                                       d_arms,
+                                       d_plan->length,
+                                       reinterpret_cast<const T*>(d_plan->past.data()),
+                                       chunk.input<T>(),
+                                       chunk.output<T>(),
+                                       count,
+                                       d_position,
+                                       d_step },
+                chunk.stream);
+        d_plan->past.append(chunk.stream, chunk.in[0], chunk.items * sizeof(T));
+        d_position += count * d_step - ticks_in(chunk.items);
+        d_arm = static_cast<int>(d_position / ticks_per_arm % d_arms);
+    }
+
+private:
+    //! All that depends on the taps.
+    struct plan {
+        plan(dev::device& device, const std::vector<float>& taps, int arms)
+            : length(static_cast<int>(divide_up(taps.size(), arms))),
+              table(device, table_of(taps, arms)),
+              past(device, (length - 1) * sizeof(T))
+        {
+        }
+
+        const int length;
+        const dev::array<float> table;
+        delay_line past;
+    };
+
+    //! An input, and where it falls among the outputs. Tags are placed from there.
+    struct origin {
+        std::uint64_t input = 0;
+        double output = 0;
+    };
+
+    //! The ratio follows from take_ratio().
+    static stream_format format_of(const std::vector<float>& taps, int arms)
+    {
+        auto format = stream_format::sync(sizeof(T));
+        format.memory = taps.size() / require_range("filter_size", arms, 1, max_arms);
+        return format;
+    }
+
+    // Rounded to a float, as in the stock block, so that the two never drift apart.
+    float arms_per_output(float rate) const { return static_cast<float>(d_arms) / rate; }
+    float arm_angle() const { return static_cast<float>(turn / d_arms); }
+    std::int64_t ticks_in(std::size_t items) const
+    {
+        return static_cast<std::int64_t>(items) * d_arms * ticks_per_arm;
+    }
+    double true_rate() const
+    {
+        return static_cast<double>(ticks_in(1)) / static_cast<double>(d_step);
+    }
+
+    std::optional<std::pair<std::size_t, std::size_t>> take_ratio()
+    {
+        const float rate = d_next_rate;
+        if (rate == d_rate)
+            return std::nullopt;
+        if (d_rate > 0)
+            d_origin = { d_consumed, place_of(d_consumed) };
+        d_rate = rate;
+        d_step = std::llround(arms_per_output(rate) * ticks_per_arm);
+
+        const std::size_t down =
+            (1 << 30) / next_power_of_two(static_cast<std::size_t>(rate) + 1);
+        auto up = static_cast<std::size_t>(true_rate() * static_cast<double>(down));
+        up += up * d_step != down * ticks_in(1); // Rounds up. Both sides may wrap around.
+        const std::size_t common = std::gcd(up, down);
+        return std::pair(up / common, down / common);
+    }
+
+    //! By the nominal rate, as in the stock block, and the whole outputs that it is off.
+    double place_of(std::uint64_t input) const
+    {
+        const auto items = static_cast<double>(input - d_origin.input);
+        return d_origin.output + items * d_rate +
+               std::trunc(items * (true_rate() - d_rate));
+    }
+
+    void begin_stream(bool /*resumed*/) override
+    {
+        d_next_plan.take(d_plan);
+        d_plan->past.clear(*d_stream);
+        d_stream->synchronize();
+        d_position = d_first_arm * ticks_per_arm;
+        d_arm = d_first_arm;
+        d_origin = {};
+        d_consumed = 0;
+    }
+
+    std::size_t begin_call(std::size_t items) override
+    {
+        d_next_plan.take(d_plan, [this](plan& next) {
+            next.past.append(*d_stream, d_plan->past.data(), d_plan->past.size());
+            d_stream->synchronize();
+        });
+        if (const int arm = d_next_arm.exchange(-1); arm >= 0)
+            d_position += (arm - d_arm.exchange(arm)) * ticks_per_arm;
+
+        items = std::min<std::size_t>(items, max_call_arms / d_arms);
+        if (this->tag_propagation_policy() == block::TPP_CUSTOM)
+            move_tags(items);
+        d_consumed += items;
+        return items;
+    }
+
+    // The base would place tags as if the rate had never changed.
+    bool forward_tag(tag_t& /*tag*/, int /*input*/, int /*output*/) override
+    {
+        return false;
+    }
+
+    void move_tags(std::size_t items)
+    {
+        this->get_tags_in_window(d_tags_seen, 0, 0, items);
+        for (tag_t& tag : d_tags_seen) {
+            tag.offset = std::max<std::uint64_t>(std::llround(place_of(tag.offset)),
+                                                 this->nitems_written(0));
+            if (const auto rate = runtime::number(tag.value);
+                rate && pmt::eq(tag.key, runtime::rx().rate))
+                tag.value = pmt::from_double(*rate * true_rate());
+            this->add_item_tag(0, tag);
+        }
+    }
+
+    const int d_arms, d_first_arm;
+
+    // Shared with the setters and getters.
+    runtime::setting<std::vector<float>> d_taps;
+    runtime::handover<plan> d_next_plan;
+    std::atomic<float> d_next_rate{ 1 };
+    std::atomic<int> d_next_arm{ -1 };
+    std::atomic<int> d_arm; //!< The next output's.
+
+    const std::unique_ptr<dev::stream> d_stream;
+    std::unique_ptr<plan> d_plan;
+    float d_rate = 0;
+    std::int64_t d_step = ticks_per_arm; //!< Ticks from one output to the next.
+    std::int64_t d_position = 0; //!< Ticks from the next input to the next output.
+    std::uint64_t d_consumed = 0;
+    origin d_origin;
+    std::vector<tag_t> d_tags_seen;
+};
+
+} // namespace
+
+template <class T>
+auto pfb_arb_resampler<T>::make(float rate,
+                                const std::vector<float>& taps,
+                                int filter_size,
+                                const std::string& device) -> sptr
+{
+    return gnuradio::make_block_sptr<arb_resampler_impl<T>>(
+        rate, taps, filter_size, device);
+}
+
+template class pfb_arb_resampler<gr_complex>;
+template class pfb_arb_resampler<float>;
+
+} // namespace gr::gpudsp
