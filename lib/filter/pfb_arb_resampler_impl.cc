@@ -204,8 +204,8 @@ private:
         const float rate = d_next_rate;
         if (rate == d_rate)
             return std::nullopt;
-        if (d_rate > 0)
-            d_origin = { d_consumed, place_of(d_consumed) };
+        d_origin.output += static_cast<double>(d_consumed - d_origin.input) * true_rate();
+        d_origin.input = d_consumed;
         d_rate = rate;
         d_step = std::llround(arms_per_output(rate) * ticks_per_arm);
 

@@ -4,6 +4,7 @@
 
 #include "detect/cfar_stream.h"
 #include "filter/fir_stream.h"
+#include "runtime/array_runner.h"
 #include "testing/allocations.h"
 #include "testing/crossover.h"
 #include <gnuradio/blocks/head.h>
@@ -13,6 +14,7 @@
 #include <gnuradio/blocks/vector_source.h>
 #include <gnuradio/gpudsp/device.h>
 #include <gnuradio/gpudsp/device_block.h>
+#include <gnuradio/gpudsp/quadrature_demod_cf.h>
 #include <gnuradio/top_block.h>
 #include <cppunit/extensions/HelperMacros.h>
 
@@ -88,6 +90,7 @@ class qa_device_block_api : public CppUnit::TestFixture
     CPPUNIT_TEST_SUITE(qa_device_block_api);
     CPPUNIT_TEST(several_inputs_and_outputs_stay_on_the_device);
     CPPUNIT_TEST(a_frame_tag_on_any_input_starts_a_frame);
+    CPPUNIT_TEST(a_demodulator_needs_no_history);
     CPPUNIT_TEST(nothing_is_allocated_in_steady_state);
     CPPUNIT_TEST_SUITE_END();
 
@@ -182,6 +185,20 @@ class qa_device_block_api : public CppUnit::TestFixture
 
         CPPUNIT_ASSERT(block->stats().calls > 8 && block->after_first > 0);
         CPPUNIT_ASSERT_EQUAL(block->after_first, block->after_last);
+    }
+
+    void a_demodulator_needs_no_history()
+    {
+        const auto block = quadrature_demod_cf::make(1);
+        runtime::array_runner runner(*block);
+        const std::array<gr_complex, 4> in{ { { 1, 0 }, { 1, 1 }, { 0, 1 }, { 1, 0 } } };
+        std::array<float, 4> out{};
+        runner.run(&in[0], 1, { &out[0] });
+        runner.run(&in[1], 2, { &out[1] });
+        runner.run(&in[3], 1, { &out[3] });
+        const std::array<int, 4> eighths{ 0, 1, 1, -2 };
+        for (std::size_t i = 0; i < out.size(); ++i)
+            CPPUNIT_ASSERT_DOUBLES_EQUAL(eighths[i] * M_PI_4, out[i], 1e-6);
     }
 
     void nothing_is_allocated_in_steady_state()

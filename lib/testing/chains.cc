@@ -21,8 +21,10 @@
 #include <gnuradio/gpudsp/multiply_const.h>
 #include <gnuradio/gpudsp/multiply_matrix_cc.h>
 #include <gnuradio/gpudsp/noise_source.h>
+#include <gnuradio/gpudsp/pfb_arb_resampler.h>
 #include <gnuradio/gpudsp/power_spectrum.h>
 #include <gnuradio/gpudsp/pulse_framer.h>
+#include <gnuradio/gpudsp/quadrature_demod_cf.h>
 #include <gnuradio/gpudsp/radar_scene.h>
 #include <gnuradio/gpudsp/range_doppler.h>
 #include <gnuradio/gpudsp/rational_resampler.h>
@@ -76,6 +78,14 @@ block_list filters(const std::string& device, bool is_endless)
              rational_resampler_ccf::make(3, 2, {}, 0, device),
              channel_bank_ccf::make(
                  4, std::vector<float>(40, 0.1F), { -0.1, 0.2 }, 1, true, device) };
+}
+
+block_list audio(const std::string& device, bool is_endless)
+{
+    return { shorts(is_endless),
+             widen(device),
+             quadrature_demod_cf::make(1, device),
+             pfb_arb_resampler_fff::make(0.7F, std::vector<float>(40, 0.1F), 4, device) };
 }
 
 block_list arrays(const std::string& device, bool is_endless)
@@ -142,7 +152,8 @@ block_list blocks_of(const std::string& name, const std::string& device, bool is
 {
     const std::map<std::string, block_list (*)(const std::string&, bool)> makers{
         { "filters", filters }, { "arrays", arrays },   { "radar", radar },
-        { "sweeps", sweeps },   { "monitor", monitor }, { "peaks", peaks }
+        { "sweeps", sweeps },   { "monitor", monitor }, { "peaks", peaks },
+        { "audio", audio }
     };
     return makers.at(name)(device, is_endless);
 }
@@ -151,8 +162,8 @@ block_list blocks_of(const std::string& name, const std::string& device, bool is
 
 const std::vector<std::string>& chain::names()
 {
-    static const std::vector<std::string> all{ "filters", "arrays",  "radar",
-                                               "sweeps",  "monitor", "peaks" };
+    static const std::vector<std::string> all{ "filters", "arrays", "radar", "sweeps",
+                                               "monitor", "peaks",  "audio" };
     return all;
 }
 
@@ -195,6 +206,7 @@ std::vector<std::function<void()>> chain::changes() const
     const auto taps = [](int count) { return std::vector<float>(count, 0.3F); };
     add(&fir_filter_ccf::set_taps, taps(700));
     add(&rational_resampler_ccf::set_taps, taps(50));
+    add(&pfb_arb_resampler_fff::set_taps, taps(50));
     add(&interp_fir_filter_ccf::set_taps, taps(50));
     add(&freq_xlating_fir_filter_ccf::set_taps, taps(50));
     add(&freq_xlating_fir_filter_ccf::set_center_freq, 0.02);

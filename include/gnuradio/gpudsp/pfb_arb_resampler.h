@@ -12,7 +12,8 @@ namespace gr::gpudsp {
  *
  * The taps, at `filter_size` times the input's rate, are dealt out to that many arms.
  * Each output is interpolated linearly between two neighbouring arms. `rate` is outputs
- * per input, from 1e-5 to 1000.
+ * per input, from 1e-5 to 1000. interpolation() and decimation() only approximate it,
+ * and only once the flowgraph has started.
  */
 template <class T>
 class GPUDSP_API pfb_arb_resampler : public device_block

@@ -103,7 +103,7 @@ private:
             refuse("interpolation",
                    py::int_(with.interpolation),
                    "be 1 in a filter with a center_freq");
-        if (!(std::isfinite(with.sampling_freq) && with.sampling_freq > 0))
+        if (!std::isfinite(with.sampling_freq) || with.sampling_freq <= 0)
             refuse("sampling_freq",
                    py::float_(with.sampling_freq),
                    "be positive and finite");
