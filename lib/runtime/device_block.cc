@@ -16,6 +16,7 @@
 #include <locale>
 #include <sstream>
 #include <thread>
+#include <tuple>
 
 namespace gr::gpudsp {
 namespace {
@@ -87,6 +88,8 @@ struct device_block::impl {
     explicit impl(device_block& owner)
         : block(owner),
           self{ owner },
+          next_history(owner.format().history),
+          next_step(owner.format().step),
           frames(owner.format()),
           transfers(owner.compute_device(), owner.format())
     {
@@ -104,6 +107,7 @@ struct device_block::impl {
 
     device_block& block;
     peer self;
+    std::atomic<std::size_t> next_history, next_step;
     std::atomic<double> max_latency{ preferred_latency() };
     std::atomic<double> expected_rate{ 0 };
     buffer_sizer sizer;
@@ -181,6 +185,13 @@ void device_block::set_expected_rate(double items_per_second)
 double device_block::max_latency() const { return d_impl->max_latency; }
 double device_block::expected_rate() const { return d_impl->expected_rate; }
 
+void device_block::set_history_and_step(std::size_t history, std::size_t step)
+{
+    set_history(static_cast<unsigned>(history) + 1);
+    d_impl->next_history = history;
+    d_impl->next_step = step;
+}
+
 void device_block::discard_call() { d_impl->discards_call = true; }
 const std::vector<tag_t>& device_block::frame_tags() const
 {
@@ -195,12 +206,15 @@ bool device_block::check_topology(int ninputs, int noutputs)
 {
     if (detail() && d_impl->self.before_restart)
         d_impl->self.before_restart();
-    if (d_format.any_inputs &&
-        d_format.inputs.size() != static_cast<std::size_t>(ninputs)) {
-        stream_format connected = d_format;
-        connected.inputs.resize(ninputs, d_format.inputs.front());
-        d_impl->transfers.reshape(connected);
-        d_format = connected;
+    stream_format next = d_format;
+    next.history = d_impl->next_history;
+    next.step = d_impl->next_step;
+    if (next.any_inputs)
+        next.inputs.resize(ninputs, d_format.inputs.front());
+    if (std::tie(next.inputs, next.history, next.step) !=
+        std::tie(d_format.inputs, d_format.history, d_format.step)) {
+        d_impl->transfers.reshape(next);
+        d_format = next;
     }
     d_impl->follow_ratio();
     d_impl->sizer.before_allocation(

@@ -15,6 +15,7 @@ pybind11_add_module(gpudsp_python MODULE NO_EXTRAS
     bindings/kernel_python.cc
     bindings/monitor_python.cc
     bindings/python_bindings.cc
+    bindings/python_block.cc
     bindings/radar_python.cc)
 target_include_directories(gpudsp_python PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(gpudsp_python PRIVATE gnuradio-gpudsp)
@@ -45,7 +46,7 @@ target_link_libraries(_files PRIVATE gpudsp_files)
 set_target_properties(_files PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package}/commands)
 install(TARGETS _files DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp/commands)
 
-file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} commands/*.py display/*.py extract/*.py radio/*.py)
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} commands/*.py custom/*.py display/*.py extract/*.py radio/*.py)
 foreach(module IN ITEMS __init__.py gpudsp_python.pyi kernel.pyi py.typed ${modules})
     cmake_path(GET module PARENT_PATH folder)
     configure_file(${module} ${package}/${module} COPYONLY)
@@ -107,6 +108,7 @@ if(ENABLE_TESTING)
     gpudsp_python_test(qa_noise_source DEVICES cpu test cuda)
     gpudsp_python_test(qa_point_targets DEVICES cpu cuda)
     gpudsp_python_test(qa_pulse_framer DEVICES cpu test cuda)
+    gpudsp_python_test(qa_python_blocks DEVICES cpu test cuda)
     gpudsp_python_test(qa_queues DEVICES cpu test cuda SERIAL)
     gpudsp_python_test(qa_radar DEVICES cpu cuda)
     gpudsp_python_test(qa_radar_command DEVICES cpu cuda)

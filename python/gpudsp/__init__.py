@@ -9,6 +9,9 @@ import sys
 # The blocks derive from classes that this import registers.
 from gnuradio import gr as _gr  # noqa: F401
 
+from .custom.blocks import decim_block as decim_block
+from .custom.blocks import interp_block as interp_block
+from .custom.blocks import sync_block as sync_block
 from .display.map_sink import map_sink as map_sink
 from .extract.burst_extractor import burst_extractor as burst_extractor
 from .gpudsp_python import *  # noqa: F403

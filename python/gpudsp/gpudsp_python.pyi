@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Generic, Literal, TypeAlias, TypedDict, TypeVar
 
 import numpy as np
@@ -62,6 +62,20 @@ class _Connectable:
     def __getattr__(self, name: str) -> Any: ...
 
 class _Block(_Connectable, device_block): ...
+
+class _python_block(_Block):
+    @staticmethod
+    def make(
+        name: str,
+        inputs: list[int],
+        outputs: list[int],
+        interpolation: int,
+        decimation: int,
+        device: str,
+        callback: Callable[..., str],
+    ) -> _python_block: ...
+
+def _select_device(name: str) -> str: ...
 
 # Filters
 

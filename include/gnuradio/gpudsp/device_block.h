@@ -117,6 +117,9 @@ protected:
     //! received.
     virtual void end_stream() {}
 
+    //! Changes the format's `history` and `step`, from the next start() or unlock() on.
+    void set_history_and_step(std::size_t history, std::size_t step);
+
     //! In begin_call(): consumes the call's items and their tags without computing.
     void discard_call();
 

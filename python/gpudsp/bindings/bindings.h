@@ -25,6 +25,7 @@ void bind_array_blocks(py::module_& module);
 void bind_filters(py::module_& module);
 void bind_cfar(py::module_& module);
 void bind_monitoring(py::module_& module);
+void bind_python_block(py::module_& module);
 void bind_radar(py::module_& module);
 void bind_kernel(py::module_& module);
 
