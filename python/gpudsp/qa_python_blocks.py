@@ -282,8 +282,13 @@ class Lifetime(qa.Case):
         self.seconds_until(lambda: block().stats()["calls"] > 0)
         top.stop()
         top.wait()
-        del top
-        self.seconds_until(lambda: gc.collect() is None or block() is None)
+        for thread in threading.enumerate():  # The one behind wait() refers to the flowgraph.
+            if getattr(thread, "tb", None):
+                thread.join()
+        del top, thread
+        for _ in range(8):  # Making more blocks frees the unused ones.
+            Copy()
+        self.assertIsNone(block())
 
     def test_thread_locals_last_from_call_to_call(self):
         def work(block, ins, outs):

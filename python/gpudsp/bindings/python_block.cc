@@ -66,10 +66,15 @@ public:
         });
     }
 
-    void add_tag(unsigned port, const tag_t& tag) { add_item_tag(port, tag); }
+    void add_tag(unsigned port, const tag_t& tag)
+    {
+        require_buffers();
+        add_item_tag(port, tag);
+    }
 
     std::vector<tag_t> tags(unsigned port, std::uint64_t start, std::uint64_t end)
     {
+        require_buffers();
         std::vector<tag_t> found;
         get_tags_in_range(found, port, start, end);
         return found;
@@ -89,6 +94,12 @@ public:
     }
 
 private:
+    void require_buffers() const
+    {
+        if (!detail())
+            throw std::runtime_error("a block has no tags before its flowgraph starts");
+    }
+
     void begin_stream(bool /*resumed*/) override
     {
         if (const python_permit permit; permit.is_granted())
@@ -142,6 +153,7 @@ private:
 
 void bind_python_block(py::module_& module)
 {
+    using namespace py::literals;
     python_permit::guard_exit();
     module.def(
         "_select_device",
@@ -158,7 +170,13 @@ void bind_python_block(py::module_& module)
         .def("set_history_and_step", &python_block::set_history_and_step)
         .def("handle_messages", &python_block::handle_messages)
         .def("add_tag", &python_block::add_tag)
-        .def("tags", &python_block::tags);
+        .def("tags", &python_block::tags)
+        // Inherited, these would each take 50 microseconds: pybind11 searches all the
+        // subclasses of gr::block to find the way to that base.
+        .def("history", &python_block::history)
+        .def("nitems_read", &python_block::nitems_read, "which_input"_a)
+        .def("nitems_written", &python_block::nitems_written, "which_output"_a)
+        .def("message_port_pub", &python_block::message_port_pub, "port_id"_a, "msg"_a);
 }
 
 } // namespace gr::gpudsp::bindings

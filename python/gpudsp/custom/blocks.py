@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The counterparts of gr.sync_block, gr.decim_block and gr.interp_block on a device."""
 
+import gc
+import itertools
 import math
 import numbers
 import operator
@@ -24,6 +26,8 @@ else:
 Pmt: TypeAlias = Any
 Tag: TypeAlias = Any
 
+_blocks_made = itertools.count(1)
+
 
 class _block(_Base):
     """What the three have in common. Members that it lacks are those of `gateway`, in C++."""
@@ -36,7 +40,10 @@ class _block(_Base):
         self.__inputs, self.__outputs = to_types("in_sig", in_sig), to_types("out_sig", out_sig)
         if not self.__inputs and (not self.__outputs or interp != decim):
             raise ValueError(f"in_sig is {in_sig!r}, but must have a port, except in a source")
-        self.__multiple = interp
+        # A block and its gateway form a cycle, and the collector cannot see its buffers' size.
+        if next(_blocks_made) % 8 == 0:
+            gc.collect()
+        self.__interp, self.__decim, self.__multiple = interp, decim, interp
         self.__older: list[Array] = []
         self.__handlers: dict[str, Callable[[Pmt], object]] = {}
         self.__backend = select_backend(device)
@@ -73,7 +80,7 @@ class _block(_Base):
 
     def set_output_multiple(self, multiple: int) -> None:
         """From the next start or unlock() on, each call's output is a multiple of this."""
-        whole = math.lcm(to_count("multiple", multiple), self.gateway.interpolation())
+        whole = math.lcm(to_count("multiple", multiple), self.__interp)
         self.__reshape(self.gateway.history(), whole)
 
     def output_multiple(self) -> int:
@@ -87,13 +94,13 @@ class _block(_Base):
     def add_item_tag(self, which_output: int, *tag: Tag, **fields: Pmt) -> None:
         """Takes a gr.tag_t, or its abs_offset, key, value and optional srcid."""
         whole = tag[0] if len(tag) == 1 and not fields else _make_tag(*tag, **fields)
-        self.__running().add_tag(to_port("which_output", which_output, self.__outputs), whole)
+        self.gateway.add_tag(to_port("which_output", which_output, self.__outputs), whole)
 
     def get_tags_in_range(
         self, which_input: int, abs_start: int, abs_end: int, key: Pmt = None
     ) -> list[Tag]:
         port = to_port("which_input", which_input, self.__inputs)
-        tags = self.__running().tags(port, abs_start, abs_end)
+        tags = self.gateway.tags(port, abs_start, abs_end)
         return [tag for tag in tags if key is None or pmt.eqv(tag.key, key)]
 
     def get_tags_in_window(
@@ -102,13 +109,8 @@ class _block(_Base):
         first = self.gateway.nitems_read(to_port("which_input", which_input, self.__inputs))
         return self.get_tags_in_range(which_input, first + rel_start, first + rel_end, key)
 
-    def __running(self) -> _python_block:
-        if self.gateway.detail() is None:
-            raise RuntimeError("a block has no tags before its flowgraph starts")
-        return self.gateway
-
     def __reshape(self, history: int, multiple: int) -> None:
-        step = multiple // self.gateway.interpolation() * self.gateway.decimation()
+        step = multiple // self.__interp * self.__decim
         self.gateway.set_history_and_step(history - 1, to_count("the smallest call", step))
         self.__multiple = multiple
 
@@ -130,7 +132,7 @@ class _block(_Base):
         return ""
 
     def __work(self, stream: int, ins: list[int], outs: list[int], items: int, kept: int) -> None:
-        count = items * self.gateway.interpolation() // self.gateway.decimation()
+        count = items * self.__interp // self.__decim
         view = self.__backend.view
         inputs = [
             view(address - kept * dtype.itemsize, dtype, kept + items)
