@@ -10,8 +10,8 @@
 namespace gr::gpudsp::bindings {
 namespace {
 
-// A call into Python is costly, so each gets a whole batch, as one chunk.
-constexpr std::size_t max_call_bytes = std::size_t{ 8 } << 20;
+// A call into Python is costly, so on a GPU it gets twice the usual batch, as one chunk.
+constexpr std::size_t max_call_bytes = std::size_t{ 16 } << 20;
 
 // Held throughout a call. A fault ends the thread, and so releases it too.
 thread_local std::optional<python_permit> call_permit;
@@ -19,9 +19,9 @@ thread_local std::optional<python_permit> call_permit;
 template <class Pointer>
 std::vector<std::uintptr_t> addresses(const Pointer* ports, std::size_t count)
 {
-    std::vector<std::uintptr_t> result;
+    std::vector<std::uintptr_t> result(count);
     for (std::size_t port = 0; port < count; ++port)
-        result.push_back(reinterpret_cast<std::uintptr_t>(ports[port]));
+        result[port] = reinterpret_cast<std::uintptr_t>(ports[port]);
     return result;
 }
 
