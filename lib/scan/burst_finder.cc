@@ -78,16 +78,16 @@ findings burst_finder::search()
     const int rows = d_rows.rows();
     const range own{ d_first_row > 0 ? d_margin : 0, is_last ? rows : rows - d_margin };
     if (rows >= 2 * scale().span_rows() && d_noise.update()) {
-        auto signals = join_pieces(d_rows, find_pieces(found), d_gap);
-        for (piece& signal : signals)
-            signal.overloads = overloads(signal);
-        drop_products(d_rows, signals);
+        auto signals = find_pieces(found);
+        join_pieces(d_rows, signals, d_gap);
+        if (mark_overloads(signals))
+            join_pieces(d_rows, signals, d_gap);
         d_tracker.add(signals, d_first_row, own);
         for (const gain_step& step : d_noise.steps())
             if (own.holds(step.row) &&
                 std::none_of(signals.begin(), signals.end(), [&](const piece& signal) {
                     return signal.overloads &&
-                           signal.area.rows.widened(d_gap).holds(step.row);
+                           signal.area.rows.widened(2 * d_gap).holds(step.row);
                 }))
                 found.gain_steps.emplace_back(d_first_row + step.row, step.db);
         found.floor = d_noise.floor();
@@ -164,21 +164,25 @@ void burst_finder::follow_tracks(std::vector<piece>& pieces)
 }
 
 // A signal that clips, or that splatters as badly, lifts the whole band while it is on.
-bool burst_finder::overloads(const piece& signal)
+bool burst_finder::mark_overloads(std::vector<piece>& signals)
 {
     constexpr double min_power =
         10; // Of its strongest cell, over the whole band's noise.
-    constexpr double min_lift = 2.5;
-    const range on = signal.area.rows;
-    const double lift = d_noise.lift(on) / min_lift;
     const auto& tracks = d_tracker.open();
-    return signal.peak > min_power * scale().bins &&
-           (lift > d_noise.lift({ on.begin - d_gap, on.begin }) ||
-            lift > d_noise.lift({ on.end, on.end + d_gap }) ||
-            std::any_of(tracks.begin(), tracks.end(), [&](const track& earlier) {
-                return earlier.overloads && earlier.core.distance(signal.core) < 0 &&
-                       earlier.reach.distance(on) < 0;
-            }));
+    bool has_any = false;
+    for (piece& signal : signals) {
+        const auto goes_on = [&](const track& earlier) {
+            return earlier.overloads && earlier.core.distance(signal.core) < 0 &&
+                   earlier.reach.distance(signal.reach) < 0;
+        };
+        if (signal.quiet_peak > min_power * scale().bins &&
+            (d_noise.is_lifted(signal.area.rows) ||
+             std::any_of(tracks.begin(), tracks.end(), goes_on))) {
+            has_any = signal.overloads = true;
+            signal.peak = signal.quiet_peak;
+        }
+    }
+    return has_any;
 }
 
 void burst_finder::report(const track& signal,
@@ -201,7 +205,7 @@ void burst_finder::report(const track& signal,
                              std::abs(found.centre - zero) * unit.bin_hertz < dc_hertz &&
                              spectrum.core().size() <= 2 * unit.noise_bandwidth + 0.5;
     const bool is_long_enough = std::round(rows + (unit.span - 1) / 2) >= d_min_rows;
-    if (is_long_enough && !is_dc_spike)
+    if (is_long_enough && !is_dc_spike && !signal.is_doubtful)
         out.push_back(found);
 }
 

@@ -57,7 +57,7 @@ public:
 private:
     std::vector<piece> find_pieces(findings& found);
     void follow_tracks(std::vector<piece>& pieces);
-    bool overloads(const piece& signal);
+    bool mark_overloads(std::vector<piece>& signals);
     void report(const track& signal, bool is_throughout, std::vector<burst>& out) const;
 
     const int d_min_rows, d_gap, d_margin;

@@ -59,10 +59,14 @@ void burst_tracker::add(const std::vector<piece>& signals,
             at = d_open.size();
             track& fresh = d_open.emplace_back();
             fresh.start = origin + signal.start;
+            fresh.is_doubtful =
+                signal.area.rows.begin < own.begin && signal.area.rows.end > own.end;
             fresh.was_on_at_start = first_row + signal.reach.begin <= d_gap;
         }
         track& whole = d_open[at];
-        whole.end = std::max(whole.end, origin + signal.end);
+        whole.is_doubtful = whole.is_doubtful && tracks[index] == none;
+        if (signal.area.rows.end > own.begin)
+            whole.end = std::max(whole.end, origin + signal.end);
         whole.peak = std::max(whole.peak, signal.peak);
         if (share > 0)
             whole.spectrum.add(signal.spectrum, share);

@@ -12,7 +12,8 @@ struct track {
     curve spectrum;            //!< The power above the noise, summed over the rows.
     float peak = 0;
     bool was_on_at_start = false;
-    double announced = 0; //!< Its length when it was last reported as active.
+    bool is_doubtful = false; //!< It filled one block, but the others do not show it.
+    double announced = 0;     //!< Its length when it was last reported as active.
 
     // As last seen.
     range core, reach;

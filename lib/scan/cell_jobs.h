@@ -128,7 +128,7 @@ struct median_job {
     }
 };
 
-//! Each bin's mean ratio to the noise over a run of rows.
+//! Each bin's mean ratio to the noise over a run of rows. Negative if one is masked.
 struct ratio_job {
     int rows, cols;
     cells in;
@@ -139,7 +139,7 @@ struct ratio_job {
     {
         float sum = 0;
         for (int r = row * length; r < (row + 1) * length; ++r)
-            sum += in.at(r, col);
+            sum += in.at(r, col) < 0 ? -INFINITY : in.at(r, col);
         out[row * cols + col] =
             sum / (in.noise(row * length, col) * static_cast<float>(length));
     }
@@ -243,22 +243,30 @@ struct recheck_job {
     }
 };
 
-//! Masks the cells that a signal explains: its `leak` in their bin, times their row's.
+struct row_leak {
+    int row;
+    float factor;
+};
+
+//! Masks the cells that a signal explains: what it leaks into their bin, times their
+//! row's.
 struct mask_job {
     //! The power of noise exceeds its mean by this factor in one cell of 3000.
     static constexpr float headroom = 8;
 
     int rows, cols;
     cells in;
-    int first_row, first_bin;
-    const float *row_leak, *bin_leak;
+    int first_bin;
+    const row_leak* row_leaks;
+    const float* bin_leaks;
 
     GPUDSP_SHARED void operator()(int row, int col) const
     {
-        const int r = first_row + row, b = first_bin + col;
-        const float power = in.at(r, b);
-        const float limit = headroom * (row_leak[row] * bin_leak[col] + in.noise(r, b));
-        in.at(r, b) = power < limit ? -fabsf(power) : power;
+        const int r = row_leaks[row].row, b = first_bin + col;
+        const float leak = row_leaks[row].factor * bin_leaks[col];
+        const float power = in.at(r, b), noise = in.noise(r, b);
+        const bool is_explained = 4 * leak > noise && power < headroom * (leak + noise);
+        in.at(r, b) = is_explained ? -fabsf(power) : power;
     }
 };
 

@@ -47,6 +47,15 @@ inline std::vector<float> dilation(const std::vector<float>& values, int reach)
     return padded_maxima(values, reach, 2 * reach + 1);
 }
 
+//! The least value within \p reach of each.
+inline std::vector<float> erosion(std::vector<float> values, int reach)
+{
+    std::transform(values.begin(), values.end(), values.begin(), std::negate<>());
+    values = dilation(values, reach);
+    std::transform(values.begin(), values.end(), values.begin(), std::negate<>());
+    return values;
+}
+
 //! Cuts off every peak narrower than \p width, and keeps valleys, slopes and steps.
 inline std::vector<float> opening(const std::vector<float>& values, int width)
 {
@@ -124,13 +133,27 @@ struct curve {
         return extent().end - 0.5;
     }
 
-    //! The positions that hold the middle 90 %.
-    range core() const
+    //! The positions that hold the middle \p share.
+    range middle(double share) const
     {
-        const auto position = [&](double share) {
-            return static_cast<int>(std::lround(quantile(share)));
+        const auto position = [&](double below) {
+            return static_cast<int>(std::lround(quantile(below)));
         };
-        return range{ position(0.05), position(0.95) + 1 }.within(extent());
+        return range{ position(0.5 - share / 2), position(0.5 + share / 2) + 1 }.within(
+            extent());
+    }
+    range core() const { return middle(0.9); }
+
+    //! The mean, weighted by itself: the level of the pulses, whatever the pauses.
+    double level() const
+    {
+        return std::inner_product(values.begin(),
+                                  values.end(),
+                                  values.begin(),
+                                  0.0,
+                                  std::plus<>(),
+                                  std::multiplies<double>()) /
+               sum();
     }
 };
 

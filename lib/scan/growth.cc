@@ -104,7 +104,8 @@ struct flank {
  * Walks from a peak to the noise, to a valley, or to a shelf. A signal's own skirt falls
  * by 6 dB an octave or more, so one that does not fall by 3 belongs to a wider signal.
  */
-flank walk_flank(const trace& bins, int top, int direction, float noise_limit, int width)
+flank walk_flank(
+    const trace& bins, int top, int direction, float noise_limit, int blur, int width)
 {
     float peak = bins.excess[top];
     int band = top, lowest = top, shelf = top;
@@ -127,7 +128,7 @@ flank walk_flank(const trace& bins, int top, int direction, float noise_limit, i
         lowest = value < bins.excess[lowest] ? at : lowest;
         shelf = value < bins.excess[shelf] / 2 ? at : shelf;
         if (bins.excess[shelf] < peak / dip_depth &&
-            std::abs(at - top) > 2 * std::abs(shelf - top) + width)
+            std::abs(at - top) > 2 * std::abs(shelf - top) + blur)
             return until(shelf);
         band = band == before && value > peak / band_depth ? at : band;
     }
@@ -147,18 +148,18 @@ public:
 
     std::optional<piece> grow()
     {
-        find_band();
         for (int turn = 0; turn < max_turns; ++turn) {
             const range rows = d_piece.area.rows, core = d_piece.core;
             find_ends();
             if (turn > 0 && d_piece.area.rows == rows)
                 break;
             find_band();
-            if (turn > 0 && is_about(d_piece.core, core))
+            if (is_about(d_piece.core, core))
                 break;
         }
         d_piece.power = d_piece.spectrum.sum() / d_piece.area.rows.size();
-        mask();
+        mask_band();
+        mask_clicks();
         if (d_snr <= floor_error || !(d_piece.power > 0 && d_piece.power < FLT_MAX))
             return {};
         return std::move(d_piece);
@@ -184,7 +185,7 @@ private:
             std::max(floor_error,
                      static_cast<float>(
                          2 / std::sqrt(d_scale.looks_in(rows.size(), 2 * reach + 1))));
-        const int width = 8 + 2 * reach + d_piece.core.size();
+        const int blur = 8 + 2 * reach, width = blur + d_piece.core.size();
 
         for (range seen =
                  d_skirt.widened(4 * reach + 32 + d_skirt.size() / 4).within(all);
@@ -195,8 +196,8 @@ private:
             bins.smooth(reach);
             if (const range core = bins.indices(d_piece.core); core.size() > 0) {
                 const int top = bins.highest(core);
-                const flank low = walk_flank(bins, top, -1, noise_limit, width);
-                const flank high = walk_flank(bins, top, 1, noise_limit, width);
+                const flank low = walk_flank(bins, top, -1, noise_limit, blur, width);
+                const flank high = walk_flank(bins, top, 1, noise_limit, blur, width);
                 if ((low.is_cut_short && seen.begin > all.begin) ||
                     (high.is_cut_short && seen.end < all.end))
                     continue;
@@ -220,8 +221,15 @@ private:
         if (const range known = rows.indices(d_piece.area.rows); known.size() > 0)
             walk_rows(rows, known);
         d_piece.envelope = excess_of(lines, 0, d_piece.area.rows);
-        for (int row = d_piece.area.rows.begin; row < d_piece.area.rows.end; ++row)
-            d_piece.peak = std::max(d_piece.peak, lines[row].peak);
+        d_quiet = rows.size() > 0
+                      ? *std::min_element(rows.noise.begin(), rows.noise.end())
+                      : INFINITY;
+        for (int row = d_piece.area.rows.begin; row < d_piece.area.rows.end; ++row) {
+            const line_sum& line = lines[row];
+            d_piece.peak = std::max(d_piece.peak, line.peak);
+            d_piece.quiet_peak = std::max(
+                d_piece.quiet_peak, line.peak * line.noise / (line.cells * d_quiet));
+        }
     }
 
     void walk_rows(trace& rows, range known)
@@ -244,6 +252,12 @@ private:
         const double level = squares / sum;
         const double limit = std::max<double>(excursion(2 * blur + 1), floor_error);
         const int top = rows.highest(known), gap = std::max(d_gap, 2 * blur);
+        // Only what has lasted is followed past a mask, since key clicks lie on both
+        // sides.
+        const auto is_brief = [&](int last) {
+            return std::max(known.size(), std::abs(last - top)) <=
+                   3 * d_scale.span_rows();
+        };
         // The last index that is on, and the row by which the signal is surely off.
         const auto walk = [&](int direction) {
             int last = top, pause = 0, at = top + direction;
@@ -251,6 +265,9 @@ private:
                 const bool follows =
                     std::abs(rows.positions[at] - rows.positions[last]) == 1;
                 const double noise = limit * rows.noise[at];
+                if (is_brief(last) &&
+                    std::abs(rows.positions[at] - rows.positions[last]) > gap + 1)
+                    break;
                 if (rows.excess[at] >
                     std::max(level / (follows ? on_depth : next_pulse), noise)) {
                     last = at;
@@ -318,27 +335,70 @@ private:
         return { middle - length / 2, middle + length / 2 };
     }
 
-    void mask()
+    // The skirts are at their strongest in and next to the strongest rows.
+    void mask_band()
     {
         const range band = d_piece.area.bins, on = d_piece.area.rows;
-        const range rows =
-            on.widened(d_scale.span_rows() / 2).within(d_rows.whole().rows);
         std::fill_n(d_leak.begin() + (band.begin - d_skirt.begin), band.size(), INFINITY);
+        const curve levels = envelope_and_beyond();
+        const auto nearby = dilation(levels.values, d_scale.span_rows());
+        const double total = std::max<double>(levels.sum(), FLT_MIN);
+        std::vector<row_leak> rows;
+        for (int row = levels.first; row < levels.extent().end; ++row)
+            rows.push_back(
+                { row,
+                  static_cast<float>(std::clamp(
+                      nearby[row - levels.first] / total, 1.0 / on.size(), 1.0)) });
+        d_rows.mask(rows, d_skirt.begin, d_leak);
+    }
 
-        // The skirts are at their strongest in and next to the strongest rows.
-        curve shares{ rows.begin, std::vector<float>(rows.size()) };
-        shares.add(d_piece.envelope,
-                   1 / std::max<double>(d_piece.envelope.sum(), FLT_MIN));
-        shares.values = dilation(shares.values, d_scale.span_rows());
-        for (float& share : shares.values)
-            share = std::clamp(share, 1 / static_cast<float>(on.size()), 1.0F);
-        d_rows.mask({ rows, d_skirt }, shares.values, d_leak);
+    // Switching a power P on or off puts P / (pi * offset)^2 in a bin at that offset.
+    void mask_clicks()
+    {
+        const curve levels = envelope_and_beyond();
+        const int reach = divide_up(d_scale.span_rows(), 2),
+                  size = levels.extent().size();
+        const auto highest = dilation(levels.values, reach),
+                   lowest = erosion(levels.values, reach);
+        std::vector<row_leak> rows;
+        float strongest = 0;
+        for (int at = 0; at < size && d_piece.blur == 0; ++at)
+            if (highest[at] > dip_depth * lowest[at]) {
+                rows.push_back({ levels.first + at, highest[at] });
+                strongest = std::max(strongest, highest[at]);
+            }
+
+        const double bins = d_scale.bins, half = d_piece.core.size() / 2.0,
+                     centre = d_piece.core.begin + half - 0.5;
+        const double visible = std::sqrt(strongest / (floor_error * d_quiet)) / M_PI;
+        const range near =
+            d_piece.core.widened(static_cast<int>(visible < bins / 4 ? visible : bins))
+                .within(d_rows.whole().bins);
+        std::vector<float> leak;
+        for (int bin = near.begin; bin < near.end; ++bin) {
+            const double offset = bins / M_PI * std::sin(M_PI * (bin - centre) / bins);
+            leak.push_back(static_cast<float>(
+                1 / (M_PI * M_PI * std::max(offset * offset - half * half, half))));
+        }
+        if (!rows.empty())
+            d_rows.mask(rows, near.begin, leak);
+    }
+
+    //! With zeros in the rows around it that share its samples.
+    curve envelope_and_beyond() const
+    {
+        const range rows = d_piece.area.rows.widened(d_scale.span_rows() / 2)
+                               .within(d_rows.whole().rows);
+        curve levels{ rows.begin, std::vector<float>(rows.size()) };
+        levels.add(d_piece.envelope, 1);
+        return levels;
     }
 
     spectrogram& d_rows;
     const resolution& d_scale;
     const int d_gap;
-    double d_snr; //!< Of a cell of the core, on average.
+    double d_snr;      //!< Of a cell of the core, on average.
+    float d_quiet = 0; //!< The least noise of such a cell.
     piece d_piece;
     range d_skirt;             //!< The band and its falling flanks.
     std::vector<float> d_leak; //!< The spectrum there.

@@ -18,9 +18,11 @@ struct piece {
     curve spectrum; //!< The power above the noise in each bin, summed over the rows.
     curve envelope; //!< The same in each row, summed over the core.
     curve rises;    //!< 1 where that is above its mean nearby, else -1.
+    std::vector<std::pair<box, double>> brief_parts; //!< Their cores and powers.
     bool overloads = false; //!< Whether the whole band rises while it is on.
     double power = 0;       //!< The spectrum's sum, per row.
     float peak = 0;         //!< The strongest cell over its noise.
+    float quiet_peak = 0;   //!< The same over the noise of the block's quietest row.
 };
 
 /*!

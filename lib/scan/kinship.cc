@@ -7,11 +7,12 @@ namespace {
 
 constexpr double max_shift_hertz = 200e3; // Between the tones of FSK.
 constexpr double alike = 4;               // Widths or powers within this factor.
+constexpr double max_dip = 30;            // 15 dB.
 constexpr double max_fade = 300;          // 25 dB.
 constexpr double distortion = 100; // 20 dB: an overloaded receiver's debris lies lower.
-constexpr int max_imaged = 8;      // Only the strongest signals have visible images.
+constexpr std::size_t max_imaged = 8; // Only the strongest signals have visible images.
 
-double middle(range bins) { return (bins.begin + bins.end - 1) / 2.0; }
+double middle(range part) { return (part.begin + part.end - 1) / 2.0; }
 bool is_within(double a, double b, double factor)
 {
     return a < factor * b && b < factor * a;
@@ -19,7 +20,7 @@ bool is_within(double a, double b, double factor)
 
 //! A signal `a` and a weaker one `b`.
 struct pair {
-    const spectrogram& rows;
+    spectrogram& rows;
     const piece &a, &b;
     const int span = rows.scale.span_rows();
     const int slack = span + std::max(a.blur, b.blur); //!< How well ends are known.
@@ -50,7 +51,61 @@ struct pair {
     {
         return a.core.holds(middle(b.core)) || b.core.holds(middle(a.core));
     }
-    bool is_touching() const { return a.area.bins.distance(b.area.bins) <= 2; }
+    bool is_near() const
+    {
+        return a.core.distance(b.core) * rows.scale.bin_hertz <= max_shift_hertz;
+    }
+
+    //! Whether what lies between them is a notch or a shallow dip, not a guard band.
+    bool is_one_spectrum() const
+    {
+        const auto body = [](const piece& each) { return each.spectrum.middle(0.98); };
+        const int width = std::max(a.core.size(), b.core.size());
+        const int notch = body(a).distance(body(b));
+        if (!is_keyed_together())
+            return 12 * notch < width;
+        if (4 * notch < width)
+            return true;
+        const int apart = a.core.distance(b.core),
+                  first = std::min(a.core.end, b.core.end);
+        if (!is_near() && apart > 4 * width)
+            return false;
+        const auto between = rows.sum_all_bins({ b.area.rows, { first, first + apart } });
+        const double least = b.spectrum.sum() / b.core.size() / max_dip;
+        return 4 * std::count_if(between.begin(),
+                                 between.end(),
+                                 [&](const line_sum& bin) {
+                                     return bin.power - bin.noise <
+                                            std::max(least, bin.noise / 2.0);
+                                 }) <
+               apart;
+    }
+
+    //! The highest of `a`'s envelope in some rows.
+    double level_in(range part) const
+    {
+        double level = 0;
+        for (int row = part.begin; row < part.end; ++row)
+            level = std::max<double>(
+                level, a.envelope.extent().holds(row) ? a.envelope.at(row) : 0);
+        return level;
+    }
+
+    //! Whether `b` is on at the same level just when `a` is off, as slow FSK's tones are.
+    bool takes_turns() const
+    {
+        const range on = b.area.rows;
+        const double level = b.envelope.level();
+        const double before = level_in({ on.begin - span, on.begin }),
+                     after = level_in({ on.end, on.end + span });
+        if (!is_within(std::max(before, after), level, 2))
+            return false;
+        double overlap = 0;
+        const range shared = b.envelope.extent().within(a.envelope.extent());
+        for (int row = shared.begin; row < shared.end; ++row)
+            overlap += std::min(a.envelope.at(row), b.envelope.at(row));
+        return alike * overlap < b.envelope.sum();
+    }
 
     //! 1 if the envelopes rise and fall together, -1 if by turns, else 0.
     int correlation() const
@@ -67,30 +122,48 @@ struct pair {
         return sum > limit ? 1 : sum < -limit ? -1 : 0;
     }
 
-    //! The next pulse, the rest of a fade, or the next part of a sweep.
+    //! The next pulse or the rest of a fade, in the same band.
     bool is_sequel(int gap) const
     {
-        const int pause = a.area.rows.distance(b.area.rows);
-        if (pause < -slack || pause > std::max(gap, slack))
+        if (a.reach.distance(b.reach) > gap + 2 * (slack - span) || !is_nested() ||
+            !is_within(a.core.size() + 2, b.core.size() + 2, alike))
             return false;
-        const bool is_same_band =
-            is_nested() && is_within(a.core.size() + 2, b.core.size() + 2, alike);
-        if (pause > slack)
-            return is_same_band && a.power < alike * b.power;
-        // A change of gain alters the power, and a change of noise the peak.
-        return (is_same_band &&
-                (a.power < max_fade * b.power || a.peak < max_fade * b.peak)) ||
-               (a.core.distance(b.core) <= 2 + a.core.joined(b.core).size() / 8 &&
-                a.power < alike * b.power);
+        const range on = a.area.rows;
+        const double first = level_in({ on.begin, on.begin + slack }),
+                     last = level_in({ on.end - slack, on.end });
+        const double level = b.envelope.level();
+        const int pause = on.distance(b.area.rows);
+        if (pause < -slack || on.holds(middle(b.area.rows)))
+            return a.power < alike * b.power ||
+                   (!is_during() && std::min(first, last) < alike * level);
+        const double drop = (b.start < a.start ? first : last) / level;
+        // A change of gain alters the power, but not the peak over the noise.
+        return pause <= slack ? drop < max_fade || a.peak < alike * b.peak
+                              : drop < alike && a.power < distortion * b.power;
+    }
+
+    //! A sweep grows into a diagonal row of brief pieces of one power.
+    bool is_sweep() const
+    {
+        for (const auto& [one, power] : a.brief_parts)
+            for (const auto& [next, next_power] : b.brief_parts)
+                if (std::abs(one.rows.distance(next.rows) - span) <= 2 * span &&
+                    is_within(power, next_power, 2) &&
+                    one.bins.distance(next.bins) <=
+                        2 + std::min(one.bins.size(), next.bins.size()))
+                    return true;
+        return false;
     }
 
     //! A carrier and its modulation, the two sides of a dip, or the tones of FSK.
     bool is_companion() const
     {
+        if (a.area.rows.distance(b.area.rows) > span)
+            return false;
         return (has_same_rows() && is_nested()) ||
-               (is_keyed_together() && is_touching() && a.power < distortion * b.power) ||
-               (a.core.distance(b.core) * rows.scale.bin_hertz <= max_shift_hertz &&
-                correlation() < 0);
+               (a.power < distortion * b.power &&
+                ((has_same_rows() && is_one_spectrum()) ||
+                 (is_near() && (takes_turns() || correlation() < 0))));
     }
 
     //! The most that `a` can put in `b`'s bins: hard keying falls as 1 / offset squared.
@@ -103,10 +176,13 @@ struct pair {
                (near * (near + b.core.size()));
     }
 
-    bool is_click() const
+    //! Key clicks are short, and far sidelobes begin or end with the signal.
+    bool is_splatter() const
     {
-        return b.area.rows.size() <= 3 * span + 2 * b.blur &&
-               b.power < alike * sideband_limit();
+        const bool is_short = b.area.rows.size() <= 3 * span + 2 * b.blur;
+        return is_short
+                   ? b.power < alike * sideband_limit()
+                   : b.power < sideband_limit() && (starts_together() || ends_together());
     }
 
     //! Whether `b` lies in `a`'s band, or is a trace at its edge, as a peak of FM leaves.
@@ -116,14 +192,14 @@ struct pair {
             return false;
         return a.area.bins.holds(middle(b.core))
                    ? alike * b.power < a.power
-                   : a.area.bins.distance(b.core) <= 3 + a.core.size() / 16 &&
+                   : a.area.bins.distance(b.core) <= std::max(3, a.core.size() / 3) &&
                          distortion * b.spectrum.sum() < a.spectrum.sum();
     }
 
     bool is_distortion() const
     {
         return a.overloads &&
-               (distortion * b.peak < a.peak ||
+               (distortion * b.quiet_peak < a.quiet_peak ||
                 (alike * b.power < a.power &&
                  (has_same_rows() || starts_together() || ends_together())));
     }
@@ -133,14 +209,22 @@ struct pair {
 bool is_sideband(spectrogram& rows, const pair& both)
 {
     const piece &a = both.a, &b = both.b;
+    if (a.spectrum.extent().distance(b.area.bins) >
+        std::max(a.core.size(), b.area.bins.size()))
+        return false;
     if (b.power > both.sideband_limit() &&
         !(both.is_keyed_together() && 2 * b.power < a.power))
         return false;
     const int twice_centre = static_cast<int>(std::lround(2 * a.spectrum.centre()));
     const range mirror{ twice_centre - b.core.end + 1, twice_centre - b.core.begin + 1 };
-    return is_within(rows.excess({ b.area.rows, mirror.within(rows.whole().bins) }),
-                     rows.excess({ b.area.rows, b.core }),
-                     alike);
+    const auto excess = [&](range bins) {
+        double total = 0;
+        for (const line_sum& bin :
+             rows.sum_all_bins({ b.area.rows, bins.within(rows.whole().bins) }))
+            total += bin.power - bin.noise;
+        return total;
+    };
+    return is_within(excess(mirror), excess(b.core), 2);
 }
 
 void mark_rises(piece& signal, int span)
@@ -157,6 +241,7 @@ void add_power(piece& whole, const piece& part)
     whole.core = whole.spectrum.core();
     whole.power = whole.spectrum.sum() / whole.area.rows.size();
     whole.peak = std::max(whole.peak, part.peak);
+    whole.quiet_peak = std::max(whole.quiet_peak, part.quiet_peak);
 }
 
 void add_rows(piece& whole, const piece& part, int span)
@@ -180,56 +265,58 @@ void remove_empty(std::vector<piece>& pieces)
     });
 }
 
+//! Adds `b` to `a` if it is part of it. True also if it is only `a`'s doing.
+bool absorb(spectrogram& rows, piece& a, const piece& b, int gap, bool has_images)
+{
+    const pair both{ rows, a, b };
+    if (a.reach.distance(b.reach) > gap + 3 * both.slack)
+        return false;
+    if (both.is_during() &&
+        (both.is_distortion() ||
+         (has_images && alike * b.power < a.power && both.correlation() > 0)))
+        return true;
+
+    const bool is_sequel = both.is_sequel(gap) || both.is_sweep();
+    if (is_sequel || both.is_companion()) {
+        a.brief_parts.insert(
+            a.brief_parts.end(), b.brief_parts.begin(), b.brief_parts.end());
+        // A faint companion's ends are the less certain.
+        if (is_sequel || a.power < alike * b.power)
+            add_rows(a, b, both.span);
+        if (a.power < distortion * b.power)
+            a.area.bins = a.area.bins.joined(b.area.bins);
+    } else if (!both.is_during() || !(both.is_flank() || is_sideband(rows, both))) {
+        return both.is_during() && both.is_splatter();
+    }
+    add_power(a, b);
+    return true;
+}
+
 } // namespace
 
-std::vector<piece>
-join_pieces(const spectrogram& rows, std::vector<piece> pieces, int gap)
+void join_pieces(spectrogram& rows, std::vector<piece>& pieces, int gap)
 {
-    constexpr int max_passes =
-        4; // A joined signal may reach pieces that its parts did not.
     const int span = rows.scale.span_rows();
-    for (piece& each : pieces)
+    for (piece& each : pieces) {
         mark_rises(each, span);
+        if (each.area.rows.size() <= 8 * span)
+            each.brief_parts = { { { each.area.rows, each.core }, each.power } };
+    }
     remove_empty(pieces);
+
+    // A joined signal may reach pieces that its parts did not.
+    constexpr int max_passes = 4;
     for (int pass = 0; pass < max_passes; ++pass) {
         const std::size_t count = pieces.size();
-        for (auto b = pieces.begin(); b != pieces.end(); ++b)
-            for (auto a = pieces.begin(); a != b && b->power > 0; ++a) {
-                const pair both{ rows, *a, *b };
-                const bool is_sequel = a->power > 0 && both.is_sequel(gap);
-                if (!is_sequel && !(a->power > 0 && both.is_companion()))
-                    continue;
-                // A faint companion's ends are the less certain.
-                if (is_sequel || a->power < alike * b->power)
-                    add_rows(*a, *b, span);
-                a->area.bins = a->area.bins.joined(b->area.bins);
-                add_power(*a, *b);
-                b->power = 0;
-            }
+        for (std::size_t b = 1; b < count; ++b)
+            for (std::size_t a = 0, rank = 0; a < b && pieces[b].power > 0; ++a)
+                if (pieces[a].power > 0 &&
+                    absorb(rows, pieces[a], pieces[b], gap, rank++ < max_imaged))
+                    pieces[b].power = 0;
         remove_empty(pieces);
         if (pieces.size() == count)
             break;
     }
-    return pieces;
-}
-
-void drop_products(spectrogram& rows, std::vector<piece>& signals)
-{
-    for (auto b = signals.begin(); b != signals.end(); ++b)
-        for (auto a = signals.begin(); a != b && b->power > 0; ++a) {
-            const pair both{ rows, *a, *b };
-            if (a->power == 0 || !both.is_during())
-                continue;
-            const bool is_image = a - signals.begin() < max_imaged &&
-                                  alike * b->power < a->power && both.correlation() > 0;
-            if (is_image || both.is_distortion() || both.is_click()) {
-                b->power = 0;
-            } else if (both.is_flank() || is_sideband(rows, both)) {
-                add_power(*a, *b);
-                b->power = 0;
-            }
-        }
-    remove_empty(signals);
 }
 
 } // namespace gr::gpudsp::scan

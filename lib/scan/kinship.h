@@ -8,11 +8,10 @@
 
 namespace gr::gpudsp::scan {
 
-//! Joins the pieces of each transmission, across pauses of \p gap rows. Strongest first.
-std::vector<piece>
-join_pieces(const spectrogram& rows, std::vector<piece> pieces, int gap);
-
-//! Gives sidebands to their signals, and drops key clicks, images and harmonics.
-void drop_products(spectrogram& rows, std::vector<piece>& signals);
+/*!
+ * Joins the pieces of each transmission, across pauses of \p gap rows, and drops its key
+ * clicks, images and harmonics. The strongest signal comes first.
+ */
+void join_pieces(spectrogram& rows, std::vector<piece>& pieces, int gap);
 
 } // namespace gr::gpudsp::scan

@@ -9,7 +9,7 @@ namespace gr::gpudsp::scan {
 namespace {
 
 // The gain is measured in each tick, on a sample of the cells in each of some bands.
-constexpr double tick_seconds = 0.002;
+constexpr double tick_seconds = 0.002, min_tick_looks = 400;
 constexpr int max_bands = 32, cells_per_level = 128;
 
 // A passband's ripple stays within this factor; a narrower peak above it is a signal.
@@ -17,7 +17,7 @@ constexpr float max_ripple = 2;
 constexpr int peaks_per_band = 3;
 
 constexpr float steady_gain = 1.15F; // The scatter of the gain's estimate.
-constexpr double min_step_db = 2;
+constexpr double min_step_db = 2.5;
 
 //! Signals only add power, so this is the noise's own if they cover under three quarters.
 float lower_quartile(std::vector<float> values)
@@ -45,10 +45,13 @@ double quartile_of_least(double count, double looks)
 
 int rows_per_tick(const resolution& scale)
 {
-    return std::max(scale.rows_in(tick_seconds), 1);
+    int rows = std::max(scale.rows_in(tick_seconds), 1);
+    while (scale.looks_in(rows, scale.bins) < min_tick_looks)
+        rows += 1 + rows / 8;
+    return rows;
 }
 
-int bands_in(const resolution& scale) { return std::clamp(scale.bins / 4, 1, max_bands); }
+int bands_in(const resolution& scale) { return std::clamp(scale.bins / 8, 1, max_bands); }
 
 } // namespace
 
@@ -179,15 +182,21 @@ std::vector<float> noise_model::band_rise(int ticks, int min_ticks) const
     return factors;
 }
 
-double noise_model::lift(range rows) const
+bool noise_model::is_lifted(range rows) const
 {
+    constexpr double min_lift = 2.5;
+    constexpr int outside = 3;           // Ticks.
+    const auto mean = [&](range ticks) { // NaN for none.
+        ticks = ticks.within({ 0, static_cast<int>(d_lift.size()) });
+        return std::accumulate(
+                   d_lift.begin() + ticks.begin, d_lift.begin() + ticks.end, 0.0) /
+               ticks.size();
+    };
     const int tick_rows = rows_per_tick(d_rows.scale);
-    const range ticks =
-        range{ divide_up(std::max(rows.begin, 0), tick_rows), rows.end / tick_rows }
-            .within({ 0, static_cast<int>(d_lift.size()) });
-    return std::accumulate(
-               d_lift.begin() + ticks.begin, d_lift.begin() + ticks.end, 0.0) /
-           ticks.size();
+    const int first = rows.begin / tick_rows, end = divide_up(rows.end, tick_rows);
+    const double limit = mean({ first, end }) / min_lift;
+    return mean({ first - outside, first }) < limit ||
+           mean({ end, end + outside }) < limit;
 }
 
 void noise_model::update_gain()
@@ -210,7 +219,8 @@ void noise_model::update_gain()
                           d_levels.device() });
     d_levels.download(d_rows.stream(), ticks * bands);
     d_lift = band_rise(ticks, 1);
-    auto rise = band_rise(ticks, d_rows.scale.rows_in(max_wide_seconds) / tick_rows + 1);
+    auto rise = band_rise(
+        ticks, divide_up(d_rows.scale.rows_in(max_wide_seconds), tick_rows) + 1);
 
     // The floor was measured in the quietest stretch, so that is where the gain is 1.
     const int stretch = std::clamp(d_train / tick_rows, 1, ticks);

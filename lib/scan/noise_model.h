@@ -37,9 +37,8 @@ public:
     const std::vector<float>& floor() const { return d_floor; }
     const std::vector<float>& gain() const { return d_gain; }
     const std::vector<gain_step>& steps() const { return d_steps; }
-    //! The mean factor by which most of the band is raised in those rows, however
-    //! briefly. NaN for too few rows.
-    double lift(range rows) const;
+    //! Whether most of the band is higher in those rows than just before or after them.
+    bool is_lifted(range rows) const;
     //! The independent values behind one bin of the floor.
     double looks() const { return d_looks; }
 

@@ -75,8 +75,7 @@ void seeder::search(double floor_looks)
         };
     };
 
-    d_rows.run(ratio_job{
-        d_rows.rows() / length, bins, d_rows.view(), length, d_rows.scratch() });
+    take_ratios();
     add(d_rows.scratch(), length, 1, 2);
     float* tiles = d_tiles.data();
     for (const tile_recipe& recipe : recipes) {
@@ -90,6 +89,23 @@ void seeder::search(double floor_looks)
     if (d_tests_cells)
         add(d_rows.scratch(), length, 1, 1);
 
+    d_first_kind = job;
+    d_first_kind->kind_count = 1;
+    list(job);
+}
+
+void seeder::take_ratios()
+{
+    const int length = d_rows.scratch_rows();
+    d_rows.run(ratio_job{ d_rows.rows() / length,
+                          d_rows.scale.bins,
+                          d_rows.view(),
+                          length,
+                          d_rows.scratch() });
+}
+
+void seeder::list(const seed_job& job)
+{
     dev::stream& stream = d_rows.stream();
     stream.zero(d_count.device(), sizeof(int));
     d_rows.run(job);
@@ -115,7 +131,14 @@ std::optional<seed> seeder::next()
         if (skipped < count)
             return d_seeds.host()[d_next++];
     }
-    return {};
+    // A patch's seed may have hidden a weaker signal beside it, so they are searched
+    // again.
+    const auto again = std::exchange(d_first_kind, std::nullopt);
+    if (!again || d_next == 0)
+        return {};
+    take_ratios();
+    list(*again);
+    return next();
 }
 
 } // namespace gr::gpudsp::scan

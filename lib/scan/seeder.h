@@ -28,6 +28,8 @@ public:
 
 private:
     float threshold(int rows, int bins, double floor_looks) const;
+    void take_ratios();
+    void list(const seed_job& job);
 
     spectrogram& d_rows;
     const double d_pfa;
@@ -37,6 +39,7 @@ private:
     const mirrored<seed> d_seeds;
     const mirrored<bool> d_masked;
     const mirrored<int> d_count;
+    std::optional<seed_job> d_first_kind; //!< For the second search.
     int d_next = 0;
 };
 

@@ -12,7 +12,8 @@ spectrogram::spectrogram(dev::device& device, const resolution& scale, int capac
       d_scratch(device, d_power.size() / scratch_rows()),
       d_gain(device, capacity),
       d_floor(device, scale.bins),
-      d_leaks(device, capacity + scale.bins),
+      d_bin_leaks(device, scale.bins),
+      d_row_leaks(device, capacity),
       d_sums(device, std::max(capacity, scale.bins)),
       d_stream(device.make_stream())
 {
@@ -47,10 +48,8 @@ void spectrogram::turn(int shared)
 void spectrogram::set_noise(const std::vector<float>& gain,
                             const std::vector<float>& floor)
 {
-    std::copy(gain.begin(), gain.end(), d_gain.host());
-    std::copy(floor.begin(), floor.end(), d_floor.host());
-    d_gain.upload(*d_stream, d_rows);
-    d_floor.upload(*d_stream, scale.bins);
+    d_gain.upload(*d_stream, gain);
+    d_floor.upload(*d_stream, floor);
 }
 
 std::vector<line_sum> spectrogram::sums(const box& where, bool by_row, bool ignores_mask)
@@ -69,31 +68,19 @@ std::vector<line_sum> spectrogram::sums(const box& where, bool by_row, bool igno
     return { lines, lines + count };
 }
 
-double spectrogram::excess(const box& where)
+void spectrogram::mask(const std::vector<row_leak>& rows,
+                       int first_bin,
+                       const std::vector<float>& bins)
 {
-    double total = 0;
-    for (const line_sum& row : sums(where, true, true))
-        total += row.power - row.noise;
-    return total;
-}
-
-void spectrogram::mask(const box& where,
-                       const std::vector<float>& row_leak,
-                       const std::vector<float>& bin_leak)
-{
-    const int rows = where.rows.size(), bins = where.bins.size();
     d_stream->synchronize(); // The previous mask's upload may be pending.
-    std::copy(bin_leak.begin(),
-              bin_leak.end(),
-              std::copy(row_leak.begin(), row_leak.end(), d_leaks.host()));
-    d_leaks.upload(*d_stream, rows + bins);
-    run(mask_job{ rows,
-                  bins,
+    d_row_leaks.upload(*d_stream, rows);
+    d_bin_leaks.upload(*d_stream, bins);
+    run(mask_job{ static_cast<int>(rows.size()),
+                  static_cast<int>(bins.size()),
                   view(),
-                  where.rows.begin,
-                  where.bins.begin,
-                  d_leaks.device(),
-                  d_leaks.device() + rows });
+                  first_bin,
+                  d_row_leaks.device(),
+                  d_bin_leaks.device() });
 }
 
 } // namespace gr::gpudsp::scan

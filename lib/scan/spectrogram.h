@@ -25,6 +25,12 @@ public:
         stream.upload(device(), host(), count * sizeof(T));
     }
 
+    void upload(dev::stream& stream, const std::vector<T>& values) const
+    {
+        std::copy(values.begin(), values.end(), host());
+        upload(stream, static_cast<int>(values.size()));
+    }
+
     //! Complete on return.
     T* download(dev::stream& stream, int count) const
     {
@@ -64,13 +70,16 @@ public:
 
     std::vector<line_sum> sum_rows(const box& where) { return sums(where, true, false); }
     std::vector<line_sum> sum_bins(const box& where) { return sums(where, false, false); }
-    //! The power above the noise in a box, masked or not.
-    double excess(const box& where);
+    //! Of the masked cells too.
+    std::vector<line_sum> sum_all_bins(const box& where)
+    {
+        return sums(where, false, true);
+    }
 
-    //! See mask_job. The vectors cover \p where.
-    void mask(const box& where,
-              const std::vector<float>& row_leak,
-              const std::vector<float>& bin_leak);
+    //! See mask_job.
+    void mask(const std::vector<row_leak>& rows,
+              int first_bin,
+              const std::vector<float>& bins);
 
     // For those that run jobs of their own on the cells.
     cells view() const;
@@ -86,7 +95,8 @@ private:
 
     dev::array<float> d_power, d_next;
     const dev::array<float> d_scratch;
-    const mirrored<float> d_gain, d_floor, d_leaks;
+    const mirrored<float> d_gain, d_floor, d_bin_leaks;
+    const mirrored<row_leak> d_row_leaks;
     const mirrored<line_sum> d_sums;
     const std::unique_ptr<dev::stream> d_stream;
     int d_rows = 0, d_next_rows = 0, d_shared = 0;
