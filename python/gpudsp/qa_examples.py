@@ -149,7 +149,7 @@ def drive(example, user):
 class ExampleCase(qa.CommandCase):
     def setUp(self):
         super().setUp()
-        home = {"HOME": str(self.folder), "XDG_CONFIG_HOME": str(self.folder)}
+        home = {"HOME": qa.home(), "XDG_CONFIG_HOME": str(self.folder)}
         self.enterContext(mock.patch.dict(os.environ, home))
 
     def compile(self, example, **radio):

@@ -67,6 +67,9 @@ class Transforms(qa.Case):
         self.assert_as_numpy([37, 343, 511, 1001, 7 * 127, 4099, 5**6])
 
     def test_long_rows(self):
+        if not qa.device().startswith("cuda"):
+            # FFTW treats all alike, but takes seconds to measure each, up to a size of 2^20.
+            return self.assert_as_numpy([32768, 1 << 21])
         self.assert_as_numpy([32768, 100_000, 3**10, 131 * 256])
         if "GPUDSP_TEST_BRIEF" not in os.environ:
             self.assert_as_numpy([1 << 18, 1 << 20])

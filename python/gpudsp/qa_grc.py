@@ -74,7 +74,7 @@ class Companion(qa.Case):
         self.folder = Path(folder.name)
 
     def call(self, *command):
-        environment = {**os.environ, "HOME": str(self.folder)}
+        environment = {**os.environ, "HOME": qa.home()}
         done = subprocess.run(
             command, cwd=self.folder, env=environment, capture_output=True, text=True, check=False
         )

@@ -234,6 +234,13 @@ def program(name):
     return Path(os.environ["GPUDSP_BIN"], name)
 
 
+def home():
+    """One for all tests that run GRC, whose cache of block entries takes seconds to fill."""
+    folder = program("../test_home").resolve()
+    folder.mkdir(exist_ok=True)
+    return str(folder)
+
+
 class CommandCase(Case):
     """Runs commands in a folder of its own."""
 
