@@ -38,6 +38,12 @@ inputs:
 -   domain: message
     id: targets
     optional: true
+-   domain: message
+    id: active
+    optional: true
+-   domain: message
+    id: floor
+    optional: true
 
 asserts:
 - ${ rows >= 1 }
@@ -65,7 +71,8 @@ documentation: |-
 
     Colour Scale: (lowest, highest), or None to follow the data.
 
-    targets: Target Extractor's targets, which are circled, or Burst Detector's bursts,
-    which are outlined.
+    targets: Target Extractor's targets, which are circled, or Scanner's bursts, which are
+    outlined. A waterfall also takes Scanner's active, the carriers that are on, and its
+    floor, which is drawn in the spectrum as a Hann window would read it.
 
 file_format: 1

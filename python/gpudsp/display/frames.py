@@ -19,7 +19,7 @@ class FrameGrabber:
         self._row = 0
         self._filling: Powers | None = None
         self._ready: Map | None = None
-        self._targets: deque[Fields] = deque(maxlen=256)
+        self.marks: deque[Fields] = deque(maxlen=256)
 
     def note_tag(self, tag: Fields) -> None:
         """The next row begins a frame."""
@@ -27,7 +27,7 @@ class FrameGrabber:
         self._row = 0
 
     def note_marks(self, targets: Fields) -> None:
-        self._targets.append(targets)
+        self.marks.append(targets)
 
     def add(self, rows: Powers) -> None:
         height, width = self._shape
@@ -55,6 +55,6 @@ class FrameGrabber:
 
     def mark(self, shown: Map) -> None:
         """Gives a map its frame's targets or, until those come, the latest."""
-        own = [targets for targets in self._targets if targets.get("frame") == shown.frame]
-        if own or (self._targets and not shown.points):
-            shown.points = points_of((own or self._targets)[-1], shown.row_axis, shown.col_axis)
+        own = [targets for targets in self.marks if targets.get("frame") == shown.frame]
+        if own or (self.marks and not shown.points):
+            shown.points = points_of((own or self.marks)[-1], shown.row_axis, shown.col_axis)

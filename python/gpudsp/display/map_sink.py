@@ -13,6 +13,8 @@ from .maps import Fields, Map, axes_of
 from .row_sink import RowSink, fields_of
 from .waterfall import Waterfall
 
+PORTS = "active", "floor", "targets"
+
 
 def _require(name: str, value: Any, holds: Callable[[Any], bool], rule: str) -> None:  # noqa: ANN401
     with contextlib.suppress(TypeError, ValueError):
@@ -34,6 +36,7 @@ class map_sink(RowSink):
 
     A map is `rows` items of `cols` floats. Rows whose axis is time, as `power_spectrum`'s,
     scroll as a waterfall of the last `rows`. The port `targets` takes targets or bursts to mark.
+    A waterfall has a spectrum above it, and takes a scanner's `active` and `floor` too.
     `db_range` is the colour scale's (lowest, highest), or None to follow the data.
     """
 
@@ -54,9 +57,9 @@ class map_sink(RowSink):
         self._shown: Map | None = None
         self._view: Any = None
         self.set_db_range(db_range)
-        self._port = pmt.intern("targets")
-        self.message_port_register_in(self._port)
-        self.set_msg_handler(self._port, self.handle_targets)
+        for port in PORTS:
+            self.message_port_register_in(pmt.intern(port))
+            self.set_msg_handler(pmt.intern(port), getattr(self, f"handle_{port}"))
 
     def qwidget(self) -> Any:  # noqa: ANN401
         """The QWidget. Call this in the GUI thread, once there is a QApplication."""
@@ -84,9 +87,10 @@ class map_sink(RowSink):
     def latest(self) -> Map | None:
         """The newest map with its marks. Each call lets the block gather another."""
         # The block's thread ends with its stream, which can be before the last marks come.
-        for _ in range(self.nmsgs(self._port)):
-            if (message := self.delete_head_nowait(self._port)) is not None:
-                self.handle_targets(message)
+        for port in PORTS:
+            for _ in range(self.nmsgs(pmt.intern(port))):
+                if (message := self.delete_head_nowait(pmt.intern(port))) is not None:
+                    getattr(self, f"handle_{port}")(message)
         with self.lock:
             self._shown = self.keeper.take() or self._shown
             if self._shown:
@@ -94,11 +98,20 @@ class map_sink(RowSink):
         return self._shown
 
     def note_tag(self, tag: Fields) -> None:
-        if axes_of(tag)[0].name == "time" and not isinstance(self.keeper, Waterfall):
-            self.keeper = Waterfall(*self._shape)
+        if axes_of(tag)[0].name == "time" and isinstance(self.keeper, FrameGrabber):
+            early, self.keeper = self.keeper, Waterfall(*self._shape)
+            self.keeper.note_tag(tag)
+            for marks in early.marks:  # A detector on another branch can be ahead of the rows.
+                self.keeper.note_marks(marks)
         self.keeper.note_tag(tag)
 
     def handle_targets(self, message: object) -> None:
+        self.note_marks(fields_of(message))
+
+    def handle_active(self, message: object) -> None:
+        self.note_marks(fields_of(message) | {"is_on": True})
+
+    def handle_floor(self, message: object) -> None:
         self.note_marks(fields_of(message))
 
     def note_marks(self, fields: Fields) -> None:

@@ -11,6 +11,7 @@ from PyQt5 import QtCore, QtGui, QtWidgets
 import pyqtgraph as pg  # It adopts the Qt binding that is already imported.
 
 from .maps import BURST_MARGIN, MARK_COLOUR, Axis, Map, Powers, colour_range, decibels, pooled
+from .trace_plot import TracePlot
 
 STEADY_DB = 6  # An automatic colour scale ignores smaller changes, so that it does not flicker.
 
@@ -34,7 +35,8 @@ class MapView(pg.GraphicsLayoutWidget):
         self.setMinimumSize(420, 260)
         self.setBackground("w")
 
-        self.plot = self.addPlot(enableMenu=False)
+        self.traces: TracePlot | None = None
+        self.plot = self.addPlot(row=1, col=0, enableMenu=False)
         self.plot.hideButtons()
         self.image = pg.ImageItem(axisOrder="row-major")
         self.points = pg.ScatterPlotItem(size=16, brush=None, pen=pg.mkPen(MARK_COLOUR, width=1.5))
@@ -59,9 +61,12 @@ class MapView(pg.GraphicsLayoutWidget):
         self._timer.start(round(1000 * update_time))
 
     def refresh(self) -> None:
-        if (title := self._source.title()) != self.plot.titleLabel.text:
-            self.plot.setTitle(title, color="k")
         previous, self._map = self._map, self._source.latest()
+        if self._map and self._map.traces and not self.traces:
+            self._add_traces()
+        top = self.traces or self.plot
+        if (title := self._source.title()) != top.titleLabel.text:
+            top.setTitle(title, color="k")
         if self._map is None or not self.isVisible():
             self._map = previous
             return
@@ -69,9 +74,18 @@ class MapView(pg.GraphicsLayoutWidget):
         if self._map is not previous or self._source.db_range():
             self._draw()
         self._draw_marks(self._map)
+        if self.traces:
+            self.traces.draw(self._map)
 
     def mouseDoubleClickEvent(self, event: QtGui.QMouseEvent) -> None:
         self.plot.setRange(self._extent, padding=0)
+
+    def _add_traces(self) -> None:
+        self.traces = TracePlot(self.plot)
+        self.addItem(self.traces, row=0, col=0)
+        self.plot.setTitle(None)
+        for row, share in enumerate((1, 2)):
+            self.ci.layout.setRowStretchFactor(row, share)
 
     def _lay_out(self, shown: Map) -> None:
         rows, cols = shown.power.shape

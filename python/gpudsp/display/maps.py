@@ -51,6 +51,15 @@ class Axis:
 
 
 @dataclass
+class Traces:
+    """A waterfall's spectra, one power per column."""
+
+    mean: Powers  # Of the newest rows.
+    peak: Powers  # Of all rows.
+    floor: Powers | None = None  # NaN where it is unknown.
+
+
+@dataclass
 class Map:
     """The marks are in the axes' units, with the columns along x."""
 
@@ -60,6 +69,7 @@ class Map:
     frame: int | None = None
     points: list[Point] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)
+    traces: Traces | None = None
 
 
 def axes_of(tag: Fields) -> tuple[Axis, Axis]:
@@ -77,6 +87,15 @@ def points_of(targets: Fields, row_axis: Axis, col_axis: Axis) -> list[Point]:
     """Where a `targets` message puts its marks."""
     cells = zip(targets.get("row", ()), targets.get("col", ()))
     return [(col_axis.at(float(col)), row_axis.at(float(row))) for row, col in cells]
+
+
+def is_same_signal(one: Fields, other: Fields) -> bool:
+    """For a detector's messages, which name a carrier several times."""
+    return bool(
+        one["sample_start"] == other["sample_start"]
+        and one["freq_lower"] < other["freq_upper"]
+        and other["freq_lower"] < one["freq_upper"]
+    )
 
 
 def pooled(power: Powers, max_rows: int, max_cols: int) -> Powers:

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from .maps import Box, Fields, Map, Powers, axes_of
+from .maps import Axis, Box, Fields, Map, Powers, Traces, axes_of, is_same_signal
 
 MAX_LINES, MAX_CELLS, MAX_BURSTS = 512, 2**23, 2000
+HANN_BANDWIDTH = 1.5  # The noise bandwidth of that window, in bins.
 
 
 class Waterfall:
@@ -21,6 +22,9 @@ class Waterfall:
         self._rows_seen = self._rows_taken = 0
         self._samples_per_row, self._first_sample = cols, 0
         self._bursts: deque[Fields] = deque(maxlen=MAX_BURSTS)
+        self._carriers: list[Fields] = []  # Those that are on.
+        self._sum, self._rows_summed = np.zeros(cols), 0
+        self._floor: Fields = {}
 
     @staticmethod
     def max_lines(cols: int) -> int:
@@ -36,12 +40,22 @@ class Waterfall:
         self._samples_per_row = tag.get("row_samples", end_to_end)
         self._first_sample = tag.get("sample_start", 0) - self._rows_seen * self._samples_per_row
 
-    def note_marks(self, burst: Fields) -> None:
-        if "freq_lower" in burst:
-            self._bursts.append(burst)
+    def note_marks(self, signal: Fields) -> None:
+        """Takes a burst, a carrier with the key `is_on`, or a floor."""
+        if "density" in signal:
+            self._floor = signal
+        if "freq_lower" not in signal:
+            return
+        self._carriers = [each for each in self._carriers if not is_same_signal(each, signal)]
+        if not signal.get("is_on"):
+            self._bursts.append(signal)
+        elif not any(is_same_signal(each, signal) for each in self._bursts):  # It was overtaken.
+            self._carriers.append(signal)
 
     def add(self, rows: Powers) -> None:
         ring, cols = self._lines.shape
+        self._sum += rows.sum(axis=0)
+        self._rows_summed += len(rows)
         while len(rows):
             line, filled = divmod(self._rows_seen, self._pool)
             line %= ring
@@ -55,20 +69,26 @@ class Waterfall:
 
     def take(self) -> Map | None:
         """The lines, oldest first, with time 0 at the newest; or None if nothing is new."""
-        if self._rows_taken == self._rows_seen:
+        if not self._rows_summed:
             return None
         self._rows_taken = self._rows_seen
         power = np.roll(self._lines, -self._lines_begun(), axis=0)
         step = self._row_axis.step * self._pool
         past = replace(self._row_axis, start=(0.5 - len(power)) * step, step=step)
-        return Map(power, past, self._col_axis)
+        mean = (self._sum / self._rows_summed).astype(np.float32)
+        self._sum[:], self._rows_summed = 0, 0
+        return Map(power, past, self._col_axis, traces=Traces(mean, np.fmax.reduce(power)))
 
     def mark(self, shown: Map) -> None:
-        """Gives the map that was taken last the bursts that lie on it."""
+        """Gives the map that was taken last the signals that lie on it, and the floor."""
         now = -(-self._rows_taken // self._pool) * self._pool
         oldest = shown.row_axis.at(-0.5)
         boxes = (self._box_of(burst, now) for burst in self._bursts)
         shown.boxes = [box for box in boxes if box[1] + box[3] > oldest]
+        for x, y, width, _ in (self._box_of(carrier, now) for carrier in self._carriers):
+            shown.boxes.append((x, y, width, -y))
+        if shown.traces and self._floor:
+            shown.traces.floor = _floor_on(shown.col_axis, shown.power.shape[1], self._floor)
 
     def _lines_begun(self) -> int:
         return -(-self._rows_seen // self._pool)
@@ -80,4 +100,16 @@ class Waterfall:
 
     def _retune(self) -> None:
         self._lines[:] = 0
+        self._sum[:], self._rows_summed = 0, 0
         self._bursts.clear()
+        self._carriers.clear()
+
+
+def _floor_on(axis: Axis, cols: int, floor: Fields) -> Powers:
+    """What noise of that density reads in each column of a spectrum with a Hann window."""
+    own, density = axes_of(floor)[1], floor["density"]
+    cells = np.rint((axis.start + axis.step * np.arange(cols) - own.start) / own.step).astype(int)
+    known = np.where(
+        (cells >= 0) & (cells < len(density)), density.take(cells, mode="clip"), np.nan
+    )
+    return np.asarray(known * HANN_BANDWIDTH * axis.step, np.float32)

@@ -12,7 +12,7 @@ from typing import Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from ..display.maps import Fields
+from ..display.maps import Fields, is_same_signal
 from ..gpudsp_python import kernel
 from .history import ENDLESS, Overwritten, Samples, Segments
 
@@ -60,8 +60,7 @@ class Signal:
         self.middle = (self.start + self.end) // 2
 
     def continues(self, earlier: "Signal") -> bool:
-        overlaps = self.lower < earlier.upper and earlier.lower < self.upper
-        return not earlier.is_over and self.start == earlier.start and overlaps
+        return not earlier.is_over and is_same_signal(self.fields, earlier.fields)
 
 
 @dataclass
@@ -88,7 +87,7 @@ class Settings:
             raise ValueError(f"{name} is {self.rate}, but must {rule}")
 
 
-@functools.lru_cache(16)
+@functools.lru_cache(512)  # At 56 MS/s, "auto" has 448 decimations.
 def _low_pass(decimation: int) -> NDArray[np.float32]:
     places = np.arange(-DELAY * decimation, DELAY * decimation + 1)
     taps = np.sinc(0.9 * places / decimation) * np.kaiser(len(places), 8.0)
