@@ -10,7 +10,6 @@ from gnuradio import blocks, gpudsp, gr
 
 SAMP_RATE = 56e6
 CENTER_FREQ = 2.44e9
-BINS = 1024
 
 
 def keyed_tone(offset: float, start: float, duration: float) -> gr.basic_block:
@@ -24,21 +23,20 @@ def main() -> None:
     top = gr.top_block()
     noise, band = gpudsp.noise_source_c("gaussian", 1), gpudsp.add_cc()
     head = blocks.head(gr.sizeof_gr_complex, round(0.1 * SAMP_RATE))
-    spectrum = gpudsp.power_spectrum(BINS, 8, samp_rate=SAMP_RATE, center_freq=CENTER_FREQ)
-    detector = gpudsp.burst_detector(BINS, train=64)
+    scanner = gpudsp.scanner(SAMP_RATE, CENTER_FREQ)
     found = blocks.message_debug()
-    top.connect(noise, band, head, spectrum, detector)
+    top.connect(noise, band, head, scanner)
     top.connect(keyed_tone(offset=7e6, start=0.015, duration=0.005), (band, 1))
-    top.msg_connect(detector, "bursts", found, "store")
+    top.msg_connect(scanner, "bursts", found, "store")
     top.run()
 
-    for block in noise, band, spectrum, detector:
+    for block in noise, band, scanner:
         if block.error():
             sys.exit(block.error())
     for index in range(found.num_messages()):
         burst = pmt.to_python(found.get_message(index))
-        middle = (burst["freq_lower"] + burst["freq_upper"]) / 2
-        print(f"{sum(burst['rx_time']):.4f} s  {burst['duration']:.4f} s  {middle / 1e6:.2f} MHz")
+        start, megahertz = sum(burst["rx_time"]), burst["frequency"] / 1e6
+        print(f"{start:.4f} s  {burst['duration']:.4f} s  {megahertz:.2f} MHz")
 
 
 if __name__ == "__main__":

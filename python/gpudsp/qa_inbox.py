@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The commands' inbox: every message arrives, and few wait in memory."""
+"""The commands' inbox: every message arrives, and few wait in memory. Also its filter."""
 
 import os
 import subprocess
@@ -8,6 +8,8 @@ import numpy as np
 import pmt
 import qa_support as qa
 from gnuradio import gpudsp, gr
+from gnuradio.gpudsp.commands._inbox import SignalFilter
+from gnuradio.gpudsp.commands.carriers import Carriers
 from gnuradio.gpudsp.commands.inbox import CAPACITY, Inbox
 
 
@@ -68,6 +70,42 @@ class Messages(qa.CommandCase):
 
     def test_the_radar_takes_no_more_memory_for_more_frames(self):
         self.assertLess(self.peak_mebibytes(20_000) - self.peak_mebibytes(5_000), 8)
+
+
+def carrier(megahertz, snr_db=20.0):
+    hertz = 1e6 * megahertz
+    place = {"frequency": hertz, "freq_lower": hertz - 1e5, "freq_upper": hertz + 1e5}
+    levels = {"snr_db": snr_db, "power_db": snr_db - 60}
+    return {"kind": "carrier", "sample_start": 0, "bandwidth": 2e5} | place | levels
+
+
+class Signals(qa.Case):
+    def test_a_carrier_that_has_passed_the_filter_passes_to_its_end(self):
+        top, inbox, wanted, seen = gr.top_block(), Inbox(), SignalFilter([(0, 95e6)], 10), []
+        inbox.readers.append(lambda got: seen.append((got["frequency"] / 1e6, "is_on" in got)))
+        for port in "on", "ended":
+            top.msg_connect(wanted, port, inbox, "in")
+        self.alive = senders = {port: qa.Sender(top, wanted, port) for port in ("active", "bursts")}
+        self.start(top)
+        for port, snr_db in ("active", 20.0), ("active", 5.0), ("bursts", 5.0):
+            for signal in carrier(90), carrier(100, snr_db), carrier(101, 5.0):
+                senders[port].send(pmt.to_pmt(signal))
+        senders["bursts"].send(pmt.to_pmt(carrier(100, 5.0)))
+        inbox.drain()
+        self.assertEqual((seen, wanted.left_out()), ([(100, True), (100, True), (100, False)], 3))
+
+    def test_forty_carriers_take_one_line_once(self):
+        carriers, stations = Carriers(), [carrier(88 + n / 2, n) for n in range(40)]
+        with qa.captured_log() as log:
+            for station in 2 * stations:
+                carriers.add(station | {"is_on": True})
+            self.seconds_until(lambda: carriers.report() or log())
+            carriers.add(stations[0] | {"is_on": True})
+            carriers.add(stations[1])
+            carriers.flush()
+            said = log()
+        self.assertRegex(said, r"\A.*40 carriers are on, the strongest at 107.5000, 107.0000.*\n\Z")
+        self.assertEqual(len(carriers.on), 39)
 
 
 if __name__ == "__main__":

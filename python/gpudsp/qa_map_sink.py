@@ -79,6 +79,32 @@ class MapSink(qa.Case):
             np.testing.assert_allclose(shown.row_axis.edges(512), (-2.048, 0), atol=1e-9)
             np.testing.assert_allclose(shown.boxes, [(0, -1, 1e3, 0.5)])
 
+    def test_a_carrier_is_outlined_once_and_up_to_now_until_it_ends(self):
+        spectrum = gpudsp.power_spectrum(8, samp_rate=8e3)
+        sink = gpudsp.map_sink(1000, 8)
+        carrier = {"sample_start": 800, "duration": 0.2, "freq_lower": 0, "freq_upper": 1e3}
+        sink.handle_active(pmt.to_pmt(carrier))  # Before the first row.
+        feed(self.white("c", 8000), spectrum, sink)
+        for _ in range(2):
+            np.testing.assert_allclose(sink.latest().boxes, [(0, -0.9, 1e3, 0.9)])
+            sink.handle_active(pmt.to_pmt(carrier | {"duration": 0.4}))
+        sink.handle_targets(pmt.to_pmt(carrier | {"duration": 0.5}))
+        sink.handle_active(pmt.to_pmt(carrier))  # Overtaken.
+        np.testing.assert_allclose(sink.latest().boxes, [(0, -0.9, 1e3, 0.5)])
+
+    def test_the_floor_lies_on_the_noise_of_the_spectrum(self):
+        x = self.white("c", 64 * 4000)  # A power of 2 in 1 MHz.
+        x[-64:] += 100
+        spectrum = gpudsp.power_spectrum(64, samp_rate=1e6, center_freq=1e8)
+        sink = feed(x, spectrum, gpudsp.map_sink(4000, 64))
+        upper_half = {"start": 1e8, "step": 1e3}
+        floor = {"col_axis": upper_half, "density": np.full(500, 2 / 1e6, np.float32)}
+        sink.to_basic_block()._post(pmt.intern("floor"), pmt.to_pmt(floor))
+        traces = sink.latest().traces
+        self.assertEqual(np.isnan(traces.floor).tolist(), [True] * 32 + [False] * 32)
+        np.testing.assert_allclose(traces.mean[35:], traces.floor[35:], rtol=0.08)
+        self.assertAlmostEqual(traces.peak[32], 100**2, delta=200)
+
     def test_pooling_loses_no_cell(self):
         for row, col in np.ndindex(11, 23):
             power = np.zeros((11, 23), np.float32)
@@ -141,9 +167,11 @@ class MapSink(qa.Case):
         self.assert_refused("update_time is 0", gpudsp.map_sink, 8, 8, update_time=0)
 
 
-# Runs a command, and closes its window once that shows a mark after the run's end.
+# Runs a command, and closes its window once that shows a mark after the run's end. Of a waterfall,
+# it prints the length, and by how many dB the floor lies over the spectrum.
 WATCHER = """
 import importlib, sys
+import numpy as np
 from PyQt5 import QtCore, QtWidgets
 
 def look():
@@ -151,6 +179,11 @@ def look():
         if isinstance(window, QtWidgets.QMainWindow):
             view, status = window.centralWidget(), window.statusBar().currentMessage()
             if "(ended)" in status and (len(view.points.data) or not view.boxes.path().isEmpty()):
+                if view.traces and window.isVisible():
+                    floor, mean = (view.traces.lines[name].yData for name in ("floor", "mean"))
+                    if floor is None or not len(floor):
+                        return
+                    print(view.plot.vb.viewRect().height(), np.median(floor) - np.median(mean))
                 window.close()
 
 application, timer = QtWidgets.QApplication([]), QtCore.QTimer(timeout=look)
@@ -165,17 +198,19 @@ class Windows(qa.CommandCase):
         x.astype(np.complex64).tofile(self.folder / "x.cf32")
         command = [sys.executable, "-c", WATCHER, *words.split(), "x.cf32", "--gui", "--quiet"]
         offscreen = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
-        subprocess.run(command, cwd=self.folder, env=offscreen, timeout=120, check=True)
+        return subprocess.check_output(command, cwd=self.folder, env=offscreen, timeout=120)
 
     def test_the_targets_of_a_single_frame(self):
         echo = np.roll(np.tile(gpudsp.chirp(32, 8e6, 10e6, 256), 32), 50)
         words = "--rate 10M --freq 5.8G --samples 256 --pulses 32 --bandwidth 8M --chirp-samples 32"
         self.assert_marked(echo + self.white("c", len(echo)), f"radar {words}")
 
-    def test_a_burst_that_lasts_to_the_end(self):
+    def test_a_burst_that_lasts_to_the_end_of_a_recording_that_fills_the_window(self):
         x = self.white("c", 40_000)
         x[-3000:] += 10 * np.exp(1j * np.arange(3000))
-        self.assert_marked(x, "scan --rate 1M")
+        seconds, floor_db = map(float, self.assert_marked(x, "scan --rate 1M").split())
+        self.assertAlmostEqual(seconds, 0.04, delta=0.001)
+        self.assertAlmostEqual(floor_db, 0, delta=1)
 
 
 if __name__ == "__main__":

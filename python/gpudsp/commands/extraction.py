@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Writes each burst's samples as a SigMF recording."""
+"""Writes each signal's samples as a SigMF recording."""
 
 import json
 import os
@@ -75,9 +75,11 @@ class Extraction:
         graph.callbacks.append(self._extractor.advance)
         graph.after_end.append(self._end_stream)
 
-    def add(self, burst: Fields, is_over: bool = True) -> None:
-        if isinstance(self._source, Player) or self._extractor.backlog() < MAX_LIVE_BACKLOG:
-            self._extractor.add(Signal(burst, is_over))
+    def add(self, signal: Fields) -> None:
+        # A carrier's file would stay open without its last message.
+        must_keep = isinstance(self._source, Player) or signal.get("kind") == "carrier"
+        if must_keep or self._extractor.backlog() < MAX_LIVE_BACKLOG:
+            self._extractor.add(Signal(signal, is_over=not signal.get("is_on")))
         else:
             if not self._dropped:
                 say("warning: extraction is too slow for the radio, so bursts are being dropped")

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 // A bounded queue from a flowgraph's messages to Python. GNU Radio's own queues have no
-// bound, and a detector sends faster than Python reads. Also a filter for bursts.
+// bound, and a detector sends faster than Python reads. Also a filter for signals.
 
 #include <gnuradio/block.h>
 #include <gnuradio/io_signature.h>
@@ -68,55 +68,91 @@ private:
     bool d_is_closed = false;
 };
 
-//! Passes on the bursts that are strong enough, and centred in none of the ranges.
-class burst_filter final : public gr::block
+/*!
+ * Passes on the signals that are strong enough, and centred in none of the ranges:
+ * `bursts` to `ended`, and `active` to `on`, with the key `is_on` added. A carrier that
+ * has passed once passes until its end, for which its readers wait.
+ */
+class signal_filter final : public gr::block
 {
 public:
     using ranges = std::vector<std::pair<double, double>>;
 
-    burst_filter(ranges ignored, double min_snr_db)
-        : block("gpudsp_burst_filter",
+    signal_filter(ranges ignored, double min_snr_db)
+        : block("gpudsp_signal_filter",
                 io_signature::make(0, 0, 0),
                 io_signature::make(0, 0, 0)),
           d_ignored(std::move(ignored)),
           d_min_snr_db(min_snr_db)
     {
-        message_port_register_in(d_in);
-        message_port_register_out(d_out);
+        message_port_register_in(d_bursts);
+        message_port_register_in(d_active);
+        message_port_register_out(d_ended);
+        message_port_register_out(d_on);
     }
 
     //! On the sender's thread, so that a slow receiver holds the sender as it would
-    //! directly.
+    //! directly. There is one sender.
     void post(pmt::pmt_t port, pmt::pmt_t message) override
     {
-        if (!pmt::eq(port, d_in))
-            block::post(port, message);
-        else if (is_wanted(message))
-            message_port_pub(d_out, message);
-        else
-            ++d_left_out;
+        const bool is_on = pmt::eq(port, d_active);
+        if (!is_on && !pmt::eq(port, d_bursts))
+            return block::post(port, message);
+        const place where{ number(message, "sample_start"),
+                           number(message, "freq_lower"),
+                           number(message, "freq_upper") };
+        if (!forget(where) && !is_wanted(message)) {
+            d_left_out += !is_on;
+        } else if (is_on) {
+            d_carriers.push_back(where);
+            message_port_pub(d_on, pmt::dict_add(message, pmt::mp("is_on"), pmt::PMT_T));
+        } else {
+            message_port_pub(d_ended, message);
+        }
     }
 
     std::size_t left_out() const { return d_left_out; }
 
 private:
-    bool is_wanted(const pmt::pmt_t& burst) const
+    struct place {
+        double start, lower, upper;
+    };
+
+    static double number(const pmt::pmt_t& signal, const char* key)
     {
-        const auto number = [&](const char* key, double otherwise = 0) {
-            return pmt::to_double(
-                pmt::dict_ref(burst, pmt::intern(key), pmt::from_double(otherwise)));
-        };
-        const double centre =
-            number("frequency", (number("freq_lower") + number("freq_upper")) / 2);
-        return number("snr_db") >= d_min_snr_db &&
+        const pmt::pmt_t value = pmt::dict_ref(signal, pmt::intern(key), pmt::PMT_NIL);
+        return pmt::is_uint64(value) ? static_cast<double>(pmt::to_uint64(value))
+                                     : pmt::to_double(value);
+    }
+
+    //! Tells whether a carrier there had passed.
+    bool forget(const place& where)
+    {
+        const auto known =
+            std::find_if(d_carriers.begin(), d_carriers.end(), [&](const place& other) {
+                return other.start == where.start && other.lower < where.upper &&
+                       where.lower < other.upper;
+            });
+        if (known == d_carriers.end())
+            return false;
+        d_carriers.erase(known);
+        return true;
+    }
+
+    bool is_wanted(const pmt::pmt_t& signal) const
+    {
+        const double centre = number(signal, "frequency");
+        return number(signal, "snr_db") >= d_min_snr_db &&
                std::none_of(d_ignored.begin(), d_ignored.end(), [&](const auto& range) {
                    return range.first <= centre && centre <= range.second;
                });
     }
 
-    const pmt::pmt_t d_in = pmt::intern("in"), d_out = pmt::intern("out");
+    const pmt::pmt_t d_bursts = pmt::intern("bursts"), d_active = pmt::intern("active");
+    const pmt::pmt_t d_ended = pmt::intern("ended"), d_on = pmt::intern("on");
     const ranges d_ignored;
     const double d_min_snr_db;
+    std::vector<place> d_carriers;
     std::atomic<std::size_t> d_left_out{ 0 };
 };
 
@@ -132,12 +168,12 @@ PYBIND11_MODULE(_inbox, module)
         }))
         .def("take", &message_queue::take, py::call_guard<py::gil_scoped_release>())
         .def("close", &message_queue::close);
-    py::class_<burst_filter, gr::block, gr::basic_block, std::shared_ptr<burst_filter>>(
-        module, "BurstFilter")
-        .def(py::init([](const burst_filter::ranges& ignored, double min_snr_db) {
-            return gnuradio::make_block_sptr<burst_filter>(ignored, min_snr_db);
+    py::class_<signal_filter, gr::block, gr::basic_block, std::shared_ptr<signal_filter>>(
+        module, "SignalFilter")
+        .def(py::init([](const signal_filter::ranges& ignored, double min_snr_db) {
+            return gnuradio::make_block_sptr<signal_filter>(ignored, min_snr_db);
         }))
-        .def("left_out", &burst_filter::left_out);
+        .def("left_out", &signal_filter::left_out);
 }
 
 } // namespace gr::gpudsp::bindings

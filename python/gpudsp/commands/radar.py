@@ -54,6 +54,7 @@ def _find_targets(options: Options) -> None:
     findings = Findings(
         detector=extractor,
         port="targets",
+        device=maps.device(),
         columns=COLUMNS,
         lines_of=lines_of,
         status=tally.status,

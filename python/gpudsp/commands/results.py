@@ -27,14 +27,16 @@ class Findings:
 
     detector: Block
     port: str
+    device: str
     columns: dict[str, str]  # Headings, and their values' formats.
-    lines_of: Callable[[Fields], Iterable[tuple[float, ...]]]
+    lines_of: Callable[[Fields], Iterable[tuple[float | str, ...]]]
     status: Callable[[], str]
-    maps: Block
+    maps: Block  # Needed only for --plot and --gui.
     live_shape: tuple[int, int]
     summary: Callable[[], Keeper]
     title: str
     picture_title: Callable[[], str]
+    floor_sender: Block = None  # One with a port `floor`, for the window.
 
 
 def seconds_into(source: Source, message: Fields) -> float:
@@ -89,12 +91,14 @@ class Results:
         if options.gui:
             display = gpudsp.map_sink(*findings.live_shape, html.escape(_printable(findings.title)))
             graph.connect(findings.maps, display)
+            if findings.floor_sender:
+                graph.send(findings.floor_sender, "floor", display, "floor")
             self.inbox.readers.append(display.note_marks)
             self._window.show(graph, display, findings.status)
         else:
             graph.run()
 
-        say(f"{findings.status()}, on {findings.maps.device()}")
+        say(f"{findings.status()}, on {findings.device}")
         if options.plot:
             self._draw(summary.keeper, findings.picture_title())
         if options.log and log.dropped():
@@ -116,7 +120,7 @@ class _Table:
         self._is_only_result = not any(map(vars(options).get, ("log", "plot", "gui", "extract")))
         self._is_terminal = sys.stdout.isatty()
         widths = {heading: max(len(heading), self.MIN_WIDTH) for heading in findings.columns}
-        self._form = "  ".join(f"{{:{widths[h]}{form}}}" for h, form in findings.columns.items())
+        self._form = "  ".join(f"{{:>{widths[h]}{form}}}" for h, form in findings.columns.items())
         self._print(["  ".join(heading.rjust(width) for heading, width in widths.items())])
 
     def add(self, message: Fields) -> None:
