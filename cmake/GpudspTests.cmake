@@ -10,8 +10,7 @@ function(gpudsp_add_test name)
             GR_CONF_GPUDSP_TEST_DEVICES=1
             GR_CONF_LOG_LOG_FILE=stderr
             GR_CONF_LOG_LOG_LEVEL=info
-            PYTHONDONTWRITEBYTECODE=
-            PYTHONPYCACHEPREFIX=${PROJECT_BINARY_DIR}/pycache
+            PYTHONDONTWRITEBYTECODE=1
             PYTHONPATH=${PROJECT_BINARY_DIR}/site
             GRC_BLOCKS_PATH=${GPUDSP_GRC_DIR}
             GPUDSP_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -72,12 +72,15 @@ class Block(qa.Case):
         top.msg_connect(block, "pdus", store, "store")
         for run in range(2):
             top.run()
-            (meta, y), (last, z) = pdus_in(store)[2 * run :]
-            self.assertEqual((meta["rx_rate"], meta["rx_freq"]), (125e3, 433.125e6))
+            pdus = pdus_in(store)[2 * run :]
+            (meta, y), (last, z) = sorted(pdus, key=lambda pdu: pdu[0]["burst"]["sample_start"])
+            centres = meta["rx_freq"], last["rx_freq"]
+            np.testing.assert_allclose(centres, [433.125e6, 432.75e6], rtol=0, atol=300)
             self.assertAlmostEqual(qa.seconds_of(meta["rx_time"]), 5.0156, places=9)
             self.assertEqual((meta["burst"]["sample_start"], meta["is_last"]), (25600, True))
-            self.assertEqual((last["rx_freq"], len(y), len(z)), (432.75e6, 3140, 1570))
-            self.assertAlmostEqual(abs(y[1250:1890].mean()), 0.1 * (1 + run), delta=0.002)
+            self.assertEqual((meta["rx_rate"], len(y), len(z)), (125e3, 3140, 1570))
+            left = tone(8 * (433.125e6 - centres[0]), 640)
+            self.assertAlmostEqual(abs(np.vdot(left, y[1250:1890])) / 640, 0.1 * (1 + run), delta=0.002)
             source.set_data((2 * x).tolist(), qa.radio_tags(0, 5, rx_freq=433e6, rx_rate=RATE))
 
     def test_a_pulse_keeps_its_time_and_size_at_any_rate(self):
@@ -152,11 +155,11 @@ class Block(qa.Case):
 
     def test_bursts_are_cut_at_their_samples_after_a_lock(self):
         x = 0.01 * self.white("c", 60_000)
-        x[40_000:50_000] += 1
+        x[40_000:50_000] += tone(125e3, 10_000)
         top, store = gr.top_block(), blocks.message_debug()
-        paced, block = blocks.throttle(8, 3e6), gpudsp.burst_extractor(RATE, rate="full", pad=0)
-        detector = gpudsp.burst_detector(256, 16, 1e-12)
-        top.connect(qa.source_of(x, repeat=True), paced, gpudsp.power_spectrum(256, 4), detector)
+        paced, block = blocks.throttle(8, 3e6), gpudsp.burst_extractor(RATE, rate="full", pad=2e-4)
+        detector = gpudsp.scanner(RATE)
+        top.connect(qa.source_of(x, repeat=True), paced, detector)
         top.connect(paced, block)
         top.msg_connect(detector, "bursts", block, "bursts")
         top.msg_connect(block, "pdus", store, "store")

@@ -27,10 +27,11 @@ class Case(qa.CommandCase):
         return x
 
     def bursts(self, words):
-        """Their seconds and MHz."""
+        """Their seconds, and MHz to the nearest kHz."""
         done = self.call(qa.program("gpudsp_scan"), *f"{words} {SMALL}".split())
         self.said = done.stderr
-        return [tuple(map(float, line.split()[:3:2])) for line in done.stdout.splitlines()[1:]]
+        lines = map(str.split, done.stdout.splitlines()[1:])
+        return [(float(words[0]), round(float(words[2]), 3)) for words in lines]
 
     def converted(self, words):
         """The type, the rate and the captures of a copy as SigMF."""
@@ -365,7 +366,7 @@ class Pipes(Case):
 
     def test_a_pipe_that_stays_open_gives_its_bursts_and_can_be_stopped(self):
         process = self.start(SMALL)
-        process.stdin.write(self.band().tobytes())
+        process.stdin.write(15 * self.band().tobytes())  # The scanner looks ahead.
         process.stdin.flush()
         process.stdout.readline()
         self.assertEqual(float(process.stdout.readline().split()[0]), 0.0256)

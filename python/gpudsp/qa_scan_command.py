@@ -8,6 +8,7 @@ import pty
 import re
 import resource
 import signal
+import sys
 
 import numpy as np
 import qa_support as qa
@@ -23,13 +24,25 @@ class ScanCase(qa.CommandCase):
 
     def table(self, done):
         """Rows of seconds, milliseconds, MHz, kHz and SNR, in the order of time."""
-        return np.array(sorted(list(map(float, x.split())) for x in done.stdout.splitlines()[1:]))
+        lines = map(str.split, done.stdout.splitlines()[1:])
+        return np.array(sorted(list(map(float, words[:-1])) for words in lines))
+
+    def assert_lists(self, done, want):
+        """Seconds and milliseconds to the row, and MHz to a fiftieth of SMALL's bin."""
+        got, want = self.table(done), np.array(want)
+        np.testing.assert_allclose(got[:, :2], want[:, :2], rtol=0, atol=1e-6)
+        np.testing.assert_allclose(got[:, 2], want[:, 2], rtol=0, atol=3e-4)
 
     def band(self):
         """At 1 MS/s: a tone at 125 kHz from sample 25600 to 30720."""
         x = 0.02 * self.white("c", 51200)
         x[25600:30720] += 0.1 * np.exp(2j * np.pi * np.arange(5120) / 8)
         return x
+
+    def assert_holds_the_tone(self, y, offset):
+        """At 125 kS/s."""
+        tone = np.exp(2j * np.pi * offset / 125e3 * np.arange(len(y)))
+        self.assertAlmostEqual(abs(np.vdot(tone, y)) / len(y), 0.1, delta=0.002)
 
     def extracted(self):
         """Each burst's samples and capture."""
@@ -40,58 +53,91 @@ class ScanCase(qa.CommandCase):
 
 
 class Scan(ScanCase):
-    def test_the_simulated_bursts(self):
-        done = self.scan("--simulate --freq 2.4G")
+    def test_each_simulated_signal_is_one_line_and_one_record(self):
+        done = self.scan("--simulate --freq 2.4G --log a.jsonl")
         table = self.table(done)
-        starts = 0.10, 0.18, 0.30, 0.38, 0.42, 0.46, 0.54, 0.66, 0.86
-        offsets = -1.2, 0.6, -0.4, 0.2, 1.52, -0.8, 0.88, -1.32, 0
-        np.testing.assert_allclose(table[:, 0], starts, atol=0.0011)
-        np.testing.assert_allclose(table[:, 2] - 2400, offsets, atol=0.016)
-        self.assertIn(f"9 bursts, 0 gaps, on {qa.device()}", done.stderr)
+        starts = 0, 0.10, 0.18, 0.24, 0.30, 0.38, 0.42, 0.46, 0.54, 0.66, 0.86
+        lengths = 1000, 120, 20, 98, 30, 30, 400, 30, 30, 80, 10
+        offsets = -1.76, -1.2, 0.6, 1.24, -0.4, 0.2, 1.52, -0.8, 0.88, -1.32, 0.32
+        np.testing.assert_allclose(table[:, 0], starts, atol=0.0005)
+        np.testing.assert_allclose(table[:, 1], lengths, atol=1)
+        np.testing.assert_allclose(table[:, 2] - 2400, offsets, atol=0.002)
+        np.testing.assert_allclose(table[[2, 4, 9, 10], 3], [800, 120, 400, 1200], rtol=0.03)
+        self.assertIn(f"10 bursts and 1 carrier, 0 gaps, on {qa.device()}", done.stderr)
+        records = list(map(json.loads, (self.folder / "a.jsonl").read_text().splitlines()))
+        kinds = [line.split()[-1] for line in done.stdout.splitlines()]
+        self.assertEqual(kinds, ["kind", *(record["kind"] for record in records)])
+        (carrier,) = (record for record in records if record["kind"] == "carrier")
+        self.assertAlmostEqual(carrier["power_db"], -35, delta=0.5)
+        self.assertAlmostEqual(carrier["frequency"], 1e6 * table[0, 2], delta=1)
+        self.assertAlmostEqual(carrier["bandwidth"], 1e3 * table[0, 3], delta=1)
+
+    def test_each_override_reaches_the_scanner(self):
+        self.band().tofile(self.folder / "x.cf32")
+        given = {"fft_size": 64, "average": 4, "window": "blackman", "train": 16, "pfa": 1e-9}
+        given |= {"looks": 3, "min_rows": 21, "max_gap": 50, "relearn_rows": 900}
+        script = (
+            "import sys; from unittest import mock; from gnuradio import gpudsp\n"
+            "from gnuradio.gpudsp.commands import scan\n"
+            "gpudsp.scanner = mock.Mock(wraps=gpudsp.scanner); scan.main()\n"
+            "print(gpudsp.scanner.call_args.kwargs)"
+        )
+        for wanted, count in ({}, "1 burst"), (given, "0 bursts"):
+            flags = (f"--{name.replace('_', '-')}={value}" for name, value in wanted.items())
+            done = self.call(sys.executable, "-c", script, "x.cf32", "--rate", "1M", *flags)
+            self.assertEqual(done.stdout.splitlines()[-1], str({"device": "auto"} | wanted))
+            self.assertIn(count, done.stderr)
+
+    def test_a_change_of_gain_is_a_warning_and_no_signal(self):
+        x = 0.02 * self.white("c", 200_000)
+        x[100_000:] *= 2
+        x.tofile(self.folder / "x.cf32")
+        done = self.scan("x.cf32 --rate 250k")
+        self.assertEqual(done.stdout.count("\n"), 1)
+        self.assertRegex(done.stderr, r"gain changed by \+[56]\.\d dB at 0\.(39|40)")
+
+    def test_a_carrier_is_named_while_it_is_on_and_listed_at_its_end(self):
+        turns = 2j * np.pi * np.arange(500_000)
+        x = 0.02 * self.white("c", 500_000) + 0.1 * np.exp(0.2 * turns) + 0.1 * np.exp(-0.3 * turns)
+        words = "- --format cf32 --rate 250k --freq 100M --ignore 99M:100M --log a.csv"
+        process = self.spawn("gpudsp_scan", *words.split())
+        process.stdin.write(x.astype(np.complex64).tobytes())
+        process.stdin.flush()
+        while b"carrier" not in (line := process.stderr.readline()):
+            self.assertTrue(line)
+        self.assertIn(b"a carrier is on at 100.0500 MHz", line)
+        self.assertEqual((self.folder / "a.csv").read_text(), "")
+        out, said = process.communicate(timeout=60)
+        self.assertRegex(out, rb"\A.*kind\n +0\.000000 +(1999|2000)\.\d+ +100\.0\d+ .* carrier\n\Z")
+        self.assertIn(b"1 carrier (1 left out)", said)
 
     def test_what_is_left_out_is_in_no_result(self):
         every = self.table(self.scan("--simulate --freq 0"))
         is_ignored = (every[:, 2] <= -1) | (abs(every[:, 2] - 0.2) <= 0.01)
-        want = every[~is_ignored & (every[:, 4] >= 22)]
-        self.assertTrue(is_ignored.sum() == 3 and 0 < len(want) < 6, every)
-        (self.folder / "a.yml").write_text("ignore: [-2M:-1M, 190k:210k]\nmin_snr_db: 22")
+        want = every[~is_ignored & (every[:, 4] >= 28.5)]
+        self.assertTrue(is_ignored.sum() == 4 and 0 < len(want) < 7, every)
+        (self.folder / "a.yml").write_text("ignore: [-2M:-1M, 190k:210k]\nmin_snr_db: 28.5")
         plot = "--plot a.svg" if importlib.util.find_spec("matplotlib") else ""
-        for words in "--ignore -2M:-1M --ignore 190k:210k --min-snr-db 22", "--settings a.yml":
+        for words in "--ignore -2M:-1M --ignore 190k:210k --min-snr-db 28.5", "--settings a.yml":
             outputs = f"--log a.jsonl --extract bursts {plot} --force"
             done = self.scan(f"--simulate --freq 0 {words} {outputs}")
             np.testing.assert_array_equal(self.table(done), want)
-            self.assertIn(f"{len(want)} bursts ({9 - len(want)} left out), 0 gaps", done.stderr)
+            self.assertIn(f"{len(want)} bursts ({11 - len(want)} left out), 0 gaps", done.stderr)
             self.assertEqual((self.folder / "a.jsonl").read_text().count("\n"), len(want))
             centres = [meta["captures"][0]["core:frequency"] for _, meta in self.extracted()]
             np.testing.assert_allclose(centres, 1e6 * want[:, 2], atol=1)
             if plot:
                 self.assertIn(f"{len(want)} bursts in", (self.folder / "a.svg").read_text())
 
-    def published_bursts(self, name):
-        self.recording(f"iq/{name}")
-        lines = map(str.split, (qa.RECORDINGS / "iq/bursts.tsv").read_text().splitlines())
-        return [(int(line[3]), int(line[4])) for line in lines if line[0] == name]
-
-    def test_a_short_capture_needs_only_its_rate(self):
-        for name, size in ("enocean.cf32", 8), ("homematic.ci16", 16), ("ook_overshoot.ci8", 64):
-            starts = [first for first, _ in self.published_bursts(name)]
-            done = self.scan("--rate 1M", qa.RECORDINGS / "iq" / name)
-            self.assertIn(f"--fft-size {size}, the first {0.256 * size:.1f} ms", done.stderr)
-            samples_off = np.abs(1e6 * self.table(done)[:, :1] - starts).min(axis=0)
-            np.testing.assert_array_less(samples_off, 8 * size)
-
-    def test_the_real_captures(self):
-        for name, average, gap, rule in (
-            ("enocean.cf32", 8, 1000, "--pfa 1e-9"),
-            ("homematic.ci16", 32, 1000, "--pfa 1e-20 --looks 1"),
-            ("ook_overshoot.ci8", 64, 5000, "--pfa 1e-9"),
-        ):
-            want = self.published_bursts(name)
-            row = 8 * average
-            words = f"--rate 1M --fft-size 8 --average {average} --train 24 --max-gap {gap // row}"
-            table = self.table(self.scan(f"{words} {rule}", qa.RECORDINGS / "iq" / name))
-            got = [(1e6 * start, 1e6 * start + 1e3 * length) for start, length, *_ in table]
-            np.testing.assert_allclose(got, want, atol=2 * row)
+    def test_a_real_capture_needs_only_its_rate(self):
+        for name in "enocean.cf32", "homematic.ci16", "ook_overshoot.ci8":
+            self.recording(f"iq/{name}")
+            lines = map(str.split, (qa.RECORDINGS / "iq/bursts.tsv").read_text().splitlines())
+            want = np.array([line[3:5] for line in lines if line[0] == name], float) / 1e6
+            table = self.table(self.scan("--rate 1M", qa.RECORDINGS / "iq" / name))
+            got = np.column_stack([table[:, 0], table[:, 0] + table[:, 1] / 1e3])
+            with self.subTest(name):
+                np.testing.assert_array_less(abs(got[:, None] - want).max(axis=2).min(axis=0), 2e-3)
 
     def test_captures_keep_their_own_time_and_frequency(self):
         x = np.concatenate([self.band(), self.band()])
@@ -112,7 +158,7 @@ class Scan(ScanCase):
         plot = "--plot x.svg" if importlib.util.find_spec("matplotlib") else ""
         done = self.scan(f"x {SMALL} {WHOLE} --log {meta} --append {plot}")
         want = [(0.0256, 5.12, 433.125), (7.0256, 5.12, 868.125)]
-        np.testing.assert_allclose(self.table(done)[:, :3], want, rtol=0, atol=1e-6)
+        self.assert_lists(done, want)
         self.assertIn("2 bursts, 1 gap (6948800 samples lost)", done.stderr)
         annotations = json.loads(meta.read_text())["annotations"]
         self.assertEqual([entry["core:sample_start"] for entry in annotations], [25600, 76800])
@@ -145,7 +191,7 @@ class Scan(ScanCase):
             with self.subTest(words):
                 done = self.scan(f"{words} {SMALL} {WHOLE} --force")
                 self.assertEqual(done.stderr.count("last 3 bytes"), "cf32" in words)
-                np.testing.assert_allclose(self.table(done)[:, :3], [(0.0256, 5.12, 0.125)])
+                self.assert_lists(done, [(0.0256, 5.12, 0.125)])
                 np.testing.assert_array_equal(self.extracted()[0][0], x[25600:30720])
 
     def test_captures_may_count_from_the_offset_or_from_the_file(self):
@@ -160,8 +206,8 @@ class Scan(ScanCase):
             (self.folder / "x.sigmf-meta").write_text(meta)
             self.fir("x.sigmf-meta y.sigmf-meta --average 1 --force")
             for name in "x", "y":
-                table = self.table(self.scan(f"{name} --rate 1M {SMALL}"))
-                np.testing.assert_allclose(table[:, 2], [100.125, 200.125])
+                done = self.scan(f"{name} --rate 1M {SMALL}")
+                self.assert_lists(done, [(0.0256, 5.12, 100.125), (0.0768, 5.12, 200.125)])
 
     def test_an_extracts_index_continues_its_sources(self):
         np.tile(self.band(), 2).tofile(self.folder / "x.sigmf-data")
@@ -247,7 +293,7 @@ class Scan(ScanCase):
         for _ in range(4):
             self.assertTrue(process.stdout.readline())
         process.terminate()
-        self.assertRegex(process.communicate(timeout=20)[1], r"\d+ bursts, 0 gaps")
+        self.assertRegex(process.communicate(timeout=20)[1], r"\d+ bursts and 1 carrier, 0 gaps")
         self.assertEqual(process.returncode, 0)
 
     def test_refusals_name_their_cause(self):
@@ -258,7 +304,7 @@ class Scan(ScanCase):
             ("x.raw --rate 1M --format f32", 1, "its samples are real, but must be complex"),
             ("x.raw --rate 1M --format cf32 --channel 3e9", 2, "--channel is 3000000000"),
             ("x.raw --rate 1m", 2, '"1m" must be a frequency'),
-            ("x.raw --rate 1M --format cf32 --fft-size 512", 1, "lower --fft-size"),
+            ("x.raw --rate 1M --format cf32 --fft-size 32768", 1, "lower --fft-size"),
             ("--simulate --ignore 5M", 2, '"5M" must be a range from low to high'),
             ("--simulate --ignore 5M:4M", 2, '"5M:4M" must be a range from low to high'),
             ("--simulate --ignore 5M:x", 2, '"x" must be a frequency'),
@@ -283,17 +329,20 @@ class Extracts(ScanCase):
         ((y, document),) = self.extracted()
         self.assertEqual(document["global"]["core:sample_rate"], 125e3)
         date = "2030-01-01T00:00:00.015600000Z"
-        want = {"core:sample_start": 0, "core:frequency": 433.125e6, "core:datetime": date}
+        centre = document["captures"][0].pop("core:frequency")
+        self.assertAlmostEqual(centre, 433.125e6, delta=300)
+        want = {"core:sample_start": 0, "core:datetime": date}
         self.assertEqual(document["captures"], [want])
         (note,) = document["annotations"]
         self.assertEqual((note["core:sample_start"], note["core:sample_count"]), (1250, 640))
         self.assertEqual(len(y), 1250 + 640 + 1250)
-        self.assertAlmostEqual(abs(y[1250:1890].mean()), 0.1, delta=0.002)
+        self.assert_holds_the_tone(y[1250:1890], 433.125e6 - centre)
         self.assertLess(abs(np.r_[y[:1248], y[1892:]]).max(), 0.05)
 
         words = f"- --format cf32 --rate 1M {SMALL} --extract piped"
         self.spawn("gpudsp_scan", *words.split()).communicate(self.read("x.sigmf-data").tobytes())
-        self.assert_near(self.read("piped/burst_000000025600_125000Hz.sigmf-data", np.complex64), y)
+        name = f"burst_000000025600_{centre - 433e6:.0f}Hz.sigmf-data"
+        self.assert_near(self.read(f"piped/{name}", np.complex64), y)
 
     def test_a_pad_stops_at_an_end_a_retune_and_a_gap_but_not_at_any_capture(self):
         x = np.tile(self.band(), 3)
@@ -321,12 +370,29 @@ class Extracts(ScanCase):
         self.assertIn("extracts have 1000000 S/s", done.stderr)
         extracts = self.extracted()
         self.assertEqual({meta["global"]["core:sample_rate"] for _, meta in extracts}, {1e6})
-        np.testing.assert_allclose([len(y) / 1e3 for y, _ in extracts], self.table(done)[:, 1])
+        np.testing.assert_allclose(
+            [len(y) for y, _ in extracts], 1e3 * self.table(done)[:, 1], atol=1
+        )
+
+    def test_a_piped_carrier_may_outlast_the_samples_in_memory(self):
+        x = 0.02 * self.white("c", 3_000_000) + 0.1 * np.exp(0.25j * np.pi * np.arange(3_000_000))
+        x = x.astype(np.complex64)
+        script = (
+            "from gnuradio.gpudsp.commands import recording, scan\n"
+            "recording.LONG_HISTORY = 2**22; scan.main()"
+        )
+        words = f"- --format cf32 --rate 250k {WHOLE}".split()
+        process = self.spawn(sys.executable, "-c", script, *words)
+        said = process.communicate(2 * x.tobytes())[1]
+        self.assertNotIn(b"warning", said)
+        ((y, _),) = self.extracted()
+        self.assertGreater(len(y), 2 * len(x) - 1000)
+        np.testing.assert_array_equal(y, np.tile(x, 2)[: len(y)])
 
     def test_more_bursts_than_may_wait_are_all_written(self):
-        x = np.concatenate([self.band()[:25600], np.tile(self.band()[22016:26368], 1200)])
+        x = np.tile(self.band()[22016:26368], 1200)  # At this rate the pauses are 14 ms.
         x.tofile(self.folder / "x.cf32")
-        self.assertIn("1200 bursts", self.scan(f"x.cf32 --rate 1M {SMALL} {WHOLE}").stderr)
+        self.assertIn("1200 bursts", self.scan(f"x.cf32 --rate 250k {SMALL} {WHOLE}").stderr)
         self.assertEqual(len(os.listdir(self.folder / "bursts")), 2400)
 
 

@@ -92,7 +92,7 @@ class Scan(scan.ScanCase):
 
     def test_a_burst_is_extracted_with_its_date(self):
         done = self.receive(f"--duration 0.05 {scan.WHOLE}")
-        np.testing.assert_allclose(self.table(done)[:, :3], [(0.0256, 5.12, 433.125)])
+        self.assert_lists(done, [(0.0256, 5.12, 433.125)])
         ((samples, document),) = self.extracted()
         np.testing.assert_allclose(samples, self.x[25600:30720], rtol=0, atol=1 / 32767)
         date = document["captures"][0]["core:datetime"]
@@ -111,8 +111,9 @@ class Scan(scan.ScanCase):
         self.receive("--duration 0.05 --extract bursts", overflows=[(35840, 1024)])
         ((y, document),) = self.extracted()
         self.assertEqual(len(y), (35840 - 15600) // 8)
-        self.assertAlmostEqual(abs(y[1250:1890].mean()), 0.1, delta=0.002)
-        self.assertEqual(document["captures"][0]["core:frequency"], 433.125e6)
+        offset = 433.125e6 - document["captures"][0]["core:frequency"]
+        self.assertLess(abs(offset), 300)
+        self.assert_holds_the_tone(y[1250:1890], offset)
         self.assertRegex(document["captures"][0]["core:datetime"], r"\.015600000Z$")
 
     def test_the_duration_is_of_signal_even_after_a_late_start(self):
@@ -124,7 +125,7 @@ class Scan(scan.ScanCase):
     def test_a_fixed_master_clock_gives_the_nearest_rate(self):
         done = self.receive("--duration 0.05 --rate 1.01M", master_clock_rate=16e6)
         self.assertIn("nearest rate, which is used, is 1000000 S/s", done.stderr)
-        np.testing.assert_allclose(self.table(done)[:, :3], [(0.0256, 5.12, 433.125)])
+        self.assert_lists(done, [(0.0256, 5.12, 433.125)])
 
     def test_failures_name_their_cause(self):
         for words, arguments, cause in (

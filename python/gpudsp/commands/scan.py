@@ -115,9 +115,10 @@ def _scan(options: Options) -> None:
         kinds[signal["kind"]] += not signal.get("is_on")
 
     def found() -> str:
-        ended, on = kinds["carrier"], len(carriers.on)
-        steady = f" and {counted(ended + on, 'carrier')}" if ended + on else ""
-        return counted(kinds["burst"], "burst") + steady + (f" ({on} on)" if on else "")
+        on = len(carriers.on)
+        counts = {"burst": kinds["burst"], "carrier": kinds["carrier"] + on}
+        named = " and ".join(counted(count, kind) for kind, count in counts.items() if count)
+        return (named or "0 bursts") + (f" ({on} on)" if on else "")
 
     def status() -> str:
         left_out = f" ({wanted.left_out()} left out)" if wanted.left_out() else ""
