@@ -33,8 +33,8 @@ def main() -> None:
     for block in noise, band, scanner:
         if block.error():
             sys.exit(block.error())
-    for index in range(found.num_messages()):
-        burst = pmt.to_python(found.get_message(index))
+    bursts = [pmt.to_python(found.get_message(index)) for index in range(found.num_messages())]
+    for burst in sorted(bursts, key=lambda burst: burst["sample_start"]):
         start, megahertz = sum(burst["rx_time"]), burst["frequency"] / 1e6
         print(f"{start:.4f} s  {burst['duration']:.4f} s  {megahertz:.2f} MHz")
 

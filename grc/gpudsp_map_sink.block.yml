@@ -26,6 +26,13 @@ parameters:
     dtype: real
     default: '0.1'
     hide: part
+-   id: scanner_ports
+    label: Scanner Ports
+    dtype: bool
+    default: 'False'
+    options: ['False', 'True']
+    option_labels: [Hide, Show]
+    hide: part
 -   id: gui_hint
     label: GUI Hint
     dtype: gui_hint
@@ -41,9 +48,11 @@ inputs:
 -   domain: message
     id: active
     optional: true
+    hide: ${ not scanner_ports }
 -   domain: message
     id: floor
     optional: true
+    hide: ${ not scanner_ports }
 
 asserts:
 - ${ rows >= 1 }
@@ -72,7 +81,9 @@ documentation: |-
     Colour Scale: (lowest, highest), or None to follow the data.
 
     targets: Target Extractor's targets, which are circled, or Scanner's bursts, which are
-    outlined. A waterfall also takes Scanner's active, the carriers that are on, and its
-    floor, which is drawn in the spectrum as a Hann window would read it.
+    outlined.
+
+    Scanner Ports: a waterfall's inputs for Scanner's active, the carriers that are on, and
+    for its floor, which is drawn in the spectrum as a Hann window would read it.
 
 file_format: 1

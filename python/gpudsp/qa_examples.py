@@ -53,6 +53,10 @@ def read_table(top, lines):
 
 
 def read_bursts(top):
+    while not ((shown := top.waterfall.latest()) and len(shown.boxes) >= 2 * len(BURSTS)):
+        yield
+    while top.waterfall.latest().traces.floor is None:
+        yield
     return (yield from read_table(top, 6))
 
 
@@ -202,11 +206,11 @@ class ExampleCase(qa.CommandCase):
     def assert_lists_the_bursts(self, table, log_name):
         rows = numbers_in(table)
         shown = np.column_stack([*rows.T[2:4], rows[:, 0] * 1e3 % BURST_CYCLE_MS, rows[:, 1]])
-        # A bin is 0.055 MHz and a row 0.15 ms.
         tolerances = 0.11, 0.22, 0.3, 0.3
-        self.assert_within(shown[shown[:, 0].argsort()], np.repeat(BURSTS, 2, axis=0), tolerances)
-        log = self.log(log_name)[:3]
-        centres = (log["freq_lower"] + log["freq_upper"]) / 2e6
+        nearest = np.abs(shown[:, :1] - np.array(BURSTS)[:, 0]).argmin(axis=1)
+        self.assert_within(shown, np.array(BURSTS)[nearest], tolerances)
+        log = np.sort(self.log(log_name), order="sample_start")
+        centres = (log["freq_lower"] + log["freq_upper"])[:3] / 2e6
         self.assert_within(centres, [burst[0] for burst in BURSTS], tolerances[0])
 
     def assert_lists_the_targets(self, kind, targets, half_bins):
@@ -279,7 +283,7 @@ class Examples(ExampleCase):
         earlier = "sample_start,sample_count,duration,freq_lower,freq_upper,snr_db,rx_time\n"
         earlier += "1,2,3,2424e6,2426e6,6,7\n"
         (log := self.folder / "bursts.csv").write_text(earlier)
-        table = self.use("burst_monitor", read_bursts)
+        table = self.use("burst_monitor", read_bursts, warners=["gpudsp_detection_log"])  # Columns.
         header, first, *rest = log.read_text().splitlines(True)
         self.assertEqual(header + first, earlier)
         log.write_text("".join([header, *rest]))

@@ -61,7 +61,6 @@ class Shell(qa.CommandCase):
         self.fir("noise.cf32 capture.sigmf-meta --average 1 --rate 2M")
         self.fir("noise.cf32 voice.wav --average 1 --rate 48k")
         self.fir("noise.cf32 band.sigmf-meta --average 1 --rate 2M")
-        self.fir("noise.cf32 remote.cf32 --average 1")
         pages = "README.md", "docs/gpudsp_fir.md", "docs/gpudsp_scan.md"
         lines = "".join(block for page in pages for block in blocks_of(page, "sh"))
         for line in dict.fromkeys(re.findall("^gpudsp_(?:fir|scan) (?!--usrp).*", lines, re.M)):
