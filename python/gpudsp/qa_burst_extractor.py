@@ -80,7 +80,9 @@ class Block(qa.Case):
             self.assertEqual((meta["burst"]["sample_start"], meta["is_last"]), (25600, True))
             self.assertEqual((meta["rx_rate"], len(y), len(z)), (125e3, 3140, 1570))
             left = tone(8 * (433.125e6 - centres[0]), 640)
-            self.assertAlmostEqual(abs(np.vdot(left, y[1250:1890])) / 640, 0.1 * (1 + run), delta=0.002)
+            self.assertAlmostEqual(
+                abs(np.vdot(left, y[1250:1890])) / 640, 0.1 * (1 + run), delta=0.002
+            )
             source.set_data((2 * x).tolist(), qa.radio_tags(0, 5, rx_freq=433e6, rx_rate=RATE))
 
     def test_a_pulse_keeps_its_time_and_size_at_any_rate(self):
