@@ -13,6 +13,7 @@ add_executable(gpudsp_bench
     paced.cc
     process.cc
     radar.cc
+    scanner.cc
     stock_arrays.cc)
 target_include_directories(gpudsp_bench PRIVATE ..)
 target_link_libraries(gpudsp_bench PRIVATE gpudsp_objects gnuradio::gnuradio-analog gnuradio::gnuradio-blocks Boost::program_options)

@@ -5,6 +5,7 @@
 // What the parts of gpudsp_bench share.
 
 #include <gnuradio/gpudsp/device.h>
+#include <complex>
 #include <functional>
 #include <map>
 #include <string>
@@ -48,6 +49,9 @@ double seconds_of(
 //! Normal noise; its absolute value if \p positive.
 std::vector<float> noise(std::size_t count, bool positive = false);
 
+//! A loop of 0.1 s with 40 FM stations and 20 packets, at a rate of 10 MS/s or more.
+std::vector<std::complex<float>> busy_band(double rate);
+
 //! Input and output on the device, far larger than its caches if it has the memory.
 class workspace
 {
@@ -74,6 +78,7 @@ void detectors(context& run);
 void arrays_on_gpu(context& run);
 void arrays_beside_stock(context& run);
 void radar_maps(context& run);
+void scanners(context& run);
 void paced_chains(context& run, double seconds);
 void files(context& run);
 

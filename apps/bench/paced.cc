@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// The radar chain and the burst monitor behind a source that behaves as a radio does.
+// The radar chain and the scanner behind a source that behaves as a radio does.
 
 #include "arguments.h"
 #include "bench.h"
@@ -10,11 +10,10 @@
 #include "runtime/dicts.h"
 #include "runtime/message_base.h"
 #include <gnuradio/blocks/vector_sink.h>
-#include <gnuradio/gpudsp/burst_detector.h>
 #include <gnuradio/gpudsp/cfar_2d.h>
-#include <gnuradio/gpudsp/power_spectrum.h>
 #include <gnuradio/gpudsp/pulse_framer.h>
 #include <gnuradio/gpudsp/radar_scene.h>
+#include <gnuradio/gpudsp/scanner.h>
 #include <unistd.h>
 #include <fstream>
 #include <iostream>
@@ -74,7 +73,7 @@ std::vector<gr_complex> loop_of(scene_settings settings, std::size_t length)
 void endure(context& run,
             const std::string& name,
             std::vector<gr_complex> loop,
-            const std::vector<block_sptr>& chain,
+            const std::vector<basic_block_sptr>& chain,
             const char* port,
             double seconds)
 {
@@ -83,8 +82,8 @@ void endure(context& run,
     const auto radio =
         gnuradio::make_block_sptr<paced_source>(std::move(loop), radar::samp_rate);
     const auto watch = gnuradio::make_block_sptr<stopwatch>(*radio, frame_seconds);
-    block_sptr last = radio;
-    for (const block_sptr& next : chain)
+    basic_block_sptr last = radio;
+    for (const basic_block_sptr& next : chain)
         top->connect(std::exchange(last, next), 0, next, 0);
     top->msg_connect(last, port, watch, "in");
 
@@ -98,7 +97,8 @@ void endure(context& run,
         run.has_gpu() ? (gpu - run.device.free_memory()) / (1 << 20) : 0;
     top->stop();
     top->wait();
-    check_faults(chain);
+    for (const basic_block_sptr& each : chain)
+        check_faults({ std::dynamic_pointer_cast<block>(each) });
 
     std::vector<double>& delays = watch->delays;
     std::sort(delays.begin(), delays.end());
@@ -138,22 +138,13 @@ void paced_chains(context& run, double seconds)
                "detections",
                seconds);
 
-    if (const std::string name = "paced burst monitor"; run.wants(name)) {
-        // One narrow chirp of 2 ms in each loop of 77 ms.
-        scene_settings bursts = radar::scene_of_targets();
-        bursts.samples = 112'000;
-        bursts.period = 4'321'000;
-        bursts.bandwidth = 1e6;
-        bursts.targets = { { 8e6, 0, 1 } };
-        constexpr int bins = 1024, average = 16, train = 64;
+    if (const std::string name = "paced scanner"; run.wants(name))
         endure(run,
                name,
-               loop_of(bursts, bursts.period),
-               { power_spectrum::make(bins, average, fft::window::WIN_HANN, 1, 0, device),
-                 burst_detector::make({ bins, train }, device) },
+               busy_band(radar::samp_rate),
+               { scanner::make(radar::samp_rate, 0, {}, device) },
                "bursts",
                seconds);
-    }
 }
 
 } // namespace gr::gpudsp::bench

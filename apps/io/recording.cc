@@ -63,7 +63,8 @@ void complete(recording& opened,
     if (opened.origin.sound_format != 0 && layout.channels == 2 && hints.channels == 0 &&
         (is_tuned || named.centre))
         layout = { 1, true, layout.rate, layout.frames };
-    if (named.centre && !hints.centre && !is_tuned) {
+    // Whoever overrides the name's rate is describing the file by hand.
+    if (named.centre && !hints.centre && !is_tuned && !(named.rate && hints.rate)) {
         first["core:frequency"] = *named.centre;
         taken.push_back(fmt::format("centre {} MHz", *named.centre / 1e6));
     }

@@ -35,7 +35,7 @@ struct copy_job {
     GPUDSP_SHARED void operator()(int row, int col) const
     {
         const float value = in[row * cols + col];
-        if (value < 0 && saw_negative)
+        if (row == 0 && saw_negative && value < 0)
             *saw_negative = 1;
         const float power = unmasks ? fabsf(value) : value;
         out[row * cols + col] = power > 0 && power <= FLT_MAX ? power : 0;
@@ -64,21 +64,37 @@ struct level_job {
     }
 };
 
-//! Each bin's mean over a run of rows, or infinity if one of them is muted.
-struct mean_job {
+//! The means of tiles, each of `depth` values in a column or in a row.
+struct pool_job {
     int rows, cols;
-    cells in;
-    int length;
+    const float* in;
+    int in_cols, tile_rows, tile_cols;
     float* out;
+    float least = -FLT_MAX, below_least = -INFINITY; //!< What a lower value counts as.
+    const float *gain = nullptr, *floor = nullptr; //!< Optional divisors, as in `cells`.
+
+    GPUDSP_SHARED int depth() const { return tile_rows * tile_cols; }
+
+    GPUDSP_SHARED float term(int row, int col, int index) const
+    {
+        const int step = tile_rows > 1 ? in_cols : 1;
+        const float value =
+            in[row * tile_rows * in_cols + index * step + col * tile_cols];
+        return value < least ? below_least : value;
+    }
+
+    GPUDSP_SHARED float mean(int row, int col, float sum) const
+    {
+        const float noise = gain ? gain[row * tile_rows] * floor[col] : 1;
+        return sum / (noise * static_cast<float>(depth()));
+    }
 
     GPUDSP_SHARED void operator()(int row, int col) const
     {
         float sum = 0;
-        for (int r = 0; r < length; ++r) {
-            const float power = in.at(row * length + r, col);
-            sum += power > 0 ? power : INFINITY;
-        }
-        out[row * cols + col] = sum / static_cast<float>(length);
+        for (int index = 0; index < depth(); ++index)
+            sum += term(row, col, index);
+        out[row * cols + col] = mean(row, col, sum);
     }
 };
 
@@ -128,40 +144,6 @@ struct median_job {
     }
 };
 
-//! Each bin's mean ratio to the noise over a run of rows. Negative if one is masked.
-struct ratio_job {
-    int rows, cols;
-    cells in;
-    int length;
-    float* out;
-
-    GPUDSP_SHARED void operator()(int row, int col) const
-    {
-        float sum = 0;
-        for (int r = row * length; r < (row + 1) * length; ++r)
-            sum += in.at(r, col) < 0 ? -INFINITY : in.at(r, col);
-        out[row * cols + col] =
-            sum / (in.noise(row * length, col) * static_cast<float>(length));
-    }
-};
-
-//! The means of tiles of an array.
-struct pool_job {
-    int rows, cols;
-    const float* in;
-    int in_cols, tile_rows, tile_cols;
-    float* out;
-
-    GPUDSP_SHARED void operator()(int row, int col) const
-    {
-        float sum = 0;
-        for (int r = 0; r < tile_rows; ++r)
-            for (int c = 0; c < tile_cols; ++c)
-                sum += in[(row * tile_rows + r) * in_cols + col * tile_cols + c];
-        out[row * cols + col] = sum / static_cast<float>(tile_rows * tile_cols);
-    }
-};
-
 //! A box of cells whose mean is too high for noise.
 struct seed {
     float ratio;
@@ -169,26 +151,32 @@ struct seed {
     int rows, bins;
 };
 
-//! Lists at most one seed for each patch: the best of the first kind of box that has any.
+/*!
+ * Lists at most one seed for each patch of the first kind of tile: the best box that
+ * begins in it, of the first kind that has any.
+ */
 struct seed_job {
-    static constexpr int max_kinds = 7;
+    static constexpr int max_kinds = 7, patch_rows = 16, patch_cols = 8;
 
     //! Boxes of `box_rows` by `box_cols` neighbouring tiles, which are 1 or 2.
     struct kind {
         const float* tiles;
-        int rows, cols, tile_rows, tile_bins, box_rows, box_cols;
+        int rows, cols;
+        int row_shift, col_shift; //!< A tile is 2 to these powers of the first kind's.
+        int box_rows, box_cols;
         float threshold;
     };
 
     int rows, cols;
-    int patch_rows, patch_bins, kind_count;
+    int tile_rows; //!< Of the first kind, which is one bin wide.
+    int kind_count;
     kind kinds[max_kinds];
     seed* out;
     int* count;
 
-    GPUDSP_SHARED void operator()(int row, int col) const
+    GPUDSP_SHARED void operator()(int row, int col, int first_kind = 0) const
     {
-        for (int index = 0; index < kind_count; ++index)
+        for (int index = first_kind; index < kind_count; ++index)
             if (const seed best = best_in(kinds[index], row, col); best.rows > 0) {
 #ifdef __CUDA_ARCH__
                 out[atomicAdd(count, 1)] = best;
@@ -202,24 +190,28 @@ struct seed_job {
 private:
     GPUDSP_SHARED seed best_in(const kind& k, int row, int col) const
     {
-        const int row_end = divide_up((row + 1) * patch_rows, k.tile_rows);
-        const int col_end = divide_up((col + 1) * patch_bins, k.tile_bins);
-        const int first_col = divide_up(col * patch_bins, k.tile_bins);
+        const auto first = [](int position, int shift) {
+            return ((position - 1) >> shift) + 1;
+        };
+        const int row_end = first((row + 1) * patch_rows, k.row_shift);
+        const int col_end = first((col + 1) * patch_cols, k.col_shift);
         const int right = k.box_cols - 1, below = (k.box_rows - 1) * k.cols;
         seed best{ k.threshold, 0, 0, 0, 0 };
-        for (int r = divide_up(row * patch_rows, k.tile_rows);
+        for (int r = first(row * patch_rows, k.row_shift);
              r < row_end && r + k.box_rows <= k.rows;
              ++r)
-            for (int c = first_col; c < col_end && c + right < k.cols; ++c) {
+            for (int c = first(col * patch_cols, k.col_shift);
+                 c < col_end && c + right < k.cols;
+                 ++c) {
                 const float* tile = k.tiles + r * k.cols + c;
                 const float mean =
                     (tile[0] + tile[right] + tile[below] + tile[below + right]) / 4;
                 if (mean > best.ratio)
                     best = { mean,
-                             r * k.tile_rows,
-                             c * k.tile_bins,
-                             k.box_rows * k.tile_rows,
-                             k.box_cols * k.tile_bins };
+                             r * tile_rows << k.row_shift,
+                             c << k.col_shift,
+                             k.box_rows * tile_rows << k.row_shift,
+                             k.box_cols << k.col_shift };
             }
         return best;
     }
@@ -272,10 +264,8 @@ struct mask_job {
 
 using cell_job = std::variant<copy_job,
                               level_job,
-                              mean_job,
                               least_job,
                               median_job,
-                              ratio_job,
                               pool_job,
                               seed_job,
                               recheck_job,
@@ -287,7 +277,7 @@ void run_on_cuda(const cell_job& job, dev::stream& stream);
 //! Totals over the cells of a line that are not masked.
 struct line_sum {
     float power, noise, cells;
-    float peak; //!< The highest ratio of power to noise.
+    float peak; //!< Of a row: the highest ratio of power to noise.
 
     GPUDSP_SHARED void add(const line_sum& other)
     {
@@ -300,18 +290,18 @@ struct line_sum {
 
 //! The line_sum of each row of a box, or of each bin.
 struct sum_job {
-    cells in;
-    int first_row, first_bin, rows, bins;
-    bool by_row, ignores_mask;
+    cells in; //!< From the box's corner on.
+    int rows, bins;
+    bool by_row;
+    float least; //!< Lower cells are left out: 0 for the masked ones.
     line_sum* out;
 
-    GPUDSP_SHARED line_sum cell(int row, int bin) const
+    GPUDSP_SHARED float weight(int row, int bin) const
     {
-        const float stored = in.at(first_row + row, first_bin + bin);
-        const float power = ignores_mask ? fabsf(stored) : stored;
-        const float noise = in.noise(first_row + row, first_bin + bin);
-        return power < 0 ? line_sum{} : line_sum{ power, noise, 1, power / noise };
+        return in.at(row, bin) < least ? 0 : 1;
     }
+    GPUDSP_SHARED float power(int row, int bin) const { return fabsf(in.at(row, bin)); }
+    GPUDSP_SHARED float noise(int row, int bin) const { return in.noise(row, bin); }
 };
 
 void run_on_cpu(const sum_job& job);

@@ -1,35 +1,100 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "scan/cell_jobs.h"
+#include "vectorize.h"
+
+// Jobs are passed by value, so that the compiler knows that no store changes them.
 
 namespace gr::gpudsp::scan {
+namespace {
+
+template <class Job>
+GPUDSP_VECTORIZE void run(const Job job)
+{
+    for (int row = 0; row < job.rows; ++row)
+        for (int col = 0; col < job.cols; ++col)
+            job(row, col);
+}
+
+// The same with the columns innermost.
+GPUDSP_VECTORIZE void run(const pool_job job)
+{
+    for (int row = 0; row < job.rows; ++row) {
+        float* __restrict sums = job.out + row * job.cols;
+        std::fill_n(sums, job.cols, 0);
+        for (int index = 0; index < job.depth(); ++index)
+            for (int col = 0; col < job.cols; ++col)
+                sums[col] += job.term(row, col, index);
+        for (int col = 0; col < job.cols; ++col)
+            sums[col] = job.mean(row, col, sums[col]);
+    }
+}
+
+// Skips the many small boxes of a patch that has no tile above their threshold.
+GPUDSP_VECTORIZE void run(const seed_job job)
+{
+    const seed_job::kind& first = job.kinds[0];
+    std::vector<float> peaks(job.cols * seed_job::patch_cols + 1);
+    for (int row = 0; row < job.rows; ++row) {
+        std::fill(peaks.begin(), peaks.end(), 0);
+        const int end = std::min((row + 1) * seed_job::patch_rows + 1, first.rows);
+        for (int r = row * seed_job::patch_rows; r < end; ++r)
+            std::transform(
+                first.tiles + r * first.cols,
+                first.tiles + (r + 1) * first.cols,
+                peaks.begin(),
+                peaks.begin(),
+                [](float tile, float peak) { return tile > peak ? tile : peak; });
+        for (int col = 0; col < job.cols; ++col) {
+            const float* own = &peaks[col * seed_job::patch_cols];
+            job(row,
+                col,
+                *std::max_element(own, own + seed_job::patch_cols + 1) > first.threshold
+                    ? 0
+                    : 1);
+        }
+    }
+}
+
+GPUDSP_VECTORIZE void sum_rows(const sum_job job)
+{
+    for (int row = 0; row < job.rows; ++row) {
+        float power = 0, noise = 0, cells = 0, peak = 0;
+#pragma omp simd reduction(+ : power, noise, cells) reduction(max : peak)
+        for (int bin = 0; bin < job.bins; ++bin) {
+            const float weight = job.weight(row, bin);
+            power += weight * job.power(row, bin);
+            noise += weight * job.noise(row, bin);
+            cells += weight;
+            const float ratio = weight * job.power(row, bin) / job.noise(row, bin);
+            peak = ratio > peak ? ratio : peak;
+        }
+        job.out[row] = { power, noise, cells, peak };
+    }
+}
+
+GPUDSP_VECTORIZE void sum_bins(const sum_job job)
+{
+    std::vector<float> power(job.bins), noise(job.bins), cells(job.bins);
+    for (int row = 0; row < job.rows; ++row)
+#pragma omp simd
+        for (int bin = 0; bin < job.bins; ++bin) {
+            const float weight = job.weight(row, bin);
+            power[bin] += weight * job.power(row, bin);
+            noise[bin] += weight * job.noise(row, bin);
+            cells[bin] += weight;
+        }
+    for (int bin = 0; bin < job.bins; ++bin)
+        job.out[bin] = { power[bin], noise[bin], cells[bin], 0 };
+}
+
+} // namespace
 
 void run_on_cpu(const cell_job& job)
 {
-    // By value, so that the compiler knows that no store changes the job.
-    std::visit(
-        [](const auto each) {
-            for (int row = 0; row < each.rows; ++row)
-                for (int col = 0; col < each.cols; ++col)
-                    each(row, col);
-        },
-        job);
+    std::visit([](const auto& each) { run(each); }, job);
 }
 
-void run_on_cpu(const sum_job& shared)
-{
-    const sum_job job = shared;
-    std::fill_n(job.out, job.by_row ? job.rows : job.bins, line_sum{});
-    for (int row = 0; row < job.rows; ++row)
-        if (job.by_row) {
-            line_sum sum{};
-            for (int bin = 0; bin < job.bins; ++bin)
-                sum.add(job.cell(row, bin));
-            job.out[row] = sum;
-        } else {
-            for (int bin = 0; bin < job.bins; ++bin)
-                job.out[bin].add(job.cell(row, bin));
-        }
-}
+void run_on_cpu(const sum_job& job) { job.by_row ? sum_rows(job) : sum_bins(job); }
 
 } // namespace gr::gpudsp::scan

@@ -23,8 +23,12 @@ __global__ void sum_lines(const sum_job job, int lines, int length)
     if (line >= lines)
         return;
     line_sum sum{};
-    for (int at = threadIdx.x % warp; at < length; at += warp)
-        sum.add(job.by_row ? job.cell(line, at) : job.cell(at, line));
+    for (int at = threadIdx.x % warp; at < length; at += warp) {
+        const int row = job.by_row ? line : at, bin = job.by_row ? at : line;
+        const float power = job.power(row, bin), noise = job.noise(row, bin);
+        if (job.weight(row, bin) > 0)
+            sum.add({ power, noise, 1, power / noise });
+    }
     for (int step = warp / 2; step > 0; step /= 2)
         sum.add({ __shfl_down_sync(~0U, sum.power, step),
                   __shfl_down_sync(~0U, sum.noise, step),

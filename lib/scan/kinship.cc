@@ -7,7 +7,6 @@ namespace {
 
 constexpr double max_shift_hertz = 200e3; // Between the tones of FSK.
 constexpr double alike = 4;               // Widths or powers within this factor.
-constexpr double max_dip = 30;            // 15 dB.
 constexpr double max_fade = 300;          // 25 dB.
 constexpr double distortion = 100; // 20 dB: an overloaded receiver's debris lies lower.
 constexpr std::size_t max_imaged = 8; // Only the strongest signals have visible images.
@@ -25,13 +24,13 @@ struct pair {
     const int span = rows.scale.span_rows();
     const int slack = span + std::max(a.blur, b.blur); //!< How well ends are known.
 
-    bool starts_together() const
+    bool has_start() const { return a.reach.begin > 0; }
+    bool has_end() const { return a.reach.end < rows.rows(); }
+    //! For a `b` during `a`, whose clicks may mask its ends.
+    bool may_share_an_end() const
     {
-        return a.reach.begin > 0 && std::abs(a.start - b.start) <= slack;
-    }
-    bool ends_together() const
-    {
-        return a.reach.end < rows.rows() && std::abs(a.end - b.end) <= slack;
+        return (has_start() && b.reach.begin <= a.area.rows.begin + slack) ||
+               (has_end() && b.reach.end >= a.area.rows.end - slack);
     }
     bool has_same_rows() const
     {
@@ -40,7 +39,7 @@ struct pair {
     //! As has_same_rows(), but not merely because both fill the block.
     bool is_keyed_together() const
     {
-        return has_same_rows() && (starts_together() || ends_together());
+        return has_same_rows() && (has_start() || has_end());
     }
     bool is_during() const
     {
@@ -71,13 +70,15 @@ struct pair {
         if (!is_near() && apart > 4 * width)
             return false;
         const auto between = rows.sum_all_bins({ b.area.rows, { first, first + apart } });
-        const double least = b.spectrum.sum() / b.core.size() / max_dip;
-        return 4 * std::count_if(between.begin(),
+        const double density = b.spectrum.sum() / b.core.size();
+        return 2 * std::count_if(between.begin(),
                                  between.end(),
                                  [&](const line_sum& bin) {
-                                     return bin.power - bin.noise <
-                                            std::max(least, bin.noise / 2.0);
-                                 }) <
+                                     const double excess = bin.power - bin.noise;
+                                     return excess > std::max(density / distortion,
+                                                              bin.noise / 2.0) &&
+                                            excess < density;
+                                 }) >
                apart;
     }
 
@@ -180,9 +181,8 @@ struct pair {
     bool is_splatter() const
     {
         const bool is_short = b.area.rows.size() <= 3 * span + 2 * b.blur;
-        return is_short
-                   ? b.power < alike * sideband_limit()
-                   : b.power < sideband_limit() && (starts_together() || ends_together());
+        return is_short ? b.power < alike * sideband_limit()
+                        : b.power < sideband_limit() && may_share_an_end();
     }
 
     //! Whether `b` lies in `a`'s band, or is a trace at its edge, as a peak of FM leaves.
@@ -190,18 +190,19 @@ struct pair {
     {
         if (b.core.size() > a.area.bins.size())
             return false;
-        return a.area.bins.holds(middle(b.core))
-                   ? alike * b.power < a.power
-                   : a.area.bins.distance(b.core) <= std::max(3, a.core.size() / 3) &&
-                         distortion * b.spectrum.sum() < a.spectrum.sum();
+        if (a.area.bins.holds(middle(b.core)))
+            return alike * b.power < a.power;
+        const int apart = a.area.bins.distance(b.core);
+        const double share = b.spectrum.sum() / a.spectrum.sum();
+        return (apart <= std::max(3, a.core.size() / 3) && share < 1 / distortion) ||
+               (apart <= a.core.size() && share < 1 / (distortion * distortion));
     }
 
     bool is_distortion() const
     {
         return a.overloads &&
                (distortion * b.quiet_peak < a.quiet_peak ||
-                (alike * b.power < a.power &&
-                 (has_same_rows() || starts_together() || ends_together())));
+                (alike * b.power < a.power && (has_same_rows() || may_share_an_end())));
     }
 };
 

@@ -86,7 +86,16 @@ bool noise_model::update_floor()
     const int half = std::min(d_train, d_rows.rows()) / 2;
     const int length = std::min(std::max(half, d_rows.scratch_rows()), d_rows.rows());
     const int runs = d_rows.rows() / length, group = half > 0 && runs > 1 ? 2 : 1;
-    d_rows.run(mean_job{ runs, bins, d_rows.view(), length, d_rows.scratch() });
+    // A run with a muted cell is infinite, and so never the quietest.
+    d_rows.run(pool_job{ runs,
+                         bins,
+                         d_rows.view().power,
+                         bins,
+                         length,
+                         1,
+                         d_rows.scratch(),
+                         FLT_MIN,
+                         INFINITY });
     d_rows.run(least_job{
         1, bins, d_rows.scratch(), runs, group, nullptr, d_quietest.device() });
     stream.copy(d_history.data() + d_next_block * bins,

@@ -8,13 +8,12 @@
 namespace gr::gpudsp::scan {
 namespace {
 
-// A kind of tile is `step` times as long or as wide as the kind that it is made from.
-constexpr int step = 8;
+// Further kinds of tile, each made from an earlier one, and 8 times as long or as wide.
 struct tile_recipe {
-    int from, rows, cols;
+    int from, row_shift, col_shift;
 };
 constexpr tile_recipe recipes[] = {
-    { 0, step, 1 }, { 0, 1, step }, { 1, 1, step }, { 1, step, 1 }, { 2, 1, step }
+    { 0, 3, 0 }, { 0, 0, 3 }, { 1, 0, 3 }, { 1, 3, 0 }, { 2, 0, 3 }
 };
 
 // Real noise is not quite the model's: it drifts, and has ripple that the floor misses.
@@ -26,9 +25,8 @@ seeder::seeder(dev::device& device, spectrogram& rows, double pfa, bool tests_ce
     : d_rows(rows),
       d_pfa(pfa),
       d_tests_cells(tests_cells),
-      d_patch_rows(2 * step * rows.scratch_rows()),
-      d_patches(divide_up(rows.capacity, d_patch_rows) *
-                divide_up(rows.scale.bins, step)),
+      d_patches(divide_up(rows.capacity / rows.scratch_rows(), seed_job::patch_rows) *
+                divide_up(rows.scale.bins, seed_job::patch_cols)),
       // Two kinds have an eighth as many tiles as the first, and three a 64th.
       d_tiles(device, rows.capacity / rows.scratch_rows() * rows.scale.bins / 3),
       d_seeds(device, d_patches),
@@ -53,55 +51,63 @@ float seeder::threshold(int rows, int bins, double floor_looks) const
 void seeder::search(double floor_looks)
 {
     const int bins = d_rows.scale.bins, length = d_rows.scratch_rows();
-    seed_job job{ divide_up(d_rows.rows(), d_patch_rows),
-                  divide_up(bins, step),
-                  d_patch_rows,
-                  step,
+    const int tile_count = d_rows.rows() / length;
+    seed_job job{ divide_up(tile_count, seed_job::patch_rows),
+                  divide_up(bins, seed_job::patch_cols),
+                  length,
                   0,
                   {},
                   d_seeds.device(),
                   d_count.device() };
-    const auto add = [&](const float* tiles, int tile_rows, int tile_bins, int side) {
+    const auto add = [&](const float* tiles, int row_shift, int col_shift, int side) {
         const int box_cols = std::min(side, bins);
         job.kinds[job.kind_count++] = {
             tiles,
-            d_rows.rows() / tile_rows,
-            bins / tile_bins,
-            tile_rows,
-            tile_bins,
+            tile_count >> row_shift,
+            bins >> col_shift,
+            row_shift,
+            col_shift,
             side,
             box_cols,
-            threshold(side * tile_rows, box_cols * tile_bins, floor_looks)
+            threshold(side * length << row_shift, box_cols << col_shift, floor_looks)
         };
     };
 
     take_ratios();
-    add(d_rows.scratch(), length, 1, 2);
+    add(d_rows.scratch(), 0, 0, 2);
     float* tiles = d_tiles.data();
-    for (const tile_recipe& recipe : recipes) {
-        const seed_job::kind from = job.kinds[recipe.from];
-        const int rows = from.rows / recipe.rows, cols = from.cols / recipe.cols;
+    for (const auto& [index, row_shift, col_shift] : recipes) {
+        const seed_job::kind from = job.kinds[index];
+        const int rows = from.rows >> row_shift, cols = from.cols >> col_shift;
         d_rows.run(pool_job{
-            rows, cols, from.tiles, from.cols, recipe.rows, recipe.cols, tiles });
-        add(tiles, from.tile_rows * recipe.rows, from.tile_bins * recipe.cols, 2);
+            rows, cols, from.tiles, from.cols, 1 << row_shift, 1 << col_shift, tiles });
+        add(tiles, from.row_shift + row_shift, from.col_shift + col_shift, 2);
         tiles += rows * cols;
     }
     if (d_tests_cells)
-        add(d_rows.scratch(), length, 1, 1);
+        add(d_rows.scratch(), 0, 0, 1);
 
     d_first_kind = job;
     d_first_kind->kind_count = 1;
     list(job);
 }
 
+// The smallest tiles, as ratios to the noise. One with a masked cell is never detected.
 void seeder::take_ratios()
 {
     const int length = d_rows.scratch_rows();
-    d_rows.run(ratio_job{ d_rows.rows() / length,
-                          d_rows.scale.bins,
-                          d_rows.view(),
-                          length,
-                          d_rows.scratch() });
+    const cells in = d_rows.view();
+    d_rows.run(pool_job{ d_rows.rows() / length,
+                         in.bins,
+                         in.power,
+                         in.bins,
+                         length,
+                         1,
+                         d_rows.scratch(),
+                         0,
+                         -INFINITY,
+                         in.gain,
+                         in.floor });
 }
 
 void seeder::list(const seed_job& job)

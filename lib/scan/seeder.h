@@ -34,7 +34,7 @@ private:
     spectrogram& d_rows;
     const double d_pfa;
     const bool d_tests_cells;
-    const int d_patch_rows, d_patches;
+    const int d_patches;
     const dev::array<float> d_tiles;
     const mirrored<seed> d_seeds;
     const mirrored<bool> d_masked;

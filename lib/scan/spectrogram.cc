@@ -54,13 +54,13 @@ void spectrogram::set_noise(const std::vector<float>& gain,
 
 std::vector<line_sum> spectrogram::sums(const box& where, bool by_row, bool ignores_mask)
 {
-    run_job(sum_job{ view(),
-                     where.rows.begin,
-                     where.bins.begin,
+    const cells all = view();
+    const int row = where.rows.begin, bin = where.bins.begin;
+    run_job(sum_job{ { &all.at(row, bin), all.bins, all.gain + row, all.floor + bin },
                      where.rows.size(),
                      where.bins.size(),
                      by_row,
-                     ignores_mask,
+                     ignores_mask ? -INFINITY : 0,
                      d_sums.device() },
             *d_stream);
     const int count = by_row ? where.rows.size() : where.bins.size();

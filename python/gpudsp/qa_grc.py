@@ -109,6 +109,7 @@ class Companion(qa.Case):
         others = {
             "gpudsp_power_spectrum": {"fft_size": 16, "center_freq": "gain"},
             "gpudsp_burst_detector": {"bins": 16},
+            "gpudsp_scanner": {"center_freq": "gain"},
             "gpudsp_burst_extractor": {"center_freq": "gain"},
             "gpudsp_trend_check": {"vlen": 16, "type": "ff"},
             "gpudsp_target_extractor": {"min_snr_db": "gain", "exclude": "[(0, 1, 0, 1)]"},
