@@ -44,6 +44,12 @@ int block_rows(const resolution& scale, int margin, int train)
     return rows;
 }
 
+//! Whether one of its cells holds ten times the whole band's noise.
+bool is_dominant(const piece& signal, const resolution& scale)
+{
+    return signal.quiet_peak > 10.0 * scale.bins;
+}
+
 } // namespace
 
 burst_finder::burst_finder(dev::device& device,
@@ -83,11 +89,16 @@ findings burst_finder::search()
         if (mark_overloads(signals))
             join_pieces(d_rows, signals, d_gap);
         d_tracker.add(signals, d_first_row, own);
+        // A strong signal that lifts the band while it is on is no change of gain.
         for (const gain_step& step : d_noise.steps())
             if (own.holds(step.row) &&
                 std::none_of(signals.begin(), signals.end(), [&](const piece& signal) {
-                    return signal.overloads &&
-                           signal.area.rows.widened(2 * d_gap).holds(step.row);
+                    const range on = signal.area.rows;
+                    return is_dominant(signal, scale()) &&
+                           on.widened(2 * d_gap).holds(step.row) &&
+                           (signal.overloads ||
+                            (on.size() < rows &&
+                             !on.widened(-2 * d_gap).holds(step.row)));
                 }))
                 found.gain_steps.emplace_back(d_first_row + step.row, step.db);
         found.floor = d_noise.floor();
@@ -166,8 +177,6 @@ void burst_finder::follow_tracks(std::vector<piece>& pieces)
 // A signal that clips, or that splatters as badly, lifts the whole band while it is on.
 bool burst_finder::mark_overloads(std::vector<piece>& signals)
 {
-    constexpr double min_power =
-        10; // Of its strongest cell, over the whole band's noise.
     const auto& tracks = d_tracker.open();
     bool has_any = false;
     for (piece& signal : signals) {
@@ -175,7 +184,7 @@ bool burst_finder::mark_overloads(std::vector<piece>& signals)
             return earlier.overloads && earlier.core.distance(signal.core) < 0 &&
                    earlier.reach.distance(signal.reach) < 0;
         };
-        if (signal.quiet_peak > min_power * scale().bins &&
+        if (is_dominant(signal, scale()) &&
             (d_noise.is_lifted(signal.area.rows) ||
              std::any_of(tracks.begin(), tracks.end(), goes_on))) {
             has_any = signal.overloads = true;
@@ -200,8 +209,10 @@ void burst_finder::report(const track& signal,
                        spectrum.sum() / (rows * unit.noise_bandwidth),
                        signal.peak,
                        is_throughout || rows * unit.row_seconds > carrier_seconds };
+    constexpr double max_drift = 10; // Of the DC spike over its floor.
     const int zero = unit.bins / 2;
-    const bool is_dc_spike = unit.has_zero && found.is_carrier &&
+    const bool is_dc_spike = unit.has_zero &&
+                             (found.is_carrier || found.snr < max_drift) &&
                              std::abs(found.centre - zero) * unit.bin_hertz < dc_hertz &&
                              spectrum.core().size() <= 2 * unit.noise_bandwidth + 0.5;
     const bool is_long_enough = std::round(rows + (unit.span - 1) / 2) >= d_min_rows;

@@ -191,7 +191,11 @@ private:
                  d_skirt.widened(4 * reach + 32 + d_skirt.size() / 4).within(all);
              ;
              seen = seen.widened(seen.size()).within(all)) {
-            const auto lines = d_rows.sum_bins({ rows, seen });
+            auto lines = d_rows.sum_bins({ rows, seen });
+            const range spike = d_rows.dc_spike.within(seen);
+            for (int bin = spike.begin; bin < spike.end; ++bin)
+                if (line_sum& line = lines[bin - seen.begin]; line.power < 2 * line.noise)
+                    line = {}; // The spike hides a weaker signal as a mask does.
             trace bins(lines, seen.begin, rows.size());
             bins.smooth(reach);
             if (const range core = bins.indices(d_piece.core); core.size() > 0) {

@@ -67,10 +67,12 @@ struct pair {
             return true;
         const int apart = a.core.distance(b.core),
                   first = std::min(a.core.end, b.core.end);
-        if (!is_near() && apart > 4 * width)
+        // Narrower tones are keyed slowly enough for the rows to show them taking turns.
+        constexpr int min_fast_fsk_bins = 9;
+        if (width < min_fast_fsk_bins || (!is_near() && apart > 4 * width))
             return false;
         const auto between = rows.sum_all_bins({ b.area.rows, { first, first + apart } });
-        const double density = b.spectrum.sum() / b.core.size();
+        const double density = a.spectrum.sum() / a.core.size();
         return 2 * std::count_if(between.begin(),
                                  between.end(),
                                  [&](const line_sum& bin) {
@@ -139,8 +141,9 @@ struct pair {
                    (!is_during() && std::min(first, last) < alike * level);
         const double drop = (b.start < a.start ? first : last) / level;
         // A change of gain alters the power, but not the peak over the noise.
-        return pause <= slack ? drop < max_fade || a.peak < alike * b.peak
-                              : drop < alike && a.power < distortion * b.power;
+        return a.peak < alike * b.peak ||
+               (pause <= slack ? drop < max_fade
+                               : drop < alike && a.power < distortion * b.power);
     }
 
     //! A sweep grows into a diagonal row of brief pieces of one power.

@@ -129,28 +129,44 @@ bool noise_model::update_floor()
         quartile_of_least(stretches, d_rows.scale.looks_in(group * length, 1)));
     d_looks = d_rows.scale.looks_in(group * length, 2 * median_job::max_reach + 1) *
               (1 + std::log(stretches));
-    if (d_rows.scale.has_zero)
-        admit_dc_spike(d_quietest.download(stream, bins));
     for (float& bin : d_floor)
         bin = std::clamp(bin * scale, FLT_MIN, FLT_MAX);
+    d_rows.dc_spike = {};
+    if (d_rows.scale.has_zero)
+        admit_dc_spike(d_quietest.download(stream, bins));
     return std::isnormal(scale);
 }
 
+// Under a clear peak and its flanks, the floor is that at their foot.
 void noise_model::cut_peaks()
 {
-    const auto valleys = opening(d_floor, d_rows.scale.bins / peaks_per_band);
-    for (std::size_t bin = 0; bin < d_floor.size(); ++bin)
-        d_floor[bin] = std::clamp(
-            max_ripple * valleys[bin], FLT_MIN, std::max(d_floor[bin], FLT_MIN));
+    const range all = d_rows.whole().bins;
+    const auto valleys = opening(d_floor, all.end / peaks_per_band);
+    const std::vector<float> quiet = d_floor;
+    const auto height = [&](int bin) { return quiet[bin] / valleys[bin]; };
+    for (int bin = 0; bin < all.end; ++bin) {
+        range peak{ bin, bin };
+        bool is_clear = false;
+        for (; peak.end < all.end && height(peak.end) > max_ripple; ++peak.end)
+            is_clear = is_clear || height(peak.end) > max_ripple * max_ripple;
+        const range flanks =
+            is_clear ? peak.widened(peak.size() / 4 + 1).within(all) : peak;
+        float limit = max_ripple;
+        for (int at = flanks.begin; at < flanks.end; ++at)
+            limit = std::min(limit, height(at));
+        for (int at = flanks.begin; at < flanks.end; ++at)
+            d_floor[at] = std::min(d_floor[at], limit * valleys[at]);
+        bin = peak.end;
+    }
     for (float& bin : d_floor)
-        bin = std::min(bin, FLT_MAX);
+        bin = std::clamp(bin, FLT_MIN, FLT_MAX);
 }
 
 // A line near zero becomes part of the floor. A modulated signal there has no such
 // flanks.
 void noise_model::admit_dc_spike(const float* quietest)
 {
-    constexpr float min_height = 1.5, flank = 0.1F, drift = 1.5;
+    constexpr float min_height = 1.5, flank = 0.1F;
     const resolution& scale = d_rows.scale;
     const range all = d_rows.whole().bins;
     const int lobe = static_cast<int>(std::lround(2 * scale.noise_bandwidth));
@@ -162,11 +178,13 @@ void noise_model::admit_dc_spike(const float* quietest)
     const range line = range{ peak, peak + 1 }.widened(lobe).within(all);
     const float noise = d_floor[peak];
     const float beside = std::max(quietest[line.begin], quietest[line.end - 1]);
-    if (quietest[peak] > min_height * noise &&
-        beside - noise < flank * (quietest[peak] - noise))
-        for (int bin = line.begin; bin < line.end; ++bin)
-            d_floor[bin] =
-                std::max(d_floor[bin], drift * quietest[bin] - (drift - 1) * noise);
+    if (!(quietest[peak] > min_height * noise && quietest[peak] <= FLT_MAX &&
+          beside - noise < flank * (quietest[peak] - noise)))
+        return;
+    d_rows.dc_spike = line.widened(-1);
+    for (int bin = line.begin; bin < line.end; ++bin)
+        d_floor[bin] =
+            std::max(d_floor[bin], std::min(quietest[bin] + noise, quietest[peak]));
 }
 
 // For each tick, the factor by which most bands have stood above their lowest for a time.

@@ -55,6 +55,7 @@ public:
 
     const resolution scale;
     const int capacity;
+    range dc_spike; //!< The bins whose floor it raises.
 
     int rows() const { return d_rows; }
     box whole() const { return { { 0, d_rows }, { 0, scale.bins } }; }
