@@ -216,8 +216,8 @@ bool is_sideband(spectrogram& rows, const pair& both)
     if (a.spectrum.extent().distance(b.area.bins) >
         std::max(a.core.size(), b.area.bins.size()))
         return false;
-    if (b.power > both.sideband_limit() &&
-        !(both.is_keyed_together() && 2 * b.power < a.power))
+    const bool is_faint = b.power < both.sideband_limit();
+    if (!is_faint && !(both.is_keyed_together() && 2 * b.power < a.power))
         return false;
     const int twice_centre = static_cast<int>(std::lround(2 * a.spectrum.centre()));
     const range mirror{ twice_centre - b.core.end + 1, twice_centre - b.core.begin + 1 };
@@ -228,7 +228,7 @@ bool is_sideband(spectrogram& rows, const pair& both)
             total += bin.power - bin.noise;
         return total;
     };
-    return is_within(excess(mirror), excess(b.core), 2);
+    return is_within(excess(mirror), excess(b.core), is_faint ? 2 : 1.25);
 }
 
 void mark_rises(piece& signal, int span)
