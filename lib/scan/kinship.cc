@@ -146,9 +146,13 @@ struct pair {
                                : drop < alike && a.power < distortion * b.power);
     }
 
-    //! A sweep grows into a diagonal row of brief pieces of one power.
+    //! A sweep grows into a diagonal row of pieces of one power, brief ones if it is
+    //! fast.
     bool is_sweep() const
     {
+        if (std::abs(a.area.rows.distance(b.area.rows)) <= span &&
+            a.power < 2 * b.power && a.area.bins.distance(b.core) < 0)
+            return true;
         for (const auto& [one, power] : a.brief_parts)
             for (const auto& [next, next_power] : b.brief_parts)
                 if (std::abs(one.rows.distance(next.rows) - span) <= 2 * span &&
@@ -180,13 +184,8 @@ struct pair {
                (near * (near + b.core.size()));
     }
 
-    //! Key clicks are short, and far sidelobes begin or end with the signal.
-    bool is_splatter() const
-    {
-        const bool is_short = b.area.rows.size() <= 3 * span + 2 * b.blur;
-        return is_short ? b.power < alike * sideband_limit()
-                        : b.power < sideband_limit() && may_share_an_end();
-    }
+    //! Key clicks and far sidelobes begin or end with the signal.
+    bool is_splatter() const { return b.power < sideband_limit() && may_share_an_end(); }
 
     //! Whether `b` lies in `a`'s band, or is a trace at its edge, as a peak of FM leaves.
     bool is_flank() const
@@ -213,11 +212,9 @@ struct pair {
 bool is_sideband(spectrogram& rows, const pair& both)
 {
     const piece &a = both.a, &b = both.b;
-    if (a.spectrum.extent().distance(b.area.bins) >
-        std::max(a.core.size(), b.area.bins.size()))
-        return false;
-    const bool is_faint = b.power < both.sideband_limit();
-    if (!is_faint && !(both.is_keyed_together() && 2 * b.power < a.power))
+    if (b.power > both.sideband_limit() ||
+        a.spectrum.extent().distance(b.area.bins) >
+            std::max(a.core.size(), b.area.bins.size()))
         return false;
     const int twice_centre = static_cast<int>(std::lround(2 * a.spectrum.centre()));
     const range mirror{ twice_centre - b.core.end + 1, twice_centre - b.core.begin + 1 };
@@ -228,7 +225,7 @@ bool is_sideband(spectrogram& rows, const pair& both)
             total += bin.power - bin.noise;
         return total;
     };
-    return is_within(excess(mirror), excess(b.core), is_faint ? 2 : 1.25);
+    return is_within(excess(mirror), excess(b.core), 2);
 }
 
 void mark_rises(piece& signal, int span)
