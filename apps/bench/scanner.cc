@@ -6,8 +6,8 @@
 #include "bench.h"
 #include "flowgraph.h"
 #include <gnuradio/blocks/message_debug.h>
-#include <gnuradio/blocks/vector_source.h>
 #include <gnuradio/gpudsp/scanner.h>
+#include <gnuradio/sync_block.h>
 #include <random>
 
 namespace gr::gpudsp::bench {
@@ -30,13 +30,35 @@ void add(gr_complex* out, std::size_t count, double rate, float amplitude, Phase
     }
 }
 
+//! Unlike the stock vector source, it copies whole runs.
+struct loop_source final : sync_block {
+    explicit loop_source(std::vector<gr_complex> samples)
+        : sync_block("loop_source",
+                     io_signature::make(0, 0, 0),
+                     io_signature::make(1, 1, sizeof(gr_complex))),
+          loop(std::move(samples))
+    {
+    }
+
+    int
+    work(int items, gr_vector_const_void_star& /*in*/, gr_vector_void_star& out) override
+    {
+        const std::size_t place = nitems_written(0) % loop.size();
+        const auto count = std::min<std::size_t>(items, loop.size() - place);
+        std::copy_n(&loop[place], count, static_cast<gr_complex*>(out[0]));
+        return static_cast<int>(count);
+    }
+
+    const std::vector<gr_complex> loop;
+};
+
 void scan(context& run, double rate)
 {
     const std::string name = fmt::format("scanner at {:.0f} MS/s", rate / 1e6);
     if (!run.wants(name))
         return;
     const auto top = make_top_block("bench");
-    const auto source = blocks::vector_source_c::make(busy_band(rate), true);
+    const auto source = gnuradio::make_block_sptr<loop_source>(busy_band(rate));
     const auto block = scanner::make(rate, 0, {}, run.device.name());
     const auto ended = blocks::message_debug::make();
     top->connect(source, 0, block, 0);

@@ -77,8 +77,9 @@ inline std::vector<float> smoothed(const std::vector<float>& values, int reach)
         sums[i + 1] = sums[i] + values[i];
     std::vector<float> means(size);
     for (int i = 0; i < size; ++i) {
-        const range near = range{ i, i + 1 }.widened(reach).within({ 0, size });
-        means[i] = static_cast<float>((sums[near.end] - sums[near.begin]) / near.size());
+        const int first = std::max(i - reach, 0), end = std::min(i + reach + 1, size);
+        means[i] =
+            static_cast<float>(sums[end] - sums[first]) / static_cast<float>(end - first);
     }
     return means;
 }

@@ -27,15 +27,18 @@ struct trace {
     std::vector<float> excess, noise;
 
     trace(const std::vector<line_sum>& lines, int first, int length)
+        : positions(lines.size()), excess(lines.size()), noise(lines.size())
     {
+        std::size_t count = 0;
         for (const line_sum& line : lines) {
-            if (4 * line.cells > static_cast<float>(length)) {
-                positions.push_back(first);
-                excess.push_back((line.power - line.noise) / line.cells);
-                noise.push_back(line.noise / line.cells);
-            }
-            ++first;
+            positions[count] = first++;
+            excess[count] = (line.power - line.noise) / line.cells;
+            noise[count] = line.noise / line.cells;
+            count += 4 * line.cells > static_cast<float>(length) ? 1 : 0;
         }
+        positions.resize(count);
+        excess.resize(count);
+        noise.resize(count);
     }
 
     int size() const { return static_cast<int>(positions.size()); }
@@ -78,10 +81,11 @@ struct trace {
 
 curve excess_of(const std::vector<line_sum>& lines, int first, range part)
 {
-    curve result{ part.begin, {} };
-    for (int position = part.begin; position < part.end; ++position)
-        result.values.push_back(lines[position - first].power -
-                                lines[position - first].noise);
+    curve result{ part.begin, std::vector<float>(part.size()) };
+    std::transform(lines.begin() + (part.begin - first),
+                   lines.begin() + (part.end - first),
+                   result.values.begin(),
+                   [](const line_sum& line) { return line.power - line.noise; });
     return result;
 }
 

@@ -18,6 +18,7 @@ from .history import ENDLESS, Overwritten, Samples, Segments
 
 Rate = float | Literal["auto", "full"]
 RATE_PER_WIDTH = 2.5
+MIN_GPU_SAMPLES = 2**19  # The CPU filters fewer in less time than a GPU takes to set up.
 MIN_AUTO_RATE = 125e3  # Decoders such as rtl_433 time their pulses in samples.
 DELAY = 26  # The filter's, in output samples. It gives 80 dB between 0.4 and 0.5 of their rate.
 MAX_DECIMATION = 2**16  # Keeps the taps within the filter's limit.
@@ -158,12 +159,13 @@ class Extract:
             return samples
         if not self._filter:
             self.center_freq = self.signal.frequency
+            is_small = self.signal.is_over and count < MIN_GPU_SAMPLES
             self._filter = kernel.fir(
                 _low_pass(self.decimation) if self._reach else [1.0],
                 self.decimation,
                 center_freq=self.center_freq - self._band_center,
                 sampling_freq=settings.samp_rate,
-                device=settings.device,
+                device="cpu" if is_small and settings.device == "auto" else settings.device,
             )
         early = (self.first + self._reach - first) // self.decimation  # Centred before `first`.
         return self._filter.push(samples)[max(early, 0) :]
