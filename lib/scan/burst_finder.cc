@@ -82,7 +82,8 @@ findings burst_finder::search()
     findings found;
     found.first_row = d_first_row;
     const int rows = d_rows.rows();
-    const range own{ d_first_row > 0 ? d_margin : 0, is_last ? rows : rows - d_margin };
+    const range own =
+        d_rows.own = { d_first_row > 0 ? d_margin : 0, is_last ? rows : rows - d_margin };
     if (rows >= 2 * scale().span_rows() && d_noise.update()) {
         auto signals = find_pieces(found);
         join_pieces(d_rows, signals, d_gap);

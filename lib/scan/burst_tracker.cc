@@ -50,11 +50,10 @@ void burst_tracker::add(const std::vector<piece>& signals,
     const auto origin = static_cast<double>(first_row);
     for (std::size_t index = 0; index < signals.size(); ++index) {
         const piece& signal = signals[index];
-        const double share =
-            std::clamp(signal.envelope.sum(own) / signal.envelope.sum(), 0.0, 1.0);
+        const bool counts = signal.own.sum() > 0;
         std::size_t at = tracks[index];
         if (tracks[index] == none) {
-            if (!(share > 0))
+            if (!counts)
                 continue;
             at = d_open.size();
             track& fresh = d_open.emplace_back();
@@ -68,8 +67,8 @@ void burst_tracker::add(const std::vector<piece>& signals,
         if (signal.area.rows.end > own.begin)
             whole.end = std::max(whole.end, origin + signal.end);
         whole.peak = std::max(whole.peak, signal.peak);
-        if (share > 0)
-            whole.spectrum.add(signal.spectrum, share);
+        if (counts)
+            whole.spectrum.add(signal.own);
         const bool is_first = !is_seen[at];
         whole.core = is_first ? signal.core : whole.core.joined(signal.core);
         whole.reach = is_first ? signal.reach : whole.reach.joined(signal.reach);

@@ -278,12 +278,14 @@ void run_on_cuda(const cell_job& job, dev::stream& stream);
 struct line_sum {
     float power, noise, cells;
     float peak; //!< Of a row: the highest ratio of power to noise.
+    float own;  //!< Of a bin: the power above the noise in the block's own rows.
 
     GPUDSP_SHARED void add(const line_sum& other)
     {
         power += other.power;
         noise += other.noise;
         cells += other.cells;
+        own += other.own;
         peak = other.peak > peak ? other.peak : peak;
     }
 };
@@ -292,6 +294,7 @@ struct line_sum {
 struct sum_job {
     cells in; //!< From the box's corner on.
     int rows, bins;
+    int own_begin, own_end; //!< Rows, from the same corner.
     bool by_row;
     float least; //!< Lower cells are left out: 0 for the masked ones.
     line_sum* out;
@@ -299,6 +302,10 @@ struct sum_job {
     GPUDSP_SHARED float weight(int row, int bin) const
     {
         return in.at(row, bin) < least ? 0 : 1;
+    }
+    GPUDSP_SHARED float own(int row) const
+    {
+        return row >= own_begin && row < own_end ? 1 : 0;
     }
     GPUDSP_SHARED float power(int row, int bin) const { return fabsf(in.at(row, bin)); }
     GPUDSP_SHARED float noise(int row, int bin) const { return in.noise(row, bin); }

@@ -69,13 +69,13 @@ GPUDSP_VECTORIZE void sum_rows(const sum_job job)
             const float ratio = weight * job.power(row, bin) / job.noise(row, bin);
             peak = ratio > peak ? ratio : peak;
         }
-        job.out[row] = { power, noise, cells, peak };
+        job.out[row] = { power, noise, cells, peak, 0 };
     }
 }
 
 GPUDSP_VECTORIZE void sum_bins(const sum_job job)
 {
-    std::vector<float> power(job.bins), noise(job.bins), cells(job.bins);
+    std::vector<float> power(job.bins), noise(job.bins), cells(job.bins), own(job.bins);
     for (int row = 0; row < job.rows; ++row)
 #pragma omp simd
         for (int bin = 0; bin < job.bins; ++bin) {
@@ -83,9 +83,11 @@ GPUDSP_VECTORIZE void sum_bins(const sum_job job)
             power[bin] += weight * job.power(row, bin);
             noise[bin] += weight * job.noise(row, bin);
             cells[bin] += weight;
+            own[bin] +=
+                job.own(row) * weight * (job.power(row, bin) - job.noise(row, bin));
         }
     for (int bin = 0; bin < job.bins; ++bin)
-        job.out[bin] = { power[bin], noise[bin], cells[bin], 0 };
+        job.out[bin] = { power[bin], noise[bin], cells[bin], 0, own[bin] };
 }
 
 } // namespace

@@ -27,13 +27,14 @@ __global__ void sum_lines(const sum_job job, int lines, int length)
         const int row = job.by_row ? line : at, bin = job.by_row ? at : line;
         const float power = job.power(row, bin), noise = job.noise(row, bin);
         if (job.weight(row, bin) > 0)
-            sum.add({ power, noise, 1, power / noise });
+            sum.add({ power, noise, 1, power / noise, job.own(row) * (power - noise) });
     }
     for (int step = warp / 2; step > 0; step /= 2)
         sum.add({ __shfl_down_sync(~0U, sum.power, step),
                   __shfl_down_sync(~0U, sum.noise, step),
                   __shfl_down_sync(~0U, sum.cells, step),
-                  __shfl_down_sync(~0U, sum.peak, step) });
+                  __shfl_down_sync(~0U, sum.peak, step),
+                  __shfl_down_sync(~0U, sum.own, step) });
     if (threadIdx.x % warp == 0)
         job.out[line] = sum;
 }

@@ -101,8 +101,8 @@ struct curve {
                                0.0);
     }
 
-    //! Adds \p other, times \p weight, and grows to hold it.
-    void add(const curve& other, double weight)
+    //! Grows to hold \p other.
+    void add(const curve& other)
     {
         first = values.empty() ? other.first : first;
         const range both = extent().joined(other.extent());
@@ -110,8 +110,7 @@ struct curve {
         values.resize(both.size());
         first = both.begin;
         for (std::size_t i = 0; i < other.values.size(); ++i)
-            values[other.first - first + i] +=
-                static_cast<float>(weight * other.values[i]);
+            values[other.first - first + i] += other.values[i];
     }
 
     // These take the values for a distribution, whose sum must be positive.

@@ -104,12 +104,17 @@ struct flank {
     bool is_cut_short;
 };
 
+struct flank_rules {
+    float noise_limit;
+    int blur, max_hidden;
+    bool has_valleys; //!< A pulse shorter than the window has deep nulls of its own.
+};
+
 /*
  * Walks from a peak to the noise, to a valley, or to a shelf. A signal's own skirt falls
  * by 6 dB an octave or more, so one that does not fall by 3 belongs to a wider signal.
  */
-flank walk_flank(
-    const trace& bins, int top, int direction, float noise_limit, int blur, int width)
+flank walk_flank(const trace& bins, int top, int direction, const flank_rules& rules)
 {
     float peak = bins.excess[top];
     int band = top, lowest = top, shelf = top;
@@ -120,9 +125,10 @@ flank walk_flank(
         const int before = at - direction;
         const float value = bins.excess[at], noise = bins.noise[at];
         const int hidden = std::abs(bins.positions[at] - bins.positions[before]) - 1;
-        if (!(value > noise_limit * noise) || hidden > width + std::abs(at - top))
+        if (!(value > rules.noise_limit * noise) ||
+            hidden > rules.max_hidden + std::abs(at - top))
             return until(before);
-        if (bins.excess[lowest] < peak / dip_depth &&
+        if (rules.has_valleys && bins.excess[lowest] < peak / dip_depth &&
             value + noise > valley_rise * (bins.excess[lowest] + noise))
             return until(lowest);
         if (value > peak) {
@@ -132,7 +138,7 @@ flank walk_flank(
         lowest = value < bins.excess[lowest] ? at : lowest;
         shelf = value < bins.excess[shelf] / 2 ? at : shelf;
         if (bins.excess[shelf] < peak / dip_depth &&
-            std::abs(at - top) > 2 * std::abs(shelf - top) + blur)
+            std::abs(at - top) > 2 * std::abs(shelf - top) + rules.blur)
             return until(shelf);
         band = band == before && value > peak / band_depth ? at : band;
     }
@@ -189,7 +195,11 @@ private:
             std::max(floor_error,
                      static_cast<float>(
                          2 / std::sqrt(d_scale.looks_in(rows.size(), 2 * reach + 1))));
-        const int blur = 8 + 2 * reach, width = blur + d_piece.core.size();
+        const int blur = 8 + 2 * reach;
+        const flank_rules rules{ noise_limit,
+                                 blur,
+                                 blur + d_piece.core.size(),
+                                 rows.size() > 2 * d_scale.span_rows() - 2 };
 
         for (range seen =
                  d_skirt.widened(4 * reach + 32 + d_skirt.size() / 4).within(all);
@@ -204,8 +214,8 @@ private:
             bins.smooth(reach);
             if (const range core = bins.indices(d_piece.core); core.size() > 0) {
                 const int top = bins.highest(core);
-                const flank low = walk_flank(bins, top, -1, noise_limit, blur, width);
-                const flank high = walk_flank(bins, top, 1, noise_limit, blur, width);
+                const flank low = walk_flank(bins, top, -1, rules);
+                const flank high = walk_flank(bins, top, 1, rules);
                 if ((low.is_cut_short && seen.begin > all.begin) ||
                     (high.is_cut_short && seen.end < all.end))
                     continue;
@@ -213,6 +223,9 @@ private:
                 d_skirt = bins.between(low.skirt, high.skirt);
             }
             d_piece.spectrum = excess_of(lines, seen.begin, d_piece.area.bins);
+            d_piece.own = d_piece.spectrum;
+            for (int bin = d_piece.area.bins.begin; bin < d_piece.area.bins.end; ++bin)
+                d_piece.own.values[bin - d_piece.own.first] = lines[bin - seen.begin].own;
             d_leak = excess_of(lines, seen.begin, d_skirt).values;
             d_leak = dilation(smoothed(d_leak, reach), 1);
             if (d_piece.spectrum.sum() > 0)
@@ -398,7 +411,7 @@ private:
         const range rows = d_piece.area.rows.widened(d_scale.span_rows() / 2)
                                .within(d_rows.whole().rows);
         curve levels{ rows.begin, std::vector<float>(rows.size()) };
-        levels.add(d_piece.envelope, 1);
+        levels.add(d_piece.envelope);
         return levels;
     }
 

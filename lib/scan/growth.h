@@ -16,6 +16,7 @@ struct piece {
     double start = 0, end = 0; //!< In rows, from the first sample of row 0.
     int blur = 0;              //!< How many rows its ends may be off by.
     curve spectrum; //!< The power above the noise in each bin, summed over the rows.
+    curve own;      //!< The same in the block's own rows.
     curve envelope; //!< The same in each row, summed over the core.
     curve rises;    //!< 1 where that is above its mean nearby, else -1.
     std::vector<std::pair<box, double>> brief_parts; //!< Their cores and powers.

@@ -238,7 +238,8 @@ void mark_rises(piece& signal, int span)
 
 void add_power(piece& whole, const piece& part)
 {
-    whole.spectrum.add(part.spectrum, 1);
+    whole.spectrum.add(part.spectrum);
+    whole.own.add(part.own);
     whole.core = whole.spectrum.core();
     whole.power = whole.spectrum.sum() / whole.area.rows.size();
     whole.peak = std::max(whole.peak, part.peak);
@@ -251,7 +252,7 @@ void add_rows(piece& whole, const piece& part, int span)
     whole.reach = whole.reach.joined(part.reach);
     whole.start = std::min(whole.start, part.start);
     whole.end = std::max(whole.end, part.end);
-    whole.envelope.add(part.envelope, 1);
+    whole.envelope.add(part.envelope);
     mark_rises(whole, span);
 }
 

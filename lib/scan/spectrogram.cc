@@ -59,6 +59,8 @@ std::vector<line_sum> spectrogram::sums(const box& where, bool by_row, bool igno
     run_job(sum_job{ { &all.at(row, bin), all.bins, all.gain + row, all.floor + bin },
                      where.rows.size(),
                      where.bins.size(),
+                     own.begin - row,
+                     own.end - row,
                      by_row,
                      ignores_mask ? -INFINITY : 0,
                      d_sums.device() },

@@ -55,6 +55,7 @@ public:
 
     const resolution scale;
     const int capacity;
+    range own;      //!< The rows that count in this block, and in no other.
     range dc_spike; //!< The bins whose floor it raises.
 
     int rows() const { return d_rows; }
