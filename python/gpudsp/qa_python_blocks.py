@@ -109,14 +109,14 @@ class Streams(qa.Case):
     def test_history_changes_while_running(self):
         def work(block, ins, outs):
             calls.append((block.nitems_read(0), len(outs[0]), block.history() - 1))
-            block.set_history({3: 50, 6: 2}.get(len(calls), block.history()))
+            block.set_history({3: 50, 5: 40, 6: 45, 8: 2}.get(len(calls), block.history()))
             return Copy.work(block, ins, outs)
 
         calls, x, block = [], self.white("f", 10_000), with_work(work)
         block.set_history(10)
         y = qa.run(x, block, call_size=1000).items
         want = np.concatenate([np.pad(x, (late, 0))[at:][:count] for at, count, late in calls])
-        want[calls[3][0] :][:40] = 0
+        want[calls[3][0] :][:40] = want[calls[6][0] :][:5] = 0
         self.assert_near(y, want, 0)
 
     def test_output_multiple(self):

@@ -122,6 +122,7 @@ class _block(_Base):
             elif event == "message":
                 self.__handlers[str(arguments[0])](arguments[1])
             else:
+                self.__older = []
                 getattr(self, event)()  # start() or stop().
         except BaseException as fault:
             self.logger.error(traceback.format_exc().rstrip())
@@ -156,9 +157,9 @@ class _block(_Base):
         if missing <= 0:
             self.__older = []
             return [x[-missing:] for x in inputs] if missing else inputs
-        if not self.__older or len(self.__older[0]) != missing:
-            self.__older = [self.xp.zeros((missing, *x.shape[1:]), x.dtype) for x in inputs]
-        inputs = [self.xp.concatenate(parts) for parts in zip(self.__older, inputs)]
+        older = [x[-missing:] for x in self.__older] or [x[:0] for x in inputs]
+        zeros = [self.xp.zeros((missing - len(x), *x.shape[1:]), x.dtype) for x in older]
+        inputs = [self.xp.concatenate(parts) for parts in zip(zeros, older, inputs)]
         self.__older = [x[len(x) - kept - missing :][:missing].copy() for x in inputs]
         return inputs
 
