@@ -215,6 +215,7 @@ class Faults(qa.Case):
             (lambda _, ins, outs: len(outs[0]) - 1, r"returned \d+, but must"),
             (lambda _, ins, outs: float(len(outs[0])), r"returned \d+\.0, but must"),
             (replace, "replaced an output"),
+            (lambda block, *_: block.consume(0, 1), r"no consume\(\): work"),
             (lambda block, *_: block.get_tags_in_window(1, 0, 1), "which_input is 1, but"),
             (lambda block, *_: block.add_item_tag(1, qa.make_tag(0, "a")), "which_output is 1"),
         ):

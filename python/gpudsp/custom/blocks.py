@@ -62,6 +62,8 @@ class _block(_Base):
     def __getattr__(self, name: str) -> Any:  # noqa: ANN401
         if "gateway" not in vars(self):
             raise RuntimeError(f"{type(self).__name__} must first call its base class's __init__")
+        if name in ("consume", "consume_each", "produce"):  # Counting twice would hang the run.
+            raise AttributeError(f"there is no {name}(): work() must return its number of items")
         return getattr(self.gateway, name)
 
     def work(self, input_items: list[Array], output_items: list[Array]) -> int:
