@@ -150,14 +150,15 @@ class Streams(qa.Case):
             for tag in block.get_tags_in_window(0, 0, len(ins[0]), pmt.intern("ask")):
                 value = pmt.from_double(float(ins[0][tag.offset - block.nitems_read(0)]))
                 block.add_item_tag(0, tag.offset, pmt.intern("answer"), value)
-                block.add_item_tag(0, tag)
+                block.add_item_tag(0, tag=tag)
             return Copy.work(block, ins, outs)
 
         x, block = self.white("f", 20_000), with_work(work)
-        block.set_tag_propagation_policy(gr.TPP_DONT)
         tags = qa.make_tag(5, "other"), qa.make_tag(15_000, "ask")
-        got = qa.run(x, block, tags=tags, call_size=4000).tags
-        self.assertEqual(got, [(15_000, "answer", x[15_000]), (15_000, "ask", True)])
+        for policy in gr.TPP_DONT, gr.TPP_CUSTOM:
+            block.set_tag_propagation_policy(policy)
+            got = qa.run(x, block, tags=tags, call_size=4000).tags
+            self.assertEqual(got, [(15_000, "answer", x[15_000]), (15_000, "ask", True)])
 
     def test_a_bad_message_is_logged_and_dropped(self):
         block, port, got = Copy(), pmt.intern("in"), []

@@ -93,9 +93,14 @@ class _block(_Base):
         self.__handlers[str(which_port)] = handler_function
         self.gateway.handle_messages(which_port)
 
-    def add_item_tag(self, which_output: int, *tag: Tag, **fields: Pmt) -> None:
+    def set_tag_propagation_policy(self, p: object) -> None:
+        # To the gateway, TPP_CUSTOM means that it moves the tags, and not that work() does.
+        self.gateway.set_tag_propagation_policy(gr.TPP_DONT if p == gr.TPP_CUSTOM else p)
+
+    def add_item_tag(self, which_output: int, *parts: Pmt, **fields: Pmt) -> None:
         """Takes a gr.tag_t, or its abs_offset, key, value and optional srcid."""
-        whole = tag[0] if len(tag) == 1 and not fields else _make_tag(*tag, **fields)
+        given = *parts, *fields.values()
+        whole = given[0] if len(given) == 1 else _make_tag(*parts, **fields)
         self.gateway.add_tag(to_port("which_output", which_output, self.__outputs), whole)
 
     def get_tags_in_range(
