@@ -35,6 +35,9 @@ set(max_latency [[
     default: '-1'
     hide: part]])
 
+set(device_latency "${device}\n${max_latency}")
+set(rate_device_latency "${optional_samp_rate}\n${device_latency}")
+
 set(error_port [[
 -   domain: message
     id: error
@@ -60,6 +63,9 @@ Device: auto, cpu, cuda or cuda:N.]])
 set(max_latency_help [[
 Max Latency: the longest wait for a batch. A negative value leaves it to the
     preference [gpudsp] max_latency, by default 0.01.]])
+
+set(device_latency_help "${device_help}\n\n    ${max_latency_help}")
+set(rate_device_latency_help "${optional_samp_rate_help}\n\n    ${device_latency_help}")
 
 # For the filters that design their taps with firdes
 
