@@ -4,7 +4,6 @@
 import json
 import os
 import signal
-import sys
 import time
 
 import qa_support as qa
@@ -74,18 +73,7 @@ os._exit(os.WEXITSTATUS(os.wait()[1]))
 
 class Exit(qa.CommandCase):
     def launch(self, ending, flowgraph=FLOWGRAPH):
-        return self.spawn(
-            sys.executable,
-            "-c",
-            flowgraph + ending,
-            text=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )
-
-    def assert_ends(self, process, status=0):
-        complaints = process.communicate(timeout=60)[1]
-        self.assertEqual(process.returncode, status, complaints)
-        self.assertNotIn(":error:", complaints)
+        return self.python(flowgraph + ending)
 
     def test_the_interpreter_exits_cleanly(self):
         running = "top.start(); await_samples()\n"

@@ -326,18 +326,7 @@ while block.stats()["calls"] < 3:
 @unittest.skipIf(DEVICE == "test", "is as on the CPU")
 class Exit(qa.CommandCase):
     def launch(self, ending):
-        return self.spawn(
-            sys.executable,
-            "-c",
-            RUNNING + ending,
-            text=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )
-
-    def assert_ends(self, process, status=0):
-        complaints = process.communicate(timeout=60)[1]
-        self.assertEqual(process.returncode, status, complaints)
-        self.assertNotIn(":error:", complaints)
+        return self.python(RUNNING + ending)
 
     def test_the_interpreter_exits_while_work_runs(self):
         self.assert_ends(self.launch("raise SystemExit(3)"), 3)

@@ -3,6 +3,7 @@
 
 import contextlib
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -260,6 +261,21 @@ class CommandCase(Case):
         process = self.enterContext(subprocess.Popen(command, cwd=self.folder, **options))
         self.addCleanup(process.kill)
         return process
+
+    def python(self, script):
+        """Starts a script that Ctrl-C can reach."""
+        return self.spawn(
+            sys.executable,
+            "-c",
+            script,
+            text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+
+    def assert_ends(self, process, status=0):
+        complaints = process.communicate(timeout=60)[1]
+        self.assertEqual(process.returncode, status, complaints)
+        self.assertNotIn(":error:", complaints)
 
     def fir(self, words, *input_path, status=0):
         """Returns what gpudsp_fir says."""
