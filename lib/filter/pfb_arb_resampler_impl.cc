@@ -187,7 +187,7 @@ private:
         return format;
     }
 
-    // Rounded to a float, as in the stock block, so that the two never drift apart.
+    // A float, as in the stock block. Only under one arm do that block's sums drift.
     float arms_per_output(float rate) const { return static_cast<float>(d_arms) / rate; }
     float arm_angle() const { return static_cast<float>(turn / d_arms); }
     std::int64_t ticks_in(std::size_t items) const
