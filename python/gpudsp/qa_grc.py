@@ -139,11 +139,12 @@ class Companion(qa.Case):
                     [a, "0", b, "0"] for a, b in ((source, head), (head, block), (block, sink))
                 ]
 
-        spectrum, bursts, extractor, trend, targets, log = (kind[7:] for kind in others)
+        spectrum, bursts, scanner, extractor, trend, targets, log = (kind[7:] for kind in others)
         nodes += [node(kind[7:], kind, **parameters) for kind, parameters in others.items()]
         nodes += [node("end", "blocks_null_sink", type="int", vlen=16)]
         nodes += [node("ones", "blocks_vector_source_x", vector="[1] * 64", repeat=False)]
         pairs = ("ones", spectrum), (spectrum, bursts), (spectrum, trend), (trend, "end")
+        pairs += (("ones", scanner),)
         count = len(wires) // 3 + 3
         wires += [[a, "0", b, "0"] for a, b in pairs]
         wires += [["ones", "0", extractor, "0"], [bursts, "bursts", extractor, "bursts"]]
