@@ -33,6 +33,8 @@ struct fft_design {
     std::size_t usual_rows; //!< The engine is tuned for jobs of up to this many rows.
     //! Every job has a window, so cuFFT need not be loaded for the fused kernel's sizes.
     bool always_windowed = false;
+    //! FFTW is not to spend seconds on measuring a large size.
+    bool plans_quickly = false;
 };
 
 //! FFTW.

@@ -74,7 +74,7 @@ private:
 
 std::unique_ptr<fft_engine> make_fft_cpu(const fft_design& design)
 {
-    if (design.size <= max_measured)
+    if (design.size <= max_measured && !design.plans_quickly)
         fftw_plans::measure(design.size, design.forward);
     return std::make_unique<fftw_engine>(design.size, design.forward);
 }

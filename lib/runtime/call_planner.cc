@@ -116,7 +116,8 @@ std::size_t call_planner::await_input(seconds max_latency)
     auto deadline = clock::time_point::max();
     for (;;) {
         const supply input = pending();
-        const std::size_t usable = round_down(input.items, d_format.step);
+        const bool keeps_one = d_self.lag > 0 && input.items > 0; // For the last call.
+        const std::size_t usable = round_down(input.items - keeps_one, d_format.step);
         const auto now = clock::now();
         if (usable > 0 && goal == 0) {
             // The deadline runs from the first pending item. It is shared along a chain,
@@ -130,6 +131,7 @@ std::size_t call_planner::await_input(seconds max_latency)
         if (input.ended || (usable > 0 && (usable >= goal || now >= deadline ||
                                            is_source_stalled(input)))) {
             d_self.deadline = deadline;
+            d_self.is_last_call = usable == 0;
             return usable == 0 && d_format.takes_tail ? input.items : usable;
         }
         const auto timeout = watch_full_inputs() ? stall_probe::period : idle_timeout;
@@ -140,8 +142,10 @@ std::size_t call_planner::await_input(seconds max_latency)
 
 std::size_t call_planner::await_room(std::size_t items)
 {
-    const std::size_t smallest = d_format.outputs_for(std::min(items, d_format.step));
-    const std::size_t wanted = d_format.outputs_for(items);
+    const std::size_t lag = d_self.is_last_call ? d_self.lag : 0;
+    const std::size_t smallest =
+        d_format.outputs_for(std::min(items, d_format.step) + lag);
+    const std::size_t wanted = d_format.outputs_for(items + lag);
     for (bool has_waited = false;; has_waited = true) {
         std::size_t room = wanted;
         for (const output_port& output : d_ports.outputs()) {

@@ -30,6 +30,13 @@ struct peer {
     //! When the items of its latest call will have waited `max_latency` in all.
     std::atomic<clock::time_point> deadline{ clock::time_point::max() };
 
+    //! For a block whose output lags its input by this many items, at most a step, and
+    //! catches up at the end. The last call of a finite stream then has from one item to
+    //! a step, and room for the lagging output too. Set `takes_tail`, and
+    //! `efficient_items` to two steps.
+    std::size_t lag = 0;
+    bool is_last_call = false;
+
     //! If set, runs before each later start, while the buffers hold what was left in
     //! them.
     std::function<void()> before_restart{};

@@ -10,6 +10,7 @@ pybind11_add_module(gpudsp_python MODULE NO_EXTRAS
     bindings/arrays.cc
     bindings/cfar_arguments.cc
     bindings/cfar_python.cc
+    bindings/channel_python.cc
     bindings/dlpack.cc
     bindings/filter_python.cc
     bindings/kernel_python.cc
@@ -117,6 +118,7 @@ if(ENABLE_TESTING)
     gpudsp_python_test(qa_radar_command DEVICES cpu cuda)
     gpudsp_python_test(qa_random_graphs DEVICES cpu test cuda)
     gpudsp_python_test(qa_range_doppler DEVICES cpu test cuda)
+    gpudsp_python_test(qa_receiver_bank DEVICES cpu test cuda)
     gpudsp_python_test(qa_recordings DEVICES cpu)
     gpudsp_python_test(qa_resamplers DEVICES cpu test cuda)
     gpudsp_python_test(qa_sample_files DEVICES cpu)

@@ -29,6 +29,7 @@ GOOD = {
     **dict.fromkeys(["index", "factor", "start"], 0),
     **{"alpha": 0.5, "pfa": 0.1, "forward": True, "type": "uniform", "waveform": "pulse"},
     **{"gain": 2, "rate": 0.7, "ph": 1, "itemsize": 4, "nitems_per_block": 8},
+    **{"channel_rate": 25, "bandwidths": 20, "numchans": 4, "map": (1, 0)},
     "window": (),
 }
 EXTREMES = 0, -1, np.nan, np.inf, -1e300, 2**31 - 1, 2**63, 1e30, (), "", None, [np.nan], [[]]

@@ -5,6 +5,8 @@
 
 namespace gr::gpudsp::bindings {
 
+void bind_channels(py::module_& module);
+
 //! Stock decimators and interpolators have a setter too. Ours says why it cannot work.
 template <class Type>
 static void
@@ -60,6 +62,7 @@ PYBIND11_MODULE(gpudsp_python, module)
 
     bind_device_block(module);
     bind_filters(module);
+    bind_channels(module);
     bind_array_blocks(module);
     bind_cfar(module);
     bind_monitoring(module);

@@ -1,0 +1,359 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+// Fast convolution. One long transform of each segment of the input serves all channels,
+// and each channel takes its own bins through a short inverse transform.
+
+#include "arguments.h"
+#include "channel/bank_jobs.h"
+#include "fft/fft.h"
+#include "filter/delay_line.h"
+#include "runtime/dicts.h"
+#include "runtime/peer.h"
+#include <gnuradio/gpudsp/receiver_bank.h>
+
+namespace gr::gpudsp {
+namespace {
+
+using bank::sample;
+
+constexpr int max_channels = 16384, max_interpolation = 1024;
+// In a segment: of the input, and of all channels together.
+constexpr int max_input_points = 1 << 25, max_output_points = 1 << 26;
+// A GPU takes as many segments at once as make this many points.
+constexpr int group_points = 1 << 23;
+
+// The filter is a sinc under a Kaiser window that reaches this far each way, in units of
+// 1 / bandwidth.
+constexpr double reach = 30;
+
+//! The filter's fall to zero: the integral of the main lobe of the window's spectrum.
+std::vector<float> skirt_from(double gain)
+{
+    const double beta = M_PI * reach * (bank::stopband_edge - bank::passband_edge);
+    std::vector<double> areas{ 0 };
+    for (int step = 0; step < bank::skirt_steps; ++step) {
+        const double x = (2 * step + 1.0) / bank::skirt_steps - 1;
+        const double root = beta * std::sqrt(1 - x * x);
+        areas.push_back(areas.back() + std::sinh(root) / root);
+    }
+    std::vector<float> skirt(areas.size());
+    for (std::size_t i = 0; i < areas.size(); ++i)
+        skirt[i] = static_cast<float>(gain * (1 - areas[i] / areas.back()));
+    return skirt;
+}
+
+std::vector<double> one_each(const std::vector<double>& bandwidths, std::size_t channels)
+{
+    require(bandwidths.size() == 1 || bandwidths.size() == channels,
+            "the number of bandwidths",
+            bandwidths.size(),
+            fmt::format("be 1, or {} like that of center_freqs", channels));
+    return bandwidths.size() == 1 ? std::vector(channels, bandwidths[0]) : bandwidths;
+}
+
+//! How the stream is cut. A period is `down` inputs, or `up` outputs.
+struct segmenting {
+    double samp_rate, channel_rate, narrowest;
+    int channels, up = 1, down = 1;
+    int size; //!< Periods in a segment.
+    int lag;  //!< Periods at each of its ends, for which the filter reaches outside.
+
+    segmenting(double from, double to, double bandwidth, int count)
+        : samp_rate(require_positive("samp_rate", from)),
+          channel_rate(to),
+          narrowest(require_positive("bandwidth", bandwidth)),
+          channels(count)
+    {
+        find_ratio();
+        // At least two thirds of a segment are of use.
+        const double periods = reach / narrowest * samp_rate / down;
+        const int max_size =
+            std::min(max_input_points / down, max_output_points / (channels * up));
+        const double wanted = std::exp2(std::ceil(std::log2(std::max(6 * periods, 4.0))));
+        require(wanted <= max_size,
+                "bandwidth",
+                narrowest,
+                fmt::format("be wider: {} channels at a ratio of {}/{} would need "
+                            "transforms of {:.0f} and {:.0f} points",
+                            channels,
+                            up,
+                            down,
+                            wanted * down,
+                            wanted * up));
+        size = static_cast<int>(wanted);
+        lag = static_cast<int>(std::ceil(periods));
+    }
+
+    void find_ratio()
+    {
+        const double ratio = samp_rate / channel_rate,
+                     max_down = max_input_points / 256.0;
+        require(ratio >= 1 && ratio <= max_down,
+                "channel_rate",
+                channel_rate,
+                fmt::format("be from {} to {}", samp_rate / max_down, samp_rate));
+        double error = 1;
+        for (int p = 1; p <= max_interpolation && p * ratio <= 16 * max_down; ++p)
+            if (const double off = std::abs(std::round(p * ratio) / (p * ratio) - 1);
+                off < error - 1e-13) {
+                error = off;
+                up = p;
+                down = static_cast<int>(std::lround(p * ratio));
+            }
+        require(
+            error < 1e-12,
+            "channel_rate",
+            channel_rate,
+            fmt::format("be a simpler fraction of samp_rate; the nearest is {} ({}/{})",
+                        samp_rate * up / down,
+                        up,
+                        down));
+    }
+
+    int hop() const { return size - 2 * lag; }
+
+    stream_format format() const
+    {
+        auto format = stream_format::sync(sizeof(sample), channels * sizeof(sample));
+        format.interpolation = up;
+        format.decimation = down;
+        format.step = format.decimation * hop();
+        format.takes_tail = true;
+        format.memory = format.decimation * 2 * lag;
+        format.efficient_items = 2 * format.step;
+        return format;
+    }
+
+    bank::tuning tune(double center_freq, double bandwidth) const
+    {
+        if (!(std::abs(center_freq) <= samp_rate / 2))
+            refuse("center_freq",
+                   center_freq,
+                   fmt::format("be an offset within {} Hz of 0", samp_rate / 2));
+        if (!(bandwidth >= narrowest && bandwidth <= 0.8 * channel_rate * (1 + 1e-12)))
+            refuse("bandwidth",
+                   bandwidth,
+                   fmt::format("be at most 0.8 channel_rate ({}), and no less than the "
+                               "narrowest at construction",
+                               0.8 * channel_rate));
+        const double turns = center_freq / samp_rate, bin = turns * size * down;
+        return { static_cast<std::uint64_t>(std::llround(turns * 0x1p63)) * 2,
+                 static_cast<int>(std::lround(bin)),
+                 static_cast<float>(bin - std::round(bin)),
+                 static_cast<float>(samp_rate / size / down / bandwidth) };
+    }
+};
+
+class receiver_bank_impl final : public receiver_bank
+{
+public:
+    receiver_bank_impl(const segmenting& cut,
+                       const std::vector<double>& center_freqs,
+                       const std::vector<double>& bandwidths,
+                       const std::string& device)
+        : receiver_bank("gpudsp_receiver_bank", cut.format(), device), d_cut(cut)
+    {
+        set_channels(center_freqs, bandwidths);
+        begin_call(0);
+        d_peer.lag = format().memory / 2;
+        message_port_register_in(pmt::intern("freq"));
+        set_msg_handler(pmt::intern("freq"), [this](const pmt::pmt_t& message) {
+            try {
+                handle_message(message);
+            } catch (const std::exception& problem) { // It must not end the thread.
+                d_logger->warn("ignored a message on the freq port: {}", problem.what());
+            }
+        });
+    }
+
+    void set_channel(int index, double center_freq, double bandwidth) override
+    {
+        require_range("index", index, 0, d_cut.channels - 1);
+        const std::lock_guard lock(d_mutex);
+        const double width = bandwidth == 0 ? d_bandwidths[index] : bandwidth;
+        d_next_tunings[index] = d_cut.tune(center_freq, width);
+        d_center_freqs[index] = center_freq;
+        d_bandwidths[index] = width;
+        d_is_retuned = true;
+    }
+
+    void set_channels(const std::vector<double>& center_freqs,
+                      const std::vector<double>& bandwidths) override
+    {
+        require(center_freqs.size() == d_tunings.size(),
+                "the number of center_freqs",
+                center_freqs.size(),
+                fmt::format("stay {}", d_cut.channels));
+        std::vector<double> widths = one_each(bandwidths, d_cut.channels);
+        std::vector<bank::tuning> tunings(d_cut.channels);
+        for (int c = 0; c < d_cut.channels; ++c)
+            tunings[c] = d_cut.tune(center_freqs[c], widths[c]);
+        const std::lock_guard lock(d_mutex);
+        d_center_freqs = center_freqs;
+        d_bandwidths.swap(widths);
+        d_next_tunings.swap(tunings);
+        d_is_retuned = true;
+    }
+
+    std::vector<double> center_freqs() const override
+    {
+        const std::lock_guard lock(d_mutex);
+        return d_center_freqs;
+    }
+
+    std::vector<double> bandwidths() const override
+    {
+        const std::lock_guard lock(d_mutex);
+        return d_bandwidths;
+    }
+
+    std::size_t output_size(std::size_t items) const override
+    {
+        return outputs_after(d_position + items, d_peer.is_last_call ? 0 : d_peer.lag) -
+               outputs_after(d_position, d_peer.lag);
+    }
+
+    void enqueue(const chunk& chunk) override
+    {
+        if (d_position == 0)
+            d_past.clear(chunk.stream);
+        if (std::exchange(d_needs_upload, false) || d_position == 0)
+            chunk.stream.upload(
+                d_tunings.data(), d_sent_tunings.data(), d_tunings.bytes());
+
+        const auto hop = static_cast<std::int64_t>(format().step);
+        const int out_hop = d_cut.hop() * d_cut.up, out_lag = d_cut.lag * d_cut.up;
+        const bank::padded_input in{ reinterpret_cast<const sample*>(d_past.data() +
+                                                                     d_past.size()),
+                                     chunk.input<sample>(),
+                                     static_cast<std::int64_t>(chunk.items) };
+        auto* out = chunk.output<sample>();
+        auto* const work = reinterpret_cast<sample*>(d_work.data());
+        const auto* const transformed = reinterpret_cast<sample*>(d_transformed.data());
+
+        std::int64_t first = -static_cast<std::int64_t>(format().memory);
+        int skipped = d_position == 0 ? out_lag : 0;
+        for (std::size_t left = output_size(chunk.items); left > 0; skipped = 0) {
+            const int count = static_cast<int>(
+                std::min<std::size_t>(left, d_group * out_hop - skipped));
+            const int segments = divide_up(count + skipped, out_hop);
+            const int rows = segments * d_cut.channels;
+            run_job(bank::cut_segments{ { segments, d_long, work }, in, first, hop },
+                    chunk.stream);
+            transform(*d_forward, segments, chunk.stream);
+            run_job(bank::gather_bins{ { rows, d_short, work },
+                                       transformed,
+                                       d_long,
+                                       d_cut.channels,
+                                       d_tunings.data(),
+                                       d_skirt.data() },
+                    chunk.stream);
+            transform(*d_inverse, rows, chunk.stream);
+            run_job(bank::mix_channels{ { d_cut.channels, count, out },
+                                        transformed,
+                                        d_short,
+                                        out_hop,
+                                        out_lag,
+                                        skipped,
+                                        d_tunings.data(),
+                                        d_position + first,
+                                        format().step },
+                    chunk.stream);
+            first += segments * hop;
+            out += std::ptrdiff_t{ count } * d_cut.channels;
+            left -= count;
+        }
+        d_past.append(chunk.stream, chunk.in[0], chunk.items * sizeof(sample));
+        d_position += chunk.items;
+    }
+
+private:
+    void begin_stream(bool /*resumed*/) override { d_position = 0; }
+
+    std::size_t begin_call(std::size_t items) override
+    {
+        const std::lock_guard lock(d_mutex);
+        if (std::exchange(d_is_retuned, false)) {
+            d_sent_tunings = d_next_tunings;
+            d_needs_upload = true;
+        }
+        return items;
+    }
+
+    std::uint64_t outputs_after(std::uint64_t inputs, std::uint64_t lag) const
+    {
+        return (std::max(inputs, lag) - lag) * d_cut.up / d_cut.down;
+    }
+
+    void transform(fft_engine& engine, std::size_t rows, dev::stream& stream) const
+    {
+        engine.run({ d_work.data(), d_transformed.data(), rows }, stream);
+    }
+
+    void handle_message(const pmt::pmt_t& message)
+    {
+        const pmt::pmt_t index = runtime::field(message, "index"),
+                         width = runtime::field(message, "bandwidth");
+        const auto center = runtime::number(runtime::field(message, "freq"));
+        const auto bandwidth = pmt::is_null(width) ? 0.0 : runtime::number(width);
+        if (!pmt::is_integer(index) || !center || !bandwidth)
+            refuse("the message",
+                   pmt::write_string(message),
+                   "be a dict of a whole index, a freq and optionally a bandwidth");
+        set_channel(require_range("index", pmt::to_long(index), 0, d_cut.channels - 1),
+                    *center,
+                    *bandwidth);
+    }
+
+    const segmenting d_cut;
+    runtime::peer& d_peer = *runtime::peer::of(*this);
+
+    mutable std::mutex d_mutex; // For what the setter changes:
+    std::vector<double> d_center_freqs, d_bandwidths;
+    std::vector<bank::tuning> d_next_tunings;
+    bool d_is_retuned = false;
+
+    std::vector<bank::tuning> d_sent_tunings;
+    bool d_needs_upload = false;
+    std::uint64_t d_position = 0; //!< Inputs so far.
+
+    dev::device& d_device = compute_device();
+    const int d_long = d_cut.size * d_cut.down, d_short = d_cut.size * d_cut.up;
+    const std::size_t d_points = std::max(d_long, d_cut.channels* d_short);
+    const std::size_t d_group = d_device.code() == dev::backend::cpu
+                                    ? 1
+                                    : next_power_of_two(group_points / 2 / d_points + 1);
+    const dev::array<gr_complex> d_work{ d_device, d_group*d_points },
+        d_transformed{ d_device, d_group*d_points };
+    const dev::array<bank::tuning> d_tunings{ d_device,
+                                              static_cast<std::size_t>(d_cut.channels) };
+    const dev::array<float> d_skirt{ d_device, skirt_from(1.0 / d_long) };
+    delay_line d_past{ d_device, format().memory * sizeof(sample) };
+    const std::unique_ptr<fft_engine>
+        d_forward = make_fft(d_device, { d_long, true, d_group, false, true }),
+        d_inverse =
+            make_fft(d_device, { d_short, false, d_group*d_cut.channels, false, true });
+};
+
+} // namespace
+
+receiver_bank::sptr receiver_bank::make(double samp_rate,
+                                        double channel_rate,
+                                        const std::vector<double>& center_freqs,
+                                        const std::vector<double>& bandwidths,
+                                        const std::string& device)
+{
+    const int channels = require_range("the number of center_freqs",
+                                       static_cast<std::int64_t>(center_freqs.size()),
+                                       1,
+                                       max_channels);
+    const std::vector<double> widths = one_each(bandwidths, channels);
+    const double narrowest = *std::min_element(widths.begin(), widths.end());
+    return gnuradio::make_block_sptr<receiver_bank_impl>(
+        segmenting(samp_rate, channel_rate, narrowest, channels),
+        center_freqs,
+        widths,
+        device);
+}
+
+} // namespace gr::gpudsp
