@@ -3,6 +3,7 @@
 add_executable(gpudsp_bench
     ../command.cc
     arrays.cc
+    banks.cc
     bench.cc
     delays.cc
     detectors.cc

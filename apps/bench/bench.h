@@ -72,6 +72,7 @@ private:
 
 void filters_on_gpu(context& run);
 void filter_methods(context& run);
+void banks(context& run);
 void flowgraphs(context& run);
 void delays(context& run);
 void detectors(context& run);

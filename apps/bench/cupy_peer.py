@@ -9,7 +9,7 @@ from functools import partial
 
 import cupy
 from cupyx.scipy import signal
-from cupyx.signal import ca_cfar, pulse_compression, pulse_doppler
+from cupyx.signal import ca_cfar, channelize_poly, pulse_compression, pulse_doppler
 
 SAMPLES = 1 << 24
 
@@ -44,6 +44,11 @@ def main(device: str) -> None:
     taps = cupy.random.standard_normal(2048, cupy.float32)
     elapsed = seconds(partial(signal.upfirdn, taps, x, 1, 56))
     print(f"fir complex 2048 taps, 1/56\t{len(x) / elapsed}")
+
+    for channels in 64, 1024, 4480:
+        taps = cupy.random.standard_normal(16 * channels, cupy.float32)
+        elapsed = seconds(partial(channelize_poly, x, taps, channels))
+        print(f"bank channelizer of {channels}\t{len(x) / elapsed}")
 
     frame = cupy.random.standard_exponential((512, 4096), cupy.float32)
     elapsed = seconds(partial(ca_cfar, frame, (8, 8), (16, 16), 1e-6))

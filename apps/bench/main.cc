@@ -50,6 +50,7 @@ void measure(const apps::command& call)
     if (call.has("cupy") && run.has_gpu())
         run.cupy = measure_cupy(call.text("cupy"), run.device.name());
     bench::filters_on_gpu(run);
+    bench::banks(run);
     bench::flowgraphs(run);
     bench::delays(run);
     bench::detectors(run);

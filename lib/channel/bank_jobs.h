@@ -9,8 +9,11 @@
 // `transposes`.
 
 #include "device/backend.h"
+#include "filter/delay_line.h"
 #include "integers.h"
+#include <gnuradio/gpudsp/operation.h>
 #include <cmath>
+#include <complex>
 
 namespace gr::gpudsp::bank {
 
@@ -19,11 +22,29 @@ struct alignas(8) sample {
     float re, im;
 };
 
+inline sample* as_samples(std::complex<float>* values)
+{
+    return reinterpret_cast<sample*>(values);
+}
+
+//! The highest power of two of rows that fits in \p points, and at least 1.
+inline std::size_t rows_in(std::size_t points, std::size_t row_points)
+{
+    return next_power_of_two(points / row_points / 2 + 1);
+}
+
 //! A chunk, with the stream's earlier samples before it and zeros after it.
 struct padded_input {
     const sample* past_end;
     const sample* fresh;
     std::int64_t size;
+
+    padded_input(const delay_line& past, const chunk& chunk)
+        : past_end(reinterpret_cast<const sample*>(past.data() + past.size())),
+          fresh(chunk.input<sample>()),
+          size(static_cast<std::int64_t>(chunk.items))
+    {
+    }
 
     GPUDSP_SHARED sample operator[](std::int64_t i) const
     {
@@ -42,15 +63,12 @@ struct grid {
     }
 };
 
-//! Lays overlapping segments of the input out as rows.
-struct cut_segments : grid {
+//! Copies a stretch of the padded input into one row.
+struct join_input : grid {
     padded_input in;
-    std::int64_t first, hop;
+    std::int64_t first;
 
-    GPUDSP_SHARED sample read(int row, int col) const
-    {
-        return in[first + row * hop + col];
-    }
+    GPUDSP_SHARED sample read(int /*row*/, int col) const { return in[first + col]; }
 };
 
 //! A receiver's place in the spectrum of a segment.
@@ -78,16 +96,13 @@ struct gather_bins : grid {
         const int offset = 2 * col < cols ? col : col - cols;
         const float distance =
             fabsf(static_cast<float>(offset) - channel.fraction) * channel.bin_width;
-        const float place =
-            (distance - passband_edge) * (skirt_steps / (stopband_edge - passband_edge));
-        if (place >= skirt_steps)
-            return {};
-        float gain = skirt[0];
-        if (place > 0) {
-            const int step = static_cast<int>(place);
-            gain = skirt[step] +
-                   (place - static_cast<float>(step)) * (skirt[step + 1] - skirt[step]);
-        }
+        constexpr float steps = skirt_steps,
+                        scale = steps / (stopband_edge - passband_edge);
+        const float slope = (distance - passband_edge) * scale;
+        const float place = slope < 0 ? 0 : slope < steps ? slope : steps;
+        const int step = static_cast<int>(place);
+        const float gain = skirt[step] + (place - static_cast<float>(step)) *
+                                             (skirt[step + 1] - skirt[step]);
         const int bin = channel.bin + offset; // Less than `size` from 0.
         const sample x = spectra[row / channels * size + bin + (bin < 0 ? size : 0)];
         return { x.re * gain, x.im * gain };
@@ -106,6 +121,12 @@ struct mix_channels : grid {
     GPUDSP_SHARED sample read(int row, int col) const
     {
         const int segment = (col + skipped) / hop, i = (col + skipped) % hop + lag;
+        return mixed(in[(segment * rows + row) * size + i], row, segment, i);
+    }
+
+    //! \p x is point \p i of its segment.
+    GPUDSP_SHARED sample mixed(sample x, int row, int segment, int i) const
+    {
         const tuning& channel = tunings[row];
         const std::uint64_t start =
             channel.phase_step * (first_input + segment * input_hop);
@@ -118,7 +139,6 @@ struct mix_channels : grid {
 #else
         const float cosine = std::cos(angle), sine = std::sin(angle);
 #endif
-        const sample x = in[(segment * rows + row) * size + i];
         return { x.re * cosine + x.im * sine, x.im * cosine - x.re * sine };
     }
 
@@ -128,6 +148,70 @@ struct mix_channels : grid {
         out[col * rows + row] = value;
     }
 };
+
+//! On a GPU, one kernel gathers, transforms and mixes segments of this usual size.
+constexpr int fused_size = 512;
+void receive_on_cuda(const gather_bins& gather,
+                     const mix_channels& mix,
+                     dev::stream& stream);
+
+//! The channelizer's filters. A row is an output, and a column a branch.
+struct filter_branches : grid {
+    padded_input in;
+    std::int64_t first; //!< The oldest input that row 0 needs.
+    const float* taps;  //!< `length` rows, for the oldest input first.
+    int length;
+    int step;     //!< Inputs from one row to the next.
+    int rotation; //!< Of row 0 to the right. Each row adds `step`.
+
+    GPUDSP_SHARED sample read(int row, int col) const
+    {
+        sample sum{};
+        for (int i = col; i < length * cols; i += cols) {
+            const sample x = in[first + std::int64_t{ row } * step + i];
+            sum = { sum.re + x.re * taps[i], sum.im + x.im * taps[i] };
+        }
+        return sum;
+    }
+
+    GPUDSP_SHARED int place_of(int row, int col) const
+    {
+        return (col + rotation + row * step) % cols;
+    }
+
+    GPUDSP_SHARED void write(int row, int col, sample value) const
+    {
+        grid::write(row, place_of(row, col), value);
+    }
+};
+
+//! Applies the channel map to vectors of \p channels.
+struct pick_channels : grid {
+    const sample* in;
+    int channels;
+    const int* map;
+
+    GPUDSP_SHARED sample read(int row, int col) const
+    {
+        return in[row * channels + map[col]];
+    }
+};
+
+//! The same, with a port for each column.
+struct fill_ports : pick_channels {
+    static constexpr int max_ports = 256; //!< What fits in a kernel's arguments.
+    sample* ports[max_ports];
+
+    static constexpr bool transposes = true;
+    GPUDSP_SHARED void write(int row, int col, sample value) const
+    {
+        ports[col][row] = value;
+    }
+};
+
+// The filters have faster code of their own.
+void run_on_cpu(const filter_branches& job);
+void run_on_cuda(const filter_branches& job, dev::stream& stream);
 
 template <class Job>
 void run_on_cpu(const Job& job);

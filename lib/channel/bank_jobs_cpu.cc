@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "channel/bank_jobs.h"
+#include "vectorize.h"
+#include <cstring>
 
 namespace gr::gpudsp::bank {
 
@@ -9,14 +11,67 @@ void run_on_cpu(const Job& job)
 {
     const Job own = job; // The compiler knows that no write changes this copy.
     constexpr int strip = Job::transposes ? 8 : 1; // Rows that fill a cache line.
-    for (int top = 0; top < own.rows; top += strip)
+    int top = 0;
+    for (; top + strip <= own.rows; top += strip)
         for (int col = 0; col < own.cols; ++col)
-            for (int row = top; row < std::min(top + strip, own.rows); ++row)
-                own.write(row, col, own.read(row, col));
+            for (int k = 0; k < strip; ++k)
+                own.write(top + k, col, own.read(top + k, col));
+    for (; top < own.rows; ++top)
+        for (int col = 0; col < own.cols; ++col)
+            own.write(top, col, own.read(top, col));
 }
 
-template void run_on_cpu(const cut_segments&);
+template void run_on_cpu(const join_input&);
 template void run_on_cpu(const gather_bins&);
 template void run_on_cpu(const mix_channels&);
+template void run_on_cpu(const pick_channels&);
+template void run_on_cpu(const fill_ports&);
+
+// Sums as many groups of `4 Quads` branches as fit from \p col on. Returns the next
+// column.
+template <int Quads>
+[[gnu::always_inline]] static inline int
+sum_branches(const filter_branches& job, int row, int col, sample* out)
+{
+    using quad = float __attribute__((vector_size(4 * sizeof(sample))));
+    for (; col + 4 * Quads <= job.cols; col += 4 * Quads) {
+        std::int64_t first = job.first + std::int64_t{ row } * job.step + col;
+        const float* taps = job.taps + col;
+        quad sums[Quads]{};
+        for (int t = 0; t < job.length; ++t, first += job.cols, taps += job.cols) {
+            const sample* in = (first < 0 ? job.in.past_end : job.in.fresh) + first;
+            sample seam[4 * Quads];
+            if (first < 0 && first > -4 * Quads) {
+                for (int i = 0; i < 4 * Quads; ++i)
+                    seam[i] = job.in[first + i];
+                in = seam;
+            }
+            for (std::size_t q = 0; q < Quads; ++q) {
+                const float* h = taps + 4 * q;
+                quad x;
+                std::memcpy(&x, in + 4 * q, sizeof x);
+                sums[q] += x * quad{ h[0], h[0], h[1], h[1], h[2], h[2], h[3], h[3] };
+            }
+        }
+        for (std::size_t q = 0; q < Quads; ++q) {
+            const quad sum = sums[q];
+            std::memcpy(out + col + 4 * q, &sum, sizeof sum);
+        }
+    }
+    return col;
+}
+
+GPUDSP_VECTORIZE static void filter_rows(const filter_branches& job)
+{
+    sample* out = job.out;
+    for (int row = 0; row < job.rows; ++row, out += job.cols) {
+        int col = sum_branches<1>(job, row, sum_branches<4>(job, row, 0, out), out);
+        for (; col < job.cols; ++col)
+            out[col] = job.read(row, col);
+        std::rotate(out, out + job.cols - job.place_of(row, 0), out + job.cols);
+    }
+}
+
+void run_on_cpu(const filter_branches& job) { filter_rows(job); }
 
 } // namespace gr::gpudsp::bank

@@ -19,8 +19,8 @@ using bank::sample;
 constexpr int max_channels = 16384, max_interpolation = 1024;
 // In a segment: of the input, and of all channels together.
 constexpr int max_input_points = 1 << 25, max_output_points = 1 << 26;
-// A GPU takes as many segments at once as make this many points.
-constexpr int group_points = 1 << 23;
+// A GPU takes 16 segments at once, or as many as keep it within these numbers of points.
+constexpr std::size_t min_group_points = 1 << 21, max_group_points = 1 << 24;
 
 // The filter is a sinc under a Kaiser window that reaches this far each way, in units of
 // 1 / bandwidth.
@@ -36,7 +36,7 @@ std::vector<float> skirt_from(double gain)
         const double root = beta * std::sqrt(1 - x * x);
         areas.push_back(areas.back() + std::sinh(root) / root);
     }
-    std::vector<float> skirt(areas.size());
+    std::vector<float> skirt(areas.size() + 1); // The last step is flat.
     for (std::size_t i = 0; i < areas.size(); ++i)
         skirt[i] = static_cast<float>(gain * (1 - areas[i] / areas.back()));
     return skirt;
@@ -221,15 +221,10 @@ public:
             chunk.stream.upload(
                 d_tunings.data(), d_sent_tunings.data(), d_tunings.bytes());
 
-        const auto hop = static_cast<std::int64_t>(format().step);
         const int out_hop = d_cut.hop() * d_cut.up, out_lag = d_cut.lag * d_cut.up;
-        const bank::padded_input in{ reinterpret_cast<const sample*>(d_past.data() +
-                                                                     d_past.size()),
-                                     chunk.input<sample>(),
-                                     static_cast<std::int64_t>(chunk.items) };
+        const bank::padded_input in(d_past, chunk);
         auto* out = chunk.output<sample>();
-        auto* const work = reinterpret_cast<sample*>(d_work.data());
-        const auto* const transformed = reinterpret_cast<sample*>(d_transformed.data());
+        const sample* const bins = bank::as_samples(d_bins.data());
 
         std::int64_t first = -static_cast<std::int64_t>(format().memory);
         int skipped = d_position == 0 ? out_lag : 0;
@@ -237,29 +232,25 @@ public:
             const int count = static_cast<int>(
                 std::min<std::size_t>(left, d_group * out_hop - skipped));
             const int segments = divide_up(count + skipped, out_hop);
-            const int rows = segments * d_cut.channels;
-            run_job(bank::cut_segments{ { segments, d_long, work }, in, first, hop },
-                    chunk.stream);
-            transform(*d_forward, segments, chunk.stream);
-            run_job(bank::gather_bins{ { rows, d_short, work },
-                                       transformed,
-                                       d_long,
-                                       d_cut.channels,
-                                       d_tunings.data(),
-                                       d_skirt.data() },
-                    chunk.stream);
-            transform(*d_inverse, rows, chunk.stream);
-            run_job(bank::mix_channels{ { d_cut.channels, count, out },
-                                        transformed,
-                                        d_short,
-                                        out_hop,
-                                        out_lag,
-                                        skipped,
-                                        d_tunings.data(),
-                                        d_position + first,
-                                        format().step },
-                    chunk.stream);
-            first += segments * hop;
+            transform_input(in, first, segments, chunk.stream);
+            receive(
+                { { segments * d_cut.channels, d_short, bank::as_samples(d_work.data()) },
+                  bins,
+                  d_long,
+                  d_cut.channels,
+                  d_tunings.data(),
+                  d_skirt.data() },
+                { { d_cut.channels, count, out },
+                  bins,
+                  d_short,
+                  out_hop,
+                  out_lag,
+                  skipped,
+                  d_tunings.data(),
+                  d_position + first,
+                  format().step },
+                chunk.stream);
+            first += std::int64_t{ segments } * d_hop;
             out += std::ptrdiff_t{ count } * d_cut.channels;
             left -= count;
         }
@@ -285,9 +276,36 @@ private:
         return (std::max(inputs, lag) - lag) * d_cut.up / d_cut.down;
     }
 
-    void transform(fft_engine& engine, std::size_t rows, dev::stream& stream) const
+    void transform_input(const bank::padded_input& in,
+                         std::int64_t first,
+                         int segments,
+                         dev::stream& stream) const
     {
-        engine.run({ d_work.data(), d_transformed.data(), rows }, stream);
+        const int span = (segments - 1) * d_hop + d_long;
+        const bool is_inside = first >= 0 && first + span <= in.size;
+        if (!is_inside)
+            run_job(bank::join_input{ { 1, span, bank::as_samples(d_work.data()) },
+                                      in,
+                                      first },
+                    stream);
+        const gr_complex* from =
+            is_inside ? reinterpret_cast<const gr_complex*>(in.fresh + first)
+                      : d_work.data();
+        d_forward->run({ from, d_bins.data(), static_cast<std::size_t>(segments) },
+                       stream);
+    }
+
+    void receive(const bank::gather_bins& gather,
+                 const bank::mix_channels& mix,
+                 dev::stream& stream) const
+    {
+        if (d_is_fused)
+            return GPUDSP_BACKEND(d_device, void(), receive_on_cuda(gather, mix, stream));
+        run_job(gather, stream);
+        d_inverse->run(
+            { d_work.data(), d_bins.data(), static_cast<std::size_t>(gather.rows) },
+            stream);
+        run_job(mix, stream);
     }
 
     void handle_message(const pmt::pmt_t& message)
@@ -319,20 +337,28 @@ private:
 
     dev::device& d_device = compute_device();
     const int d_long = d_cut.size * d_cut.down, d_short = d_cut.size * d_cut.up;
-    const std::size_t d_points = std::max(d_long, d_cut.channels* d_short);
-    const std::size_t d_group = d_device.code() == dev::backend::cpu
-                                    ? 1
-                                    : next_power_of_two(group_points / 2 / d_points + 1);
+    const int d_hop = d_cut.hop() * d_cut.down;
+    const bool d_is_fused = GPUDSP_BACKEND(d_device, false, d_short == bank::fused_size);
+    const std::size_t d_points =
+        std::max(d_long, d_is_fused ? 0 : d_cut.channels* d_short);
+    const std::size_t d_group = GPUDSP_BACKEND(
+        d_device,
+        1,
+        bank::rows_in(std::clamp(16 * d_points, min_group_points, max_group_points),
+                      d_points));
     const dev::array<gr_complex> d_work{ d_device, d_group*d_points },
-        d_transformed{ d_device, d_group*d_points };
+        d_bins{ d_device, d_group*d_points };
     const dev::array<bank::tuning> d_tunings{ d_device,
                                               static_cast<std::size_t>(d_cut.channels) };
     const dev::array<float> d_skirt{ d_device, skirt_from(1.0 / d_long) };
     delay_line d_past{ d_device, format().memory * sizeof(sample) };
     const std::unique_ptr<fft_engine>
-        d_forward = make_fft(d_device, { d_long, true, d_group, false, true }),
+        d_forward = make_fft(d_device, { d_long, true, d_group, false, true, d_hop }),
         d_inverse =
-            make_fft(d_device, { d_short, false, d_group*d_cut.channels, false, true });
+            d_is_fused
+                ? nullptr
+                : make_fft(d_device,
+                           { d_short, false, d_group*d_cut.channels, false, true });
 };
 
 } // namespace

@@ -37,7 +37,7 @@ struct cufft_library {
     decltype(name)* const member = find<decltype(name)>(#name)
     GPUDSP_CUFFT(create, cufftCreate);
     GPUDSP_CUFFT(set_allocation, cufftSetAutoAllocation);
-    GPUDSP_CUFFT(plan, cufftMakePlan1d);
+    GPUDSP_CUFFT(plan, cufftMakePlanMany);
     GPUDSP_CUFFT(set_work, cufftSetWorkArea);
     GPUDSP_CUFFT(set_stream, cufftSetStream);
     GPUDSP_CUFFT(execute, cufftExecC2C);
@@ -68,11 +68,23 @@ cufft_plan::cufft_plan(dev::device& gpu)
     check_fft(cufft().create(&d_handle), "starting a plan");
 }
 
-cufft_plan::cufft_plan(dev::device& gpu, int size, int batch, work memory)
+cufft_plan::cufft_plan(dev::device& gpu, int size, int batch, work memory, int hop)
     : cufft_plan(gpu)
 {
     check_fft(cufft().set_allocation(d_handle, memory == work::own), "starting a plan");
-    check_fft(cufft().plan(d_handle, size, CUFFT_C2C, batch, &d_work_bytes),
+    int* const layout = hop == 0 || hop == size ? nullptr : &size;
+    check_fft(cufft().plan(d_handle,
+                           1,
+                           &size,
+                           layout,
+                           1,
+                           layout ? hop : size,
+                           layout,
+                           1,
+                           size,
+                           CUFFT_C2C,
+                           batch,
+                           &d_work_bytes),
               "planning a transform");
     dev::exit_gate::guard(dev::exit_gate::library::cufft);
 }

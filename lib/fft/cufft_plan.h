@@ -18,7 +18,9 @@ public:
     //! Whose memory a plan works in. If lent, work_in() must come before any transform.
     enum class work { own, lent };
 
-    cufft_plan(dev::device& gpu, int size, int batch, work memory = work::own);
+    //! The inputs start \p hop apart, and may overlap. 0 stands for \p size.
+    cufft_plan(
+        dev::device& gpu, int size, int batch, work memory = work::own, int hop = 0);
     ~cufft_plan();
 
     cufft_plan(const cufft_plan&) = delete;

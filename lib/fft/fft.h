@@ -35,6 +35,7 @@ struct fft_design {
     bool always_windowed = false;
     //! FFTW is not to spend seconds on measuring a large size.
     bool plans_quickly = false;
+    int hop = size; //!< From one input row to the next. With a window it must be `size`.
 };
 
 //! FFTW.

@@ -17,8 +17,9 @@ constexpr int max_measured = 1 << 20;
 class fftw_engine final : public fft_engine
 {
 public:
-    fftw_engine(int size, bool forward)
+    fftw_engine(int size, int hop, bool forward)
         : d_size(size),
+          d_hop(hop),
           d_plans(size),
           d_transform(forward ? &fftw_plans::forward : &fftw_plans::inverse),
           d_samples(dev::cpu_device(), size),
@@ -30,7 +31,7 @@ public:
     {
         stream.call([this, job] {
             for (std::size_t row = 0; row < job.rows; ++row)
-                transform(job, job.in + row * d_size, job.out + row * d_size);
+                transform(job, job.in + row * d_hop, job.out + row * d_size);
         });
     }
 
@@ -64,7 +65,7 @@ private:
             volk_32fc_x2_multiply_32fc(out, out, job.phasors, d_size);
     }
 
-    const std::size_t d_size;
+    const std::size_t d_size, d_hop;
     const fftw_plans d_plans;
     void (fftw_plans::*const d_transform)(const complex*, complex*) const;
     const dev::array<complex> d_samples, d_bins;
@@ -76,7 +77,7 @@ std::unique_ptr<fft_engine> make_fft_cpu(const fft_design& design)
 {
     if (design.size <= max_measured && !design.plans_quickly)
         fftw_plans::measure(design.size, design.forward);
-    return std::make_unique<fftw_engine>(design.size, design.forward);
+    return std::make_unique<fftw_engine>(design.size, design.hop, design.forward);
 }
 
 } // namespace gr::gpudsp

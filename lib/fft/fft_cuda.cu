@@ -49,12 +49,16 @@ public:
     cufft_engine(dev::device& gpu,
                  const fft_design& design,
                  std::unique_ptr<fft_engine> fused)
-        : d_size(design.size), d_forward(design.forward), d_fused(std::move(fused))
+        : d_size(design.size),
+          d_hop(design.hop),
+          d_forward(design.forward),
+          d_fused(std::move(fused))
     {
         const std::size_t max_work = gpu.free_memory() / memory_share;
         std::size_t work = 0;
         for (std::size_t rows = 1; rows == 1 || rows <= design.usual_rows; rows *= 2) {
-            d_plans.emplace_back(gpu, design.size, rows, cufft_plan::work::lent);
+            d_plans.emplace_back(
+                gpu, design.size, rows, cufft_plan::work::lent, design.hop);
             if (rows > 1 && d_plans.back().work_bytes() > max_work) {
                 d_plans.pop_back();
                 break;
@@ -78,7 +82,7 @@ public:
                                      (rows() - left) * repeated_share > job.rows))
                 --level;
             done = std::min(done, job.rows - rows());
-            const std::complex<float>* in = job.in + done * d_size;
+            const std::complex<float>* in = job.in + done * d_hop;
             std::complex<float>* out = job.out + done * d_size;
             if (job.window) {
                 const unsigned count = d_size << level;
@@ -99,7 +103,7 @@ public:
     }
 
 private:
-    const unsigned d_size;
+    const unsigned d_size, d_hop;
     const bool d_forward;
     const std::unique_ptr<fft_engine> d_fused;
     dev::array<std::byte> d_work; //!< Of all plans, which run in turn.

@@ -9,6 +9,7 @@
 #include <gnuradio/gpudsp/cfar_1d.h>
 #include <gnuradio/gpudsp/cfar_2d.h>
 #include <gnuradio/gpudsp/channel_bank_ccf.h>
+#include <gnuradio/gpudsp/channelizer_ccf.h>
 #include <gnuradio/gpudsp/chirp.h>
 #include <gnuradio/gpudsp/complex_to_mag_squared.h>
 #include <gnuradio/gpudsp/fft_vcc.h>
@@ -28,10 +29,12 @@
 #include <gnuradio/gpudsp/radar_scene.h>
 #include <gnuradio/gpudsp/range_doppler.h>
 #include <gnuradio/gpudsp/rational_resampler.h>
+#include <gnuradio/gpudsp/receiver_bank.h>
 #include <gnuradio/gpudsp/single_pole_iir_filter.h>
 #include <gnuradio/gpudsp/target_extractor.h>
 #include <gnuradio/gpudsp/transpose.h>
 #include <gnuradio/gpudsp/trend_check.h>
+#include <gnuradio/gpudsp/vector_to_stream.h>
 #include <cstring>
 #include <random>
 
@@ -78,6 +81,17 @@ block_list filters(const std::string& device, bool is_endless)
              rational_resampler_ccf::make(3, 2, {}, 0, device),
              channel_bank_ccf::make(
                  4, std::vector<float>(40, 0.1F), { -0.1, 0.2 }, 1, true, device) };
+}
+
+block_list banks(const std::string& device, bool is_endless)
+{
+    // The receivers come first: they would pad a stream that a fault cuts short with
+    // zeros.
+    return { blocks::vector_source_c::make(chirp(length, rate, rate), is_endless),
+             receiver_bank::make(rate, rate / 2, { -3000, 500 }, { rate / 4 }, device),
+             vector_to_stream::make(sizeof(gr_complex), 2, device),
+             channelizer_ccf::make(
+                 4, std::vector<float>(30, 0.1F), 1, 100, true, device) };
 }
 
 block_list audio(const std::string& device, bool is_endless)
@@ -153,7 +167,7 @@ block_list blocks_of(const std::string& name, const std::string& device, bool is
     const std::map<std::string, block_list (*)(const std::string&, bool)> makers{
         { "filters", filters }, { "arrays", arrays },   { "radar", radar },
         { "sweeps", sweeps },   { "monitor", monitor }, { "peaks", peaks },
-        { "audio", audio }
+        { "audio", audio },     { "banks", banks }
     };
     return makers.at(name)(device, is_endless);
 }
@@ -163,7 +177,7 @@ block_list blocks_of(const std::string& name, const std::string& device, bool is
 const std::vector<std::string>& chain::names()
 {
     static const std::vector<std::string> all{ "filters", "arrays", "radar", "sweeps",
-                                               "monitor", "peaks",  "audio" };
+                                               "monitor", "peaks",  "audio", "banks" };
     return all;
 }
 
@@ -212,6 +226,9 @@ std::vector<std::function<void()>> chain::changes() const
     add(&freq_xlating_fir_filter_ccf::set_center_freq, 0.02);
     add(&channel_bank_ccf::set_taps, taps(50));
     add(&channel_bank_ccf::set_center_freq, 1, 0.01);
+    add(&channelizer_ccf::set_taps, taps(50));
+    add(&channelizer_ccf::set_channel_map, std::vector{ 2, 0 });
+    add(&receiver_bank::set_channel, 1, 700.0, 0.0);
     add(&multiply_matrix_cc::set_A, multiply_matrix_cc::matrix{ { 3 } });
     add(&fft_vcc::set_window, taps(cols));
     add(&filter_2d::set_kernel, filter_2d::matrix{ { 5, 6, 7 } });

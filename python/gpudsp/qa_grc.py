@@ -42,6 +42,7 @@ STANDALONE = [
     ("float_to_complex", {"vlen": 4}, [FLOATS], COMPLEXES),
     ("nlog10", {"vlen": 4}, [FLOATS], FLOATS),
     ("quadrature_demod", {"gain": "gain / math.pi"}, [COMPLEX], ("float", 1)),
+    ("channelizer", {"nchans": 4, "vector_output": True, "taps": "[gain]"}, [COMPLEX], COMPLEXES),
     ("receiver_bank", {"center_freqs": "[gain] * 4"}, [COMPLEX], COMPLEXES),
     ("stream_to_vector", {"num_items": 4}, [COMPLEX], COMPLEXES),
     ("vector_to_stream", {"type": "float", "num_items": 2, "vlen": 4}, [("float", 8)], FLOATS),

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "bindings.h"
+#include <gnuradio/gpudsp/channelizer_ccf.h>
 #include <gnuradio/gpudsp/receiver_bank.h>
 #include <pybind11/stl.h>
 
@@ -63,6 +64,62 @@ static void bind_receiver_bank(py::module_& module)
         .def("bandwidths", &receiver_bank::bandwidths);
 }
 
-void bind_channels(py::module_& module) { bind_receiver_bank(module); }
+static void bind_channelizer(py::module_& module)
+{
+    using block = channelizer_ccf;
+    bind_block<block>(
+        module,
+        "channelizer_ccf",
+        "Splits the band into numchans evenly spaced channels.\n\nReplaces the stock "
+        "pfb.channelizer_ccf. Each channel has a port, or with vector_output they share "
+        "one.")
+        .def(py::init([](const py::object& numchans,
+                         const py::object& taps,
+                         double oversample_rate,
+                         double atten,
+                         bool vector_output,
+                         const std::string& device) {
+                 return make<block>(to_int("numchans", numchans),
+                                    taps.is_none() ? std::vector<float>()
+                                                   : to_vector<float>("taps", taps),
+                                    oversample_rate,
+                                    atten,
+                                    vector_output,
+                                    device);
+             }),
+             "numchans"_a,
+             "taps"_a = py::none(),
+             "oversample_rate"_a = 1.0,
+             "atten"_a = 100.0,
+             "vector_output"_a = false,
+             py::kw_only(),
+             "device"_a = "auto")
+        .def("taps", &block::taps, releases_gil())
+        .def(
+            "set_taps",
+            [](block& self, const py::object& taps) {
+                without_gil([&self, values = to_vector<float>("taps", taps)] {
+                    self.set_taps(values);
+                });
+            },
+            "taps"_a)
+        .def("channel_map", &block::channel_map)
+        .def(
+            "set_channel_map",
+            [](block& self, const py::iterable& map) {
+                std::vector<int> channels;
+                for (const py::handle channel : map)
+                    channels.push_back(to_int("a channel in the map", channel));
+                without_gil([&] { self.set_channel_map(channels); });
+            },
+            "map"_a,
+            "Output i carries channel map[i], or its own if the list is too short.");
+}
+
+void bind_channels(py::module_& module)
+{
+    bind_receiver_bank(module);
+    bind_channelizer(module);
+}
 
 } // namespace gr::gpudsp::bindings

@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "arguments.h"
+#include "channel/bank_jobs.h"
+#include "fft/fft.h"
+#include "filter/delay_line.h"
+#include "runtime/handover.h"
+#include "runtime/setting.h"
+#include <gnuradio/fft/window.h>
+#include <gnuradio/filter/pm_remez.h>
+#include <gnuradio/gpudsp/channelizer_ccf.h>
+#include <numeric>
+
+namespace gr::gpudsp {
+namespace {
+
+using bank::sample;
+
+constexpr int max_ports = 1024, max_channels = 65536;
+// Rows are filtered and transformed in groups of up to this many points. The block has
+// room of its own for an eighth of a group.
+constexpr std::size_t cpu_group_points = 1 << 14, gpu_group_points = 1 << 25;
+
+//! The stock block's equiripple design. Empty where the Remez exchange cannot do it.
+std::vector<float> stock_taps(int channels, double atten)
+{
+    const double width = 0.2 / channels, stop = -atten / 20;
+    for (int ripple = 10; channels > 1 && channels <= 100 && ripple < 100; ++ripple) {
+        // Herrmann's estimate of the length, from the logarithms of the two deviations.
+        const double pass = std::log10(std::tanh(ripple / 4000.0 * M_LN10));
+        const double limit = ((0.005309 * pass + 0.07114) * pass - 0.4761) * stop -
+                             ((0.00266 * pass + 0.5941) * pass + 0.4278);
+        const double length =
+            limit / width - (11.01217 + 0.5124401 * (pass - stop)) * width + 1;
+        const double larger = std::max(pass, stop);
+        try {
+            const std::vector<double> taps = filter::pm_remez(
+                static_cast<int>(std::ceil(length)) + 1,
+                { 0, 0.4 / channels * 2, (0.4 + 0.2) / channels * 2, 1 },
+                { 1, 1, 0, 0 },
+                { std::pow(10, larger - pass), std::pow(10, larger - stop) });
+            return { taps.begin(), taps.end() };
+        } catch (const std::runtime_error&) {
+            continue; // With 0.01 dB more ripple.
+        }
+    }
+    return {};
+}
+
+std::vector<float> default_taps(int channels, double atten)
+{
+    if (std::vector<float> taps = stock_taps(channels, atten); !taps.empty())
+        return taps;
+    // Kaiser's formulas, with a margin for their error.
+    const double db = std::max(atten, 50.0) * 1.05;
+    const int half = static_cast<int>((db - 7.95) / (14.36 * 0.2) * channels / 2) + 1;
+    std::vector<float> taps = fft::window::kaiser(2 * half + 1, 0.1102 * (db - 8.7));
+    for (int i = -half; i <= half; ++i)
+        taps[half + i] *= static_cast<float>(
+            i == 0 ? 1.0 / channels : std::sin(M_PI * i / channels) / (M_PI * i));
+    return taps;
+}
+
+class channelizer_impl final : public channelizer_ccf
+{
+public:
+    channelizer_impl(int channels,
+                     const std::vector<float>& taps,
+                     const stream_format& format,
+                     const std::string& device)
+        : channelizer_ccf("gpudsp_channelizer", format, device), d_channels(channels)
+    {
+        set_taps(taps);
+        set_channel_map({});
+        d_next_filter.take(d_filter);
+        d_next_routes.take(d_routes);
+    }
+
+    void set_taps(const std::vector<float>& taps) override
+    {
+        require_range(
+            "the number of taps", static_cast<std::int64_t>(taps.size()), 1, max_taps);
+        require_all_finite("taps", taps);
+        std::vector<float> reversed(round_up(taps.size(), d_channels));
+        std::copy(taps.begin(), taps.end(), reversed.rbegin());
+        d_next_filter.post(std::make_unique<prototype>(prototype{
+            { d_device, reversed }, { d_device, reversed.size() * sizeof(sample) } }));
+        d_taps.set(taps);
+    }
+
+    std::vector<std::vector<float>> taps() const override
+    {
+        const std::vector<float> taps = d_taps.get();
+        std::vector branches(d_channels,
+                             std::vector<float>(divide_up(taps.size(), d_channels)));
+        for (std::size_t i = 0; i < taps.size(); ++i)
+            branches[i % d_channels][i / d_channels] = taps[i];
+        return branches;
+    }
+
+    void set_channel_map(const std::vector<int>& map) override
+    {
+        require_range("the length of the channel map",
+                      static_cast<std::int64_t>(map.size()),
+                      0,
+                      d_channels);
+        std::vector<int> whole(d_channels);
+        std::iota(whole.begin(), whole.end(), 0);
+        const bool is_plain = std::equal(map.begin(), map.end(), whole.begin());
+        for (std::size_t i = 0; i < map.size(); ++i)
+            whole[i] = require_range("a channel in the map", map[i], 0, d_channels - 1);
+        d_next_routes.post(
+            std::make_unique<routes>(routes{ { d_device, whole }, is_plain }));
+        d_map.set(whole);
+    }
+
+    std::vector<int> channel_map() const override { return d_map.get(); }
+
+    void enqueue(const chunk& chunk) override
+    {
+        delay_line& past = d_filter->past;
+        if (d_rows_done == 0)
+            past.clear(chunk.stream);
+        const auto step = static_cast<int>(decimation());
+        const auto span = static_cast<int>(d_filter->reversed.size());
+        const auto total = static_cast<std::int64_t>(chunk.items / step);
+        const bool is_direct = format().outputs.size() == 1 && d_routes->is_plain;
+        for (std::int64_t done = 0, count = 0; done < total; done += count) {
+            // A large chunk takes larger groups, with room borrowed from its later
+            // output.
+            const std::int64_t borrowed = std::min(
+                static_cast<std::int64_t>(bank::rows_in(total - done, 2)), d_max_group);
+            const bool borrows = is_direct && borrowed > d_group;
+            count = borrows ? borrowed : std::min(d_group, total - done);
+            gr_complex* const bins = is_direct
+                                         ? chunk.output<gr_complex>() + done * d_channels
+                                         : d_bins.data();
+            gr_complex* const sums = borrows ? bins + count * d_channels : d_sums.data();
+            const auto rows = static_cast<int>(count);
+            // This rotation of the branches takes the place of each channel's mixer.
+            const auto rotation =
+                static_cast<int>(((d_rows_done + done + 2) * step + 1) % d_channels);
+            run_job(bank::filter_branches{ { rows, d_channels, bank::as_samples(sums) },
+                                           { past, chunk },
+                                           (done + 1) * step - span,
+                                           d_filter->reversed.data(),
+                                           span / d_channels,
+                                           step,
+                                           rotation },
+                    chunk.stream);
+            d_fft->run({ sums, bins, static_cast<std::size_t>(rows) }, chunk.stream);
+            if (!is_direct)
+                deliver(chunk, done, rows);
+        }
+        past.append(chunk.stream, chunk.in[0], chunk.items * sizeof(sample));
+        d_rows_done += total;
+    }
+
+private:
+    struct prototype {
+        dev::array<float> reversed; //!< After zeros that fill the branches up.
+        delay_line past;
+    };
+
+    struct routes {
+        dev::array<int> map;
+        bool is_plain;
+    };
+
+    void begin_stream(bool /*resumed*/) override { d_rows_done = 0; }
+
+    std::size_t begin_call(std::size_t items) override
+    {
+        d_next_routes.take(d_routes);
+        d_next_filter.take(d_filter, [this](prototype& next) {
+            next.past.append(*d_stream, d_filter->past.data(), d_filter->past.size());
+            d_stream->synchronize();
+        });
+        return items;
+    }
+
+    void deliver(const chunk& chunk, std::int64_t done, int rows) const
+    {
+        bank::pick_channels job{
+            { rows, d_channels, chunk.output<sample>() + done * d_channels },
+            bank::as_samples(d_bins.data()),
+            d_channels,
+            d_routes->map.data()
+        };
+        if (format().outputs.size() == 1)
+            return run_job(job, chunk.stream);
+        constexpr int at_once = bank::fill_ports::max_ports;
+        for (int first = 0; first < d_channels; first += at_once, job.map += at_once) {
+            job.cols = std::min(at_once, d_channels - first);
+            bank::fill_ports some{ job, {} };
+            for (int port = 0; port < job.cols; ++port)
+                some.ports[port] = chunk.output<sample>(first + port) + done;
+            run_job(some, chunk.stream);
+        }
+    }
+
+    const int d_channels;
+    runtime::setting<std::vector<float>> d_taps;
+    runtime::setting<std::vector<int>> d_map;
+    runtime::handover<prototype> d_next_filter;
+    runtime::handover<routes> d_next_routes;
+
+    std::unique_ptr<prototype> d_filter;
+    std::unique_ptr<routes> d_routes;
+    std::int64_t d_rows_done = 0;
+
+    dev::device& d_device = compute_device();
+    const std::unique_ptr<dev::stream> d_stream = d_device.make_stream();
+    const std::int64_t d_max_group = static_cast<std::int64_t>(bank::rows_in(
+        GPUDSP_BACKEND(d_device, cpu_group_points, gpu_group_points), d_channels));
+    const std::int64_t d_group = divide_up(d_max_group, 8);
+    const dev::array<gr_complex> d_sums{ d_device,
+                                         static_cast<std::size_t>(d_group*d_channels) },
+        d_bins{ d_device, d_sums.size() };
+    const std::unique_ptr<fft_engine> d_fft = make_fft(
+        d_device,
+        { d_channels, true, static_cast<std::size_t>(d_max_group), false, true });
+};
+
+} // namespace
+
+channelizer_ccf::sptr channelizer_ccf::make(int numchans,
+                                            const std::vector<float>& taps,
+                                            double oversample_rate,
+                                            double atten,
+                                            bool vector_output,
+                                            const std::string& device)
+{
+    require_range("numchans", numchans, 1, max_channels);
+    require(vector_output || numchans <= max_ports,
+            "numchans",
+            numchans,
+            fmt::format("be at most {} without vector_output", max_ports));
+    require(atten >= 20 && atten <= 140, "atten", atten, "be from 20 to 140 dB");
+    const double step = std::round(numchans / oversample_rate);
+    require(step >= 1 && step <= numchans &&
+                std::abs(step * oversample_rate / numchans - 1) < 5e-6,
+            "oversample_rate",
+            oversample_rate,
+            fmt::format("be {0} / i, for a whole i from 1 to {0}", numchans));
+
+    const std::vector<float> used = taps.empty() ? default_taps(numchans, atten) : taps;
+    auto format =
+        stream_format::decimating(sizeof(sample),
+                                  sizeof(sample) * (vector_output ? numchans : 1),
+                                  static_cast<std::size_t>(step));
+    format.outputs.resize(vector_output ? 1 : numchans, sizeof(sample));
+    format.memory = used.size() - 1;
+    // However short a call is, it copies the filter's past and visits every port.
+    const std::size_t for_ports =
+        std::min<std::size_t>(format.outputs.size() << 12, 1 << 20);
+    format.efficient_items =
+        std::max(2 * format.memory, for_ports) * format.step / numchans;
+    return gnuradio::make_block_sptr<channelizer_impl>(numchans, used, format, device);
+}
+
+} // namespace gr::gpudsp
