@@ -4,9 +4,9 @@
 
 // The steps around the transforms of receiver_bank and channelizer_ccf, for run_job().
 //
-// A job covers a grid of `rows` x `cols`. It reads the value of each cell, which is
-// fastest along a row, and writes it: along a row too, or along a column if it
-// `transposes`.
+// A job covers a grid of `rows` x `cols`. read() gives a cell's value, and is fastest
+// along a row. It goes to write(), or if the job `transposes`, to scatter(), which is
+// fastest along a column.
 
 #include "device/backend.h"
 #include "filter/delay_line.h"
@@ -143,7 +143,7 @@ struct mix_channels : grid {
     }
 
     static constexpr bool transposes = true;
-    GPUDSP_SHARED void write(int row, int col, sample value) const
+    GPUDSP_SHARED void scatter(int row, int col, sample value) const
     {
         out[col * rows + row] = value;
     }
@@ -155,7 +155,7 @@ void receive_on_cuda(const gather_bins& gather,
                      const mix_channels& mix,
                      dev::stream& stream);
 
-//! The channelizer's filters. A row is an output, and a column a branch.
+//! The channelizer's filters. A row is an output, which has the branches rotated.
 struct filter_branches : grid {
     padded_input in;
     std::int64_t first; //!< The oldest input that row 0 needs.
@@ -164,24 +164,25 @@ struct filter_branches : grid {
     int step;     //!< Inputs from one row to the next.
     int rotation; //!< Of row 0 to the right. Each row adds `step`.
 
-    GPUDSP_SHARED sample read(int row, int col) const
+    GPUDSP_SHARED sample filtered(int row, int branch) const
     {
         sample sum{};
-        for (int i = col; i < length * cols; i += cols) {
+        for (int i = branch; i < length * cols; i += cols) {
             const sample x = in[first + std::int64_t{ row } * step + i];
             sum = { sum.re + x.re * taps[i], sum.im + x.im * taps[i] };
         }
         return sum;
     }
 
-    GPUDSP_SHARED int place_of(int row, int col) const
+    GPUDSP_SHARED int branch_at(int row, int col) const
     {
-        return (col + rotation + row * step) % cols;
+        const int shifted = col - (rotation + row * step) % cols;
+        return shifted + (shifted < 0 ? cols : 0);
     }
 
-    GPUDSP_SHARED void write(int row, int col, sample value) const
+    GPUDSP_SHARED sample read(int row, int col) const
     {
-        grid::write(row, place_of(row, col), value);
+        return filtered(row, branch_at(row, col));
     }
 };
 
@@ -203,7 +204,7 @@ struct fill_ports : pick_channels {
     sample* ports[max_ports];
 
     static constexpr bool transposes = true;
-    GPUDSP_SHARED void write(int row, int col, sample value) const
+    GPUDSP_SHARED void scatter(int row, int col, sample value) const
     {
         ports[col][row] = value;
     }

@@ -10,15 +10,17 @@ template <class Job>
 void run_on_cpu(const Job& job)
 {
     const Job own = job; // The compiler knows that no write changes this copy.
-    constexpr int strip = Job::transposes ? 8 : 1; // Rows that fill a cache line.
-    int top = 0;
-    for (; top + strip <= own.rows; top += strip)
-        for (int col = 0; col < own.cols; ++col)
-            for (int k = 0; k < strip; ++k)
-                own.write(top + k, col, own.read(top + k, col));
-    for (; top < own.rows; ++top)
-        for (int col = 0; col < own.cols; ++col)
-            own.write(top, col, own.read(top, col));
+    if constexpr (Job::transposes) {
+        constexpr int strip = 8; // Rows that fill a cache line.
+        for (int top = 0; top < own.rows; top += strip)
+            for (int col = 0; col < own.cols; ++col)
+                for (int row = top; row < std::min(top + strip, own.rows); ++row)
+                    own.scatter(row, col, own.read(row, col));
+    } else {
+        for (int row = 0; row < own.rows; ++row)
+            for (int col = 0; col < own.cols; ++col)
+                own.write(row, col, own.read(row, col));
+    }
 }
 
 template void run_on_cpu(const join_input&);
@@ -67,8 +69,8 @@ GPUDSP_VECTORIZE static void filter_rows(const filter_branches& job)
     for (int row = 0; row < job.rows; ++row, out += job.cols) {
         int col = sum_branches<1>(job, row, sum_branches<4>(job, row, 0, out), out);
         for (; col < job.cols; ++col)
-            out[col] = job.read(row, col);
-        std::rotate(out, out + job.cols - job.place_of(row, 0), out + job.cols);
+            out[col] = job.filtered(row, col);
+        std::rotate(out, out + job.branch_at(row, 0), out + job.cols);
     }
 }
 

@@ -41,7 +41,7 @@ __global__ void transpose_cells(const Job job, unsigned parts)
 #pragma unroll
     for (int k = 0; k < side; k += threads / side)
         if (top + lane < job.rows && left + k + warp < job.cols)
-            job.write(top + lane, left + k + warp, tile[lane][k + warp]);
+            job.scatter(top + lane, left + k + warp, tile[lane][k + warp]);
 }
 
 // A block takes a few channels of one segment through an inverse transform of 32 x 16
@@ -92,7 +92,7 @@ __global__ void __launch_bounds__(threads)
             const int i = line + k * tall - mix.lag,
                       col = segment * mix.hop + i - mix.skipped;
             if (i >= 0 && i < mix.hop && col >= 0 && col < mix.cols)
-                mix.write(channel, col, y[k]);
+                mix.scatter(channel, col, y[k]);
         }
     }
 }
@@ -110,13 +110,12 @@ __global__ void __launch_bounds__(threads, 5)
     if (row >= job.rows || place >= job.cols)
         return;
     // The rotation shifts the reads, since writes that are not aligned cost more.
-    const int shifted = place - job.place_of(row, 0),
-              col = shifted + (shifted < 0 ? job.cols : 0);
+    const int col = job.branch_at(row, place);
     const std::int64_t first = job.first + std::int64_t{ row } * job.step + col;
     if (first < 0 || row + (run - 1) * apart >= job.rows) {
 #pragma unroll 1
         for (int k = 0; k < run && row + k * apart < job.rows; ++k)
-            job.grid::write(row + k * apart, place, job.read(row + k * apart, col));
+            job.write(row + k * apart, place, job.filtered(row + k * apart, col));
         return;
     }
 
@@ -148,7 +147,7 @@ __global__ void __launch_bounds__(threads, 5)
     add_taps(std::integral_constant<int, 1>());
 #pragma unroll
     for (int k = 0; k < run; ++k)
-        job.grid::write(row + k * apart, place, { sums[k].x, sums[k].y });
+        job.write(row + k * apart, place, { sums[k].x, sums[k].y });
 }
 
 } // namespace
@@ -184,7 +183,7 @@ void run_on_cuda(const filter_branches& job, dev::stream& stream)
     if (job.cols % job.step != 0 || apart * run > job.rows)
         return run_on_cuda<filter_branches>(job, stream);
     // A block is narrow and tall, so that its threads share inputs and taps in the cache.
-    const unsigned width = std::min(next_power_of_two(job.cols), side),
+    const unsigned width = std::min(next_power_of_two(job.cols), threads / 2),
                    height = threads / width;
     const int teams = divide_up(job.rows, apart * run) * apart;
     const dim3 blocks(divide_up(job.cols, width), divide_up(teams, height));

@@ -126,8 +126,7 @@ public:
         const auto total = static_cast<std::int64_t>(chunk.items / step);
         const bool is_direct = format().outputs.size() == 1 && d_routes->is_plain;
         for (std::int64_t done = 0, count = 0; done < total; done += count) {
-            // A large chunk takes larger groups, with room borrowed from its later
-            // output.
+            // Larger groups borrow their room from the later part of the output.
             const std::int64_t borrowed = std::min(
                 static_cast<std::int64_t>(bank::rows_in(total - done, 2)), d_max_group);
             const bool borrows = is_direct && borrowed > d_group;
@@ -214,9 +213,9 @@ private:
     const std::int64_t d_max_group = static_cast<std::int64_t>(bank::rows_in(
         GPUDSP_BACKEND(d_device, cpu_group_points, gpu_group_points), d_channels));
     const std::int64_t d_group = divide_up(d_max_group, 8);
-    const dev::array<gr_complex> d_sums{ d_device,
-                                         static_cast<std::size_t>(d_group*d_channels) },
-        d_bins{ d_device, d_sums.size() };
+    const std::size_t d_points = d_group * d_channels;
+    const dev::array<gr_complex> d_sums{ d_device, d_points },
+        d_bins{ d_device, d_points };
     const std::unique_ptr<fft_engine> d_fft = make_fft(
         d_device,
         { d_channels, true, static_cast<std::size_t>(d_max_group), false, true });

@@ -130,7 +130,8 @@ struct segmenting {
             refuse("center_freq",
                    center_freq,
                    fmt::format("be an offset within {} Hz of 0", samp_rate / 2));
-        if (!(bandwidth >= narrowest && bandwidth <= 0.8 * channel_rate * (1 + 1e-12)))
+        if (std::isnan(bandwidth) || bandwidth < narrowest ||
+            bandwidth > 0.8 * channel_rate * (1 + 1e-12))
             refuse("bandwidth",
                    bandwidth,
                    fmt::format("be at most 0.8 channel_rate ({}), and no less than the "
