@@ -21,36 +21,37 @@ constexpr int max_ports = 1024, max_channels = 65536;
 // room of its own for an eighth of a group.
 constexpr std::size_t cpu_group_points = 1 << 14, gpu_group_points = 1 << 25;
 
-//! The stock block's equiripple design. Empty where the Remez exchange cannot do it.
+// pm_remez() fails for scattered sizes, and in GNU Radio 3.10.5 a failure after its first
+// call crashes the process. So it gets only designs that are known to succeed.
+bool has_stock_design(int channels, double atten)
+{
+    const bool fails = (channels >= 27 && channels <= 29) || channels == 35 ||
+                       (channels >= 67 && (channels - 67) % 6 < 3);
+    return atten == 100 && channels >= 2 && channels <= 100 && !fails;
+}
+
+//! The stock block's equiripple design, with 0.1 dB of ripple.
 std::vector<float> stock_taps(int channels, double atten)
 {
-    const double width = 0.2 / channels, stop = -atten / 20;
-    for (int ripple = 10; channels > 1 && channels <= 100 && ripple < 100; ++ripple) {
-        // Herrmann's estimate of the length, from the logarithms of the two deviations.
-        const double pass = std::log10(std::tanh(ripple / 4000.0 * M_LN10));
-        const double limit = ((0.005309 * pass + 0.07114) * pass - 0.4761) * stop -
-                             ((0.00266 * pass + 0.5941) * pass + 0.4278);
-        const double length =
-            limit / width - (11.01217 + 0.5124401 * (pass - stop)) * width + 1;
-        const double larger = std::max(pass, stop);
-        try {
-            const std::vector<double> taps = filter::pm_remez(
-                static_cast<int>(std::ceil(length)) + 1,
-                { 0, 0.4 / channels * 2, (0.4 + 0.2) / channels * 2, 1 },
-                { 1, 1, 0, 0 },
-                { std::pow(10, larger - pass), std::pow(10, larger - stop) });
-            return { taps.begin(), taps.end() };
-        } catch (const std::runtime_error&) {
-            continue; // With 0.01 dB more ripple.
-        }
-    }
-    return {};
+    // Herrmann's estimate of the length, from the logarithms of the two deviations.
+    const double pass = std::log10(std::tanh(0.1 / 40 * M_LN10)), stop = -atten / 20;
+    const double limit = ((0.005309 * pass + 0.07114) * pass - 0.4761) * stop -
+                         ((0.00266 * pass + 0.5941) * pass + 0.4278);
+    const double width = 0.2 / channels;
+    const double length =
+        limit / width - (11.01217 + 0.5124401 * (pass - stop)) * width + 1;
+    const std::vector<double> taps =
+        filter::pm_remez(static_cast<int>(std::ceil(length)) + 1,
+                         { 0, 0.4 / channels * 2, (0.4 + 0.2) / channels * 2, 1 },
+                         { 1, 1, 0, 0 },
+                         { 1, std::pow(10, pass - stop) });
+    return { taps.begin(), taps.end() };
 }
 
 std::vector<float> default_taps(int channels, double atten)
 {
-    if (std::vector<float> taps = stock_taps(channels, atten); !taps.empty())
-        return taps;
+    if (has_stock_design(channels, atten))
+        return stock_taps(channels, atten);
     // Kaiser's formulas, with a margin for their error.
     const double db = std::max(atten, 50.0) * 1.05;
     const int half = static_cast<int>((db - 7.95) / (14.36 * 0.2) * channels / 2) + 1;

@@ -49,11 +49,10 @@ class Channelizer(qa.Case):
 
     def test_it_gives_the_stock_blocks_taps_and_samples(self):
         x = self.white("c", 6000)
-        for count, oversample_rate, atten in (2, 1, 100), (5, 2.5, 60), (12, 2, 30):
+        for count, oversample_rate in (2, 1), (5, 2.5), (12, 2):
             with self.subTest(count=count):
                 ours, stock = (
-                    module.channelizer_ccf(count, None, oversample_rate, atten)
-                    for module in (gpudsp, pfb)
+                    module.channelizer_ccf(count, None, oversample_rate) for module in (gpudsp, pfb)
                 )
                 self.assert_near(np.array(ours.taps()), np.array(stock.taps()))
                 got, want = (
@@ -62,8 +61,17 @@ class Channelizer(qa.Case):
                 self.assertEqual(len(got), len(x) * oversample_rate // count)
                 self.assert_near(got[: len(want)], want)
 
-    def test_the_default_taps_of_large_banks(self):
-        for count, atten in (101, 20), (128, 60), (1000, 100), (101, 140):
+    def test_the_default_taps_where_the_stock_design_fails(self):
+        for count, atten in (
+            (2, 28),
+            (8, 78),
+            (28, 100),
+            (80, 100),
+            (101, 20),
+            (128, 60),
+            (1000, 100),
+            (101, 140),
+        ):
             with self.subTest(count=count, atten=atten):
                 block = gpudsp.channelizer_ccf(count, atten=atten, vector_output=True)
                 gain = abs(np.fft.rfft(np.array(block.taps()).T.ravel(), 500 * count))
