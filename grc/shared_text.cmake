@@ -155,3 +155,53 @@ ${ interp if 'interp' in str(type) else decim }]])
 set(design_help [[
 Sample Rate: the rate that the taps are designed for, which is the input's times
     Interpolation. The design's values may change while running.]])
+
+# For the receivers
+
+set(mode_and_squelch [[
+-   id: mode
+    label: Mode
+    dtype: raw
+    default: "'nfm'"
+    options: ["'nfm'", "'wfm'", "'am'"]
+    option_labels: [Narrowband FM, Broadcast FM, AM]
+-   id: squelch_db
+    label: Squelch (dB)
+    dtype: raw
+    default: '6']])
+
+set(mode_and_squelch_help [[
+Mode: 'nfm', 'wfm' or 'am', or a list with one for each channel.
+
+    Squelch: the carrier-to-noise ratio that opens a channel. None leaves it open.]])
+
+set(channels [[
+-   id: channels
+    label: Channels
+    dtype: int
+    default: '1']])
+
+set(audio_rate [[
+-   id: audio_rate
+    label: Audio Rate
+    dtype: real
+    default: 16e3]])
+
+set(directory_and_names [[
+-   id: directory
+    label: Folder
+    dtype: string
+    default: recordings
+-   id: names
+    label: Names
+    dtype: raw
+    default: '[]'
+    hide: part]])
+
+set(recorder_ports [[
+-   domain: message
+    id: active
+    optional: true
+-   domain: message
+    id: recorded
+    optional: true]])

@@ -3,3 +3,9 @@ gpudsp_sources(
     bank_jobs_cuda.cu
     channelizer_ccf_impl.cc
     receiver_bank_impl.cc)
+gpudsp_sources(
+    channel_jobs_cpu.cc
+    channel_jobs_cuda.cu
+    channel_recorder_impl.cc
+    demodulator_bank_impl.cc
+    wav_file.cc)

@@ -407,6 +407,7 @@ int device_block::impl::compute()
         produced = transfers.run(op, ports->locate(), items, ports->history());
         ports->mirror(transfers, produced);
         transfers.finish();
+        items = self.repeats_call ? 0 : items;
         forward_tags(items);
         block.end_call();
         planner->adapt_min_call();

@@ -36,6 +36,8 @@ struct peer {
     //! `efficient_items` to two steps.
     std::size_t lag = 0;
     bool is_last_call = false;
+    //! Set in the last call, it has that call made again: for more output than a step's.
+    bool repeats_call = false;
 
     //! If set, runs before each later start, while the buffers hold what was left in
     //! them.

@@ -9,9 +9,11 @@
 #include <gnuradio/gpudsp/cfar_1d.h>
 #include <gnuradio/gpudsp/cfar_2d.h>
 #include <gnuradio/gpudsp/channel_bank_ccf.h>
+#include <gnuradio/gpudsp/channel_recorder.h>
 #include <gnuradio/gpudsp/channelizer_ccf.h>
 #include <gnuradio/gpudsp/chirp.h>
 #include <gnuradio/gpudsp/complex_to_mag_squared.h>
+#include <gnuradio/gpudsp/demodulator_bank.h>
 #include <gnuradio/gpudsp/fft_vcc.h>
 #include <gnuradio/gpudsp/filter_2d.h>
 #include <gnuradio/gpudsp/fir_filter_blk.h>
@@ -35,7 +37,9 @@
 #include <gnuradio/gpudsp/transpose.h>
 #include <gnuradio/gpudsp/trend_check.h>
 #include <gnuradio/gpudsp/vector_to_stream.h>
+#include <unistd.h>
 #include <cstring>
+#include <filesystem>
 #include <random>
 
 namespace gr::gpudsp::testing {
@@ -92,6 +96,20 @@ block_list banks(const std::string& device, bool is_endless)
              vector_to_stream::make(sizeof(gr_complex), 2, device),
              channelizer_ccf::make(
                  4, std::vector<float>(30, 0.1F), 1, 100, true, device) };
+}
+
+block_list calls(const std::string& device, bool is_endless)
+{
+    static const struct scratch {
+        std::filesystem::path path = std::filesystem::temp_directory_path() /
+                                     ("gpudsp_calls_" + std::to_string(getpid()));
+        ~scratch() { std::filesystem::remove_all(path); }
+    } folder;
+    // As the receivers, the demodulators come first.
+    return { blocks::vector_source_c::make(chirp(length, rate, rate), is_endless),
+             demodulator_bank::make({ 1, rate, rate / 2, { modulation::nfm }, {} },
+                                    device),
+             channel_recorder::make(folder.path, 1, rate / 2, {}, {}, device) };
 }
 
 block_list audio(const std::string& device, bool is_endless)
@@ -167,7 +185,7 @@ block_list blocks_of(const std::string& name, const std::string& device, bool is
     const std::map<std::string, block_list (*)(const std::string&, bool)> makers{
         { "filters", filters }, { "arrays", arrays },   { "radar", radar },
         { "sweeps", sweeps },   { "monitor", monitor }, { "peaks", peaks },
-        { "audio", audio },     { "banks", banks }
+        { "audio", audio },     { "banks", banks },     { "calls", calls }
     };
     return makers.at(name)(device, is_endless);
 }
@@ -176,8 +194,9 @@ block_list blocks_of(const std::string& name, const std::string& device, bool is
 
 const std::vector<std::string>& chain::names()
 {
-    static const std::vector<std::string> all{ "filters", "arrays", "radar", "sweeps",
-                                               "monitor", "peaks",  "audio", "banks" };
+    static const std::vector<std::string> all{ "filters", "arrays",  "radar",
+                                               "sweeps",  "monitor", "peaks",
+                                               "audio",   "banks",   "calls" };
     return all;
 }
 

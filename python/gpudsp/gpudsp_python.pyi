@@ -183,6 +183,34 @@ class channelizer_ccf(_Block):
     def channel_map(self) -> list[int]: ...
     def set_channel_map(self, map: Iterable[_Count]) -> None: ...
 
+class demodulator_bank(_Block):
+    def __init__(
+        self,
+        channels: _Count,
+        channel_rate: float,
+        audio_rate: float,
+        mode: str | Iterable[str] = "nfm",
+        squelch_db: float | None = 6,
+        tau: float | None = None,
+        max_dev: float | None = None,
+        *,
+        device: str = "auto",
+    ) -> None: ...
+
+class channel_recorder(_Block):
+    def __init__(
+        self,
+        directory: str | os.PathLike[str],
+        channels: _Count,
+        audio_rate: float,
+        center_freqs: ArrayLike = [],
+        names: Sequence[str] = [],
+        *,
+        device: str = "auto",
+    ) -> None: ...
+    def set_band(self, samp_rate: float, bandwidths: Sequence[float]) -> None: ...
+    def dropped(self) -> int: ...
+
 class receiver_bank(_Block):
     def __init__(
         self,

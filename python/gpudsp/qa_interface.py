@@ -94,6 +94,7 @@ class Extremes(qa.Case):
         """Each is taken or clearly refused, and what is not a number is never taken."""
         arguments = parameters(function)
         usual = {name: GOOD.get(name, 1) for name, has_default in arguments if not has_default}
+        usual |= {"channel_rate": 8e3, "audio_rate": 8e3} if "audio_rate" in usual else {}
         for name, _ in arguments:
             is_flag = re.search(rf"\b{name}: bool", function.__doc__)
             for value in () if is_flag else EXTREMES:
@@ -115,7 +116,7 @@ class Extremes(qa.Case):
         tried = 0
         for module in MODULES.values():
             for name, item in public(module).items():
-                if name in (*BASES, "detection_log"):  # The log's own tests give it paths.
+                if name in (*BASES, "detection_log", "channel_recorder"):  # Their tests give paths.
                     continue
                 function = item.__init__ if isinstance(item, type) else item
                 made = item(**self.try_each(name, item, function))

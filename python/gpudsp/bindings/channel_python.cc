@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "bindings.h"
+#include <gnuradio/gpudsp/channel_recorder.h>
 #include <gnuradio/gpudsp/channelizer_ccf.h>
+#include <gnuradio/gpudsp/demodulator_bank.h>
 #include <gnuradio/gpudsp/receiver_bank.h>
 #include <pybind11/stl.h>
 
@@ -14,6 +16,92 @@ static std::vector<double> widths_of(const py::object& value)
     return py::isinstance<py::iterable>(value)
                ? to_vector<double>("bandwidths", value)
                : std::vector{ to_double("bandwidths", value) };
+}
+
+static void bind_demodulator_bank(py::module_& module)
+{
+    using optional = std::optional<double>;
+    bind_block<demodulator_bank>(
+        module,
+        "demodulator_bank",
+        "Turns vectors of channels into vectors of audio, and sends one message on "
+        "`activity` for each transmission.\n\nmode is 'nfm', 'wfm' or 'am', or a list. "
+        "squelch_db is a carrier-to-noise ratio; None leaves the squelch open.")
+        .def(py::init([](const py::object& channels,
+                         double channel_rate,
+                         double audio_rate,
+                         const py::object& mode,
+                         optional squelch_db,
+                         optional tau,
+                         optional max_dev,
+                         const std::string& device) {
+                 const bool is_list =
+                     py::isinstance<py::iterable>(mode) && !py::isinstance<py::str>(mode);
+                 std::vector<modulation> modes;
+                 for (const py::handle each : is_list ? mode : py::make_tuple(mode))
+                     modes.push_back(to_option<modulation>("mode",
+                                                           each,
+                                                           { { "nfm", modulation::nfm },
+                                                             { "wfm", modulation::wfm },
+                                                             { "am", modulation::am } }));
+                 return make<demodulator_bank>(
+                     demodulator_settings{ to_int("channels", channels),
+                                           channel_rate,
+                                           audio_rate,
+                                           modes,
+                                           squelch_db,
+                                           tau,
+                                           max_dev },
+                     device);
+             }),
+             "channels"_a,
+             "channel_rate"_a,
+             "audio_rate"_a,
+             "mode"_a = "nfm",
+             "squelch_db"_a = 6.0,
+             "tau"_a = py::none(),
+             "max_dev"_a = py::none(),
+             py::kw_only(),
+             "device"_a = "auto");
+}
+
+static void bind_recorder(py::module_& module)
+{
+    bind_block<channel_recorder>(
+        module,
+        "channel_recorder",
+        "Writes each of demodulator_bank's transmissions to a new WAV file, named by its "
+        "time, frequency and channel name.")
+        .def(py::init([](const py::object& directory,
+                         const py::object& channels,
+                         double audio_rate,
+                         const py::object& center_freqs,
+                         const std::vector<std::string>& names,
+                         const std::string& device) {
+                 return make<channel_recorder>(
+                     py::module_::import("os")
+                         .attr("fsencode")(directory)
+                         .cast<std::string>(),
+                     to_int("channels", channels),
+                     audio_rate,
+                     to_vector<double>("center_freqs", center_freqs),
+                     names,
+                     device);
+             }),
+             "directory"_a,
+             "channels"_a,
+             "audio_rate"_a,
+             "center_freqs"_a = py::list(),
+             "names"_a = py::list(),
+             py::kw_only(),
+             "device"_a = "auto")
+        .def("set_band",
+             &channel_recorder::set_band,
+             "samp_rate"_a,
+             "bandwidths"_a,
+             "Before start: has the messages count the band's samples, and give its "
+             "edges.")
+        .def("dropped", &channel_recorder::dropped, "Samples lost to a slow disk.");
 }
 
 static void bind_receiver_bank(py::module_& module)
@@ -120,6 +208,8 @@ void bind_channels(py::module_& module)
 {
     bind_receiver_bank(module);
     bind_channelizer(module);
+    bind_demodulator_bank(module);
+    bind_recorder(module);
 }
 
 } // namespace gr::gpudsp::bindings

@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+// The passes of the demodulator and the recorder. Both back ends compile these.
+
+#include "array/formulas.h"
+#include "device/backend.h"
+#include <variant>
+
+namespace gr::gpudsp::channel {
+
+// The squelch works in hops of about 5 ms.
+constexpr int window_hops = 8;  //!< A carrier-to-noise ratio is measured over these.
+constexpr int bridge_hops = 18; //!< The longest pause within a transmission.
+constexpr int delay_hops = window_hops - 1 + bridge_hops;
+constexpr int group = 8; //!< Audio samples that are filtered together.
+
+//! The latest rows of a stream of vectors. It holds a power of two of them.
+template <class T>
+struct ring {
+    T* data;
+    unsigned mask, cols;
+
+    GPUDSP_SHARED T& operator()(unsigned row, int col) const
+    {
+        return data[(row & mask) * cols + col];
+    }
+};
+
+//! One row's taps for each audio sample of a group.
+struct alignas(32) tap_row {
+    float of[group];
+};
+
+struct mode_filter {
+    const tap_row* taps;
+    int length;
+    int past; //!< Rows that it needs before a group's first.
+    bool is_am;
+};
+
+//! Sums over a hop, with p = |x|^2 and z = x[n] conj(x[n - lag]). FM needs only two.
+struct moments {
+    float p, pp, envelope, z_re, z_im, z_abs, re_re, im_im, re_im;
+};
+
+//! A channel's latest transmission, in hops.
+struct hop_span {
+    std::int64_t begin, end;
+};
+
+//! What the demodulator's passes share. `first_hop` counts from before the stream.
+struct demodulation {
+    int hop, decimation, lag;
+    float open_snr, hold_snr;
+    const mode_filter* filters; //!< For each channel.
+    ring<float> baseband, snr, carrier, level;
+    ring<moments> sums;
+    std::int64_t first_hop;
+};
+
+//! The phase steps or the envelope of one hop, and its moments.
+struct detect_job : demodulation {
+    const formula::complex *in, *earlier; //!< `earlier` has the `lag` rows before `in`.
+    int items;                            //!< Zeros follow them.
+
+    GPUDSP_SHARED formula::complex at(int row, int col) const
+    {
+        const auto* from = row < 0 ? earlier + lag * sums.cols : in;
+        return row < items ? from[row * static_cast<int>(sums.cols) + col]
+                           : formula::complex{};
+    }
+
+    template <bool IsAm>
+    GPUDSP_SHARED moments detect(int first, int col) const
+    {
+        moments sum{};
+        formula::complex previous = at(first - 1, col);
+        for (int row = first; row < first + hop; row += group) {
+            formula::complex x[group]; // All loads come before the first store.
+            for (int i = 0; i < group; ++i)
+                x[i] = at(row + i, col);
+            for (int i = 0; i < group; ++i) {
+                const float p = formula::power{}(x[i]);
+                const formula::complex z = formula::conjugate_product{}(
+                    x[i], IsAm ? at(row + i - lag, col) : previous);
+                const float value = IsAm ? std::sqrt(p) : formula::angle{}(z);
+                baseband(first_hop * hop + row + i, col) = value;
+                previous = x[i];
+                sum.p += p;
+                sum.pp += p * p;
+                if constexpr (IsAm) {
+                    sum.envelope += value;
+                    sum.z_re += z.re;
+                    sum.z_im += z.im;
+                    sum.z_abs += formula::magnitude{}(z);
+                    sum.re_re += z.re * z.re;
+                    sum.im_im += z.im * z.im;
+                    sum.re_im += z.re * z.im;
+                }
+            }
+        }
+        return sum;
+    }
+
+    GPUDSP_SHARED void operator()(int row, int col) const
+    {
+        sums(first_hop + row, col) = filters[col].is_am ? detect<true>(row * hop, col)
+                                                        : detect<false>(row * hop, col);
+    }
+};
+
+//! The carrier-to-noise ratio of the window that ends with a hop, and AM's carrier.
+struct measure_job : demodulation {
+    GPUDSP_SHARED void operator()(int row, int col) const
+    {
+        const unsigned first = first_hop + row - (window_hops - 1);
+        const auto count = static_cast<float>(window_hops * hop);
+        const auto mean = [&](float moments::*part) {
+            float sum = 0;
+            for (int i = 0; i < window_hops; ++i)
+                sum += sums(first + i, col).*part;
+            return sum / count;
+        };
+        // The kurtosis is 1 for a constant envelope and 2 for noise.
+        const float power = mean(&moments::p), square = power * power;
+        const float kurtosis = mean(&moments::pp) / square;
+        float share_squared = 2 - kurtosis;
+        if (filters[col].is_am) {
+            // AM moves z along its mean direction, and only noise moves it across that.
+            const float re = mean(&moments::z_re) / power,
+                        im = mean(&moments::z_im) / power;
+            const float along = re * re + im * im;
+            const float across =
+                (mean(&moments::re_re) * im * im + mean(&moments::im_im) * re * re -
+                 2 * mean(&moments::re_im) * re * im) /
+                along;
+            const bool is_steady = // Neither noise nor a neighbour's key click.
+                std::sqrt(along) * power > mean(&moments::z_abs) / 2 && kurtosis < 3;
+            share_squared = is_steady ? 1 - 2 * across / square : 0;
+
+            // A triangle leaves less of the lowest tones in it than a plain mean.
+            float level = 0;
+            for (int i = 0; i < window_hops; ++i)
+                level += sums(first + i, col).envelope *
+                         (1 - std::abs(2 * i + 1 - window_hops) / float{ window_hops });
+            carrier(first + window_hops / 2, col) = 2 * level / count;
+        }
+        // A lower power's square is lost in float32, and so is a higher ratio.
+        const float share =
+            power > 1e-18F && share_squared > 0 ? std::sqrt(share_squared) : 0;
+        snr(first, col) = share / std::max(1 - share, 1e-6F);
+    }
+};
+
+//! Sets `level` for the hops `delay_hops` back: their ratio if open, and 0 if closed.
+struct squelch_job : demodulation {
+    hop_span* latest;
+    int hops;
+
+    GPUDSP_SHARED void operator()(int /*row*/, int col) const
+    {
+        hop_span open = latest[col];
+        for (int i = 0; i < hops; ++i) {
+            const std::int64_t out = first_hop + i - delay_hops,
+                               window = out + bridge_hops;
+            const bool continues = out <= open.end;
+            // A window that lies across a transmission's start reads too low.
+            const float ratio = std::max(snr(out, col), snr(out + window_hops, col));
+            if (snr(window, col) >= (continues ? hold_snr : open_snr))
+                open = { continues ? open.begin : window, window + window_hops };
+            level(out, col) = open.begin <= out && out < open.end ? ratio + 1e-3F : 0;
+        }
+        latest[col] = open;
+    }
+};
+
+//! A group of audio samples, from the hop `first_hop` on.
+struct audio_job : demodulation {
+    float* out;
+    int items;
+
+    GPUDSP_SHARED void operator()(int row, int col) const
+    {
+        const int first = row * group * decimation;
+        const unsigned own_hop = first_hop + first / hop;
+        tap_row sum{};
+        if (level(own_hop, col) > 0) {
+            const mode_filter filter = filters[col];
+            const unsigned oldest = first_hop * hop + first - filter.past;
+            for (int j = 0; j < filter.length; ++j) {
+                const float value = baseband(oldest + j, col);
+                const tap_row taps = filter.taps[j];
+                for (int i = 0; i < group; ++i)
+                    sum.of[i] += taps.of[i] * value;
+            }
+            if (filter.is_am) {
+                const float from = carrier(own_hop, col), to = carrier(own_hop + 1, col);
+                // The greatest nearby, or the noise beside a transmission would be loud.
+                const float around = std::max(carrier(own_hop - window_hops / 2, col),
+                                              carrier(own_hop + window_hops / 2, col));
+                for (int i = 0; i < group; ++i) {
+                    const int place = first % hop + i * decimation;
+                    const float now = from + (to - from) * place / hop;
+                    sum.of[i] = (sum.of[i] - now) / std::max({ now, around, FLT_MIN });
+                }
+            }
+        }
+        for (int i = 0; i < group; ++i)
+            if (row * group + i < items)
+                out[(row * group + i) * sums.cols + col] = sum.of[i];
+    }
+};
+
+//! Copies some of the channels, each to a row of `stride` 16-bit samples.
+struct gather_job {
+    const float* in;
+    const int* chosen;
+    std::int16_t* out;
+    int channels, stride;
+
+    GPUDSP_SHARED void operator()(int row, int col) const
+    {
+        const float value = 32768 * in[row * channels + chosen[col]];
+        const float clipped = value < -32768 ? -32768 : value > 32767 ? 32767 : value;
+        out[col * stride + row] = std::isnan(value) ? 0 : std::lrint(clipped);
+    }
+};
+
+//! Calls a job for each row and column.
+struct grid_job {
+    int rows, cols;
+    std::variant<detect_job, measure_job, squelch_job, audio_job, gather_job> each;
+};
+
+void run_on_cpu(const grid_job& job);
+void run_on_cuda(const grid_job& job, dev::stream& stream);
+
+} // namespace gr::gpudsp::channel
