@@ -55,6 +55,7 @@ def main(prefix: Path, entries: Path) -> None:
     for name in "gpudsp_radar", "gpudsp_scan":
         call(name, "--simulate", "--log", f"{name}.csv")
         expect(len(Path(f"{name}.csv").read_text().splitlines()) > 1, f"{name} logs its results")
+    expect(".wav" in call("gpudsp_receive", "--simulate", "--out", "calls"), "calls are recorded")
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from .extract.burst_extractor import burst_extractor as burst_extractor
 from .gpudsp_python import *  # noqa: F403
 from .gpudsp_python import __version__ as __version__
 from .gpudsp_python import kernel as kernel
+from .radio.band_receiver import band_receiver as band_receiver
 from .radio.usrp import usrp as usrp
 
 sys.modules[f"{__name__}.kernel"] = kernel

@@ -21,6 +21,7 @@ from gnuradio import blocks, gr
 EXAMPLES = qa.ROOT / "examples"
 RADARS = {"fmcw_radar", "pulse_radar"}
 WITH_RADIO = {"burst_monitor", "channel_bank", "split_receiver", "wideband_filter", *RADARS}
+WITH_RADIO |= {"fm_band_recorder", "narrowband_recorder"}
 # Centre and width in MHz, start and duration in ms.
 BURSTS = [(2425, 2, 15, 12), (2444, 8, 35, 4), (2460, 1, 45, 20)]
 BURST_CYCLE_MS = 2**22 / 56e3
@@ -109,6 +110,23 @@ def tune_the_fourth_channel(top):
     return peaks
 
 
+def record_three_stations(top):
+    while sum(path.stat().st_size > 4000 for path in Path().glob("*/*.wav")) < 3:
+        yield
+
+
+def hear_two_channels(top):
+    """The tone that goes to the speaker, in Hz."""
+    tones = []
+    for channel in 100, 208:
+        slide(top, "channel", channel)
+        for _ in range(2):  # The first may still hold the other channel.
+            (power,) = yield from fresh_spectra(top, top.listener)
+        tones.append(float(power[: top.probe_size // 2].argmax() * top.audio_rate / top.probe_size))
+    yield from record_three_stations(top)
+    return tones
+
+
 def wait(_top):
     while True:
         yield
@@ -121,15 +139,18 @@ def drive(example, user):
     sys.path.insert(0, ".")
     module = importlib.import_module(example)
     probed = {"wideband_filter": ("low_pass", 1, 131_072), "channel_bank": ("bank", 4, 1024)}
+    probed["narrowband_recorder"] = "listener", 1, 400
+    probe = blocks.probe_signal_vf if example == "narrowband_recorder" else blocks.probe_signal_vc
 
     class Driven(getattr(module, example)):
         def __init__(self, **parameters):
             super().__init__(**parameters)
             name, ports, self.probe_size = probed.get(example, ("", 0, 0))
-            self.probes = [blocks.probe_signal_vc(self.probe_size) for _ in range(ports)]
-            for port, probe in enumerate(self.probes):
-                rows = blocks.stream_to_vector(gr.sizeof_gr_complex, self.probe_size)
-                self.connect((getattr(self, name), port), rows, probe)
+            self.probes = [probe(self.probe_size) for _ in range(ports)]
+            for port, sink in enumerate(self.probes):
+                size = getattr(self, name).output_signature().sizeof_stream_item(port)
+                rows = blocks.stream_to_vector(size, self.probe_size)
+                self.connect((getattr(self, name), port), rows, sink)
             if example in WITH_RADIO:
                 self.commands = qa.Sender(self, self.radio, "command")
             self.steps, self.deadline = user(self), time.monotonic() + PATIENCE
@@ -202,6 +223,9 @@ class ExampleCase(qa.CommandCase):
     def assert_within(self, got, want, tolerances):
         self.assertEqual(np.shape(got), np.shape(want), got)
         self.assertTrue(np.all(np.abs(np.subtract(got, want)) <= tolerances), f"{got} for {want}")
+
+    def recorded_megahertz(self):
+        return sorted(float(p.stem.split("_")[1][:-3]) for p in self.folder.glob("*/*.wav"))
 
     def assert_lists_the_bursts(self, table, log_name):
         rows = numbers_in(table)
@@ -278,6 +302,12 @@ class Examples(ExampleCase):
     def test_each_channel_has_its_tone_and_the_slider_tunes_one(self):
         peaks = self.use("channel_bank", tune_the_fourth_channel)
         self.assert_within(peaks, [[-300, -100, 100, 300], [-300, -100, 100, -200]], 0.5)
+
+    def test_the_slider_picks_the_channel_to_hear_while_all_are_recorded(self):
+        tones = self.use("narrowband_recorder", hear_two_channels, "--audio-device=null")
+        self.assert_within(tones, [600, 1000], 40)
+        self.assertEqual(self.recorded_megahertz(), [443.9, 444.65, 446])
+        self.assertEqual(sorted(self.log("calls.csv")["channel"]), [40, 100, 208])
 
     def test_the_monitor_lists_its_bursts_after_an_earlier_log(self):
         earlier = "sample_start,sample_count,duration,freq_lower,freq_upper,snr_db,rx_time\n"

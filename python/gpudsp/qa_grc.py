@@ -40,6 +40,7 @@ STANDALONE = [
     ("multiply_conjugate", {"vlen": 4}, [COMPLEXES] * 2, COMPLEXES),
     *((f"complex_to_{part}", {"vlen": 4}, [COMPLEXES], FLOATS) for part in ("real", "mag", "arg")),
     ("float_to_complex", {"vlen": 4}, [FLOATS], COMPLEXES),
+    ("demodulator_bank", {"channels": 4, "mode": "['am', 'nfm'] * 2"}, [COMPLEXES], FLOATS),
     ("nlog10", {"vlen": 4}, [FLOATS], FLOATS),
     ("quadrature_demod", {"gain": "gain / math.pi"}, [COMPLEX], ("float", 1)),
     ("channelizer", {"nchans": 4, "vector_output": True, "taps": "[gain]"}, [COMPLEX], COMPLEXES),
@@ -119,8 +120,9 @@ class Companion(qa.Case):
         }
         kinds = *dict(cases), *others, *(f"gpudsp_{case[0]}" for case in STANDALONE)
         kinds += tuple(f"gpudsp_{family}" for family in DESIGNED)
-        # The examples' tests run the display.
-        entries = {f"{kind}.block.yml" for kind in (*kinds, "gpudsp_map_sink")}
+        # The examples' tests run the display and the recorders.
+        kinds += "gpudsp_map_sink", "gpudsp_channel_recorder", "gpudsp_band_receiver"
+        entries = {f"{kind}.block.yml" for kind in kinds}
         self.assertEqual(entries, set(os.listdir(qa.GRC_ENTRIES)))
 
         nodes = [node("samp_rate", "variable", value=1e6), node("gain", "variable", value=1)]

@@ -93,6 +93,17 @@ class Examples(examples.ExampleCase):
         self.assertEqual(float(self.settings()["rx0_gain"]), 55)
         self.assert_only_receives()
 
+    def test_the_recorders_write_a_file_for_each_station(self):
+        for example, stations, *words in (
+            ("fm_band_recorder", [87.5, 98.1, 107.9]),
+            ("narrowband_recorder", [443.4, 445.0125, 446.5875], "--audio-device=null"),
+        ):
+            radio = self.radio(noise=0.01, tones0=[(mhz * 1e6, 0.05) for mhz in stations])
+            self.use(example, examples.record_three_stations, *words, **radio)
+            self.assertEqual(self.recorded_megahertz(), stations)
+            for path in self.folder.glob("*/*.wav"):
+                path.unlink()
+
     def test_bursts_cross_zeromq(self):
         address = f"--address=ipc://{self.folder}/samples"
         self.compile("split_receiver", **self.radio(noise=0.01, tones0=[burst(2430e6)]))

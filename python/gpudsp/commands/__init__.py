@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The commands gpudsp_radar and gpudsp_scan. These modules are not a public interface."""
+"""The commands that are written in Python. These modules are not a public interface."""

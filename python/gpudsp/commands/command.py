@@ -174,7 +174,7 @@ def discard_stdout() -> None:
 
 def _reserve_stdout() -> None:
     """Keeps standard output for print(). What GNU Radio and UHD write there goes to stderr."""
-    sys.stdout = os.fdopen(os.dup(1), "w", buffering=1)
+    sys.stdout = os.fdopen(os.dup(1), "w", buffering=1, errors="backslashreplace")
     os.dup2(2, 1)
     if "GR_CONF_LOG_LOG_LEVEL" not in os.environ:
         gr.logging().set_default_level(gr.log_levels.warn)

@@ -117,7 +117,9 @@ class _Table:
 
     def __init__(self, graph: Flowgraph, findings: Findings, options: Options) -> None:
         self._graph, self._lines_of, self._is_quiet = graph, findings.lines_of, options.quiet
-        self._is_only_result = not any(map(vars(options).get, ("log", "plot", "gui", "extract")))
+        self._is_only_result = not any(
+            map(vars(options).get, ("log", "plot", "gui", "extract", "out"))
+        )
         self._is_terminal = sys.stdout.isatty()
         widths = {heading: max(len(heading), self.MIN_WIDTH) for heading in findings.columns}
         self._form = "  ".join(f"{{:>{widths[h]}{form}}}" for h, form in findings.columns.items())
