@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// The channelizer and the receiver bank: on the GPU against a copy, and in flowgraphs.
+// The channelizer and the other banks: on the GPU against a copy, and in flowgraphs.
 
 #include "arguments.h"
 #include "bench.h"
@@ -11,6 +11,7 @@
 #include <gnuradio/blocks/stream_to_streams.h>
 #include <gnuradio/filter/pfb_channelizer_ccf.h>
 #include <gnuradio/gpudsp/channelizer_ccf.h>
+#include <gnuradio/gpudsp/demodulator_bank.h>
 #include <gnuradio/gpudsp/receiver_bank.h>
 
 namespace gr::gpudsp::bench {
@@ -24,6 +25,13 @@ receiver_bank::sptr receivers(int count, double samp_rate, const std::string& de
     for (int c = 0; c < count; ++c)
         centers[c] = (c - count / 2.0) * 12.5e3;
     return receiver_bank::make(samp_rate, 25e3, centers, { 11e3 }, device);
+}
+
+//! With the squelch open, which is the most work.
+demodulator_bank::sptr demodulators(int count, const std::string& device)
+{
+    return demodulator_bank::make({ count, 25e3, 12.5e3, { modulation::nfm }, {} },
+                                  device);
 }
 
 //! Against a copy of the input.
@@ -52,19 +60,22 @@ void time_on_gpu(context& run,
     });
     report(run,
            name,
-           static_cast<double>(items) / seconds,
+           static_cast<double>(items * block->format().inputs[0]) / sizeof(gr_complex) /
+               seconds,
            { { "a copy", arrays.copy_rate() / sizeof(gr_complex) } },
            fmt::format("built in {:.2f} s, {} MiB", building.count(), taken >> 20));
 }
 
 //! Input samples per second, from a null source to null sinks.
-double rate_of(const block_sptr& block, int inputs, int outputs)
+double
+rate_of(const block_sptr& block, int inputs, int outputs, const block_sptr& before = {})
 {
     const auto top = make_top_block("bench");
     const auto source = blocks::null_source::make(sizeof(gr_complex));
     block_sptr feed = source;
-    if (inputs > 1) {
-        feed = blocks::stream_to_streams::make(sizeof(gr_complex), inputs);
+    if (inputs > 1 || before) {
+        feed =
+            before ? before : blocks::stream_to_streams::make(sizeof(gr_complex), inputs);
         top->connect(source, 0, feed, 0);
     }
     for (int port = 0; port < inputs; ++port)
@@ -90,6 +101,8 @@ void banks(context& run)
         time_on_gpu(run, fmt::format("bank receivers, {}", count), [&] {
             return receivers(count, 56e6, device);
         });
+    time_on_gpu(
+        run, "bank of 4480 demodulators", [&] { return demodulators(4480, device); });
 
     if (const char* name = "cpu channelizer, 64 ports"; run.wants(name)) {
         const std::vector<float> taps = noise(branch_taps * 64);
@@ -103,6 +116,11 @@ void banks(context& run)
         report(run,
                name,
                rate_of(receivers(400, 10e6, "cpu"), 1, 1),
+               { { "real time", 10e6 } });
+    if (const char* name = "cpu 400 demodulated receivers"; run.wants(name))
+        report(run,
+               name,
+               rate_of(demodulators(400, "cpu"), 1, 1, receivers(400, 10e6, "cpu")),
                { { "real time", 10e6 } });
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// The radar chain and the scanner behind a source that behaves as a radio does.
+// The radar, the scanner and the receivers behind a source that behaves as a radio does.
 
 #include "arguments.h"
 #include "bench.h"
@@ -11,10 +11,14 @@
 #include "runtime/message_base.h"
 #include <gnuradio/blocks/vector_sink.h>
 #include <gnuradio/gpudsp/cfar_2d.h>
+#include <gnuradio/gpudsp/channel_recorder.h>
+#include <gnuradio/gpudsp/demodulator_bank.h>
 #include <gnuradio/gpudsp/pulse_framer.h>
 #include <gnuradio/gpudsp/radar_scene.h>
+#include <gnuradio/gpudsp/receiver_bank.h>
 #include <gnuradio/gpudsp/scanner.h>
 #include <unistd.h>
+#include <filesystem>
 #include <fstream>
 #include <iostream>
 
@@ -68,6 +72,24 @@ std::vector<gr_complex> loop_of(scene_settings settings, std::size_t length)
     top->connect(radar_scene::make(settings, "cpu"), 0, sink, 0);
     top->run();
     return sink->data();
+}
+
+//! Half a second of noise, with a carrier in every 100th channel for the first 0.2 s.
+std::vector<gr_complex> keyed_band(int channels)
+{
+    std::vector<gr_complex> period(channels), loop(28'000'000);
+    for (int c = 0; c < channels; c += 100)
+        for (int n = 0; n < channels; ++n)
+            period[n] +=
+                std::polar(0.3F,
+                           static_cast<float>(2 * M_PI * (c * n % channels) / channels +
+                                              c * c % 11));
+    const std::vector<float> parts = noise(1 << 23);
+    for (std::size_t n = 0; n < loop.size(); ++n)
+        loop[n] =
+            gr_complex(parts[2 * n % parts.size()], parts[(2 * n + 1) % parts.size()]) +
+            (n < loop.size() * 2 / 5 ? period[n % channels] : 0);
+    return loop;
 }
 
 void endure(context& run,
@@ -145,6 +167,25 @@ void paced_chains(context& run, double seconds)
                { scanner::make(radar::samp_rate, 0, {}, device) },
                "bursts",
                seconds);
+
+    if (const std::string name = "paced 4480 receivers"; run.wants(name)) {
+        constexpr int channels = 4480;
+        std::vector<double> centers(channels);
+        for (int c = 0; c < channels; ++c)
+            centers[c] = (c - channels / 2.0) * 12.5e3;
+        std::string folder = std::filesystem::temp_directory_path() / "gpudsp_XXXXXX";
+        if (!mkdtemp(folder.data()))
+            throw std::runtime_error("cannot make " + folder);
+        endure(run,
+               name,
+               keyed_band(channels),
+               { receiver_bank::make(radar::samp_rate, 25e3, centers, { 11e3 }, device),
+                 demodulator_bank::make({ channels, 25e3, 12.5e3 }, device),
+                 channel_recorder::make(folder, channels, 12.5e3, {}, {}, device) },
+               "recorded",
+               seconds);
+        std::filesystem::remove_all(folder);
+    }
 }
 
 } // namespace gr::gpudsp::bench
