@@ -65,7 +65,7 @@ struct angle : takes<complex, float> {
         constexpr float pi = 3.14159265F;
         const float x = std::abs(z.re), y = std::abs(z.im);
         const float small = y > x ? x : y, large = y > x ? y : x;
-        const float t = small / (large + FLT_TRUE_MIN), s = t * t;
+        const float t = small / (large + static_cast<float>(large == 0)), s = t * t;
         // A minimax fit of atan(t) on [0, 1].
         float p = 0.00262223788F * s - 0.0151325101F;
         p = (p * s + 0.0411218181F) * s - 0.0736670261F;
