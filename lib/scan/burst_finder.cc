@@ -12,7 +12,6 @@ constexpr double max_pause_seconds = 0.01, carrier_seconds = 1;
 // course.
 constexpr double block_seconds = 0.2, margin_seconds = 2 * max_wide_seconds;
 constexpr int max_block_cells = 1 << 26, max_block_rows = 1 << 18;
-constexpr int max_blocks_back = 256;
 
 //! Shrinks the times of a block and its margins if they would take too much memory.
 int affordable_rows(const resolution& scale, double seconds)
@@ -62,9 +61,7 @@ burst_finder::burst_finder(dev::device& device,
       d_noise(device,
               d_rows,
               settings.train,
-              std::min({ divide_up(settings.relearn_rows, d_rows.capacity - 2 * d_margin),
-                         max_blocks_back,
-                         max_block_cells / scale.bins })),
+              divide_up(settings.relearn_rows, d_rows.capacity - 2 * d_margin)),
       d_seeder(device, d_rows, settings.pfa, settings.min_rows == 1),
       d_tracker(d_gap)
 {
@@ -116,10 +113,9 @@ findings burst_finder::search()
                found.ended);
     for (track& signal : d_tracker.open())
         if (const double length = signal.end - signal.start;
-            (length - signal.announced) * scale().row_seconds > carrier_seconds) {
+            (length - signal.announced) * scale().row_seconds > carrier_seconds &&
+            report(signal, false, found.active))
             signal.announced = length;
-            report(signal, false, found.active);
-        }
 
     d_first_row = is_last ? 0 : d_first_row + dropped;
     if (is_last)
@@ -152,12 +148,16 @@ void burst_finder::follow_tracks(std::vector<piece>& pieces)
     constexpr double min_excess = 0.5, max_hidden_seconds = 1;
     const range rows = d_rows.whole().rows;
     for (track& signal : d_tracker.open()) {
-        const auto is_its = [&](const piece& each) {
-            return each.core.distance(signal.core) < 0 &&
-                   each.core.size() < 4 * signal.core.size();
-        };
-        if (signal.reach.end + d_gap < 2 * d_margin ||
-            std::any_of(pieces.begin(), pieces.end(), is_its))
+        bool is_seen = false;
+        for (piece& each : pieces)
+            if (each.core.distance(signal.core) < 0 &&
+                each.core.size() < 4 * signal.core.size() &&
+                each.reach.distance(signal.reach) < 0) {
+                each.since =
+                    std::min(each.since, signal.start - static_cast<double>(d_first_row));
+                is_seen = true;
+            }
+        if (is_seen || signal.reach.end + d_gap < 2 * d_margin)
             continue;
         line_sum total{};
         for (const line_sum& row : d_rows.sum_rows({ rows, signal.core }))
@@ -169,8 +169,11 @@ void burst_finder::follow_tracks(std::vector<piece>& pieces)
                 scale().rows_in(max_hidden_seconds))
                 signal.reach.end = rows.end;
         } else if (ratio - 1 > std::max(min_excess, noise_excursion(looks))) {
-            if (auto grown = grow(d_rows, { rows, signal.core }, ratio, d_gap))
+            if (auto grown = grow(d_rows, { rows, signal.core }, ratio, d_gap)) {
+                grown->since =
+                    std::min(signal.start - static_cast<double>(d_first_row), 0.0);
                 pieces.push_back(std::move(*grown));
+            }
         }
     }
 }
@@ -182,12 +185,12 @@ bool burst_finder::mark_overloads(std::vector<piece>& signals)
     bool has_any = false;
     for (piece& signal : signals) {
         const auto goes_on = [&](const track& earlier) {
-            return earlier.overloads && earlier.core.distance(signal.core) < 0 &&
+            return earlier.overloads && earlier.power < 4 * signal.power &&
+                   earlier.core.distance(signal.core) < 0 &&
                    earlier.reach.distance(signal.reach) < 0;
         };
-        if (is_dominant(signal, scale()) &&
-            (d_noise.is_lifted(signal.area.rows) ||
-             std::any_of(tracks.begin(), tracks.end(), goes_on))) {
+        if ((is_dominant(signal, scale()) && d_noise.is_lifted(signal.area.rows)) ||
+            std::any_of(tracks.begin(), tracks.end(), goes_on)) {
             has_any = signal.overloads = true;
             signal.peak = signal.quiet_peak;
         }
@@ -195,7 +198,7 @@ bool burst_finder::mark_overloads(std::vector<piece>& signals)
     return has_any;
 }
 
-void burst_finder::report(const track& signal,
+bool burst_finder::report(const track& signal,
                           bool is_throughout,
                           std::vector<burst>& out) const
 {
@@ -212,13 +215,18 @@ void burst_finder::report(const track& signal,
                        is_throughout || rows * unit.row_seconds > carrier_seconds };
     constexpr double max_drift = 10; // Of the DC spike over its floor.
     const int zero = unit.bins / 2;
-    const bool is_dc_spike = unit.has_zero &&
-                             (found.is_carrier || found.snr < max_drift) &&
-                             std::abs(found.centre - zero) * unit.bin_hertz < dc_hertz &&
-                             spectrum.core().size() <= 2 * unit.noise_bandwidth + 0.5;
+    const bool is_dc_spike =
+        unit.has_zero &&
+        ((found.is_carrier && signal.was_on_at_start) || found.snr < max_drift) &&
+        std::abs(found.centre - zero) * unit.bin_hertz < dc_hertz &&
+        spectrum.core().size() <= 2 * unit.noise_bandwidth + 0.5;
     const bool is_long_enough = std::round(rows + (unit.span - 1) / 2) >= d_min_rows;
-    if (is_long_enough && !is_dc_spike && !signal.is_doubtful)
+    const bool is_wanted =
+        signal.announced > 0 || (is_long_enough && !is_dc_spike && !signal.is_doubtful &&
+                                 std::isfinite(found.power * found.snr));
+    if (is_wanted)
         out.push_back(found);
+    return is_wanted;
 }
 
 } // namespace gr::gpudsp::scan

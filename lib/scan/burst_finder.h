@@ -58,7 +58,7 @@ private:
     std::vector<piece> find_pieces(findings& found);
     void follow_tracks(std::vector<piece>& pieces);
     bool mark_overloads(std::vector<piece>& signals);
-    void report(const track& signal, bool is_throughout, std::vector<burst>& out) const;
+    bool report(const track& signal, bool is_throughout, std::vector<burst>& out) const;
 
     const int d_min_rows, d_gap, d_margin;
     spectrogram d_rows;

@@ -8,7 +8,7 @@ namespace gr::gpudsp::scan {
 static constexpr int none = -1;
 
 // For each signal, its track. The most alike are paired first.
-std::vector<int> burst_tracker::match(const std::vector<piece>& signals, range own) const
+std::vector<int> burst_tracker::match(const std::vector<piece>& signals, range own)
 {
     constexpr double max_change = 3; // Of a log: a newcomer that differs more is another.
     std::vector<std::tuple<double, int, int>> pairs;
@@ -34,9 +34,22 @@ std::vector<int> burst_tracker::match(const std::vector<piece>& signals, range o
             tracks[s] = t;
             is_taken[t] = true;
         }
+    // Two tracks may prove to be parts of one signal. Messages name it by its start.
+    for (const auto& [change, s, t] : pairs)
+        if (track& part = d_open[t];
+            !is_taken[t] && change < max_change && part.announced == 0 &&
+            part.power < 4 * signals[s].power && signals[s].power < 4 * part.power) {
+            track& whole = d_open[tracks[s]];
+            whole.start =
+                whole.announced > 0 ? whole.start : std::min(whole.start, part.start);
+            whole.spectrum.add(part.spectrum);
+            part.is_doubtful = is_taken[t] = true;
+            part.reach = { -d_gap, -d_gap - 1 };
+        }
     // One that began in the last block's rows was part of a track there.
     for (const auto& [change, s, t] : pairs)
-        if (tracks[s] == none && signals[s].area.rows.begin < own.begin)
+        if (tracks[s] == none && signals[s].area.rows.begin < own.begin &&
+            d_open[t].reach.size() >= 0)
             tracks[s] = t;
     return tracks;
 }

@@ -12,7 +12,8 @@ struct track {
     curve spectrum;            //!< The power above the noise, summed over the rows.
     float peak = 0;
     bool was_on_at_start = false;
-    bool is_doubtful = false; //!< It filled one block, but the others do not show it.
+    bool is_doubtful = false; //!< Only one block, which it filled, shows it; or another
+                              //!< track has taken it over.
     double announced = 0;     //!< Its length when it was last reported as active.
 
     // As last seen.
@@ -39,7 +40,7 @@ public:
     std::vector<track>& open() { return d_open; }
 
 private:
-    std::vector<int> match(const std::vector<piece>& signals, range own) const;
+    std::vector<int> match(const std::vector<piece>& signals, range own);
 
     const int d_gap;
     std::vector<track> d_open;

@@ -14,6 +14,7 @@ struct piece {
     range core;  //!< The bins that hold most of its power.
     range reach; //!< Its rows, and the masked ones next to them in which it may go on.
     double start = 0, end = 0; //!< In rows, from the first sample of row 0.
+    double since = 0;          //!< Its start in an earlier block, or else 0.
     int blur = 0;              //!< How many rows its ends may be off by.
     curve spectrum; //!< The power above the noise in each bin, summed over the rows.
     curve own;      //!< The same in the block's own rows.

@@ -6,8 +6,9 @@ namespace gr::gpudsp::scan {
 namespace {
 
 constexpr double max_shift_hertz = 200e3; // Between the tones of FSK.
-constexpr double alike = 4;               // Widths or powers within this factor.
-constexpr double max_fade = 300;          // 25 dB.
+constexpr double max_symbol_seconds = 0.025;
+constexpr double alike = 4;        // Widths or powers within this factor.
+constexpr double max_fade = 300;   // 25 dB.
 constexpr double distortion = 100; // 20 dB: an overloaded receiver's debris lies lower.
 constexpr std::size_t max_imaged = 8; // Only the strongest signals have visible images.
 
@@ -43,7 +44,8 @@ struct pair {
     }
     bool is_during() const
     {
-        return b.area.rows.within(a.area.rows.widened(slack + span)) == b.area.rows;
+        return b.since >= a.since - 3 * slack &&
+               b.area.rows.within(a.area.rows.widened(slack + span)) == b.area.rows;
     }
 
     bool is_nested() const
@@ -97,7 +99,10 @@ struct pair {
     //! Whether `b` is on at the same level just when `a` is off, as slow FSK's tones are.
     bool takes_turns() const
     {
+        // One change after a long dwell is more likely a reply or a hop.
         const range on = b.area.rows;
+        if (!is_during() && on.size() > rows.scale.rows_in(max_symbol_seconds))
+            return false;
         const double level = b.envelope.level();
         const double before = level_in({ on.begin - span, on.begin }),
                      after = level_in({ on.end, on.end + span });
@@ -110,6 +115,31 @@ struct pair {
         return alike * overlap < b.envelope.sum();
     }
 
+    //! Whether the envelopes' sum is steadier than chance would make it, as FSK's is.
+    bool has_steady_sum() const
+    {
+        const range shared =
+            a.envelope.extent().within(b.envelope.extent()).widened(-span / 2);
+        if (shared.size() < span + 2)
+            return false;
+        const double mean_a = a.envelope.sum(shared) / shared.size(),
+                     mean_b = b.envelope.sum(shared) / shared.size();
+        double apart = 0, together = 0;
+        for (int row = shared.begin; row < shared.end; ++row) {
+            const double x = a.envelope.at(row) - mean_a, y = b.envelope.at(row) - mean_b;
+            apart += x * x + y * y;
+            together += (x + y) * (x + y);
+        }
+        // How often two independent envelopes come this low. Common ends are rare too.
+        const double chance = is_keyed_together() ? 0.1 : 1e-3;
+        return together < apart / 2 * std::pow(chance, 2 / (independent(shared) - 2));
+    }
+
+    double independent(range part) const
+    {
+        return rows.scale.looks_in(part.size(), 1) / rows.scale.looks;
+    }
+
     //! 1 if the envelopes rise and fall together, -1 if by turns, else 0.
     int correlation() const
     {
@@ -119,8 +149,7 @@ struct pair {
         double sum = 0;
         for (int row = shared.begin; row < shared.end; ++row)
             sum += a.rises.at(row) * b.rises.at(row);
-        const double chance =
-            std::sqrt(rows.scale.looks / rows.scale.looks_in(shared.size(), 1));
+        const double chance = 1 / std::sqrt(independent(shared));
         const double limit = shared.size() * std::max(0.3, 4 * chance);
         return sum > limit ? 1 : sum < -limit ? -1 : 0;
     }
@@ -128,8 +157,13 @@ struct pair {
     //! The next pulse or the rest of a fade, in the same band.
     bool is_sequel(int gap) const
     {
+        // A pulse shorter than the window is wider than those that follow it.
+        const bool is_as_wide =
+            is_within(a.core.size() + 2, b.core.size() + 2, alike) ||
+            (std::min(a.area.rows.size(), b.area.rows.size()) < 2 * span - 1 &&
+             a.area.rows.distance(b.area.rows) >= 0 && a.power < alike * b.power);
         if (a.reach.distance(b.reach) > gap + 2 * (slack - span) || !is_nested() ||
-            !is_within(a.core.size() + 2, b.core.size() + 2, alike))
+            !is_as_wide)
             return false;
         const range on = a.area.rows;
         const double first = level_in({ on.begin, on.begin + slack }),
@@ -171,14 +205,16 @@ struct pair {
         return (has_same_rows() && is_nested()) ||
                (a.power < distortion * b.power &&
                 ((has_same_rows() && is_one_spectrum()) ||
-                 (is_near() && (takes_turns() || correlation() < 0))));
+                 (is_near() &&
+                  (takes_turns() || has_steady_sum() || correlation() < 0))));
     }
 
     //! The most that `a` can put in `b`'s bins: hard keying falls as 1 / offset squared.
     double sideband_limit() const
     {
-        const double offset =
-            std::abs(std::remainder(middle(a.core) - middle(b.core), rows.scale.bins));
+        const double bins = rows.scale.bins; // The band wraps round.
+        const double offset = std::abs(
+            bins / M_PI * std::sin(M_PI * (middle(a.core) - middle(b.core)) / bins));
         const double near = std::max(offset - b.core.size() / 2.0, a.core.size() / 2.0);
         return 0.1 * a.power * a.core.size() * b.core.size() /
                (near * (near + b.core.size()));
@@ -203,7 +239,8 @@ struct pair {
     bool is_distortion() const
     {
         return a.overloads &&
-               (distortion * b.quiet_peak < a.quiet_peak ||
+               (b.area.rows.size() < 2 * span - 1 ||
+                distortion * b.quiet_peak < a.quiet_peak ||
                 (alike * b.power < a.power && (has_same_rows() || may_share_an_end())));
     }
 };
@@ -212,16 +249,20 @@ struct pair {
 bool is_sideband(spectrogram& rows, const pair& both)
 {
     const piece &a = both.a, &b = both.b;
+    const int bins = rows.scale.bins;
+    const range spread = a.spectrum.extent();
+    const int apart =
+        std::min(spread.distance(b.area.bins), bins - spread.joined(b.area.bins).size());
     if (b.power > both.sideband_limit() ||
-        a.spectrum.extent().distance(b.area.bins) >
-            std::max(a.core.size(), b.area.bins.size()))
+        apart > std::max(a.core.size(), b.area.bins.size()))
         return false;
-    const int twice_centre = static_cast<int>(std::lround(2 * a.spectrum.centre()));
-    const range mirror{ twice_centre - b.core.end + 1, twice_centre - b.core.begin + 1 };
-    const auto excess = [&](range bins) {
+    const auto twice_centre = static_cast<int>(std::lround(2 * a.spectrum.centre()));
+    const int first = (twice_centre - b.core.end + 1 + bins) % bins;
+    const range mirror{ first, first + b.core.size() };
+    const auto excess = [&](range part) {
         double total = 0;
         for (const line_sum& bin :
-             rows.sum_all_bins({ b.area.rows, bins.within(rows.whole().bins) }))
+             rows.sum_all_bins({ b.area.rows, part.within(rows.whole().bins) }))
             total += bin.power - bin.noise;
         return total;
     };
@@ -251,6 +292,7 @@ void add_rows(piece& whole, const piece& part, int span)
     whole.area.rows = whole.area.rows.joined(part.area.rows);
     whole.reach = whole.reach.joined(part.reach);
     whole.start = std::min(whole.start, part.start);
+    whole.since = std::min(whole.since, part.since);
     whole.end = std::max(whole.end, part.end);
     whole.envelope.add(part.envelope);
     mark_rises(whole, span);

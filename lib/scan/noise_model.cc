@@ -16,6 +16,8 @@ constexpr int max_bands = 32, cells_per_level = 128;
 constexpr float max_ripple = 2;
 constexpr int peaks_per_band = 3;
 
+constexpr int max_recent_blocks = 32;
+
 constexpr float steady_gain = 1.15F; // The scatter of the gain's estimate.
 constexpr double min_step_db = 2.5;
 
@@ -58,10 +60,13 @@ int bands_in(const resolution& scale) { return std::clamp(scale.bins / 8, 1, max
 noise_model::noise_model(dev::device& device, spectrogram& rows, int train, int blocks)
     : d_rows(rows),
       d_train(train),
-      d_history(dev::array<float>::zeros(
-          device, static_cast<std::size_t>(blocks) * rows.scale.bins)),
-      d_block_levels(blocks),
-      d_weights(device, blocks),
+      d_recent(std::min(
+          { blocks, max_recent_blocks, std::max((1 << 25) / rows.scale.bins, 1) })),
+      d_stride(blocks > d_recent ? divide_up(blocks, d_recent) : 0),
+      d_history(dev::array<float>::zeros(device,
+                                         std::size_t{ 2 } * d_recent * rows.scale.bins)),
+      d_block_levels(d_history.size() / rows.scale.bins),
+      d_weights(device, d_block_levels.size()),
       d_quietest(device, rows.scale.bins),
       d_median(device, rows.scale.bins),
       d_levels(device, (rows.capacity / rows_per_tick(rows.scale) + 1) * max_bands)
@@ -98,18 +103,22 @@ bool noise_model::update_floor()
                          INFINITY });
     d_rows.run(least_job{
         1, bins, d_rows.scratch(), runs, group, nullptr, d_quietest.device() });
-    stream.copy(d_history.data() + d_next_block * bins,
-                d_quietest.device(),
-                bins * sizeof(float));
     const float* host = d_quietest.download(stream, bins);
     const std::vector<float> own(host, host + bins);
 
     // Earlier blocks give only the shape, and a large change of gain alters that too.
     const float level = lower_quartile(bins, [&](int bin) { return own[bin]; });
-    d_block_levels[d_next_block] = level;
     if (!std::isnormal(level))
         return false;
-    d_next_block = (d_next_block + 1) % blocks;
+    const auto keep = [&](std::size_t slot) {
+        stream.copy(
+            d_history.data() + slot * bins, d_quietest.device(), bins * sizeof(float));
+        d_block_levels[slot] = level;
+    };
+    keep(d_blocks % d_recent);
+    if (d_stride > 0 && d_blocks % d_stride == 0)
+        keep(d_recent + d_blocks / d_stride % d_recent);
+    ++d_blocks;
     for (int block = 0; block < blocks; ++block) {
         const float ratio = level / d_block_levels[block];
         d_weights.host()[block] = ratio > 0.5 && ratio < 2 ? ratio : INFINITY;
@@ -166,25 +175,33 @@ void noise_model::cut_peaks()
 // flanks.
 void noise_model::admit_dc_spike(const float* quietest)
 {
-    constexpr float min_height = 1.5, flank = 0.1F;
+    constexpr float min_height = 1.5, flank = 0.02F;
     const resolution& scale = d_rows.scale;
     const range all = d_rows.whole().bins;
     const int lobe = static_cast<int>(std::lround(2 * scale.noise_bandwidth));
     const int reach =
         static_cast<int>(std::min<double>(dc_hertz / scale.bin_hertz, all.end));
     const range near = range{ all.end / 2, all.end / 2 + 1 }.widened(reach).within(all);
-    const auto peak = static_cast<int>(
-        std::max_element(quietest + near.begin, quietest + near.end) - quietest);
-    const range line = range{ peak, peak + 1 }.widened(lobe).within(all);
-    const float noise = d_floor[peak];
-    const float beside = std::max(quietest[line.begin], quietest[line.end - 1]);
-    if (!(quietest[peak] > min_height * noise && quietest[peak] <= FLT_MAX &&
-          beside - noise < flank * (quietest[peak] - noise)))
+    const auto at = [&](int bin) { return quietest[std::clamp(bin, 0, all.end - 1)]; };
+    for (int peak = near.begin; peak < near.end; ++peak) {
+        // The lower side shows the line's shape, as a neighbour may lie on the other.
+        const auto side = [&](int offset) {
+            return std::min(at(peak - offset), at(peak + offset));
+        };
+        const float noise = d_floor[peak], top = at(peak);
+        if (!(top >= std::max({ at(peak - 1), at(peak + 1), min_height * noise }) &&
+              top <= FLT_MAX && side(lobe) - noise < flank * (top - noise)))
+            continue;
+        const range line = d_rows.dc_spike =
+            range{ peak, peak + 1 }.widened(lobe - 1).within(all);
+        for (int bin = line.begin; bin < line.end; ++bin) {
+            const float level =
+                std::abs(bin - peak) <= 1 ? at(bin) : side(std::abs(bin - peak) - 1);
+            d_floor[bin] =
+                std::max(d_floor[bin], std::min({ level + noise, at(bin) + noise, top }));
+        }
         return;
-    d_rows.dc_spike = line.widened(-1);
-    for (int bin = line.begin; bin < line.end; ++bin)
-        d_floor[bin] =
-            std::max(d_floor[bin], std::min(quietest[bin] + noise, quietest[peak]));
+    }
 }
 
 // For each tick, the factor by which most bands have stood above their lowest for a time.

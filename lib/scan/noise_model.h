@@ -29,7 +29,11 @@ public:
     //! \p train is a stretch's rows, and \p blocks how many the floor looks back on.
     noise_model(dev::device& device, spectrogram& rows, int train, int blocks);
 
-    void forget() { std::fill(d_block_levels.begin(), d_block_levels.end(), 0); }
+    void forget()
+    {
+        std::fill(d_block_levels.begin(), d_block_levels.end(), 0);
+        d_blocks = 0;
+    }
 
     //! Sets the spectrogram's noise. False if its rows are muted.
     bool update();
@@ -51,9 +55,11 @@ private:
 
     spectrogram& d_rows;
     const int d_train;
+    //! It remembers the most recent blocks, and as many again, one in each stride.
+    const int d_recent, d_stride;
     const dev::array<float> d_history; //!< [block][bin]: the quietest stretches.
     std::vector<float> d_block_levels; //!< Their lower quartiles; 0 for none.
-    std::size_t d_next_block = 0;
+    std::size_t d_blocks = 0;
     const mirrored<float> d_weights, d_quietest, d_median, d_levels;
 
     std::vector<float> d_floor, d_gain, d_lift;

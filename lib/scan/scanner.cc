@@ -16,7 +16,8 @@ constexpr int min_fft_size = 32, max_fft_size = 1 << 20;
 constexpr double overlap = 0.75;
 
 constexpr double stretch_seconds = 0.016; // Fits between the slots of common TDMA radios.
-constexpr double look_back_seconds = 10;
+constexpr double look_back_seconds =
+    3600; // A wide signal that lasts longer becomes the floor.
 
 //! The nearest of 2^n and 3 * 2^n, which transform fastest.
 int fft_size_for(double samp_rate)

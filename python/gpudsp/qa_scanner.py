@@ -135,6 +135,19 @@ class OneMessageEach(Case):
             self.send(modulated(shift), 0.03 + 0.24 * index, 2e4, (10, 30)[index // 3])
         self.assert_one_each(hertz=3e3)
 
+    def test_short_packets_of_fsk(self):
+        self.band(0.5)
+        for index in range(12):
+            shift = 4e4 * self.symbols((60, 100)[index % 2], 25)
+            self.send(modulated(shift), 0.02 + 0.04 * index, 3e4, 5 + 2 * index)
+        self.assert_one_each(hertz=6e3)
+
+    def test_a_reply_on_the_next_channel(self):
+        self.band(0.2)
+        for turn in 0, 1:
+            self.send(self.shaped(0.05, 1e4), 0.05 + 0.05 * turn, 2e4 + 25e3 * turn, 15)
+        self.assert_one_each()
+
     def test_sweeps_sidelobes_and_dips(self):
         self.band(1.6, 5e5)
         self.send(modulated(np.linspace(-1e5, 1e5, 25_000), 5e5), 0.02, 5e4, 15)
@@ -196,6 +209,23 @@ class Carriers(Case):
         self.band(1.4)
         self.x += 3
         self.send(self.shaped(0.3, 8e3), 0.5, 0, 20)
+        self.assert_one_each()
+
+    def test_an_am_station_tuned_to_zero(self):
+        self.band(1.8, 1e5)
+        self.send(1 + 0.2 * self.shaped(1.4, 4e3).real, 0.2, 0, 15)
+        self.assert_one_each()
+        self.assertEqual(len(self.active), 1)
+
+    def test_a_long_and_wide_one_does_not_become_the_floor(self):
+        self.band(14, 32e3)
+        self.send(self.shaped(12, 14e3), 1, 8e3, 15)
+        self.assert_one_each(2e-3)
+
+    def test_sidelobes_across_the_band_hide_no_older_carrier(self):
+        self.band(1.5)
+        self.send(steady(1.5), 0, -7e4, 8)
+        self.send(self.symbols(9000, 25), 0.3, 5e4, 30)
         self.assert_one_each()
 
     def test_too_many_are_cut_short_with_a_warning(self):

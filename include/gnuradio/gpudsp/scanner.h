@@ -18,7 +18,7 @@ struct scanner_settings {
     int looks = 0;
     int min_rows = 2;
     int max_gap = 1;
-    int relearn_rows = 0; //!< By default 10 s.
+    int relearn_rows = 0; //!< By default an hour.
 };
 
 /*!

@@ -65,7 +65,7 @@ def main() -> int:
     setting("--average", "N", positive_count, "spectra per row (default 1)")
     setting("--window", "NAME", str, "such as blackman_harris or none (default hann)")
     setting("--train", "N", positive_count, "rows in the floor's quietest stretch (default: 16 ms)")
-    setting("--relearn-rows", "N", count, "how far the floor looks back (default: 10 s)")
+    setting("--relearn-rows", "N", count, "how far the floor looks back (default: an hour)")
     setting("--pfa", "P", number, "the fraction of noise cells to be detected (default 1e-6)")
     setting("--looks", "N", count, "independent spectra per row (default --average)")
     setting("--min-rows", "N", count, "the shortest signal (default 2)")
