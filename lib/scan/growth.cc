@@ -170,7 +170,7 @@ public:
         d_piece.power = d_piece.spectrum.sum() / d_piece.area.rows.size();
         mask_band();
         mask_clicks();
-        if (d_snr <= floor_error || !(d_piece.power > 0 && d_piece.power < FLT_MAX))
+        if (d_snr <= floor_error || !std::isfinite(d_piece.power) || d_piece.power <= 0)
             return {};
         return std::move(d_piece);
     }

@@ -184,7 +184,10 @@ struct pair {
     //! fast.
     bool is_sweep() const
     {
-        if (std::abs(a.area.rows.distance(b.area.rows)) <= span &&
+        const int pause = a.area.rows.distance(b.area.rows);
+        const bool fills_a_hole =
+            pause < 0 && a.brief_parts.size() + b.brief_parts.size() > 8;
+        if ((fills_a_hole || std::abs(pause - span) <= 2 * span) &&
             a.power < 2 * b.power && a.area.bins.distance(b.core) < 0)
             return true;
         for (const auto& [one, power] : a.brief_parts)
@@ -349,7 +352,7 @@ void join_pieces(spectrogram& rows, std::vector<piece>& pieces, int gap)
     remove_empty(pieces);
 
     // A joined signal may reach pieces that its parts did not.
-    constexpr int max_passes = 4;
+    constexpr int max_passes = 8;
     for (int pass = 0; pass < max_passes; ++pass) {
         const std::size_t count = pieces.size();
         for (std::size_t b = 1; b < count; ++b)

@@ -189,8 +189,10 @@ void noise_model::admit_dc_spike(const float* quietest)
             return std::min(at(peak - offset), at(peak + offset));
         };
         const float noise = d_floor[peak], top = at(peak);
-        if (!(top >= std::max({ at(peak - 1), at(peak + 1), min_height * noise }) &&
-              top <= FLT_MAX && side(lobe) - noise < flank * (top - noise)))
+        const bool is_line =
+            top >= std::max({ at(peak - 1), at(peak + 1), min_height * noise }) &&
+            top <= FLT_MAX && side(lobe) - noise < flank * (top - noise);
+        if (!is_line)
             continue;
         const range line = d_rows.dc_spike =
             range{ peak, peak + 1 }.widened(lobe - 1).within(all);
@@ -221,6 +223,7 @@ std::vector<float> noise_model::band_rise(int ticks, int min_ticks) const
                                                           : level[tick] - lowest);
     }
     std::vector<float> factors;
+    factors.reserve(ticks);
     for (const auto& tick : rises)
         factors.push_back(std::exp(lower_quartile(tick)));
     return factors;

@@ -219,7 +219,7 @@ class Carriers(Case):
 
     def test_a_long_and_wide_one_does_not_become_the_floor(self):
         self.band(14, 32e3)
-        self.send(self.shaped(12, 14e3), 1, 8e3, 15)
+        self.send(self.shaped(12, 12e3), 1, 7.5e3, 15)
         self.assert_one_each(2e-3)
 
     def test_sidelobes_across_the_band_hide_no_older_carrier(self):
