@@ -215,12 +215,14 @@ struct pair {
     //! The most that `a` can put in `b`'s bins: hard keying falls as 1 / offset squared.
     double sideband_limit() const
     {
+        // Regular keying gathers the power of a whole lobe in one line.
+        const int width =
+            is_keyed_together() ? std::max(a.core.size(), b.core.size()) : b.core.size();
         const double bins = rows.scale.bins; // The band wraps round.
         const double offset = std::abs(
             bins / M_PI * std::sin(M_PI * (middle(a.core) - middle(b.core)) / bins));
         const double near = std::max(offset - b.core.size() / 2.0, a.core.size() / 2.0);
-        return 0.1 * a.power * a.core.size() * b.core.size() /
-               (near * (near + b.core.size()));
+        return 0.1 * a.power * a.core.size() * width / (near * (near + b.core.size()));
     }
 
     //! Key clicks and far sidelobes begin or end with the signal.
@@ -335,7 +337,9 @@ bool absorb(spectrogram& rows, piece& a, const piece& b, int gap, bool has_image
     } else if (!both.is_during() || !(both.is_flank() || is_sideband(rows, both))) {
         return both.is_during() && both.is_splatter();
     }
-    add_power(a, b);
+    // What has wrapped round the band's edge would spoil the centre and the width.
+    if (2 * a.core.distance(b.core) < rows.scale.bins)
+        add_power(a, b);
     return true;
 }
 

@@ -142,6 +142,16 @@ class OneMessageEach(Case):
             self.send(modulated(shift), 0.02 + 0.04 * index, 3e4, 5 + 2 * index)
         self.assert_one_each(hertz=6e3)
 
+    def test_lines_of_regular_keying_and_the_bands_edge(self):
+        self.band(0.2, 1e6)
+        for start, frequency in (0.02, 1e5), (0.1, 4.6e5):
+            chips = np.outer(self.symbols(200, 1), [1, -1]).repeat(30) > 0
+            self.send(chips, start, frequency, 20)
+        self.assertEqual([each["bandwidth"] < 3e5 for each in self.scan()], [True, True])
+        np.testing.assert_allclose(
+            [each["frequency"] for each in self.bursts], [1e5, 4.6e5], atol=5e3
+        )
+
     def test_a_reply_on_the_next_channel(self):
         self.band(0.2)
         for turn in 0, 1:
