@@ -31,9 +31,8 @@ class TracePlot(pg.PlotItem):
         self._legend.setParentItem(self)
         self._legend.anchor((1, 0.5), (1, 0.5), (8, 0))
         self.lines = {name: pg.PlotCurveItem(pen=colour) for name, colour in COLOURS.items()}
-        for name, line in self.lines.items():
+        for line in self.lines.values():
             self.addItem(line)
-            self._legend.addItem(line, name)
         waterfall.vb.sigRangeChanged.connect(self._follow)
         waterfall.vb.sigResized.connect(self._follow)
 
@@ -43,6 +42,8 @@ class TracePlot(pg.PlotItem):
         hertz = shown.col_axis.start + shown.col_axis.step * np.arange(shown.power.shape[1])
         for name, line in self.lines.items():
             if (power := getattr(shown.traces, name)) is not None:
+                if self._legend.getLabel(line) is None:
+                    self._legend.addItem(line, name)
                 is_known = power > 0
                 line.setData(hertz[is_known], decibels(power[is_known]))
         highest = float(decibels(shown.traces.peak).max())
