@@ -43,6 +43,7 @@ struct mode_filter {
 //! Sums over a hop, with p = |x|^2 and z = x[n] conj(x[n - lag]). FM needs only two.
 struct moments {
     float p, pp, envelope, z_re, z_im, z_abs, re_re, im_im, re_im;
+    float spike; //!< The part of p that is the radio's DC spike.
 };
 
 //! A channel's latest transmission, in hops.
@@ -111,6 +112,46 @@ struct detect_job : demodulation {
     }
 };
 
+//! A hop's power in a line at each channel's `turns` per sample, if that is under 1.
+struct line_job : detect_job {
+    const float* turns;
+    bool is_retuned; //!< Within the first hop.
+
+    GPUDSP_SHARED void operator()(int row, int col) const
+    {
+        moments& sum = sums(first_hop + row, col);
+        if ((is_retuned && row == 0) || (row + 1) * hop > items) {
+            sum.spike = sum.p; // A cut hop cannot tell.
+        } else if (turns[col] < 1) {
+            const float angle = turns[col] * static_cast<float>(2 * M_PI);
+            const formula::complex turn{ std::cos(angle), -std::sin(angle) };
+            formula::complex line{};
+            for (int i = row * hop; i < (row + 1) * hop; ++i) {
+                const formula::complex x = at(i, col);
+                line = formula::conjugate_product{}(line, turn);
+                line = { line.re + x.re, line.im + x.im };
+            }
+            sum.spike = formula::power{}(line) / static_cast<float>(hop);
+        }
+    }
+};
+
+//! A spike is always there, so a line well above the channel's lowest power is a station.
+struct steady_job : line_job {
+    float* lowest; //!< 0 if unknown. It rises by 1 dB a second, to follow the gain.
+
+    GPUDSP_SHARED void operator()(int /*row*/, int col) const
+    {
+        float low = is_retuned ? 0 : lowest[col];
+        for (int row = is_retuned ? 1 : 0; turns[col] < 1 && row < items / hop; ++row) {
+            moments& sum = sums(first_hop + row, col);
+            low = low > 0 && low < sum.p ? low * 1.0012F : sum.p;
+            sum.spike = sum.p > 4 * low ? 0 : sum.spike;
+        }
+        lowest[col] = low;
+    }
+};
+
 //! The carrier-to-noise ratio of the window that ends with a hop, and AM's carrier.
 struct measure_job : demodulation {
     GPUDSP_SHARED void operator()(int row, int col) const
@@ -150,7 +191,11 @@ struct measure_job : demodulation {
         // A lower power's square is lost in float32, and so is a higher ratio.
         const float share =
             power > 1e-18F && share_squared > 0 ? std::sqrt(share_squared) : 0;
-        snr(first, col) = share / std::max(1 - share, 1e-6F);
+        const float noise = std::max(1 - share, 1e-6F);
+        const bool is_spike = // There is little but noise beside it.
+            share > 0.3F &&
+            mean(&moments::spike) > power * std::max(0.99F - 2.5F * noise, 0.2F);
+        snr(first, col) = is_spike ? 0 : share / noise;
     }
 };
 
@@ -231,7 +276,14 @@ struct gather_job {
 //! Calls a job for each row and column.
 struct grid_job {
     int rows, cols;
-    std::variant<detect_job, measure_job, squelch_job, audio_job, gather_job> each;
+    std::variant<detect_job,
+                 line_job,
+                 steady_job,
+                 measure_job,
+                 squelch_job,
+                 audio_job,
+                 gather_job>
+        each;
 };
 
 void run_on_cpu(const grid_job& job);

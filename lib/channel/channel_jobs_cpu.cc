@@ -39,6 +39,7 @@ GPUDSP_VECTORIZE static void detect_fm(const detect_job job, int hop)
             moments& sum = job.sums(job.first_hop + hop, first + i);
             sum.p = p[i];
             sum.pp = pp[i];
+            sum.spike = 0;
         }
     }
 }

@@ -140,6 +140,8 @@ public:
         allocate(d_job.carrier, hops + window_hops);
         allocate(d_job.level, d_max_hops);
         allocate(d_latest, 1);
+        allocate(d_turns, 1);
+        allocate(d_lowest, 1);
         allocate(d_earlier, d_job.lag);
         d_downloaded = on.allocate_pinned(sizeof(float) * d_max_hops * d_channels);
         d_levels = d_job.level;
@@ -172,7 +174,20 @@ public:
                 run_job(grid_job{ rows, d_channels, each }, chunk.stream);
             };
             d_job.first_hop = origin + d_hops;
-            run(hops, detect_job{ d_job, in, d_earlier.data, d_is_flushing ? 0 : items });
+            const detect_job detect{
+                d_job, in, d_earlier.data, d_is_flushing ? 0 : items
+            };
+            run(hops, detect);
+            if (d_job.open_snr > 0 && !d_spikes.empty()) {
+                const line_job line{ detect,
+                                     d_turns.data,
+                                     std::exchange(d_is_retuned, false) };
+                if (line.is_retuned || d_hops == 0)
+                    chunk.stream.upload(
+                        d_turns.data, d_spikes.data(), sizeof(float) * d_channels);
+                run(hops, line);
+                run(1, steady_job{ line, d_lowest.data });
+            }
             run(hops, measure_job{ d_job });
             run(1, squelch_job{ d_job, d_latest.data, hops });
             d_job.first_hop = std::max(heard, origin);
@@ -225,19 +240,33 @@ private:
         if (!resumed) {
             d_clock = { d_audio_rate, 0, runtime::radio_time{} };
             d_time_tags.clear();
+            d_spikes.clear();
         }
     }
 
     std::size_t begin_call(std::size_t items) override
     {
-        return std::min(items, static_cast<std::size_t>(d_max_hops) * d_hop);
+        items = std::min(items, static_cast<std::size_t>(d_max_hops) * d_hop);
+        std::vector<tag_t> tags;
+        get_tags_in_window(tags, 0, 0, items, d_spike_key);
+        std::stable_sort(tags.begin(), tags.end(), tag_t::offset_compare);
+        for (const tag_t& tag : tags) {
+            if (const std::size_t at = tag.offset - nitems_read(0); at >= format().step)
+                return round_down(at, format().step);
+            if (pmt::is_f32vector(tag.value) &&
+                pmt::length(tag.value) == static_cast<std::size_t>(d_channels)) {
+                d_spikes = pmt::f32vector_elements(tag.value);
+                d_is_retuned = true;
+            }
+        }
+        return items;
     }
 
     bool forward_tag(tag_t& tag, int /*input*/, int /*output*/) override
     {
         if (pmt::eq(tag.key, runtime::rx().time))
             d_time_tags.emplace_back(tag).offset += d_base;
-        return true;
+        return !pmt::eq(tag.key, d_spike_key);
     }
 
     void end_call() override
@@ -306,6 +335,7 @@ private:
     }
 
     const pmt::pmt_t d_activity = pmt::intern("activity"),
+                     d_spike_key = pmt::intern("dc_spike"),
                      d_start_key = pmt::intern("squelch_sob"),
                      d_end_key = pmt::intern("squelch_eob");
     runtime::peer& d_peer = *runtime::peer::of(*this);
@@ -324,11 +354,13 @@ private:
     std::vector<dev::array<char>> d_state; //!< The rings' memory.
     demodulation d_job{};
     ring<hop_span> d_latest{};
+    std::vector<float> d_spikes; //!< As receiver_bank tags them.
+    ring<float> d_turns{}, d_lowest{};
     ring<formula::complex> d_earlier{};
     dev::memory d_downloaded;
     ring<float> d_levels{}; //!< The host's copy.
     std::int64_t d_hops = 0, d_inputs = 0, d_outputs = 0;
-    bool d_is_flushing = false;
+    bool d_is_flushing = false, d_is_retuned = false;
 
     std::vector<transmission> d_transmissions;
     std::int64_t d_tracked = 0; //!< The outputs that they cover.

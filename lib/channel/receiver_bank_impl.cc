@@ -9,6 +9,7 @@
 #include "filter/delay_line.h"
 #include "runtime/dicts.h"
 #include "runtime/peer.h"
+#include "runtime/radio_tags.h"
 #include <gnuradio/gpudsp/receiver_bank.h>
 
 namespace gr::gpudsp {
@@ -124,7 +125,7 @@ struct segmenting {
         return format;
     }
 
-    bank::tuning tune(double center_freq, double bandwidth) const
+    void check(double center_freq, double bandwidth) const
     {
         if (!(std::abs(center_freq) <= samp_rate / 2))
             refuse("center_freq",
@@ -137,6 +138,10 @@ struct segmenting {
                    fmt::format("be at most 0.8 channel_rate ({}), and no less than the "
                                "narrowest at construction",
                                0.8 * channel_rate));
+    }
+
+    bank::tuning tune(double center_freq, double bandwidth) const
+    {
         const double turns = center_freq / samp_rate, bin = turns * size * down;
         return { static_cast<std::uint64_t>(std::llround(turns * 0x1p63)) * 2,
                  static_cast<int>(std::lround(bin)),
@@ -172,7 +177,7 @@ public:
         require_range("index", index, 0, d_cut.channels - 1);
         const std::lock_guard lock(d_mutex);
         const double width = bandwidth == 0 ? d_bandwidths[index] : bandwidth;
-        d_next_tunings[index] = d_cut.tune(center_freq, width);
+        d_cut.check(center_freq, width);
         d_center_freqs[index] = center_freq;
         d_bandwidths[index] = width;
         d_is_retuned = true;
@@ -186,14 +191,18 @@ public:
                 center_freqs.size(),
                 fmt::format("stay {}", d_cut.channels));
         std::vector<double> widths = one_each(bandwidths, d_cut.channels);
-        std::vector<bank::tuning> tunings(d_cut.channels);
         for (int c = 0; c < d_cut.channels; ++c)
-            tunings[c] = d_cut.tune(center_freqs[c], widths[c]);
+            d_cut.check(center_freqs[c], widths[c]);
         const std::lock_guard lock(d_mutex);
         d_center_freqs = center_freqs;
         d_bandwidths.swap(widths);
-        d_next_tunings.swap(tunings);
         d_is_retuned = true;
+    }
+
+    void follow_retunes(double center_freq) override
+    {
+        require(std::isfinite(center_freq), "center_freq", center_freq, "be finite");
+        d_band_center = center_freq;
     }
 
     std::vector<double> center_freqs() const override
@@ -260,16 +269,77 @@ public:
     }
 
 private:
-    void begin_stream(bool /*resumed*/) override { d_position = 0; }
+    void begin_stream(bool /*resumed*/) override
+    {
+        d_position = d_muted_until = 0;
+        d_tagged_spikes.assign(d_cut.channels, 1);
+    }
 
     std::size_t begin_call(std::size_t items) override
     {
+        const double shift = d_shift;
+        if (d_band_center && items > 0)
+            items = follow_tags(items);
+        const bool is_muted = d_position < d_muted_until;
         const std::lock_guard lock(d_mutex);
-        if (std::exchange(d_is_retuned, false)) {
-            d_sent_tunings = d_next_tunings;
-            d_needs_upload = true;
+        d_is_retuned |= std::exchange(d_is_muted, is_muted) != is_muted;
+        if (std::exchange(d_is_retuned, false) || d_shift != shift)
+            retune();
+        return is_muted ? std::min(items, format().step) : items;
+    }
+
+    // A step that holds a retune belongs to neither frequency, and is muted.
+    std::size_t follow_tags(std::size_t items)
+    {
+        std::vector<tag_t> tags;
+        get_tags_in_window(tags, 0, 0, items, runtime::rx().rate);
+        for (const tag_t& tag : tags) // A stock decimator leaves the radio's tags stale.
+            d_tags_are_stale = runtime::number(tag.value) > 1.001 * d_cut.samp_rate;
+        get_tags_in_window(tags, 0, 0, d_tags_are_stale ? 0 : items, runtime::rx().freq);
+        std::stable_sort(tags.begin(), tags.end(), tag_t::offset_compare);
+        for (const tag_t& tag : tags) {
+            const auto freq = runtime::number(tag.value);
+            const double shift = freq.value_or(NAN) - d_band_center.value_or(0);
+            const std::size_t at = tag.offset - nitems_read(0);
+            if (!std::isfinite(shift) || shift == d_shift)
+                continue;
+            if (at >= format().step)
+                return round_down(at, format().step);
+            d_shift = shift;
+            d_muted_until = d_position + at == 0 ? 0 : d_position + at + d_peer.lag;
         }
         return items;
+    }
+
+    void retune()
+    {
+        d_sent_tunings.assign(d_cut.channels, { 0, 0, 0.5F, 1e3F }); // It passes no bin.
+        d_spikes.assign(d_cut.channels, 1);
+        d_needs_upload = true;
+        if (d_is_muted)
+            return;
+        int outside = 0;
+        for (int c = 0; c < d_cut.channels; ++c) {
+            const double offset = d_center_freqs[c] - d_shift, width = d_bandwidths[c];
+            if (std::abs(offset) > d_cut.samp_rate / 2)
+                ++outside;
+            else
+                d_sent_tunings[c] = d_cut.tune(offset, width);
+            if (std::abs(offset) < bank::stopband_edge * width)
+                d_spikes[c] = static_cast<float>(-offset / d_cut.channel_rate);
+        }
+        if (std::exchange(d_outside, outside) < outside)
+            d_logger->warn("the retuned band lacks {} of the channels", outside);
+    }
+
+    void end_call() override
+    {
+        if (d_tagged_spikes != d_spikes)
+            add_item_tag(
+                0,
+                nitems_written(0),
+                pmt::intern("dc_spike"),
+                pmt::init_f32vector(d_spikes.size(), d_tagged_spikes = d_spikes));
     }
 
     std::uint64_t outputs_after(std::uint64_t inputs, std::uint64_t lag) const
@@ -329,11 +399,16 @@ private:
 
     mutable std::mutex d_mutex; // For what the setter changes:
     std::vector<double> d_center_freqs, d_bandwidths;
-    std::vector<bank::tuning> d_next_tunings;
     bool d_is_retuned = false;
 
     std::vector<bank::tuning> d_sent_tunings;
-    bool d_needs_upload = false;
+    //! Where each channel has the input's zero, in turns per output. 1 is nowhere.
+    std::vector<float> d_spikes, d_tagged_spikes;
+    std::optional<double> d_band_center;
+    double d_shift = 0; //!< Of the radio from there.
+    std::uint64_t d_muted_until = 0;
+    int d_outside = 0;
+    bool d_needs_upload = false, d_is_muted = false, d_tags_are_stale = false;
     std::uint64_t d_position = 0; //!< Inputs so far.
 
     dev::device& d_device = compute_device();

@@ -134,6 +134,52 @@ class Receive(qa.CommandCase):
         make = gpudsp.band_receiver
         self.assert_refused("length of mode is 2", make, rate, 0, [0], self.folder, ["am"] * 2)
 
+    def heard(self, x, freqs, mode, tags=()):
+        """The MHz, start, end and tone of each file, from 100 kS/s around 1 MHz."""
+        top, store = gr.top_block(), blocks.message_debug()
+        receiver = gpudsp.band_receiver(1e5, 1e6, freqs, self.folder, mode)
+        noisy = (x + self.white("c", len(x))).astype(np.complex64)
+        top.connect(qa.source_of(noisy, tags), receiver)
+        top.msg_connect(receiver, "recorded", store, "store")
+        top.run()
+        self.assertEqual(receiver.error(), "")
+        calls = (pmt.to_python(store.get_message(i)) for i in range(store.num_messages()))
+        return sorted(
+            (
+                call["frequency"] / 1e6,
+                round(call["sample_start"] / 1e5, 1),
+                round((call["sample_start"] + call["sample_count"]) / 1e5, 1),
+                tone_in(self.folder / call["file"]),
+            )
+            for call in calls
+        )
+
+    def test_a_dc_spike_opens_no_channel_and_hides_no_station(self):
+        t = np.arange(100_037) / 1e5
+        is_on = (t > 0.3) & (t < 0.7)
+        for mode, depth in ("nfm", 2000), ("am", 0.7):
+            with self.subTest(mode):
+                for spike in 1, 2, 5j, 1e3:
+                    self.assertEqual(self.heard(0 * t + spike, [1e6, 1.002e6, 0.996e6], mode), [])
+                x = 2 + 30 * is_on * station(mode, 600, t, depth)
+                self.assertEqual(self.heard(x, [1e6], mode), [(1, 0.3, 0.7, 600)])
+                x = 5 * station(mode, 600, t, depth)
+                self.assertEqual(self.heard(x, [1e6], mode), [(1, 0, 1, 600)])
+                self.assertEqual(
+                    [c[:3] for c in self.heard(9 * is_on, [1e6], mode)], [(1, 0.3, 0.7)]
+                )
+
+    def test_the_channels_stay_put_when_the_radio_is_retuned(self):
+        t = np.arange(100_000) / 1e5
+        shift = np.where(t < 0.5, 0, 25e3)
+        tags = qa.radio_tags(0, rx_freq=1e6) + qa.radio_tags(50_000, rx_freq=1.025e6)
+        freqs = [0.96e6, 0.985e6, 1e6, 1.01e6, 1.025e6, 1.035e6]
+        for mode, depth in ("nfm", 1000), ("am", 0.7):
+            x = 5 + 9 * station(mode, 600, t, depth) * np.exp(2j * np.pi * (35e3 - shift) * t)
+            x += 9 * (t < 0.5) * station(mode, 400, t, depth) * np.exp(2j * np.pi * -40e3 * t)
+            want = [(0.96, 0, 0.5, 400), (1.035, 0, 1, 600)]
+            np.testing.assert_allclose(self.heard(x, freqs, mode, tags), want, 0.01)
+
 
 if __name__ == "__main__":
     qa.main()

@@ -39,6 +39,10 @@ public:
     virtual void set_channels(const std::vector<double>& center_freqs,
                               const std::vector<double>& bandwidths) = 0;
 
+    //! Before start: the offsets are from this frequency, and the channels stay put when
+    //! an `rx_freq` tag moves the band. Those that it leaves give zeros.
+    virtual void follow_retunes(double center_freq) = 0;
+
     virtual std::vector<double> center_freqs() const = 0;
     virtual std::vector<double> bandwidths() const = 0;
 

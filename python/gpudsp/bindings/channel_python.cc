@@ -148,6 +148,10 @@ static void bind_receiver_bank(py::module_& module)
             },
             "center_freqs"_a,
             "bandwidths"_a)
+        .def("follow_retunes",
+             &receiver_bank::follow_retunes,
+             "center_freq"_a,
+             "Before start: keeps the channels put when an rx_freq tag moves the band.")
         .def("center_freqs", &receiver_bank::center_freqs)
         .def("bandwidths", &receiver_bank::bandwidths);
 }

@@ -124,10 +124,6 @@ def _open(options: Options, results: Results) -> Player | Radio:
         return Radio(options)
     player = simulated_stations(options) if options.simulate else Player.of_input(options)
     results.spare(player.recording.files)
-    for change in player.changes:
-        if change.center_freq != player.center_freq and change.sample < player.length:
-            say(f"warning: {player.name} is retuned at sample {change.sample}, and read to there")
-            player.length = change.sample
     return player
 
 

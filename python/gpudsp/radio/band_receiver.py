@@ -21,7 +21,8 @@ class band_receiver(gr.hier_block2):
 
     `freqs` are absolute. `mode` and `bandwidth` are one value or one per channel, and a
     `bandwidth` or `audio_rate` of 0 is the mode's own. The ports `active` and `recorded` are
-    channel_recorder's, and count the input's samples.
+    channel_recorder's, and count the input's samples. The channels stay put when the radio is
+    retuned, unless `center_freq` is 0, which makes `freqs` offsets.
     """
 
     def __init__(
@@ -70,6 +71,8 @@ class band_receiver(gr.hier_block2):
                     directory, count, rate / decimation, centres, titles, device=device
                 ),
             )
+            if center_freq:
+                chain[0].follow_retunes(center_freq)
             chain[2].set_band(samp_rate, widths)
             self.connect(self, *chain)
             for port in "active", "recorded":
