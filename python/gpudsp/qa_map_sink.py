@@ -212,6 +212,20 @@ class Windows(qa.CommandCase):
         self.assertAlmostEqual(seconds, 0.04, delta=0.001)
         self.assertAlmostEqual(floor_db, 0, delta=1)
 
+    def test_the_legend_lists_no_floor_where_there_is_none(self):
+        script = """if True:
+            import numpy as np, pyqtgraph as pg
+            from types import SimpleNamespace as Fields
+            from gnuradio.gpudsp.display.trace_plot import TracePlot
+            application, power, axis = pg.mkQApp(), np.ones(8), Fields(start=0, step=1)
+            plot, traces = TracePlot(pg.PlotItem()), Fields(peak=power, mean=power, floor=None)
+            for _ in range(2):
+                plot.draw(Fields(traces=traces, power=power[None], col_axis=axis))
+            print(*(label.text for _, label in plot._legend.items))"""
+        offscreen = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
+        listed = subprocess.check_output([sys.executable, "-c", script], env=offscreen, timeout=120)
+        self.assertEqual(listed, b"peak mean\n")
+
 
 if __name__ == "__main__":
     qa.main()
