@@ -10,6 +10,7 @@
 #include <gnuradio/filter/pm_remez.h>
 #include <gnuradio/gpudsp/channelizer_ccf.h>
 #include <numeric>
+#include <set>
 
 namespace gr::gpudsp {
 namespace {
@@ -25,9 +26,16 @@ constexpr std::size_t cpu_group_points = 1 << 14, gpu_group_points = 1 << 25;
 // call crashes the process. So it gets only designs that are known to succeed.
 bool has_stock_design(int channels, double atten)
 {
+    const std::set<std::pair<int, double>> failures{
+        { 16, 50 }, { 2, 80 }, { 11, 80 }, { 9, 110 }, { 2, 120 }
+    };
+    if (atten != 100)
+        return std::fmod(atten, 10) == 0 && atten >= 40 && atten <= 120 &&
+               channels >= 2 && channels <= 32 &&
+               failures.count({ channels, atten }) == 0;
     const bool fails = (channels >= 27 && channels <= 29) || channels == 35 ||
                        (channels >= 67 && (channels - 67) % 6 < 3);
-    return atten == 100 && channels >= 2 && channels <= 100 && !fails;
+    return channels >= 2 && channels <= 100 && !fails;
 }
 
 //! The stock block's equiripple design, with 0.1 dB of ripple.

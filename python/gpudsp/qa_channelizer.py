@@ -49,10 +49,11 @@ class Channelizer(qa.Case):
 
     def test_it_gives_the_stock_blocks_taps_and_samples(self):
         x = self.white("c", 6000)
-        for count, oversample_rate in (2, 1), (5, 2.5), (12, 2):
+        for count, oversample_rate, atten in (2, 1, 100), (5, 2.5, 100), (12, 2, 100), (8, 1, 60):
             with self.subTest(count=count):
                 ours, stock = (
-                    module.channelizer_ccf(count, None, oversample_rate) for module in (gpudsp, pfb)
+                    module.channelizer_ccf(count, None, oversample_rate, atten)
+                    for module in (gpudsp, pfb)
                 )
                 self.assert_near(np.array(ours.taps()), np.array(stock.taps()))
                 got, want = (
@@ -65,6 +66,7 @@ class Channelizer(qa.Case):
         for count, atten in (
             (2, 28),
             (8, 78),
+            (11, 80),
             (28, 100),
             (80, 100),
             (101, 20),
