@@ -169,6 +169,15 @@ class Receive(qa.CommandCase):
                     [c[:3] for c in self.heard(9 * is_on, [1e6], mode)], [(1, 0.3, 0.7)]
                 )
 
+    def test_a_band_narrower_than_the_modes_usual_width(self):
+        x = 30 * station("wfm", 600, np.arange(50_000) / 1e5, 2e4)
+        self.assertEqual(self.heard(x, [1e6], "wfm"), [(1, 0, 0.5, 600)])
+
+    def test_tags_that_a_stock_decimator_left_stale_are_no_retune(self):
+        x = 30 * station("nfm", 600, np.arange(50_000) / 1e5, 2e3)
+        tags = qa.radio_tags(0, rx_rate=1e6, rx_freq=1.3e6)
+        self.assertEqual(self.heard(x, [1e6], "nfm", tags), [(1, 0, 0.5, 600)])
+
     def test_the_channels_stay_put_when_the_radio_is_retuned(self):
         t = np.arange(100_000) / 1e5
         shift = np.where(t < 0.5, 0, 25e3)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..display.maps import Fields
 from ..extract.history import ENDLESS
-from ..radio.band_receiver import BANDWIDTHS, band_receiver
+from ..radio.band_receiver import BANDWIDTHS, band_receiver, usual_bandwidth
 from .channel_list import Channel, channels_or_path, read_chirp
 from .command import Command, Failure, Options, counted, say
 from .flowgraph import Flowgraph
@@ -128,7 +128,7 @@ def _open(options: Options, results: Results) -> Player | Radio:
 
 
 def _bandwidth(channel: Channel, options: Options) -> float:
-    usual = BANDWIDTHS[channel.mode]
+    usual = usual_bandwidth(channel.mode, options.samp_rate)
     return options.bandwidth or (min(usual, channel.spacing) if channel.mode == "nfm" else usual)
 
 

@@ -52,7 +52,10 @@ class band_receiver(gr.hier_block2):
         for freq, kind, width, name in zip(*(_each(*c, len(freqs)) for c in columns.items())):
             _require(kind in BANDWIDTHS, "mode", repr(kind), "be 'nfm', 'wfm' or 'am'")
             _require(0 <= width < math.inf, "bandwidth", width, "be positive, or 0")
-            width, audio = width or BANDWIDTHS[kind], audio_rate or AUDIO_RATES[kind]
+            width, audio = (
+                width or usual_bandwidth(kind, samp_rate),
+                audio_rate or AUDIO_RATES[kind],
+            )
             rates = audio, math.ceil(width / MAX_SHARE / audio)
             groups.setdefault(rates, []).append((freq, kind, width, name))
 
@@ -89,6 +92,10 @@ class band_receiver(gr.hier_block2):
     def dropped(self) -> int:
         """Audio samples that did not reach a file, as the disk was too slow."""
         return sum(recorder.dropped() for recorder in self._blocks[2::3])
+
+
+def usual_bandwidth(mode: str, samp_rate: float) -> float:
+    return min(BANDWIDTHS[mode], MAX_SHARE * samp_rate)
 
 
 def _require(holds: bool, name: str, value: object, rule: str) -> None:
