@@ -61,8 +61,7 @@ struct demodulation {
     std::int64_t first_hop;
 };
 
-//! The phase steps or the envelope of one hop, and its moments.
-struct detect_job : demodulation {
+struct hop_input : demodulation {
     const formula::complex *in, *earlier; //!< `earlier` has the `lag` rows before `in`.
     int items;                            //!< Zeros follow them.
 
@@ -72,7 +71,10 @@ struct detect_job : demodulation {
         return row < items ? from[row * static_cast<int>(sums.cols) + col]
                            : formula::complex{};
     }
+};
 
+//! The phase steps or the envelope of one hop, and its moments.
+struct detect_job : hop_input {
     template <bool IsAm>
     GPUDSP_SHARED moments detect(int first, int col) const
     {
@@ -112,11 +114,13 @@ struct detect_job : demodulation {
     }
 };
 
-//! A hop's power in a line at each channel's `turns` per sample, if that is under 1.
-struct line_job : detect_job {
-    const float* turns;
-    bool is_retuned; //!< Within the first hop.
+struct spike_input : hop_input {
+    const float* turns; //!< Per sample, of each channel's spike. 1 if it has none.
+    bool is_retuned;    //!< Within the first hop.
+};
 
+//! A hop's power in a line where the spike would be.
+struct line_job : spike_input {
     GPUDSP_SHARED void operator()(int row, int col) const
     {
         moments& sum = sums(first_hop + row, col);
@@ -136,17 +140,27 @@ struct line_job : detect_job {
     }
 };
 
-//! A spike is always there, so a line well above the channel's lowest power is a station.
-struct steady_job : line_job {
-    float* lowest; //!< 0 if unknown. It rises by 1 dB a second, to follow the gain.
+//! A channel's quietest hop of late.
+struct quietest {
+    float power; //!< 0 if unknown. It rises by 1 dB a second, so that it is renewed.
+    float noise; //!< The share of that which is not the spike.
+};
+
+//! A spike is always there. A line that is stronger and purer than it was is a station.
+struct steady_job : spike_input {
+    quietest* lowest;
 
     GPUDSP_SHARED void operator()(int /*row*/, int col) const
     {
-        float low = is_retuned ? 0 : lowest[col];
+        quietest low = is_retuned ? quietest{} : lowest[col];
         for (int row = is_retuned ? 1 : 0; turns[col] < 1 && row < items / hop; ++row) {
             moments& sum = sums(first_hop + row, col);
-            low = low > 0 && low < sum.p ? low * 1.0012F : sum.p;
-            sum.spike = sum.p > 4 * low ? 0 : sum.spike;
+            const float noise = 1 - sum.spike / sum.p;
+            low.power *= 1.0012F;
+            if (low.power == 0 || sum.p < low.power || std::isnan(low.power))
+                low = { sum.p, noise };
+            if (sum.p > 4 * low.power && 3 * noise < low.noise)
+                sum.spike = 0;
         }
         lowest[col] = low;
     }

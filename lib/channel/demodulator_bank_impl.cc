@@ -174,18 +174,16 @@ public:
                 run_job(grid_job{ rows, d_channels, each }, chunk.stream);
             };
             d_job.first_hop = origin + d_hops;
-            const detect_job detect{
-                d_job, in, d_earlier.data, d_is_flushing ? 0 : items
-            };
-            run(hops, detect);
+            const hop_input input{ d_job, in, d_earlier.data, d_is_flushing ? 0 : items };
+            run(hops, detect_job{ input });
             if (d_job.open_snr > 0 && !d_spikes.empty()) {
-                const line_job line{ detect,
-                                     d_turns.data,
-                                     std::exchange(d_is_retuned, false) };
+                const spike_input line{ input,
+                                        d_turns.data,
+                                        std::exchange(d_is_retuned, false) };
                 if (line.is_retuned || d_hops == 0)
                     chunk.stream.upload(
                         d_turns.data, d_spikes.data(), sizeof(float) * d_channels);
-                run(hops, line);
+                run(hops, line_job{ line });
                 run(1, steady_job{ line, d_lowest.data });
             }
             run(hops, measure_job{ d_job });
@@ -355,7 +353,8 @@ private:
     demodulation d_job{};
     ring<hop_span> d_latest{};
     std::vector<float> d_spikes; //!< As receiver_bank tags them.
-    ring<float> d_turns{}, d_lowest{};
+    ring<float> d_turns{};
+    ring<quietest> d_lowest{};
     ring<formula::complex> d_earlier{};
     dev::memory d_downloaded;
     ring<float> d_levels{}; //!< The host's copy.

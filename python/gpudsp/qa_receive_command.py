@@ -134,11 +134,11 @@ class Receive(qa.CommandCase):
         make = gpudsp.band_receiver
         self.assert_refused("length of mode is 2", make, rate, 0, [0], self.folder, ["am"] * 2)
 
-    def heard(self, x, freqs, mode, tags=()):
+    def heard(self, x, freqs, mode, tags=(), gain=1):
         """The MHz, start, end and tone of each file, from 100 kS/s around 1 MHz."""
         top, store = gr.top_block(), blocks.message_debug()
         receiver = gpudsp.band_receiver(1e5, 1e6, freqs, self.folder, mode)
-        noisy = (x + self.white("c", len(x))).astype(np.complex64)
+        noisy = (gain * (x + self.white("c", len(x)))).astype(np.complex64)
         top.connect(qa.source_of(noisy, tags), receiver)
         top.msg_connect(receiver, "recorded", store, "store")
         top.run()
@@ -161,6 +161,7 @@ class Receive(qa.CommandCase):
             with self.subTest(mode):
                 for spike in 1, 2, 5j, 1e3:
                     self.assertEqual(self.heard(0 * t + spike, [1e6, 1.002e6, 0.996e6], mode), [])
+                self.assertEqual(self.heard(0 * t + 5, [1e6], mode, gain=1 + 9 * is_on), [])
                 x = 2 + 30 * is_on * station(mode, 600, t, depth)
                 self.assertEqual(self.heard(x, [1e6], mode), [(1, 0.3, 0.7, 600)])
                 x = 5 * station(mode, 600, t, depth)
