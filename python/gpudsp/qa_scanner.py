@@ -236,6 +236,7 @@ class Carriers(Case):
         self.band(1.5)
         self.send(steady(1.5), 0, -7e4, 8)
         self.send(self.symbols(9000, 25), 0.3, 5e4, 30)
+        self.sent[1] = self.sent[1]._replace(frequency=5e4)  # Not moved by the aliased lobes.
         self.assert_one_each()
 
     def test_too_many_are_cut_short_with_a_warning(self):
