@@ -196,10 +196,9 @@ private:
                      static_cast<float>(
                          2 / std::sqrt(d_scale.looks_in(rows.size(), 2 * reach + 1))));
         const int blur = 8 + 2 * reach;
-        const flank_rules rules{ noise_limit,
-                                 blur,
-                                 blur + d_piece.core.size(),
-                                 rows.size() > 2 * d_scale.span_rows() - 2 };
+        const flank_rules rules{
+            noise_limit, blur, blur + d_piece.core.size(), !d_scale.is_pulse(rows)
+        };
 
         for (range seen =
                  d_skirt.widened(4 * reach + 32 + d_skirt.size() / 4).within(all);

@@ -160,7 +160,7 @@ struct pair {
         // A pulse shorter than the window is wider than those that follow it.
         const bool is_as_wide =
             is_within(a.core.size() + 2, b.core.size() + 2, alike) ||
-            (std::min(a.area.rows.size(), b.area.rows.size()) < 2 * span - 1 &&
+            ((rows.scale.is_pulse(a.area.rows) || rows.scale.is_pulse(b.area.rows)) &&
              a.area.rows.distance(b.area.rows) >= 0 && a.power < alike * b.power);
         if (a.reach.distance(b.reach) > gap + 2 * (slack - span) || !is_nested() ||
             !is_as_wide)
@@ -244,7 +244,7 @@ struct pair {
     bool is_distortion() const
     {
         return a.overloads &&
-               (b.area.rows.size() < 2 * span - 1 ||
+               (rows.scale.is_pulse(b.area.rows) ||
                 distortion * b.quiet_peak < a.quiet_peak ||
                 (alike * b.power < a.power && (has_same_rows() || may_share_an_end())));
     }

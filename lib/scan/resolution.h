@@ -58,6 +58,9 @@ struct resolution {
     //! How far apart two rows must be to share no sample.
     int span_rows() const { return static_cast<int>(std::ceil(span)); }
 
+    //! Whether a signal in so many rows is a pulse shorter than the window.
+    bool is_pulse(range rows) const { return rows.size() < 2 * span_rows() - 1; }
+
     //! The independent values in the mean of so many cells, erring low.
     double looks_in(int row_count, int bin_count) const
     {
@@ -72,7 +75,5 @@ struct resolution {
                looks == other.looks && has_zero == other.has_zero;
     }
 };
-
-inline double from_db(double db) { return std::pow(10, db / 10); }
 
 } // namespace gr::gpudsp::scan

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..display.maps import Fields
-from ..extract.history import ENDLESS
 from ..radio.band_receiver import BANDWIDTHS, band_receiver, usual_bandwidth
 from .channel_list import Channel, channels_or_path, read_chirp
 from .command import Command, Failure, Options, counted, say
@@ -17,7 +16,7 @@ from .player import Player
 from .radio import Radio
 from .receive_simulation import simulated_stations
 from .results import Findings, Results, seconds_into
-from .scan_display import Spectra
+from .scan_display import attach_spectra
 from .summaries import Overview
 from .values import number, positive, positive_hertz
 
@@ -94,13 +93,7 @@ def _receive(options: Options) -> None:
             f"{counted(counts[False], 'transmission')}{on} in {counted(len(channels), 'channel')}"
         )
 
-    span = source.length if isinstance(source, Player) else ENDLESS
-    spectra = Spectra(
-        source, min(span, options.history * source.samp_rate if options.gui else span)
-    )
-    maps = spectra.make_block(options.device) if options.plot or options.gui else None
-    if maps:
-        graph.connect(samples, maps)
+    maps, shape = attach_spectra(graph, source, samples, options)
     findings = Findings(
         detector=receiver,
         port="recorded",
@@ -109,8 +102,8 @@ def _receive(options: Options) -> None:
         lines_of=lines_of,
         status=lambda: f"{found()}, {gaps.status()}",
         maps=maps,
-        live_shape=spectra.shape,
-        summary=lambda: Overview(spectra.shape[1]),
+        live_shape=shape,
+        summary=lambda: Overview(shape[1]),
         title=f"Transmissions in {source.name}",
         picture_title=lambda: f"{found()} of {source.name}",
     )

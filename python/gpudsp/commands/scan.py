@@ -11,7 +11,6 @@ from pathlib import Path
 from gnuradio import gpudsp
 
 from ..display.maps import Fields
-from ..extract.history import ENDLESS
 from ._inbox import SignalFilter
 from .carriers import Carriers
 from .command import Command, Failure, Options, counted
@@ -21,7 +20,7 @@ from .gaps import Gaps
 from .player import Player
 from .radio import Radio
 from .results import Findings, Results, seconds_into
-from .scan_display import Spectra
+from .scan_display import attach_spectra
 from .scan_simulation import simulated_band
 from .summaries import Overview
 from .values import count, hertz, number, positive, positive_count
@@ -125,10 +124,7 @@ def _scan(options: Options) -> None:
         return f"{found()}{left_out}, {gaps.status()}"
 
     results.inbox.readers.append(count_signal)
-    spectra, maps = Spectra(source, _span_shown(source, options)), None
-    if options.plot or options.gui:
-        maps = spectra.make_block(options.device)
-        graph.connect(samples, maps)
+    maps, shape = attach_spectra(graph, source, samples, options)
     findings = Findings(
         detector=wanted,
         port="ended",
@@ -137,8 +133,8 @@ def _scan(options: Options) -> None:
         lines_of=lines_of,
         status=status,
         maps=maps,
-        live_shape=spectra.shape,
-        summary=lambda: Overview(spectra.shape[1]),
+        live_shape=shape,
+        summary=lambda: Overview(shape[1]),
         title=f"Signals in {source.name}",
         picture_title=lambda: f"{found()} in {source.name}",
         floor_sender=scanner,
@@ -165,9 +161,3 @@ def _scanner_for(source: Player | Radio, options: Options) -> Block:
             f"lower --fft-size from {scanner.fft_size()}" + ", or --average" * ("average" in given)
         )
     return scanner
-
-
-def _span_shown(source: Player | Radio, options: Options) -> float:
-    """In samples: the window's history, or else the picture's whole run."""
-    length = source.length if isinstance(source, Player) else ENDLESS
-    return min(length, options.history * source.samp_rate if options.gui else ENDLESS)

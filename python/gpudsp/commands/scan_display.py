@@ -1,11 +1,14 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The spectra of gpudsp_scan's picture and window, which need far fewer bins than its detector."""
+"""The spectra of the picture and the window of gpudsp_scan and gpudsp_receive."""
 
 import math
 
 from gnuradio import gpudsp
 
-from .flowgraph import Block, Source
+from ..extract.history import ENDLESS
+from .command import Options
+from .flowgraph import Block, Flowgraph, Source
+from .player import Player
 
 MIN_BINS, MAX_BINS = 16, 2048
 ROWS = 400  # About the pixels along time.
@@ -29,3 +32,17 @@ class Spectra:
         )
         block.set_expected_rate(rate)
         return block
+
+
+def attach_spectra(
+    graph: Flowgraph, source: Source, samples: Block, options: Options
+) -> tuple[Block | None, tuple[int, int]]:
+    """The block, if anything is shown, and the shape of the window's history or the whole run."""
+    length = source.length if isinstance(source, Player) else ENDLESS
+    history = options.history * source.samp_rate if options.gui else ENDLESS
+    spectra = Spectra(source, min(length, history))
+    if not (options.plot or options.gui):
+        return None, spectra.shape
+    block = spectra.make_block(options.device)
+    graph.connect(samples, block)
+    return block, spectra.shape
