@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """gpudsp_receive, its channel lists, and band_receiver."""
 
+import importlib.util
 import json
+import os
 
 import numpy as np
 import pmt
@@ -91,6 +93,19 @@ class Receive(qa.CommandCase):
         notes = json.loads((self.folder / "log.sigmf-meta").read_text())["annotations"]
         starts = sorted(note["core:sample_start"] for note in notes)
         np.testing.assert_allclose(starts, np.sort(shown[:, 0]) * 1e6, atol=1e3)
+
+    def test_the_live_window_runs_until_it_is_ended(self):
+        if not importlib.util.find_spec("pyqtgraph"):
+            self.skipTest("pyqtgraph is absent")
+        offscreen = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
+        words = "--simulate", "--out", "calls", "--gui"
+        process = self.spawn("gpudsp_receive", *words, env=offscreen, text=True)
+        process.stdout.readline()  # The header.
+        name = process.stdout.readline().split()[4]
+        process.terminate()
+        self.assertRegex(process.communicate(timeout=20)[1], r"in 5 channels, 0 gaps")
+        self.assertEqual(process.returncode, 0)
+        self.assertIn(tone_in(self.folder / "calls" / name), [s[4] for s in STATIONS])
 
     def test_a_list_of_mixed_modes(self):
         self.band(500e3).tofile(self.folder / "band.cf32")
