@@ -55,6 +55,7 @@ add_subdirectory(log)
 add_subdirectory(detect)
 add_subdirectory(scan)
 add_subdirectory(radar)
+add_subdirectory(passive)
 
 add_library(gnuradio-gpudsp SHARED)
 add_library(gnuradio::gnuradio-gpudsp ALIAS gnuradio-gpudsp)

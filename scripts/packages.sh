@@ -27,7 +27,7 @@ install_packages() {
 install_build_packages() {
     local gnuradio needed
     needed=(cmake g++ ninja-build pkg-config libcppunit-dev libsndfile1-dev nlohmann-json3-dev)
-    needed+=(libarchive-dev libicu-dev)
+    needed+=(libarchive-dev libeigen3-dev libicu-dev)
     # A GNU Radio from conda or from source brings what belongs to it.
     gnuradio=$(command -v gnuradio-config-info || true)
     if [[ -z $gnuradio || $gnuradio == /usr/bin/* || $gnuradio == /bin/* ]]; then

@@ -70,7 +70,7 @@ void exit_gate::guard_signals()
 
 void exit_gate::guard(library what)
 {
-    static std::array<std::once_flag, 3> guarded;
+    static std::array<std::once_flag, 4> guarded;
     std::call_once(guarded.at(static_cast<std::size_t>(what)), [] {
         std::atexit(close_gate);
         pthread_atfork(nullptr, nullptr, [] { passing = 0; }); // A child has no blocks.

@@ -14,7 +14,7 @@ namespace gr::gpudsp::dev {
 class exit_gate
 {
 public:
-    enum class library { gnuradio, cuda, cufft };
+    enum class library { gnuradio, cuda, cufft, cusolver };
 
     //! Has exit() close the gate before it undoes \p what, which must be set up by now.
     static void guard(library what);

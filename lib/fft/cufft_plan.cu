@@ -2,47 +2,24 @@
 
 #include "device/complex.cuh"
 #include "device/cuda.cuh"
+#include "device/cuda_library.cuh"
 #include "device/exit_gate.h"
 #include "fft/cufft_plan.h"
 #include <cufft.h>
-#include <dlfcn.h>
-#include <mutex>
-#include <stdexcept>
 
 namespace gr::gpudsp {
 namespace {
 
-void* open_cufft()
-{
-    const std::string name = "libcufft.so." + std::to_string(CUFFT_VER_MAJOR);
-    for (const std::string& path : { name, GPUDSP_CUDA_LIBRARY_DIR "/" + name })
-        if (void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL))
-            return handle;
-    throw std::runtime_error(std::string("this needs CUDA's cuFFT library: ") +
-                             dlerror());
-}
+struct cufft_library : dev::cuda_library {
+    cufft_library() : cuda_library("cuFFT", "cufft", CUFFT_VER_MAJOR) {}
 
-struct cufft_library {
-    void* const handle = open_cufft();
-
-    template <class Function>
-    Function* find(const char* name) const
-    {
-        if (void* function = dlsym(handle, name))
-            return reinterpret_cast<Function*>(function);
-        throw std::runtime_error(std::string("the cuFFT library has no ") + name);
-    }
-
-#define GPUDSP_CUFFT(member, name) \
-    decltype(name)* const member = find<decltype(name)>(#name)
-    GPUDSP_CUFFT(create, cufftCreate);
-    GPUDSP_CUFFT(set_allocation, cufftSetAutoAllocation);
-    GPUDSP_CUFFT(plan, cufftMakePlanMany);
-    GPUDSP_CUFFT(set_work, cufftSetWorkArea);
-    GPUDSP_CUFFT(set_stream, cufftSetStream);
-    GPUDSP_CUFFT(execute, cufftExecC2C);
-    GPUDSP_CUFFT(destroy, cufftDestroy);
-#undef GPUDSP_CUFFT
+    GPUDSP_IMPORT(create, cufftCreate);
+    GPUDSP_IMPORT(set_allocation, cufftSetAutoAllocation);
+    GPUDSP_IMPORT(plan, cufftMakePlanMany);
+    GPUDSP_IMPORT(set_work, cufftSetWorkArea);
+    GPUDSP_IMPORT(set_stream, cufftSetStream);
+    GPUDSP_IMPORT(execute, cufftExecC2C);
+    GPUDSP_IMPORT(destroy, cufftDestroy);
 };
 
 const cufft_library& cufft()

@@ -15,6 +15,7 @@ pybind11_add_module(gpudsp_python MODULE NO_EXTRAS
     bindings/filter_python.cc
     bindings/kernel_python.cc
     bindings/monitor_python.cc
+    bindings/passive_python.cc
     bindings/python_bindings.cc
     bindings/python_block.cc
     bindings/radar_python.cc)
@@ -112,6 +113,7 @@ if(ENABLE_TESTING)
     gpudsp_python_test(qa_manual DEVICES cpu cuda)
     gpudsp_python_test(qa_map_sink DEVICES cpu)
     gpudsp_python_test(qa_noise_source DEVICES cpu test cuda)
+    gpudsp_python_test(qa_passive DEVICES cpu test cuda)
     gpudsp_python_test(qa_point_targets DEVICES cpu cuda)
     gpudsp_python_test(qa_pulse_framer DEVICES cpu test cuda)
     gpudsp_python_test(qa_python_blocks DEVICES cpu test cuda)

@@ -531,6 +531,30 @@ class range_doppler_fmcw(_RangeDoppler):
         device: str = "auto",
     ) -> None: ...
 
+class clutter_canceller(_Block):
+    def __init__(
+        self, frame: _Count, delay_min: _Count, delay_max: _Count, *, device: str = "auto"
+    ) -> None: ...
+    def suppression_db(self) -> float: ...
+    def correlation(self) -> NDArray[np.complex64]: ...
+
+class cross_ambiguity(_Block):
+    def __init__(
+        self,
+        batch: _Count,
+        batches: _Count,
+        delay_min: _Count,
+        delay_max: _Count,
+        samp_rate: float,
+        center_freq: float,
+        doppler_window: _Window = "hann",
+        *,
+        device: str = "auto",
+    ) -> None: ...
+    def set_center_freq(self, center_freq: float) -> None: ...
+    def center_freq(self) -> float: ...
+    def lost_frames(self) -> int: ...
+
 class radar_scene(_Block):
     def __init__(
         self,

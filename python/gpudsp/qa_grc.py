@@ -36,6 +36,8 @@ STANDALONE = [
     ("usrp", {"mode": "simulator", "has_input": True, "gain": "gain"}, [COMPLEX], COMPLEX),
     ("range_doppler_pulse", {"samples": 4, "reference": "[1, 1j]"}, [COMPLEXES], FLOATS),
     ("range_doppler_fmcw", {"samples": 4, "range_offset": "gain"}, [COMPLEXES], FLOATS),
+    ("clutter_canceller", {"frame": 1000}, [COMPLEX] * 2, COMPLEX),
+    ("cross_ambiguity", {"batch": 8, "delay_max": 3, "center_freq": "gain"}, [COMPLEX] * 2, FLOATS),
     ("multiply", {"num_inputs": 3}, [COMPLEX] * 3, COMPLEX),
     ("multiply_conjugate", {"vlen": 4}, [COMPLEXES] * 2, COMPLEXES),
     *((f"complex_to_{part}", {"vlen": 4}, [COMPLEXES], FLOATS) for part in ("real", "mag", "arg")),
@@ -192,6 +194,9 @@ class Companion(qa.Case):
                 node(sink, "blocks_null_sink", type=kind, vlen=vlen),
             ]
             wires += [[block, "0", head, "0"], [head, "0", sink, "0"]]
+            if family == "clutter_canceller":
+                nodes.append(node("rest", "blocks_null_sink", type=kind))
+                wires.append([block, "1", "rest", "0"])
             for port, (taken, width) in enumerate(inputs):
                 source = f"source{number}_{port}"
                 nodes.append(node(source, "blocks_null_source", type=taken, vlen=width))

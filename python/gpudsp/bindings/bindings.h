@@ -27,6 +27,7 @@ void bind_cfar(py::module_& module);
 void bind_monitoring(py::module_& module);
 void bind_python_block(py::module_& module);
 void bind_radar(py::module_& module);
+void bind_passive_radar(py::module_& module);
 void bind_kernel(py::module_& module);
 
 } // namespace gr::gpudsp::bindings

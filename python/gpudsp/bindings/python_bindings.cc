@@ -67,6 +67,7 @@ PYBIND11_MODULE(gpudsp_python, module)
     bind_cfar(module);
     bind_monitoring(module);
     bind_radar(module);
+    bind_passive_radar(module);
     bind_python_block(module);
     auto kernel = module.def_submodule("kernel", "The blocks' operations on arrays.");
     bind_kernel(kernel);

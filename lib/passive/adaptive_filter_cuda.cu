@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "device/cuda_library.cuh"
+#include "device/exit_gate.h"
+#include "device/for_each.cuh"
+#include "fft/block_convolution.cuh"
+#include "passive/adaptive_filter.h"
+#include "passive/transform.cuh"
+#include <cusolverDn.h>
+
+namespace gr::gpudsp {
+
+GPUDSP_GRID_JOB(passive::sum_batches);
+GPUDSP_GRID_JOB(passive::fill_gram);
+
+namespace passive {
+namespace {
+
+struct cusolver_library : dev::cuda_library {
+    cusolver_library() : cuda_library("cuSOLVER", "cusolver", CUSOLVER_VER_MAJOR) {}
+
+    GPUDSP_IMPORT(create, cusolverDnCreate);
+    GPUDSP_IMPORT(set_stream, cusolverDnSetStream);
+    GPUDSP_IMPORT(work_size, cusolverDnZpotrf_bufferSize);
+    GPUDSP_IMPORT(factor, cusolverDnZpotrf);
+    GPUDSP_IMPORT(solve, cusolverDnZpotrs);
+    GPUDSP_IMPORT(destroy, cusolverDnDestroy);
+};
+
+const cusolver_library& cusolver()
+{
+    static const cusolver_library library;
+    return library;
+}
+
+void check(cusolverStatus_t status, const char* doing)
+{
+    if (status != CUSOLVER_STATUS_SUCCESS)
+        throw std::runtime_error(std::string("cuSOLVER failed while ") + doing +
+                                 ": status " + std::to_string(status));
+}
+
+// Pads the solution for transform_taps(), and divides it by the transforms' gain.
+__global__ void pad_taps(const precise* w, int count, const int* failed, float2* taps)
+{
+    const int d = blockIdx.x * blockDim.x + threadIdx.x;
+    const precise tap = d < count && *failed == 0 ? w[d] : precise{};
+    taps[d] = make_float2(tap.re / segment_fft::size, tap.im / segment_fft::size);
+}
+
+// Overlap-save. A block owns one segment, whose first `lead` points give no output.
+__global__ void __launch_bounds__(segment_fft::threads, 3) subtract_filtered(
+    const subtraction_job job, int lead, const float4* spectrum, const float4* twiddles)
+{
+    __shared__ __align__(16) float2 shared[segment_fft::shared_bytes / sizeof(float2)];
+    const std::int64_t origin =
+        std::int64_t{ blockIdx.x } * (segment_fft::size - lead) - lead;
+    const int last = min(std::int64_t{ segment_fft::size }, job.samples - origin);
+
+    thread_points x, y;
+    load(x, job.reference.from(origin), 0, last);
+    segment_fft::forward(x, shared, twiddles);
+    apply_spectrum<segment_fft, false>(spectrum, x, y);
+    segment_fft::inverse(y, shared, twiddles);
+
+    load(x, job.signal.from(origin), lead, last);
+    float energies[2] = {};
+#pragma unroll
+    for (int i = 0; i < segment_fft::points; ++i)
+        if (const int n = place_of(i); n >= lead && n < last) {
+            const float2 left = x[i] - y[i];
+            job.out[origin + n] = { left.x, left.y };
+            energies[0] += dev::norm(x[i]);
+            energies[1] += dev::norm(left);
+        }
+    load(x, job.passed.from(origin), lead, last);
+#pragma unroll
+    for (int i = 0; i < segment_fft::points; ++i)
+        if (const int n = place_of(i); n >= lead && n < last)
+            job.passed_out[origin + n] = { x[i].x, x[i].y };
+#pragma unroll
+    for (int k = 0; k < 2; ++k) {
+        for (int step = 16; step > 0; step /= 2)
+            energies[k] += __shfl_down_sync(~0U, energies[k], step);
+        if (threadIdx.x % 32 == 0)
+            atomicAdd(job.energies + k, energies[k]);
+    }
+}
+
+class cusolver_filter final : public adaptive_filter
+{
+public:
+    cusolver_filter(dev::device& gpu, int taps)
+        : d_taps(taps),
+          d_twiddles(gpu, segment_fft::twiddle_table()),
+          d_spectrum(gpu, segment_fft::size / 2),
+          d_failed(gpu, 2)
+    {
+        gpu.activate();
+        cusolverDnHandle_t handle = nullptr;
+        check(cusolver().create(&handle), "starting");
+        d_handle.reset(handle);
+        dev::exit_gate::guard(dev::exit_gate::library::cusolver);
+        int size = 0;
+        check(cusolver().work_size(handle, lower, taps, nullptr, taps, &size),
+              "planning");
+        d_work = { gpu, static_cast<std::size_t>(size) };
+    }
+
+    void solve(precise* gram, precise* right, dev::stream& stream) override
+    {
+        const cusolverDnHandle_t handle = d_handle.get();
+        auto *matrix = reinterpret_cast<double2*>(gram),
+             *w = reinterpret_cast<double2*>(right);
+        const int n = d_taps;
+        int* failed = d_failed.data();
+        check(cusolver().set_stream(handle, stream.cuda()), "choosing a stream");
+        check(cusolver().factor(
+                  handle, lower, n, matrix, n, d_work.data(), d_work.size(), failed),
+              "factoring");
+        check(cusolver().solve(handle, lower, n, 1, matrix, n, w, n, failed + 1),
+              "solving");
+
+        auto* taps = reinterpret_cast<float2*>(d_spectrum.data());
+        dev::launch(pad_taps,
+                    { segment_fft::points, segment_fft::threads },
+                    stream,
+                    right,
+                    n,
+                    failed,
+                    taps);
+        dev::launch(transform_taps<segment_fft>,
+                    block_convolution<segment_fft>::shape_of(1),
+                    stream,
+                    taps,
+                    d_twiddles.data());
+    }
+
+    void clear(dev::stream& stream) override
+    {
+        stream.zero(d_spectrum.data(), d_spectrum.bytes());
+    }
+
+    void subtract(const subtraction_job& job, dev::stream& stream) override
+    {
+        const int lead = d_taps - 1;
+        dev::launch(
+            subtract_filtered,
+            dev::cover(job.samples, segment_fft::size - lead, segment_fft::threads),
+            stream,
+            job,
+            lead,
+            d_spectrum.data(),
+            d_twiddles.data());
+    }
+
+private:
+    static constexpr cublasFillMode_t lower = CUBLAS_FILL_MODE_LOWER;
+
+    const int d_taps;
+    const dev::array<float4> d_twiddles, d_spectrum;
+    const dev::array<int> d_failed; //!< The factorisation, and the solution.
+    std::unique_ptr<cusolverDnContext, decltype(&cusolverDnDestroy)> d_handle{
+        nullptr, cusolver().destroy
+    };
+    dev::array<double2> d_work;
+};
+
+} // namespace
+
+std::unique_ptr<adaptive_filter> make_adaptive_filter_cuda(dev::device& gpu, int taps)
+{
+    return std::make_unique<cusolver_filter>(gpu, taps);
+}
+
+} // namespace passive
+} // namespace gr::gpudsp

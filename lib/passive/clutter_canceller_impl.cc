@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "arguments.h"
+#include "device/for_each.h"
+#include "passive/adaptive_filter.h"
+#include "passive/correlator.h"
+#include "radar/pulse_grid.h"
+#include "runtime/peer.h"
+#include <gnuradio/gpudsp/clutter_canceller.h>
+
+namespace gr::gpudsp::passive {
+namespace {
+
+constexpr int max_delays = 2048;
+// A frame is correlated in floats, in up to this many batches, which are added in
+// doubles.
+constexpr int max_batches = 1024;
+
+stream_format format_of(int frame, const delay_range& delays)
+{
+    const std::vector<std::size_t> ports(2, sizeof(sample));
+    stream_format format{ ports, ports };
+    format.step = require_range("frame", frame, delays.count, max_cells);
+    format.takes_tail = true;
+    format.memory = delays.reach;
+    return format;
+}
+
+class clutter_canceller_impl final : public clutter_canceller
+{
+public:
+    clutter_canceller_impl(int frame,
+                           const delay_range& delays,
+                           const std::string& device)
+        : clutter_canceller("gpudsp_clutter_canceller", format_of(frame, delays), device),
+          d_frame(frame),
+          d_delays(delays),
+          d_batch(
+              round_up(divide_up(frame, max_batches), 2 * max_delays - delays.count + 1)),
+          d_inputs(compute_device(), delays),
+          d_correlator(make_correlator(compute_device(), d_batch, delays.count)),
+          d_filter(
+              GPUDSP_BACKEND(compute_device(),
+                             make_adaptive_filter_cpu(delays.count),
+                             make_adaptive_filter_cuda(compute_device(), delays.count))),
+          d_batches(compute_device(),
+                    std::size_t{ 2 } * divide_up(frame, d_batch) * delays.count),
+          d_sums(compute_device(), 2 * delays.count + 1),
+          d_gram(compute_device(), std::size_t(delays.count) * (delays.count + 1)),
+          d_downloaded(compute_device().allocate_pinned(d_sums.bytes())),
+          d_latest(d_sums.size())
+    {
+        runtime::peer::of(*this)->before_restart = [this] {
+            d_unlock_loss = runtime::unlock_loss::before(*this);
+        };
+        d_silent_log.set_level("off"); // It is cross_ambiguity that loses frames.
+    }
+
+    double suppression_db() const override
+    {
+        const std::lock_guard lock(d_mutex);
+        const auto [before, after] = d_latest.back();
+        return before > 0 ? 10 * std::log10(before / after) : 0;
+    }
+
+    std::vector<gr_complex> correlation() const override
+    {
+        const std::lock_guard lock(d_mutex);
+        const double energy = std::sqrt(d_latest.front().re * d_latest.back().re);
+        std::vector<gr_complex> values(d_delays.count);
+        for (int d = 0; d < d_delays.count && energy > 0; ++d) {
+            const precise& sum = d_latest[d_delays.count + d];
+            values[d] = std::complex(sum.re, sum.im) / energy;
+        }
+        return values;
+    }
+
+    void enqueue(const chunk& chunk) override
+    {
+        dev::stream& stream = chunk.stream;
+        if (std::exchange(d_is_fresh, false)) {
+            d_inputs.clear(stream);
+            d_filter->clear(stream);
+        }
+        const auto items = static_cast<std::int64_t>(chunk.items);
+        const std::int64_t step = d_has_frames ? d_frame : items;
+        precise* energies = d_sums.data() + d_sums.size() - 1;
+        for (std::int64_t done = 0; done < items; done += step) {
+            const signal_view passed = d_inputs.lagged(chunk, 0).from(done),
+                              reference = passed.from(-d_delays.first),
+                              signal = d_inputs.lagged(chunk, 1).from(done);
+            if (d_has_frames)
+                adapt(signal, reference, stream);
+            stream.zero(energies, sizeof(precise));
+            d_filter->subtract({ signal,
+                                 reference,
+                                 step,
+                                 chunk.output<sample>(1) + done,
+                                 passed,
+                                 chunk.output<sample>(0) + done,
+                                 reinterpret_cast<double*>(energies) },
+                               stream);
+        }
+        if (d_has_frames)
+            stream.download(d_downloaded.get(), d_sums.data(), d_sums.bytes());
+        d_inputs.advance(chunk);
+    }
+
+private:
+    void
+    adapt(const signal_view& signal, const signal_view& reference, dev::stream& stream)
+    {
+        const int count = d_delays.count;
+        sample* batches = d_batches.data();
+        d_correlator->run({ reference, reference, d_frame, batches }, stream);
+        d_correlator->run({ signal, reference, d_frame, batches + d_batches.size() / 2 },
+                          stream);
+        precise *sums = d_sums.data(), *gram = d_gram.data(),
+                *right = gram + d_gram.size() - count;
+        for_each(sum_batches{ batches, sums, divide_up(d_frame, d_batch), count },
+                 2,
+                 count,
+                 stream);
+        for_each(fill_gram{ reference, d_frame, count, sums, gram }, 1, count, stream);
+        stream.copy(right, sums + count, count * sizeof(precise));
+        d_filter->solve(gram, right, stream);
+    }
+
+    void begin_stream(bool resumed) override
+    {
+        if (resumed && d_grid)
+            return d_grid->resume(d_unlock_loss);
+        d_grid.reset();
+        d_is_fresh = true;
+        const std::lock_guard lock(d_mutex);
+        std::fill(d_latest.begin(), d_latest.end(), precise{});
+    }
+
+    // Frames keep to the radio's time, as cross_ambiguity's do, so that after an overflow
+    // each map still has one solution. That takes the rate, which only a tag can tell.
+    std::size_t begin_call(std::size_t items) override
+    {
+        get_tags_in_window(d_tags, 0, 0, items);
+        if (!d_grid) {
+            runtime::stream_clock clock;
+            for (const tag_t& tag : d_tags)
+                clock.note(tag);
+            d_knows_rate = clock.rate > 0;
+            d_grid.emplace(pulse_grid::shape{ d_frame, d_frame, 1 },
+                           d_knows_rate ? clock.rate : 1,
+                           0,
+                           d_silent_log);
+        }
+        if (!d_knows_rate)
+            d_tags.clear();
+        const pulse_grid::segment taken = d_grid->take(items, d_tags);
+        d_has_frames = taken.frames > 0;
+        return taken.items;
+    }
+
+    bool forward_tag(tag_t& /*tag*/, int input, int output) override
+    {
+        return input == output;
+    }
+
+    void end_call() override
+    {
+        const std::lock_guard lock(d_mutex);
+        if (d_has_frames)
+            std::copy_n(static_cast<const precise*>(d_downloaded.get()),
+                        d_latest.size(),
+                        d_latest.begin());
+    }
+
+    const int d_frame;
+    const delay_range d_delays;
+    const int d_batch;
+    inputs d_inputs;
+    const std::unique_ptr<correlator> d_correlator;
+    const std::unique_ptr<adaptive_filter> d_filter;
+    const dev::array<sample> d_batches;
+    //! The autocorrelation, the cross-correlation, and the energies before and after.
+    const dev::array<precise> d_sums;
+    const dev::array<precise> d_gram; //!< With the right-hand side as a last column.
+    const dev::memory d_downloaded;
+    mutable std::mutex d_mutex;
+    std::vector<precise> d_latest; //!< The sums of the latest whole frame.
+
+    gr::logger d_silent_log{ "gpudsp_clutter_canceller frames" };
+    std::optional<pulse_grid> d_grid;
+    runtime::unlock_loss d_unlock_loss;
+    std::vector<tag_t> d_tags;
+    bool d_is_fresh = true, d_knows_rate = false, d_has_frames = true;
+};
+
+} // namespace
+} // namespace gr::gpudsp::passive
+
+namespace gr::gpudsp {
+
+auto clutter_canceller::make(int frame,
+                             int delay_min,
+                             int delay_max,
+                             const std::string& device) -> sptr
+{
+    return gnuradio::make_block_sptr<passive::clutter_canceller_impl>(
+        frame, passive::delay_range(delay_min, delay_max, passive::max_delays), device);
+}
+
+} // namespace gr::gpudsp

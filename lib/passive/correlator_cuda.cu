@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#include "device/cuda.cuh"
+#include "passive/correlator.h"
+#include "passive/transform.cuh"
+
+namespace gr::gpudsp::passive {
+namespace {
+
+// A block owns one part of the delays in one batch, and keeps every spectrum in
+// registers.
+__global__ void __launch_bounds__(segment_fft::threads, segment_fft::blocks_per_processor)
+    correlate(const correlation_job job,
+              const correlation_plan plan,
+              const float4* twiddles)
+{
+    __shared__ __align__(16) float2 shared[segment_fft::shared_bytes / sizeof(float2)];
+    const std::int64_t row = blockIdx.x / plan.parts;
+    const int first = blockIdx.x % plan.parts * plan.width;
+    const int width = min(plan.width, plan.delays - first), lead = width - 1;
+    const std::int64_t origin = row * plan.batch;
+    const int samples = min(std::int64_t{ plan.batch }, job.samples - origin);
+
+    thread_points sum = {};
+    for (int start = 0; start < samples; start += plan.hop) {
+        const int last = lead + min(plan.hop, samples - start);
+        thread_points x, y;
+        load(x, job.signal.from(origin + start - lead), lead, last);
+        segment_fft::forward(x, shared, twiddles);
+        load(y, job.reference.from(origin + start - lead - first), 0, last);
+        __syncthreads();
+        segment_fft::forward(y, shared, twiddles);
+#pragma unroll
+        for (int i = 0; i < segment_fft::points; ++i)
+            sum[i] = multiply_add(x[i], float2{ y[i].x, -y[i].y }, sum[i]);
+        __syncthreads();
+    }
+    segment_fft::inverse(sum, shared, twiddles);
+
+    const sample weight = job.weights ? job.weights[row % job.period] : sample{ 1, 0 };
+    const float2 scale{ weight.re / segment_fft::size, weight.im / segment_fft::size };
+    auto* out = reinterpret_cast<float2*>(job.out) + row * plan.delays + first;
+#pragma unroll
+    for (int i = 0; i < segment_fft::points; ++i)
+        if (place_of(i) < width)
+            out[place_of(i)] = sum[i] * scale;
+}
+
+class fused_correlator final : public correlator
+{
+public:
+    fused_correlator(dev::device& gpu, int batch, int delays)
+        : d_plan(batch, delays, segment_fft::size),
+          d_twiddles(gpu, segment_fft::twiddle_table())
+    {
+    }
+
+    void run(const correlation_job& job, dev::stream& stream) override
+    {
+        const unsigned blocks = divide_up(job.samples, d_plan.batch) * d_plan.parts;
+        dev::launch(correlate,
+                    { blocks, segment_fft::threads },
+                    stream,
+                    job,
+                    d_plan,
+                    d_twiddles.data());
+    }
+
+private:
+    const correlation_plan d_plan;
+    const dev::array<float4> d_twiddles;
+};
+
+} // namespace
+
+std::unique_ptr<correlator> make_correlator_cuda(dev::device& gpu, int batch, int delays)
+{
+    return std::make_unique<fused_correlator>(gpu, batch, delays);
+}
+
+} // namespace gr::gpudsp::passive

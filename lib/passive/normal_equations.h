@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+// The least-squares problem of a frame, in doubles. The steps are for for_each().
+
+#include "passive/inputs.h"
+
+namespace gr::gpudsp::passive {
+
+struct alignas(16) precise {
+    double re, im;
+
+    GPUDSP_SHARED double power() const { return re * re + im * im; }
+    //! Adds `sign conj(a) b`.
+    GPUDSP_SHARED void add(double sign, sample a, sample b)
+    {
+        re += sign * (double{ a.re } * b.re + double{ a.im } * b.im);
+        im += sign * (double{ a.re } * b.im - double{ a.im } * b.re);
+    }
+};
+
+//! For each of several correlations, sums its batches at each delay.
+struct sum_batches {
+    const sample* batches;
+    precise* sums;
+    int count, delays;
+
+    GPUDSP_SHARED void operator()(int correlation, int delay) const
+    {
+        const sample* column =
+            batches + std::int64_t{ correlation } * count * delays + delay;
+        precise sum{};
+        for (std::int64_t b = 0; b < count; ++b) {
+            sum.re += column[b * delays].re;
+            sum.im += column[b * delays].im;
+        }
+        sums[correlation * delays + delay] = sum;
+    }
+};
+
+/*!
+ * Fills one diagonal in the lower half of the column-major Gram matrix,
+ * `G[i][j] = sum conj(r[n - i]) r[n - j]` over the frame.
+ *
+ * Its first column is the autocorrelation. Each step down a diagonal moves the frame back
+ * by a sample. The Toeplitz matrix, which ignores that, leaves false peaks in a map.
+ */
+struct fill_gram {
+    signal_view reference;
+    int frame, delays;
+    const precise* autocorrelation;
+    precise* gram;
+
+    GPUDSP_SHARED void operator()(int /*row*/, int diagonal) const
+    {
+        precise entry = autocorrelation[diagonal];
+        if (diagonal == 0)
+            entry = { entry.re + loading(), 0 };
+        const signal_view end = reference.from(frame);
+        gram[diagonal] = entry;
+        for (int j = 1; diagonal + j < delays; ++j) {
+            entry.add(1, reference[-diagonal - j], reference[-j]);
+            entry.add(-1, end[-diagonal - j], end[-j]);
+            gram[j * delays + diagonal + j] = entry;
+        }
+    }
+
+private:
+    //! Just enough to outweigh the float transforms' rounding, which follows the
+    //! autocorrelation's norm and so is greatest for a narrow reference.
+    GPUDSP_SHARED double loading() const
+    {
+        precise before{};
+        double squares = 0;
+        for (int d = 0; d < delays; ++d) {
+            squares += autocorrelation[d].power();
+            before.add(1, reference[-d], reference[-d]);
+        }
+        return 5e-7 * (sqrt(squares) + before.re);
+    }
+};
+
+} // namespace gr::gpudsp::passive

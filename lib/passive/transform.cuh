@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+
+#pragma once
+
+#include "fft/block_fft.cuh"
+#include "passive/inputs.h"
+
+namespace gr::gpudsp::passive {
+
+//! Twice the canceller's most delays, and within 48 KiB of shared memory.
+using segment_fft = block_fft<16, 16, 16, 2>;
+using thread_points = float2[segment_fft::points];
+
+//! The place in a segment of the thread's point \p i.
+__device__ __forceinline__ int place_of(int i)
+{
+    return i * segment_fft::threads + threadIdx.x;
+}
+
+//! As signal_view::load(), for the thread's own points.
+__device__ __forceinline__ void
+load(thread_points& x, const signal_view& view, int begin, int end)
+{
+#pragma unroll
+    for (int i = 0; i < segment_fft::points; ++i) {
+        const int n = place_of(i);
+        const sample value = n >= begin && n < end ? view[n] : sample{};
+        x[i] = { value.re, value.im };
+    }
+}
+
+} // namespace gr::gpudsp::passive
