@@ -12,6 +12,7 @@ add_executable(gpudsp_bench
     flowgraphs.cc
     main.cc
     paced.cc
+    passive.cc
     process.cc
     radar.cc
     scanner.cc

@@ -57,7 +57,8 @@ void measure(const apps::command& call)
     bench::arrays_on_gpu(run);
     bench::arrays_beside_stock(run);
     bench::radar_maps(run);
-    scanners(run);
+    bench::passive_maps(run);
+    bench::scanners(run);
     bench::files(run);
     if (run.has_gpu() || !run.word.empty())
         bench::paced_chains(run, paced_seconds);

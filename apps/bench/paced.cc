@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// The radar, the scanner and the receivers behind a source that behaves as a radio does.
+// The radars, the scanner and the receivers behind a source that behaves as a radio does.
 
 #include "arguments.h"
 #include "bench.h"
@@ -12,6 +12,8 @@
 #include <gnuradio/blocks/vector_sink.h>
 #include <gnuradio/gpudsp/cfar_2d.h>
 #include <gnuradio/gpudsp/channel_recorder.h>
+#include <gnuradio/gpudsp/clutter_canceller.h>
+#include <gnuradio/gpudsp/cross_ambiguity.h>
 #include <gnuradio/gpudsp/demodulator_bank.h>
 #include <gnuradio/gpudsp/pulse_framer.h>
 #include <gnuradio/gpudsp/radar_scene.h>
@@ -97,16 +99,23 @@ void endure(context& run,
             std::vector<gr_complex> loop,
             const std::vector<basic_block_sptr>& chain,
             const char* port,
-            double seconds)
+            double seconds,
+            double rate = radar::samp_rate)
 {
-    const double frame_seconds = static_cast<double>(loop.size()) / radar::samp_rate;
+    const auto ports_of = [](const basic_block_sptr& block) {
+        return block->input_signature()->min_streams();
+    };
+    const double frame_seconds = static_cast<double>(loop.size()) / rate;
     const auto top = make_top_block("bench");
-    const auto radio =
-        gnuradio::make_block_sptr<paced_source>(std::move(loop), radar::samp_rate);
+    const auto radio = gnuradio::make_block_sptr<paced_source>(
+        std::move(loop), rate, ports_of(chain.front()));
     const auto watch = gnuradio::make_block_sptr<stopwatch>(*radio, frame_seconds);
     basic_block_sptr last = radio;
-    for (const basic_block_sptr& next : chain)
-        top->connect(std::exchange(last, next), 0, next, 0);
+    for (const basic_block_sptr& next : chain) {
+        for (int each = 0; each < ports_of(next); ++each)
+            top->connect(last, each, next, each);
+        last = next;
+    }
     top->msg_connect(last, port, watch, "in");
 
     top->start();
@@ -129,11 +138,12 @@ void endure(context& run,
     };
     std::cout
         << fmt::format(
-               "{}, {} s at 56 MS/s: {} samples dropped; {} messages, delayed {:.1f} ms "
+               "{}, {} s at {} MS/s: {} samples dropped; {} messages, delayed {:.1f} ms "
                "(median) and {:.1f} ms (99th percentile); memory grew by {:.1f} MiB on "
                "the host and {:.1f} MiB on the GPU",
                name,
                seconds,
+               rate / 1e6,
                radio->dropped(),
                delays.size(),
                milliseconds(50),
@@ -159,6 +169,27 @@ void paced_chains(context& run, double seconds)
                  cfar_2d::make(radar::detector, device) },
                "detections",
                seconds);
+
+    if (const std::string name = "paced passive radar"; run.wants(name)) {
+        // Frames of 0.5 s, out to 60 km and 400 Hz.
+        constexpr int batch = 38400, batches = 400, delays = 6148;
+        constexpr double rate = 30.72e6;
+        const std::vector<float> parts = noise(std::size_t{ 2 } * batch * batches);
+        const auto* samples = reinterpret_cast<const gr_complex*>(parts.data());
+        cfar_2d_settings detector = radar::detector;
+        detector.rows = batches;
+        detector.cols = delays;
+        endure(run,
+               name,
+               { samples, samples + parts.size() / 2 },
+               { clutter_canceller::make(batch * batches, -16, 2031, device),
+                 cross_ambiguity::make({ batch, batches, 0, delays - 1, rate, 600e6 },
+                                       device),
+                 cfar_2d::make(detector, device) },
+               "detections",
+               seconds,
+               rate);
+    }
 
     if (const std::string name = "paced scanner"; run.wants(name))
         endure(run,

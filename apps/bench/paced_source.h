@@ -10,14 +10,15 @@
 
 namespace gr::gpudsp::bench {
 
-//! Plays a loop in real time, in a B210's packets. Drops samples if readers are late.
+//! Plays a loop on each channel in real time, in a B210's packets. Drops samples if
+//! readers are late.
 class paced_source final : public sync_block
 {
 public:
-    paced_source(std::vector<gr_complex> loop, double rate)
+    paced_source(std::vector<gr_complex> loop, double rate, int channels)
         : sync_block("paced_source",
                      io_signature::make(0, 0, 0),
-                     io_signature::make(1, 1, sizeof(gr_complex))),
+                     io_signature::make(channels, channels, sizeof(gr_complex))),
           d_loop(std::move(loop)),
           d_rate(rate)
     {
@@ -51,7 +52,8 @@ public:
         const std::uint64_t place = d_position % d_loop.size();
         const auto count = std::min<std::uint64_t>(
             { static_cast<std::uint64_t>(noutput_items), packet, d_loop.size() - place });
-        std::copy_n(&d_loop[place], count, static_cast<gr_complex*>(out[0]));
+        for (void* channel : out)
+            std::copy_n(&d_loop[place], count, static_cast<gr_complex*>(channel));
         d_position += count;
         return static_cast<int>(count);
     }

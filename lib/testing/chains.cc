@@ -12,7 +12,9 @@
 #include <gnuradio/gpudsp/channel_recorder.h>
 #include <gnuradio/gpudsp/channelizer_ccf.h>
 #include <gnuradio/gpudsp/chirp.h>
+#include <gnuradio/gpudsp/clutter_canceller.h>
 #include <gnuradio/gpudsp/complex_to_mag_squared.h>
+#include <gnuradio/gpudsp/cross_ambiguity.h>
 #include <gnuradio/gpudsp/demodulator_bank.h>
 #include <gnuradio/gpudsp/fft_vcc.h>
 #include <gnuradio/gpudsp/filter_2d.h>
@@ -162,6 +164,14 @@ block_list sweeps(const std::string& device, bool is_endless)
              range_doppler_fmcw::make({ cols, rows, rate, 1e9 }, 1e9, device) };
 }
 
+block_list passive(const std::string& device, bool is_endless)
+{
+    return { shorts(is_endless),
+             widen(device),
+             clutter_canceller::make(rows * cols, 3, 20, device),
+             cross_ambiguity::make({ cols, rows, -2, 29, rate, 1e9 }, device) };
+}
+
 block_list monitor(const std::string& device, bool is_endless)
 {
     return { shorts(is_endless),
@@ -185,7 +195,8 @@ block_list blocks_of(const std::string& name, const std::string& device, bool is
     const std::map<std::string, block_list (*)(const std::string&, bool)> makers{
         { "filters", filters }, { "arrays", arrays },   { "radar", radar },
         { "sweeps", sweeps },   { "monitor", monitor }, { "peaks", peaks },
-        { "audio", audio },     { "banks", banks },     { "calls", calls }
+        { "audio", audio },     { "banks", banks },     { "calls", calls },
+        { "passive", passive }
     };
     return makers.at(name)(device, is_endless);
 }
@@ -194,9 +205,9 @@ block_list blocks_of(const std::string& name, const std::string& device, bool is
 
 const std::vector<std::string>& chain::names()
 {
-    static const std::vector<std::string> all{ "filters", "arrays",  "radar",
-                                               "sweeps",  "monitor", "peaks",
-                                               "audio",   "banks",   "calls" };
+    static const std::vector<std::string> all{ "filters", "arrays", "radar", "sweeps",
+                                               "monitor", "peaks",  "audio", "banks",
+                                               "calls",   "passive" };
     return all;
 }
 
@@ -214,8 +225,11 @@ chain::chain(const std::string& name, const std::string& device, bool is_endless
         if (block->has_msg_port(pmt::intern("detections")))
             d_top->msg_connect(
                 block, "detections", target_extractor::make(), "detections");
-        if (last)
-            d_top->connect(last, 0, block, 0);
+        for (int port = 0; port < block->input_signature()->min_streams(); ++port)
+            d_top->connect(last,
+                           std::min(port, last->output_signature()->max_streams() - 1),
+                           block,
+                           port);
         if (block->output_signature()->max_streams() > 0)
             last = block;
     }
