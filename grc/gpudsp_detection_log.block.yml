@@ -30,6 +30,6 @@ templates:
 
 documentation: |-
     Writes one detector's messages to a .csv, .jsonl or .sigmf-meta file, a record for each
-    detection, target or burst. A slow disk holds up a file's stream, but never a radio's.
+    detection, target, track or burst. A slow disk holds up a file's stream, but never a radio's.
 
 file_format: 1

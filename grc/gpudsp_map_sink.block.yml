@@ -53,6 +53,10 @@ inputs:
     id: floor
     optional: true
     hide: ${ not scanner_ports }
+-   domain: message
+    id: tracks
+    optional: true
+    hide: ${ scanner_ports }
 
 asserts:
 - ${ rows >= 1 }
@@ -82,6 +86,8 @@ documentation: |-
 
     targets: Target Extractor's targets, which are circled, or Scanner's bursts, which are
     outlined.
+
+    tracks: Tracker's tracks, which are drawn as trails with their ids.
 
     Scanner Ports: a waterfall's inputs for Scanner's active, the carriers that are on, and
     for its floor, which is drawn in the spectrum as a Hann window would read it.

@@ -87,7 +87,8 @@ private:
         }
 
         pmt::pmt_t targets = pmt::make_dict();
-        for (const char* key : { "frame", "rx_time", "sample_span" })
+        for (const char* key :
+             { "frame", "rx_time", "sample_span", "row_axis", "col_axis" })
             if (!pmt::is_null(field(message, key)))
                 set_field(targets, key, field(message, key));
         set_field(targets, "row", pmt::init_s32vector(rows.size(), rows));

@@ -10,7 +10,7 @@ namespace gr::gpudsp {
 
 using record = nlohmann::ordered_json;
 
-//! As many as its vector `row` or `offset` is long, or else 1. Throws if it is no dict.
+//! The length of its vector `row`, `offset` or `id`, or else 1. Throws if it is no dict.
 std::size_t count_records(const pmt::pmt_t& message);
 
 /*!

@@ -51,7 +51,7 @@ std::size_t count_records(const pmt::pmt_t& message)
 {
     if (pmt::is_null(message) || !runtime::is_proper_dict(message))
         throw std::invalid_argument("it is not a dict");
-    for (const char* key : { "row", "offset" })
+    for (const char* key : { "row", "offset", "id" })
         if (const pmt::pmt_t value = runtime::field(message, key);
             pmt::is_uniform_vector(value))
             return pmt::length(value);

@@ -342,6 +342,14 @@ class target_extractor(_Connectable):
     def min_snr_db(self) -> float: ...
     def set_min_snr_db(self, min_snr_db: float) -> None: ...
 
+class tracker(_Connectable):
+    def __init__(
+        self,
+        confirm: Sequence[_Count] = (3, 5),
+        drop_after: _Count = 5,
+        max_acceleration: float = 20,
+    ) -> None: ...
+
 class detection_log(_Connectable):
     def __init__(
         self,

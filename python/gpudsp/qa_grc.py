@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The blocks' entries in GNU Radio Companion, compiled with grcc and run."""
 
+import csv
 import importlib.util
 import itertools
 import os
@@ -122,6 +123,7 @@ class Companion(qa.Case):
         }
         kinds = *dict(cases), *others, *(f"gpudsp_{case[0]}" for case in STANDALONE)
         kinds += tuple(f"gpudsp_{family}" for family in DESIGNED)
+        kinds += ("gpudsp_tracker",)
         # The examples' tests run the display and the recorders.
         kinds += "gpudsp_map_sink", "gpudsp_channel_recorder", "gpudsp_band_receiver"
         entries = {f"{kind}.block.yml" for kind in kinds}
@@ -209,6 +211,30 @@ class Companion(qa.Case):
             "print([b.nitems_written(0) for b in heads], top.block3.k())"
         )
         self.assertIn(f"{[64] * len(STANDALONE)} 2.0", self.call(sys.executable, "-c", script))
+
+    def test_a_radar_logs_its_tracks(self):
+        shape, size = {"samples": 64, "pulses": 32}, {"rows": 32, "cols": 64}
+        nodes = [
+            node("samp_rate", "variable", value=1e6),
+            node("beat", "analog_sig_source_x", freq=2.5e5),
+            node("noise", "analog_noise_source_x", amp=0.1),
+            node("add", "blocks_add_xx"),
+            node("head", "blocks_head", num_items=2 * 32 * 64),
+            node("framer", "gpudsp_pulse_framer", **shape),
+            node("maps", "gpudsp_range_doppler_fmcw", **shape),
+            node("cfar", "gpudsp_cfar_2d", **size, pfa=1e-9),
+            node("peaks", "gpudsp_target_extractor"),
+            node("tracker", "gpudsp_tracker", confirm=(2, 3)),
+            node("log", "gpudsp_detection_log", path="tracks.csv"),
+        ]
+        chain = "beat", "add", "head", "framer", "maps", "cfar"
+        wires = [[a, "0", b, "0"] for a, b in itertools.pairwise(chain)]
+        wires += [["noise", "0", "add", "1"], ["cfar", "detections", "peaks", "detections"]]
+        wires += [["peaks", "targets", "tracker", "targets"], ["tracker", "tracks", "log", "in"]]
+        self.compile(nodes, wires)
+        self.call(sys.executable, "-c", "import every; every.every().run()")
+        (track,) = csv.DictReader((self.folder / "tracks.csv").read_text().splitlines())
+        self.assertEqual((track["frame"], track["id"]), ("1", "1"))
 
     def test_designed_filters_give_the_stock_samples(self):
         nodes = [node("samp_rate", "variable", value=1e6), node("gain", "variable", value=1)]

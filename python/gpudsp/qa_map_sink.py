@@ -26,6 +26,12 @@ def targets(frame, row, col):
     return pmt.to_pmt({"frame": frame, "row": np.int32([row]), "col": np.int32([col])})
 
 
+def tracks(points):
+    ranges, velocities = np.float64(list(points.values())).T.copy()
+    ids = np.int32(list(points))
+    return pmt.to_pmt({"id": ids, "range": ranges, "velocity": velocities, "missed": 0 * ids})
+
+
 def feed(x, *chain, tags=(), call_size=10_000_000):
     top = gr.top_block()
     top.connect(qa.source_of(x, tags), *chain)
@@ -53,6 +59,14 @@ class MapSink(qa.Case):
         for frame in 6, 7, 8:
             sink.handle_targets(targets(frame, 1, frame))
         self.assertEqual(sink.latest().points, [(105, 6)])
+
+    def test_a_trail_keeps_both_its_ends_in_bounded_memory_until_its_track_ends(self):
+        sink = feed(self.powers(8, 16), gpudsp.map_sink(8, 16), tags=[frame_tag(0, 7)])
+        for n in range(1000):
+            sink.handle_tracks(tracks({1: (n, 2), 2: (5, 5)} if n < 999 else {1: (n, 2)}))
+        ((number, trail),) = sink.latest().trails.items()
+        self.assertEqual((number, trail[0], trail[-1]), (1, (0, 2), (999, 2)))
+        self.assertLessEqual(len(trail), 256)
 
     def test_marks_that_come_after_the_end_of_the_stream_are_shown(self):
         sink = feed(self.powers(8, 16), gpudsp.map_sink(8, 16), tags=[frame_tag(0, 7)])
@@ -136,6 +150,12 @@ class MapSink(qa.Case):
         self.assertGreater(max(colour.green() for colour in near), 200)
         self.assertLess(np.median([colour.green() for colour in near]), 50)
         self.assertEqual(view.plot.getAxis("bottom").labelText, "Range (km)")
+
+        for points in {4: (9e3, -50), 5: (2e4, -99)}, {5: (3e4, -99)}:
+            sink.handle_tracks(tracks(points))
+            view.refresh()
+        labels = [(each.toPlainText(), each.x()) for each in view.labels if each.isVisible()]
+        self.assertEqual((labels, list(view.trails.xData[:2])), ([("5", 3e4)], [2e4, 3e4]))
 
     def test_no_toolkit_is_imported_until_it_is_needed(self):
         script = (

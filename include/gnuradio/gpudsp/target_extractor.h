@@ -16,8 +16,9 @@ struct exclusion {
 /*!
  * \brief Turns cfar_2d's `detections` into `targets`: the peaks, in the axes' units.
  *
- * A message has `frame`, `rx_time` if known, and the vectors `row` and `col` (the cells),
- * `snr_db`, and one named after each axis, which includes the peak's offset in its cell.
+ * A message has `frame`, the frame's `rx_time`, `row_axis` and `col_axis` if known, and
+ * the vectors `row` and `col` (the cells), `snr_db`, and one named after each axis, which
+ * includes the peak's offset in its cell.
  */
 class GPUDSP_API target_extractor : virtual public gr::block
 {

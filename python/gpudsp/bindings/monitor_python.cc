@@ -9,6 +9,7 @@
 #include <gnuradio/gpudsp/power_spectrum.h>
 #include <gnuradio/gpudsp/scanner.h>
 #include <gnuradio/gpudsp/target_extractor.h>
+#include <gnuradio/gpudsp/tracker.h>
 #include <gnuradio/gpudsp/trend_check.h>
 #include <gnuradio/sync_block.h>
 
@@ -213,6 +214,31 @@ void bind_targets(py::module_& module)
         .def("set_min_snr_db", &target_extractor::set_min_snr_db, "min_snr_db"_a);
 }
 
+void bind_tracker(py::module_& module)
+{
+    py::class_<tracker, block, tracker::sptr>(
+        module,
+        "tracker",
+        py::multiple_inheritance(),
+        "Follows targets in range and velocity, and sends the confirmed tracks.\n\n"
+        "confirm is (detections, frames). A track ends after more than drop_after "
+        "frames without a detection. max_acceleration is in m/s^2.")
+        .def(py::init([](const py::object& confirm,
+                         const py::object& drop_after,
+                         double max_acceleration) {
+                 const auto counts = to_vector<double>("confirm", confirm);
+                 if (counts.size() != 2)
+                     refuse("confirm", confirm, "be (detections, frames)");
+                 return tracker::make({ to_int("confirm[0]", py::float_(counts[0])),
+                                        to_int("confirm[1]", py::float_(counts[1])) },
+                                      to_int("drop_after", drop_after),
+                                      max_acceleration);
+             }),
+             "confirm"_a = py::make_tuple(3, 5),
+             "drop_after"_a = 5,
+             "max_acceleration"_a = 20.0);
+}
+
 void bind_log(py::module_& module)
 {
     py::class_<detection_log, block, detection_log::sptr>(
@@ -251,6 +277,7 @@ void bind_monitoring(py::module_& module)
     bind_trend<trend_check_ii>(module, "trend_check_ii");
     bind_trend<trend_check_ff>(module, "trend_check_ff");
     bind_targets(module);
+    bind_tracker(module);
     bind_log(module);
 }
 

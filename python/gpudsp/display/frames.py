@@ -6,6 +6,7 @@ from collections import deque
 import numpy as np
 
 from .maps import Fields, Map, Powers, axes_of, points_of
+from .trails import Trails
 
 MAX_FRAME_CELLS = 2**28
 
@@ -20,14 +21,19 @@ class FrameGrabber:
         self._filling: Powers | None = None
         self._ready: Map | None = None
         self.marks: deque[Fields] = deque(maxlen=256)
+        self.trails = Trails()
 
     def note_tag(self, tag: Fields) -> None:
         """The next row begins a frame."""
         self._tag = {**self._tag, **tag}
         self._row = 0
 
-    def note_marks(self, targets: Fields) -> None:
-        self.marks.append(targets)
+    def note_marks(self, message: Fields, /) -> None:
+        """Takes targets or tracks."""
+        if "missed" in message:
+            self.trails.note(message)
+        else:
+            self.marks.append(message)
 
     def add(self, rows: Powers) -> None:
         height, width = self._shape
@@ -54,7 +60,8 @@ class FrameGrabber:
         return ready
 
     def mark(self, shown: Map) -> None:
-        """Gives a map its frame's targets or, until those come, the latest."""
+        """Gives a map its frame's targets or, until those come, the latest; and the trails."""
+        shown.trails = self.trails.by_id()
         own = [targets for targets in self.marks if targets.get("frame") == shown.frame]
         if own or (self.marks and not shown.points):
             shown.points = points_of((own or self.marks)[-1], shown.row_axis, shown.col_axis)

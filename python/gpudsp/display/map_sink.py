@@ -13,7 +13,7 @@ from .maps import Fields, Map, axes_of
 from .row_sink import RowSink, fields_of
 from .waterfall import Waterfall
 
-PORTS = "active", "floor", "targets"
+PORTS = "active", "floor", "targets", "tracks"
 
 
 def _require(name: str, value: Any, holds: Callable[[Any], bool], rule: str) -> None:  # noqa: ANN401
@@ -35,7 +35,8 @@ class map_sink(RowSink):
     """Shows rows of linear power in dB, with the axes of their `frame` tags.
 
     A map is `rows` items of `cols` floats. Rows whose axis is time, as `power_spectrum`'s,
-    scroll as a waterfall of the last `rows`. The port `targets` takes targets or bursts to mark.
+    scroll as a waterfall of the last `rows`. The port `targets` takes targets or bursts to mark,
+    and `tracks` a tracker's messages, which are drawn as trails.
     A waterfall has a spectrum above it, and takes a scanner's `active` and `floor` too.
     `db_range` is the colour scale's (lowest, highest), or None to follow the data.
     """
@@ -111,8 +112,7 @@ class map_sink(RowSink):
     def handle_active(self, message: object) -> None:
         self.note_marks(fields_of(message) | {"is_on": True})
 
-    def handle_floor(self, message: object) -> None:
-        self.note_marks(fields_of(message))
+    handle_floor = handle_tracks = handle_targets
 
     def note_marks(self, fields: Fields) -> None:
         with self.lock:

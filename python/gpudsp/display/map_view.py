@@ -10,10 +10,21 @@ from PyQt5 import QtCore, QtGui, QtWidgets
 # isort: split
 import pyqtgraph as pg  # It adopts the Qt binding that is already imported.
 
-from .maps import BURST_MARGIN, MARK_COLOUR, Axis, Map, Powers, colour_range, decibels, pooled
+from .maps import (
+    BURST_MARGIN,
+    MARK_COLOUR,
+    TRAIL_COLOUR,
+    Axis,
+    Map,
+    Powers,
+    colour_range,
+    decibels,
+    pooled,
+)
 from .trace_plot import TracePlot
 
 STEADY_DB = 6  # An automatic colour scale ignores smaller changes, so that it does not flicker.
+MAX_LABELS = 100  # More ids would hide the map.
 
 
 class Source(Protocol):
@@ -42,7 +53,10 @@ class MapView(pg.GraphicsLayoutWidget):
         self.points = pg.ScatterPlotItem(size=16, brush=None, pen=pg.mkPen(MARK_COLOUR, width=1.5))
         self.boxes = QtWidgets.QGraphicsPathItem()
         self.boxes.setPen(pg.mkPen(MARK_COLOUR))
-        for item in self.image, self.points, self.boxes:
+        self.trails = pg.PlotCurveItem(pen=pg.mkPen(TRAIL_COLOUR))
+        self.heads = pg.ScatterPlotItem(size=8, symbol="s", brush=None, pen=TRAIL_COLOUR)
+        self.labels: list[pg.TextItem] = []
+        for item in self.image, self.points, self.boxes, self.trails, self.heads:
             self.plot.addItem(item)
         self.bar = pg.ColorBarItem(colorMap=pg.colormap.get("viridis"), interactive=False, width=16)
         self.bar.setImageItem(self.image, insert_in=self.plot)
@@ -74,6 +88,7 @@ class MapView(pg.GraphicsLayoutWidget):
         if self._map is not previous or self._source.db_range():
             self._draw()
         self._draw_marks(self._map)
+        self._draw_trails(self._map)
         if self.traces:
             self.traces.draw(self._map)
 
@@ -135,6 +150,26 @@ class MapView(pg.GraphicsLayoutWidget):
         for box in shown.boxes:
             outlines.addRect(QtCore.QRectF(*box).adjusted(-across, -up, across, up))
         self.boxes.setPath(outlines)
+
+    def _draw_trails(self, shown: Map) -> None:
+        gap = math.nan, math.nan
+        points = [point for trail in shown.trails.values() for point in (*trail, gap)]
+        self.trails.setData(*np.reshape(points, (-1, 2)).T, connect="finite")
+        heads = {number: trail[-1] for number, trail in shown.trails.items()}
+        self.heads.setData(pos=np.reshape(list(heads.values()), (-1, 2)))
+
+        view = self.plot.vb.viewRect()
+        named = [(number, head) for number, head in heads.items() if view.contains(*head)]
+        while len(self.labels) < min(len(named), MAX_LABELS):
+            self.labels.append(pg.TextItem(color=TRAIL_COLOUR))
+            self.plot.addItem(self.labels[-1])
+        for index, label in enumerate(self.labels):
+            label.setVisible(index < len(named))
+        for label, (number, (x, y)) in zip(self.labels, named):
+            label.setText(str(number))
+            # On the side towards the middle, so that the map's edge does not cut it off.
+            label.setAnchor((1.2 if x > view.center().x() else -0.2, y < view.center().y()))
+            label.setPos(x, y)
 
 
 def _cells_within(axis: Axis, cells: int, low: float, high: float) -> slice:

@@ -15,6 +15,7 @@ Box = tuple[float, float, float, float]  # x, y, width, height
 FLOOR_DB = -300.0
 MIN_SPAN_DB, MAX_SPAN_DB = 20.0, 80.0
 MARK_COLOUR = "#ff5a4e"
+TRAIL_COLOUR = "#ffffff"
 BURST_MARGIN = 3  # Pixels between a burst and its outline.
 PREFIXES = (1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, ""), (1e-3, "m"), (1e-6, "µ")
 
@@ -70,6 +71,7 @@ class Map:
     points: list[Point] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)
     traces: Traces | None = None
+    trails: dict[int, list[Point]] = field(default_factory=dict)  # By id, the newest point last.
 
 
 def axes_of(tag: Fields) -> tuple[Axis, Axis]:
