@@ -19,6 +19,11 @@ parameters:
     options: ['True', 'False']
     option_labels: ['Yes', 'No']
     hide: part
+-   id: spacing
+    label: Spacing (wavelengths)
+    dtype: real
+    default: '0.5'
+    hide: part
 
 inputs:
 -   domain: message
@@ -29,9 +34,12 @@ outputs:
     id: targets
     optional: true
 
+asserts:
+- ${ spacing > 0 }
+
 templates:
     imports: from gnuradio import gpudsp
-    make: gpudsp.target_extractor(${min_snr_db}, ${exclude}, ${drop_sidelobes})
+    make: gpudsp.target_extractor(${min_snr_db}, ${exclude}, ${drop_sidelobes}, ${spacing})
     callbacks:
     - set_min_snr_db(${min_snr_db})
 
@@ -41,5 +49,7 @@ documentation: |-
     Exclude: a list of rectangles (row_lo, row_hi, col_lo, col_hi), also in those units.
 
     Drop Sidelobes: leaves out peaks that lie on a ridge through a much stronger one.
+
+    Spacing: between the antennas of a uniform line. With several channels, targets have angle_deg.
 
 file_format: 1

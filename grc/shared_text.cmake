@@ -205,3 +205,10 @@ set(recorder_ports [[
 -   domain: message
     id: recorded
     optional: true]])
+
+set(radar_channels [[
+-   id: channels
+    label: Channels
+    dtype: int
+    default: '1'
+    hide: ${ 'part' if channels == 1 else 'none' }]])

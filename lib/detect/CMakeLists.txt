@@ -1,4 +1,5 @@
 gpudsp_sources(
+    cell_gather_cuda.cu
     cfar_1d_impl.cc
     cfar_2d_impl.cc
     cfar_2d_kernel.cc

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
+#include "detect/cell_gather.h"
 #include "detect/cfar_detector.h"
+#include "detect/channels.h"
 #include "detect/detection_message.h"
 #include "detect/sample_span.h"
 #include "detect/spectrum_scale.h"
@@ -9,17 +11,45 @@
 
 namespace gr::gpudsp {
 
+// A call keeps about this many of the channels' values, or one frame's.
+static constexpr std::size_t kept_values = 1 << 21;
+
+static stream_format format_of(const cfar_2d_settings& settings, int channels)
+{
+    stream_format format = cfar_detector::format_of(settings);
+    if (require_channels(channels) > 1) {
+        require_frame(
+            "channels", channels, "the cells of a frame", settings.rows * settings.cols);
+        format.inputs.push_back(
+            item_bytes<gr_complex>("channels times cols", channels * settings.cols));
+    }
+    return format;
+}
+
+//! A range-Doppler block's `looks`, or power_spectrum's `average`.
+static int looks_in(const pmt::pmt_t& tag)
+{
+    const auto looks = runtime::number(runtime::field(tag, "looks"));
+    return looks >= 1 && looks <= max_looks ? static_cast<int>(*looks)
+                                            : spectrum_scale::average_in(tag).value_or(1);
+}
+
 class cfar_2d_impl final : public cfar_2d
 {
 public:
-    cfar_2d_impl(const cfar_2d_settings& settings, const std::string& device)
-        : cfar_2d("gpudsp_cfar_2d", cfar_detector::format_of(settings), device),
+    cfar_2d_impl(const cfar_2d_settings& settings,
+                 const std::string& device,
+                 int channels)
+        : cfar_2d("gpudsp_cfar_2d", format_of(settings, channels), device),
           d_detector(compute_device(), settings),
           d_cols(settings.cols),
-          d_follows_average(settings.rule.looks == 0)
+          d_channels(channels),
+          d_follows_tags(settings.rule.looks == 0)
     {
         message_port_register_out(d_port);
         d_detector.measure_peaks();
+        if (channels > 1)
+            d_values.emplace(compute_device(), max_kept_rows() * d_channels * d_cols);
     }
 
     double factor() const override { return d_detector.full_factor(); }
@@ -35,39 +65,61 @@ public:
     }
     int max_detections() const override { return d_max; }
 
-    void enqueue(const chunk& chunk) override { d_detector.enqueue(chunk); }
+    void enqueue(const chunk& chunk) override
+    {
+        d_detector.enqueue(chunk);
+        if (d_values)
+            d_values->keep(chunk.input<gr_complex>(1),
+                           chunk.items * d_channels * d_cols,
+                           chunk.stream);
+    }
 
 private:
+    std::size_t max_kept_rows() const
+    {
+        return std::max(round_down(kept_values / d_channels / d_cols, format().step),
+                        format().step);
+    }
+
+    // The tags of input 1 repeat those of input 0.
+    bool forward_tag(tag_t& /*tag*/, int input, int /*output*/) override
+    {
+        return input == 0;
+    }
+
     void begin_stream(bool resumed) override
     {
         d_detector.set_listing(!pmt::is_null(message_subscribers(d_port)));
         d_last_tag = pmt::make_dict();
         if (!resumed) {
             d_frame = 0;
-            follow_average(1);
+            follow_looks(1);
         }
     }
 
     std::size_t begin_call(std::size_t items) override
     {
-        // A call has one threshold, so a tag with another `average` begins a new call.
+        // A call has one threshold, so a tag with other looks begins a new call.
         for (const tag_t& tag : frame_tags()) {
-            const int average =
-                d_follows_average ? spectrum_scale::average_in(tag.value).value_or(1) : 1;
+            const int looks = d_follows_tags ? looks_in(tag.value) : 1;
             if (tag.offset == nitems_read(0))
-                follow_average(average);
-            else if (average != d_average)
+                follow_looks(looks);
+            else if (looks != d_looks)
                 items = std::min<std::size_t>(items, tag.offset - nitems_read(0));
         }
         d_detector.refresh();
+        if (d_values) {
+            d_values->clear();
+            items = std::min(items, max_kept_rows());
+        }
         return d_detector.fit_to_list(items);
     }
 
-    void follow_average(int average)
+    void follow_looks(int looks)
     {
-        if (average != d_average)
-            d_detector.set_looks(average);
-        d_average = average;
+        if (looks != d_looks)
+            d_detector.set_looks(looks);
+        d_looks = looks;
     }
 
     void end_call() override
@@ -96,12 +148,29 @@ private:
             }
 
             const std::size_t kept = std::min<std::size_t>(count, max_hits);
-            if (count > 0 || format().step > 1)
-                message_port_pub(d_port, filled(tag_of(first_row), count, hits, kept));
+            if (count > 0 || format().step > 1) {
+                pmt::pmt_t message = filled(tag_of(first_row), count, hits, kept);
+                if (d_values)
+                    runtime::set_field(
+                        message, "channel_values", values_of(first_row, hits, kept));
+                message_port_pub(d_port, message);
+            }
             hits += kept;
             first_row += format().step;
             ++d_frame;
         }
+    }
+
+    pmt::pmt_t
+    values_of(std::uint64_t first_row, const detection* hits, std::size_t count)
+    {
+        const std::size_t top = first_row - nitems_read(0);
+        std::vector<std::size_t> places;
+        for (const detection* hit = hits; hit != hits + count; ++hit)
+            for (int channel = 0; channel < d_channels; ++channel)
+                places.push_back(((top + hit->row) * d_channels + channel) * d_cols +
+                                 hit->col);
+        return pmt::init_c32vector(places.size(), d_values->at(places));
     }
 
     // At the first such frame, and each time that their number has doubled.
@@ -124,7 +193,8 @@ private:
         if (first_row == d_last_tag_row || pmt::is_null(d_last_tag))
             return d_last_tag;
         pmt::pmt_t carried = pmt::make_dict();
-        for (const char* key : { "average", "row_samples", "row_axis", "col_axis" })
+        for (const char* key :
+             { "average", "looks", "row_samples", "row_axis", "col_axis" })
             if (!pmt::is_null(field(d_last_tag, key)))
                 set_field(carried, key, field(d_last_tag, key));
 
@@ -161,9 +231,10 @@ private:
 
     const pmt::pmt_t d_port = pmt::intern("detections");
     cfar_detector d_detector;
-    const int d_cols;
-    const bool d_follows_average; //!< The user has given no `looks`.
-    int d_average = 1;
+    const int d_cols, d_channels;
+    std::optional<cell_gather> d_values; //!< With several channels.
+    const bool d_follows_tags;           //!< The user has given no `looks`.
+    int d_looks = 1;
     pmt::pmt_t d_last_tag;
     std::uint64_t d_last_tag_row = 0;
     long d_frame = 0; //!< The next one's number, unless its tag has one.
@@ -171,9 +242,10 @@ private:
     std::atomic<int> d_max{ 4096 };
 };
 
-cfar_2d::sptr cfar_2d::make(const cfar_2d_settings& settings, const std::string& device)
+cfar_2d::sptr
+cfar_2d::make(const cfar_2d_settings& settings, const std::string& device, int channels)
 {
-    return gnuradio::make_block_sptr<cfar_2d_impl>(settings, device);
+    return gnuradio::make_block_sptr<cfar_2d_impl>(settings, device, channels);
 }
 
 } // namespace gr::gpudsp

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
+#include "detect/channels.h"
 #include "detect/detection_message.h"
 #include "detect/sidelobes.h"
 #include "runtime/message_base.h"
@@ -19,13 +20,15 @@ class target_extractor_impl final : public message_base<target_extractor>
 public:
     target_extractor_impl(double min_snr_db,
                           std::vector<exclusion> exclude,
-                          bool drop_sidelobes)
+                          bool drop_sidelobes,
+                          double spacing)
         : block("gpudsp_target_extractor",
                 io_signature::make(0, 0, 0),
                 io_signature::make(0, 0, 0)),
           message_base("detections"),
           d_exclude(std::move(exclude)),
-          d_drops_sidelobes(drop_sidelobes)
+          d_drops_sidelobes(drop_sidelobes),
+          d_spacing(require_positive("spacing", spacing))
     {
         set_min_snr_db(min_snr_db);
         for (const exclusion& area : d_exclude)
@@ -66,8 +69,15 @@ private:
         const auto row_axis = axis::from(field(message, "row_axis")),
                    col_axis = axis::from(field(message, "col_axis"));
 
+        const pmt::pmt_t listed = field(message, "channel_values");
+        const bool has_angles = pmt::is_c32vector(listed);
+        const auto values =
+            has_angles ? pmt::c32vector_elements(listed) : std::vector<gr_complex>();
+        const int channels =
+            hits.empty() ? 0 : static_cast<int>(values.size() / hits.size());
+
         std::vector<std::int32_t> rows, cols;
-        std::vector<float> snrs;
+        std::vector<float> snrs, angles;
         std::vector<double> row_values, col_values;
         for (const detection& hit : hits) {
             if (!hit.peak || (d_drops_sidelobes && is_sidelobe(hit)))
@@ -84,6 +94,11 @@ private:
             snrs.push_back(snr_db);
             row_values.push_back(along_rows);
             col_values.push_back(along_cols);
+            if (has_angles)
+                angles.push_back(
+                    beam_angle(values.data() + (&hit - hits.data()) * channels,
+                               channels,
+                               d_spacing));
         }
 
         pmt::pmt_t targets = pmt::make_dict();
@@ -100,12 +115,15 @@ private:
         if (col_axis)
             set_field(
                 targets, col_axis->name, pmt::init_f64vector(rows.size(), col_values));
+        if (has_angles)
+            set_field(targets, "angle_deg", pmt::init_f32vector(rows.size(), angles));
         message_port_pub(d_port, targets);
     }
 
     const pmt::pmt_t d_port = pmt::intern("targets");
     const std::vector<exclusion> d_exclude;
     const bool d_drops_sidelobes;
+    const double d_spacing;
     std::atomic<double> d_min_snr_db{ 0 };
 };
 
@@ -113,10 +131,11 @@ private:
 
 target_extractor::sptr target_extractor::make(double min_snr_db,
                                               const std::vector<exclusion>& exclude,
-                                              bool drop_sidelobes)
+                                              bool drop_sidelobes,
+                                              double spacing)
 {
     return gnuradio::make_block_sptr<target_extractor_impl>(
-        min_snr_db, exclude, drop_sidelobes);
+        min_snr_db, exclude, drop_sidelobes, spacing);
 }
 
 } // namespace gr::gpudsp

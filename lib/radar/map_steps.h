@@ -7,6 +7,7 @@
 #include "integers.h"
 #include <gnuradio/gpudsp/device.h>
 #include <array>
+#include <cmath>
 #include <complex>
 
 namespace gr::gpudsp {
@@ -44,9 +45,20 @@ struct detection_map_job {
                column_gains[col];
     }
 
+    //! The complex value of that power. An emptied row repeats the one before.
+    GPUDSP_SHARED std::array<float, 2> value(std::size_t frame, int row, int col) const
+    {
+        col = col < columns ? col : columns - 1;
+        row -= leaks && row == pulses / 2 ? 1 : 0;
+        const auto parts =
+            bin(reinterpret_cast<const float*>(in + (frame * pitch + col) * pulses), row);
+        const float gain = sqrtf(row_gains[row]) * sqrtf(column_gains[col]);
+        return { parts[0] * gain, parts[1] * gain };
+    }
+
 private:
     //! \p bins are a column's, as pairs.
-    GPUDSP_SHARED float own_power(const float* bins, int row) const
+    GPUDSP_SHARED std::array<float, 2> bin(const float* bins, int row) const
     {
         float re = bins[2 * row], im = bins[2 * row + 1];
         if (leaks) {
@@ -54,13 +66,42 @@ private:
             re -= leak[0] * still[0] - leak[1] * still[1];
             im -= leak[0] * still[1] + leak[1] * still[0];
         }
-        return (re * re + im * im) * row_gains[row];
+        return { re, im };
+    }
+
+    GPUDSP_SHARED float own_power(const float* bins, int row) const
+    {
+        const auto parts = bin(bins, row);
+        return (parts[0] * parts[0] + parts[1] * parts[1]) * row_gains[row];
+    }
+};
+
+//! Adds one channel's share to the mean power, and writes its complex values.
+struct channel_map_job {
+    detection_map_job map;
+    float* values; //!< Pairs, by frame, row, channel and column. May be null.
+    int channel, channels;
+
+    GPUDSP_SHARED void write(std::size_t frame, int row, int col) const
+    {
+        const std::size_t line = frame * map.pulses + row;
+        float& mean = map.out[line * map.samples + col];
+        mean = (channel > 0 ? mean : 0) +
+               map.power(frame, row, col) / static_cast<float>(channels);
+        if (values) {
+            const auto parts = map.value(frame, row, col);
+            float* pair = values + 2 * ((line * channels + channel) * map.samples + col);
+            pair[0] = parts[0];
+            pair[1] = parts[1];
+        }
     }
 };
 
 void run_on_cpu(const conditioning_job& job);
 void run_on_cpu(const detection_map_job& job);
+void run_on_cpu(const channel_map_job& job);
 void run_on_cuda(const conditioning_job& job, dev::stream& stream);
 void run_on_cuda(const detection_map_job& job, dev::stream& stream);
+void run_on_cuda(const channel_map_job& job, dev::stream& stream);
 
 } // namespace gr::gpudsp

@@ -35,6 +35,17 @@ GPUDSP_VECTORIZE void condition_row(const conditioning_job& job,
     }
 }
 
+template <class Action>
+void visit_cells(const detection_map_job& job, Action action)
+{
+    constexpr int side = 16; // Floats in a cache line.
+    for (std::size_t frame = 0; frame < static_cast<std::size_t>(job.frames); ++frame)
+        for (int left = 0; left < job.samples; left += side)
+            for (int row = 0; row < job.pulses; ++row)
+                for (int col = left; col < std::min(left + side, job.samples); ++col)
+                    action(frame, row, col);
+}
+
 } // namespace
 
 void run_on_cpu(const conditioning_job& job)
@@ -51,17 +62,20 @@ void run_on_cpu(const conditioning_job& job)
     }
 }
 
-void run_on_cpu(const detection_map_job& given)
+void run_on_cpu(const detection_map_job& job)
 {
-    const detection_map_job job = given; // A copy stays in registers.
-    constexpr int side = 16;             // Floats in a cache line.
-    for (std::size_t frame = 0; frame < static_cast<std::size_t>(job.frames); ++frame) {
-        float* out = job.out + frame * job.pulses * job.samples;
-        for (int left = 0; left < job.samples; left += side)
-            for (int row = 0; row < job.pulses; ++row)
-                for (int col = left; col < std::min(left + side, job.samples); ++col)
-                    out[row * job.samples + col] = job.power(frame, row, col);
-    }
+    // A copy of the job stays in registers.
+    visit_cells(job, [job](std::size_t frame, int row, int col) {
+        job.out[(frame * job.pulses + row) * job.samples + col] =
+            job.power(frame, row, col);
+    });
+}
+
+void run_on_cpu(const channel_map_job& job)
+{
+    visit_cells(job.map, [job](std::size_t frame, int row, int col) {
+        job.write(frame, row, col);
+    });
 }
 
 } // namespace gr::gpudsp

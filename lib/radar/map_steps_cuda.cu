@@ -81,6 +81,17 @@ __global__ void to_power(detection_map_job job)
             out[(top + y) * job.samples + left + x] = tile[x][y];
 }
 
+// A thread owns one cell.
+__global__ void add_channel(channel_map_job job)
+{
+    const unsigned across = divide_up(job.map.samples, blockDim.x),
+                   down = divide_up(job.map.pulses, blockDim.y);
+    const int col = blockIdx.x % across * blockDim.x + threadIdx.x;
+    const int row = blockIdx.x / across % down * blockDim.y + threadIdx.y;
+    if (row < job.map.pulses && col < job.map.samples)
+        job.write(blockIdx.x / across / down, row, col);
+}
+
 } // namespace
 
 void run_on_cuda(const conditioning_job& job, dev::stream& stream)
@@ -96,6 +107,15 @@ void run_on_cuda(const detection_map_job& job, dev::stream& stream)
     const unsigned tiles =
         job.frames * divide_up(job.samples, side) * divide_up(job.pulses, side);
     dev::launch(to_power, { tiles, threads }, stream, job);
+}
+
+void run_on_cuda(const channel_map_job& job, dev::stream& stream)
+{
+    // A warp's 4 rows by 8 columns fill 32-byte sectors, both as read and as written.
+    constexpr unsigned width = 8, height = threads / width;
+    const unsigned tiles = job.map.frames * divide_up(job.map.samples, width) *
+                           divide_up(job.map.pulses, height);
+    dev::launch(add_channel, { tiles, { width, height } }, stream, job);
 }
 
 } // namespace gr::gpudsp

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
+#include "detect/channels.h"
 #include "detect/sample_span.h"
 #include "radar/pulse_grid.h"
 #include "radar/row_cutting.h"
@@ -11,7 +12,7 @@
 
 namespace gr::gpudsp {
 
-static stream_format format_of(int samples, int pulses, int period)
+static stream_format format_of(int samples, int pulses, int period, int channels)
 {
     const std::size_t row_bytes = item_bytes<gr_complex>("samples", samples);
     require(period >= samples,
@@ -22,6 +23,8 @@ static stream_format format_of(int samples, int pulses, int period)
     format.step =
         require_frame("pulses", pulses, period > samples ? "period" : "samples", period);
     format.takes_tail = true;
+    format.inputs.resize(require_channels(channels), sizeof(gr_complex));
+    format.outputs.resize(channels, row_bytes);
     return format;
 }
 
@@ -33,8 +36,11 @@ public:
                       double samp_rate,
                       int period,
                       std::int64_t start,
-                      const std::string& device)
-        : pulse_framer("gpudsp_pulse_framer", format_of(samples, pulses, period), device),
+                      const std::string& device,
+                      int channels)
+        : pulse_framer("gpudsp_pulse_framer",
+                       format_of(samples, pulses, period, channels),
+                       device),
           d_shape{ samples, period, pulses },
           d_samp_rate(require_positive("samp_rate", samp_rate))
     {
@@ -83,12 +89,13 @@ public:
 
     void enqueue(const chunk& chunk) override
     {
-        run_job(row_cutting_job{ chunk.input<gr_complex>(),
-                                 chunk.output<gr_complex>(),
-                                 output_size(chunk.items),
-                                 static_cast<std::size_t>(d_shape.samples),
-                                 static_cast<std::size_t>(d_shape.period) },
-                chunk.stream);
+        for (std::size_t port = 0; port < format().inputs.size(); ++port)
+            run_job(row_cutting_job{ chunk.input<gr_complex>(port),
+                                     chunk.output<gr_complex>(port),
+                                     output_size(chunk.items),
+                                     static_cast<std::size_t>(d_shape.samples),
+                                     static_cast<std::size_t>(d_shape.period) },
+                    chunk.stream);
     }
 
 private:
@@ -145,6 +152,15 @@ private:
         return false; // move_tags() has done it.
     }
 
+    void tag_outputs(std::uint64_t row,
+                     const pmt::pmt_t& key,
+                     const pmt::pmt_t& value,
+                     const pmt::pmt_t& source)
+    {
+        for (unsigned port = 0; port < format().outputs.size(); ++port)
+            add_item_tag(port, row, key, value, source);
+    }
+
     void tag_frames(pulse_grid::segment taken)
     {
         auto tag = d_tags.begin();
@@ -160,11 +176,10 @@ private:
                             items_before_unlock() + first,
                             d_shape.frame() - d_shape.period + d_shape.samples,
                             d_samp_rate);
-            add_item_tag(0,
-                         nitems_written(0) + n * d_shape.pulses,
-                         runtime::frame_key(),
-                         value,
-                         alias_pmt());
+            tag_outputs(nitems_written(0) + n * d_shape.pulses,
+                        runtime::frame_key(),
+                        value,
+                        alias_pmt());
         }
     }
 
@@ -174,7 +189,7 @@ private:
         const std::uint64_t first = nitems_read(0), first_row = nitems_written(0);
         if (d_has_frames) {
             for (const auto& [key, tag] : d_held)
-                add_item_tag(0, first_row, tag.key, tag.value, tag.srcid);
+                tag_outputs(first_row, tag.key, tag.value, tag.srcid);
             d_held.clear();
         }
         for (const tag_t& tag : d_tags) {
@@ -187,7 +202,7 @@ private:
             if (const auto rate = runtime::number(tag.value); rate && key == "rx_rate")
                 moved.value = pmt::from_double(*rate / d_shape.period);
             if (d_has_frames)
-                add_item_tag(0, moved);
+                tag_outputs(moved.offset, moved.key, moved.value, moved.srcid);
             else if (key == "rx_rate" || key == "rx_freq")
                 d_held.insert_or_assign(key, moved);
         }
@@ -213,10 +228,16 @@ auto pulse_framer::make(int samples,
                         double samp_rate,
                         int period,
                         std::int64_t start,
-                        const std::string& device) -> sptr
+                        const std::string& device,
+                        int channels) -> sptr
 {
-    return gnuradio::make_block_sptr<pulse_framer_impl>(
-        samples, pulses, samp_rate, period == 0 ? samples : period, start, device);
+    return gnuradio::make_block_sptr<pulse_framer_impl>(samples,
+                                                        pulses,
+                                                        samp_rate,
+                                                        period == 0 ? samples : period,
+                                                        start,
+                                                        device,
+                                                        channels);
 }
 
 } // namespace gr::gpudsp

@@ -5,6 +5,7 @@
 #include "runtime/dicts.h"
 #include "runtime/frame_cutter.h"
 #include "runtime/radio_tags.h"
+#include <gnuradio/block_detail.h>
 
 namespace gr::gpudsp {
 namespace {
@@ -67,18 +68,20 @@ private:
             pmt::pmt_t fields = pmt::PMT_NIL;
             for (; tag != this->frame_tags().end() && tag->offset == row; ++tag)
                 fields = runtime::is_proper_dict(tag->value) ? tag->value : pmt::PMT_NIL;
-            this->add_item_tag(
-                0, row, runtime::frame_key(), described(fields), this->alias_pmt());
+            fields = described(fields);
+            for (int port = 0; port < this->detail()->noutputs(); ++port)
+                this->add_item_tag(
+                    port, row, runtime::frame_key(), fields, this->alias_pmt());
         }
         for (; tuning != tunings.end(); ++tuning)
             note_tuning(runtime::number(tuning->value));
         return items;
     }
 
-    // begin_call() has replaced the frame tags.
-    bool forward_tag(tag_t& tag, int /*input*/, int /*output*/) override
+    // begin_call() has replaced the frame tags. The channels' other tags are alike.
+    bool forward_tag(tag_t& tag, int input, int /*output*/) override
     {
-        return !pmt::eq(tag.key, runtime::frame_key());
+        return input == 0 && !pmt::eq(tag.key, runtime::frame_key());
     }
 
     // A retune is followed only if the radio was at center_freq: a converter may follow
@@ -116,6 +119,9 @@ private:
             "col_axis",
             axis{ "range", "m", 0 - d_range_offset, d_scale.metres_per_column }.to_pmt());
         set_field(frame, "sidelobes", d_sidelobes);
+        if (const auto channels = static_cast<long>(this->format().inputs.size());
+            channels > 1)
+            set_field(frame, "looks", pmt::from_long(channels));
         return frame;
     }
 

@@ -3,7 +3,7 @@
 #include "radar/range_doppler_map.h"
 #include "array/integration.h"
 #include "array/transposition.h"
-#include "radar/map_steps.h"
+#include "detect/channels.h"
 
 namespace gr::gpudsp {
 
@@ -16,6 +16,10 @@ void range_doppler_map::validate(const range_doppler_settings& settings)
     require_range("samples", settings.samples, 1, max_points);
     require_range("pulses", settings.pulses, 1, max_points);
     require_frame("pulses", settings.pulses, "samples", settings.samples);
+    require_frame("channels",
+                  require_channels(settings.channels),
+                  "the cells of a map",
+                  settings.pulses * settings.samples);
     require_positive("samp_rate", settings.samp_rate);
     require_positive("center_freq", settings.center_freq);
     require_finite("range_offset", settings.range_offset);
@@ -34,9 +38,16 @@ void range_doppler_map::validate(const range_doppler_settings& settings)
 
 stream_format range_doppler_map::format_of(const range_doppler_settings& settings)
 {
-    return stream_format::framed(settings.pulses,
-                                 settings.samples * sizeof(gr_complex),
-                                 settings.samples * sizeof(float));
+    auto format = stream_format::framed(settings.pulses,
+                                        settings.samples * sizeof(gr_complex),
+                                        settings.samples * sizeof(float));
+    if (settings.channels > 1) {
+        format.inputs.resize(settings.channels, settings.samples * sizeof(gr_complex));
+        format.outputs.push_back(item_bytes<gr_complex>(
+            "channels times samples", settings.channels * settings.samples));
+        format.optional_outputs = true;
+    }
+    return format;
 }
 
 int range_doppler_map::frames_at_once(const dev::device& device,
@@ -52,6 +63,7 @@ range_doppler_map::range_doppler_map(dev::device& device,
     : operation(device, format_of(settings)),
       d_samples(settings.samples),
       d_pulses(settings.pulses),
+      d_channels(settings.channels),
       d_frames(frames_at_once(device, settings)),
       d_design(settings),
       d_ranges(std::move(ranges)),
@@ -75,17 +87,32 @@ void range_doppler_map::enqueue(const chunk& chunk)
 {
     const std::size_t frames = chunk.items / d_pulses;
     const std::size_t cells = static_cast<std::size_t>(d_pulses) * d_samples;
-    for (std::size_t done = 0; done < frames; done += d_frames)
-        make_maps(chunk.input<gr_complex>() + done * cells,
-                  chunk.output<float>() + done * cells,
-                  static_cast<int>(std::min<std::size_t>(d_frames, frames - done)),
-                  chunk.stream);
+    for (std::size_t done = 0; done < frames && chunk.out[0]; done += d_frames) {
+        const int count =
+            static_cast<int>(std::min<std::size_t>(d_frames, frames - done));
+        for (int channel = 0; channel < d_channels; ++channel) {
+            const detection_map_job map =
+                transform(chunk.input<gr_complex>(channel) + done * cells,
+                          chunk.output<float>() + done * cells,
+                          count,
+                          chunk.stream);
+            if (d_channels == 1) {
+                run_job(map, chunk.stream);
+            } else {
+                float* values =
+                    chunk.out[1] ? chunk.output<float>(1) + 2 * done * cells * d_channels
+                                 : nullptr;
+                run_job(channel_map_job{ map, values, channel, d_channels },
+                        chunk.stream);
+            }
+        }
+    }
 }
 
-void range_doppler_map::make_maps(const gr_complex* in,
-                                  float* out,
-                                  int frames,
-                                  dev::stream& stream)
+detection_map_job range_doppler_map::transform(const gr_complex* in,
+                                               float* out,
+                                               int frames,
+                                               dev::stream& stream)
 {
     const int pitch = d_ranges->pitch();
     const auto count = static_cast<std::size_t>(frames);
@@ -121,18 +148,16 @@ void range_doppler_map::make_maps(const gr_complex* in,
                                           pitch },
         stream);
     d_doppler->run({ front, back, count * pitch }, stream);
-    run_job(detection_map_job{ back,
-                               out,
-                               frames,
-                               d_pulses,
-                               d_samples,
-                               pitch,
-                               d_row_gains.data(),
-                               d_column_gains.data(),
-                               static_cast<int>(d_column_gains.size()),
-                               sums ? reinterpret_cast<const float*>(d_leaks.data())
-                                    : nullptr },
-            stream);
+    return { back,
+             out,
+             frames,
+             d_pulses,
+             d_samples,
+             pitch,
+             d_row_gains.data(),
+             d_column_gains.data(),
+             static_cast<int>(d_column_gains.size()),
+             sums ? reinterpret_cast<const float*>(d_leaks.data()) : nullptr };
 }
 
 } // namespace gr::gpudsp

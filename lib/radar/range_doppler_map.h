@@ -6,6 +6,7 @@
 #include "device/backend.h"
 #include "fft/fft.h"
 #include "radar/doppler_design.h"
+#include "radar/map_steps.h"
 #include "radar/range_compression.h"
 #include <gnuradio/gpudsp/operation.h>
 
@@ -30,9 +31,11 @@ public:
     void enqueue(const chunk& chunk) override;
 
 private:
-    void make_maps(const gr_complex* in, float* out, int frames, dev::stream& stream);
+    //! Enqueues all but the last step, which it returns.
+    detection_map_job
+    transform(const gr_complex* in, float* out, int frames, dev::stream& stream);
 
-    const int d_samples, d_pulses, d_frames;
+    const int d_samples, d_pulses, d_channels, d_frames;
     const doppler_design d_design;
     const std::unique_ptr<range_compression> d_ranges;
     const dev::array<gr_complex> d_weights, d_leaks, d_sums, d_front, d_back;

@@ -81,6 +81,7 @@ if(ENABLE_TESTING)
         gpudsp_add_test(${name} ${ARGN} COMMAND ${PYTHON_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py)
     endfunction()
 
+    gpudsp_python_test(qa_angles DEVICES cpu test cuda)
     gpudsp_python_test(qa_arb_resampler DEVICES cpu test cuda)
     gpudsp_python_test(qa_array_blocks DEVICES cpu test cuda small)
     gpudsp_python_test(qa_burst_extractor DEVICES cpu test cuda)

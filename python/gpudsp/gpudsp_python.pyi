@@ -265,6 +265,7 @@ class cfar_2d(cfar_block):
         looks: _Count = 0,
         edge: _Edge | tuple[_Edge, _Edge] = "shrink",
         *,
+        channels: _Count = 1,
         device: str = "auto",
     ) -> None: ...
     def max_detections(self) -> int: ...
@@ -338,6 +339,7 @@ class target_extractor(_Connectable):
         min_snr_db: float = 0,
         exclude: Iterable[Sequence[float]] = [],
         drop_sidelobes: bool = True,
+        spacing: float = 0.5,
     ) -> None: ...
     def min_snr_db(self) -> float: ...
     def set_min_snr_db(self, min_snr_db: float) -> None: ...
@@ -489,6 +491,7 @@ class pulse_framer(_Block):
         period: _Count = 0,
         start: _Count = 0,
         *,
+        channels: _Count = 1,
         device: str = "auto",
     ) -> None: ...
     def set_start(self, start: _Count) -> None: ...
@@ -519,6 +522,7 @@ class range_doppler_pulse(_RangeDoppler):
         range_offset: float = 0,
         *,
         flat_noise: bool = True,
+        channels: _Count = 1,
         device: str = "auto",
     ) -> None: ...
 
@@ -536,6 +540,7 @@ class range_doppler_fmcw(_RangeDoppler):
         mti: _Mti = "none",
         range_offset: float = 0,
         *,
+        channels: _Count = 1,
         device: str = "auto",
     ) -> None: ...
 

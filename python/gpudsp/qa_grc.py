@@ -212,29 +212,33 @@ class Companion(qa.Case):
         )
         self.assertIn(f"{[64] * len(STANDALONE)} 2.0", self.call(sys.executable, "-c", script))
 
-    def test_a_radar_logs_its_tracks(self):
-        shape, size = {"samples": 64, "pulses": 32}, {"rows": 32, "cols": 64}
+    def test_a_radar_of_two_antennas_logs_its_tracks(self):
+        shape = {"samples": 64, "pulses": 32, "channels": 2}
         nodes = [
             node("samp_rate", "variable", value=1e6),
             node("beat", "analog_sig_source_x", freq=2.5e5),
             node("noise", "analog_noise_source_x", amp=0.1),
             node("add", "blocks_add_xx"),
             node("head", "blocks_head", num_items=2 * 32 * 64),
+            node("turn", "blocks_multiply_const_vxx", const="1 + 1j"),
             node("framer", "gpudsp_pulse_framer", **shape),
             node("maps", "gpudsp_range_doppler_fmcw", **shape),
-            node("cfar", "gpudsp_cfar_2d", **size, pfa=1e-9),
-            node("peaks", "gpudsp_target_extractor"),
+            node("cfar", "gpudsp_cfar_2d", rows=32, cols=64, channels=2, pfa=1e-9),
+            node("peaks", "gpudsp_target_extractor", spacing=0.25),
             node("tracker", "gpudsp_tracker", confirm=(2, 3)),
             node("log", "gpudsp_detection_log", path="tracks.csv"),
         ]
         chain = "beat", "add", "head", "framer", "maps", "cfar"
         wires = [[a, "0", b, "0"] for a, b in itertools.pairwise(chain)]
+        wires += [["head", "0", "turn", "0"], ["turn", "0", "framer", "1"]]
+        wires += [["framer", "1", "maps", "1"], ["maps", "1", "cfar", "1"]]
         wires += [["noise", "0", "add", "1"], ["cfar", "detections", "peaks", "detections"]]
         wires += [["peaks", "targets", "tracker", "targets"], ["tracker", "tracks", "log", "in"]]
         self.compile(nodes, wires)
         self.call(sys.executable, "-c", "import every; every.every().run()")
         (track,) = csv.DictReader((self.folder / "tracks.csv").read_text().splitlines())
         self.assertEqual((track["frame"], track["id"]), ("1", "1"))
+        self.assertAlmostEqual(float(track["angle_deg"]), 30, delta=0.1)
 
     def test_designed_filters_give_the_stock_samples(self):
         nodes = [node("samp_rate", "variable", value=1e6), node("gain", "variable", value=1)]

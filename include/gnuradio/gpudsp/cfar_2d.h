@@ -18,9 +18,14 @@ class GPUDSP_API cfar_2d : public cfar_block
 public:
     using sptr = std::shared_ptr<cfar_2d>;
 
-    //! For \p device, see dev::select().
+    /*!
+     * For \p device, see dev::select(). With several \p channels, input 1 takes a
+     * range-Doppler block's output 1, and a message gains `channel_values`: each listed
+     * cell's complex value in each channel.
+     */
     static sptr make(const cfar_2d_settings& settings,
-                     const std::string& device = "auto");
+                     const std::string& device = "auto",
+                     int channels = 1);
 
     //! Max detections per frame's message; 4096 by default. Peaks are the last to be left
     //! out, and then with a warning. `count` counts all.

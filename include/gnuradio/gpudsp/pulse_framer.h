@@ -20,14 +20,16 @@ public:
 
     /*!
      * A row is \p samples long, and one begins each \p period samples (0 for \p samples),
-     * from sample \p start of the stream. An rx_rate tag refines \p samp_rate.
+     * from sample \p start of the stream. An rx_rate tag refines \p samp_rate. Each of
+     * the \p channels has an input and an output, and all get the tags of input 0.
      */
     static sptr make(int samples,
                      int pulses,
                      double samp_rate,
                      int period = 0,
                      std::int64_t start = 0,
-                     const std::string& device = "auto");
+                     const std::string& device = "auto",
+                     int channels = 1);
 
     //! The next frame begins with the first pulse of the new grid.
     virtual void set_start(std::int64_t start) = 0;

@@ -31,6 +31,7 @@ struct range_doppler_settings {
      * their noise falls, and for a short pulse faster than a detector follows.
      */
     bool flat_noise = true;
+    int channels = 1; //!< Antennas, each with an input.
 };
 
 /*!
@@ -39,6 +40,10 @@ struct range_doppler_settings {
  * A column is a range and a row a velocity, with zero at row `pulses / 2`. Without MTI a
  * unit echo on a bin reads 1. With it, each row is divided by its noise gain, so that
  * white noise keeps its level. Each map's first row gets a `frame` tag with the axes.
+ *
+ * With several channels the map is their mean power, and the tag's `looks` their number.
+ * The optional output 1 is then for cfar_2d's input 1: an item holds the row's complex
+ * values for each channel in turn.
  */
 class GPUDSP_API range_doppler : public device_block
 {

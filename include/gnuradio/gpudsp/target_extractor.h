@@ -26,10 +26,12 @@ public:
     using sptr = std::shared_ptr<target_extractor>;
 
     //! Peaks below \p min_snr_db, or within one of \p exclude, are left out. So are a
-    //! stronger echo's sidelobes, if \p drop_sidelobes.
+    //! stronger echo's sidelobes, if \p drop_sidelobes. Detections of several channels
+    //! give `angle_deg`, for a uniform line of antennas \p spacing wavelengths apart.
     static sptr make(double min_snr_db = 0,
                      const std::vector<exclusion>& exclude = {},
-                     bool drop_sidelobes = true);
+                     bool drop_sidelobes = true,
+                     double spacing = 0.5);
 
     virtual void set_min_snr_db(double min_snr_db) = 0;
     virtual double min_snr_db() const = 0;

@@ -71,8 +71,9 @@ void bind_cfar(py::module_& module)
         "item.\n\n"
         "Output 0 is the value at a detection and 0 elsewhere; output 1 is the "
         "threshold. train, guard and edge take one value or a (rows, cols) pair. looks=0 "
-        "follows the `average` in the frame tags.");
-    def_cfar_2d_init(frames, &cfar_2d::make, 0);
+        "follows the frame tags. With several channels, input 1 takes a range-Doppler "
+        "block's output 1, for target_extractor's angles.");
+    def_cfar_2d_init(frames, &cfar_2d::make, 0, "channels"_a = 1);
     frames.def("max_detections", &cfar_2d::max_detections)
         .def(
             "set_max_detections",

@@ -198,18 +198,22 @@ void bind_targets(py::module_& module)
         py::multiple_inheritance(),
         "Turns cfar_2d's detections into targets: the peaks, in the axes' "
         "units.\n\nexclude lists rectangles (row_lo, row_hi, col_lo, col_hi), also in "
-        "those units.")
-        .def(py::init(
-                 [](double min_snr_db, const py::iterable& exclude, bool drop_sidelobes) {
-                     std::vector<exclusion> areas;
-                     for (const auto& bounds : to_records(
-                              "exclude", exclude, 4, "(row_lo, row_hi, col_lo, col_hi)"))
-                         areas.push_back({ bounds[0], bounds[1], bounds[2], bounds[3] });
-                     return target_extractor::make(min_snr_db, areas, drop_sidelobes);
-                 }),
+        "those units. spacing is that of the antennas, in wavelengths, for angle_deg.")
+        .def(py::init([](double min_snr_db,
+                         const py::iterable& exclude,
+                         bool drop_sidelobes,
+                         double spacing) {
+                 std::vector<exclusion> areas;
+                 for (const auto& bounds : to_records(
+                          "exclude", exclude, 4, "(row_lo, row_hi, col_lo, col_hi)"))
+                     areas.push_back({ bounds[0], bounds[1], bounds[2], bounds[3] });
+                 return target_extractor::make(
+                     min_snr_db, areas, drop_sidelobes, spacing);
+             }),
              "min_snr_db"_a = 0.0,
              "exclude"_a = py::list(),
-             "drop_sidelobes"_a = true)
+             "drop_sidelobes"_a = true,
+             "spacing"_a = 0.5)
         .def("min_snr_db", &target_extractor::min_snr_db)
         .def("set_min_snr_db", &target_extractor::set_min_snr_db, "min_snr_db"_a);
 }

@@ -62,19 +62,21 @@ void bind_framer(py::module_& module)
         "pulse_framer",
         "Cuts a complex stream into frames of `pulses` rows of `samples`.\n\nA row "
         "begins each `period` samples, from sample `start`. Frames that lost samples are "
-        "dropped.")
+        "dropped. Each of the `channels` has an input and an output.")
         .def(py::init([](const object& samples,
                          const object& pulses,
                          double samp_rate,
                          const object& period,
                          const object& start,
+                         const object& channels,
                          const std::string& device) {
                  return make<pulse_framer>(to_int("samples", samples),
                                            to_int("pulses", pulses),
                                            samp_rate,
                                            to_int("period", period),
                                            to_long("start", start),
-                                           device);
+                                           device,
+                                           to_int("channels", channels));
              }),
              "samples"_a,
              "pulses"_a,
@@ -82,6 +84,7 @@ void bind_framer(py::module_& module)
              "period"_a = 0,
              "start"_a = 0,
              py::kw_only(),
+             "channels"_a = 1,
              "device"_a = "auto")
         .def(
             "set_start",
@@ -145,8 +148,9 @@ void bind_range_doppler(py::module_& module,
                                const object& mti,
                                double range_offset,
                                std::conditional_t<true, bool, Flags>... are_set,
+                               const object& channels,
                                const std::string& device) {
-                const range_doppler_settings settings{
+                range_doppler_settings settings{
                     to_int("samples", samples),
                     to_int("pulses", pulses),
                     samp_rate,
@@ -163,6 +167,7 @@ void bind_range_doppler(py::module_& module,
                     range_offset,
                     are_set...
                 };
+                settings.channels = to_int("channels", channels);
                 return make<Block>(settings, convert(waveform), device);
             }),
             "samples"_a,
@@ -177,6 +182,7 @@ void bind_range_doppler(py::module_& module,
             "range_offset"_a = 0.0,
             py::kw_only(),
             flags...,
+            "channels"_a = 1,
             "device"_a = "auto")
         .def("set_range_offset", &Block::set_range_offset, "range_offset"_a)
         .def("range_offset", &Block::range_offset)
@@ -272,7 +278,8 @@ void bind_radar(py::module_& module)
         "Turns frames of received pulses into maps of power over velocity and "
         "range.\n\nreference is the pulse as sent. flat_noise divides the last columns, "
         "where it runs off the row, by their noise gain; a short pulse needs that for a "
-        "detector's pfa to hold there.",
+        "detector's pfa to hold there. With several channels, output 0 is their mean "
+        "power, and output 1 is for cfar_2d's input 1.",
         "reference",
         "hamming",
         [](const object& reference) {
@@ -283,7 +290,8 @@ void bind_radar(py::module_& module)
         module,
         "range_doppler_fmcw",
         "Turns frames of dechirped sweeps, tx * conj(rx), into maps of power over "
-        "velocity and range.\n\nslope is in Hz per second.",
+        "velocity and range.\n\nslope is in Hz per second. With several channels, output "
+        "0 is their mean power, and output 1 is for cfar_2d's input 1.",
         "slope",
         "hann",
         [](const object& slope) { return to_double("slope", slope); });
