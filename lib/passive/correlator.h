@@ -17,8 +17,17 @@ struct correlation_job {
     signal_view signal, reference;
     std::int64_t samples;
     sample* out;
-    const sample* weights = nullptr; //!< If set, a factor for each row, which repeat...
-    int period = 1;                  //!< ...after this many.
+    float gain = 1;
+    const sample* weights =
+        nullptr;  //!< If set, a further factor for each row of a frame.
+    int rows = 1; //!< In a frame.
+
+    GPUDSP_SHARED sample factor(std::int64_t row, int transform_size) const
+    {
+        const sample weight = weights ? weights[row % rows] : sample{ 1, 0 };
+        const float scale = gain / static_cast<float>(transform_size);
+        return { weight.re * scale, weight.im * scale };
+    }
 };
 
 /*!

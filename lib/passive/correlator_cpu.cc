@@ -63,12 +63,10 @@ private:
             volk_32fc_x2_add_32fc(sum, sum, x, size);
         }
         d_fft.inverse(sum, points);
-        const sample weight =
-            job.weights ? job.weights[row % job.period] : sample{ 1, 0 };
-        const complex scale = complex(weight.re, weight.im) / static_cast<float>(size);
+        const sample factor = job.factor(row, size);
         for (int d = 0; d < width; ++d)
             reinterpret_cast<complex*>(job.out)[row * d_plan.delays + first + d] =
-                points[d] * scale;
+                points[d] * complex(factor.re, factor.im);
     }
 
     const correlation_plan d_plan;

@@ -37,13 +37,12 @@ __global__ void __launch_bounds__(segment_fft::threads, segment_fft::blocks_per_
     }
     segment_fft::inverse(sum, shared, twiddles);
 
-    const sample weight = job.weights ? job.weights[row % job.period] : sample{ 1, 0 };
-    const float2 scale{ weight.re / segment_fft::size, weight.im / segment_fft::size };
+    const sample factor = job.factor(row, segment_fft::size);
     auto* out = reinterpret_cast<float2*>(job.out) + row * plan.delays + first;
 #pragma unroll
     for (int i = 0; i < segment_fft::points; ++i)
         if (place_of(i) < width)
-            out[place_of(i)] = sum[i] * scale;
+            out[place_of(i)] = sum[i] * float2{ factor.re, factor.im };
 }
 
 class fused_correlator final : public correlator

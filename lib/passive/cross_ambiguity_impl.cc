@@ -1,26 +1,20 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "array/transposition.h"
-#include "fft/fft.h"
 #include "passive/correlator.h"
-#include "radar/doppler_design.h"
+#include "radar/doppler_transform.h"
 #include "radar/framer_base.h"
-#include "radar/map_steps.h"
-#include "radar/range_doppler_map.h"
 #include "radar/tuning.h"
 #include <gnuradio/gpudsp/cross_ambiguity.h>
 
 namespace gr::gpudsp::passive {
 namespace {
 
-constexpr int max_points = 1 << 24; // Along either axis of a map.
-
 stream_format format_of(const cross_ambiguity_settings& settings,
                         const delay_range& delays)
 {
     const std::size_t frame =
         require_frame("batch", settings.batch, "batches", settings.batches);
-    require_range("batches", settings.batches, 1, max_points);
+    require_range("batches", settings.batches, 1, doppler_transform::max_points);
     require_frame("batches", settings.batches, "the number of delays", delays.count);
     auto format = stream_format::decimating(
         sizeof(sample), delays.count * sizeof(float), settings.batch);
@@ -39,13 +33,6 @@ range_doppler_settings as_pulses(const cross_ambiguity_settings& settings,
     return map;
 }
 
-std::vector<gr_complex> divided(std::vector<gr_complex> values, int divisor)
-{
-    for (gr_complex& value : values)
-        value /= static_cast<float>(divisor);
-    return values;
-}
-
 class cross_ambiguity_impl final : public framer_base<cross_ambiguity>
 {
 public:
@@ -59,19 +46,14 @@ public:
                       settings.samp_rate),
           d_delays(delays),
           d_rows(settings.batches),
-          d_frames(range_doppler_map::frames_at_once(compute_device(),
-                                                     as_pulses(settings, delays))),
           d_tuning(settings.center_freq),
-          d_design(as_pulses(settings, delays)),
-          d_sidelobes(sidelobe_model{ d_design.response, {} }.to_pmt()),
+          d_doppler(compute_device(),
+                    as_pulses(settings, delays),
+                    delays.count,
+                    std::vector<float>(delays.count, 1)),
+          d_sidelobes(sidelobe_model{ d_doppler.design.response, {} }.to_pmt()),
           d_inputs(compute_device(), delays),
-          d_correlator(make_correlator(compute_device(), settings.batch, delays.count)),
-          d_weights(compute_device(), divided(d_design.weights, settings.batch)),
-          d_front(compute_device(), std::size_t(d_frames) * d_rows * delays.count),
-          d_back(compute_device(), d_front.size()),
-          d_row_gains(compute_device(), d_design.gains),
-          d_column_gains(compute_device(), std::vector<float>(delays.count, 1)),
-          d_doppler(make_fft(compute_device(), { d_rows, true, d_front.size() / d_rows }))
+          d_correlator(make_correlator(compute_device(), settings.batch, delays.count))
     {
     }
 
@@ -83,49 +65,26 @@ public:
         if (std::exchange(d_is_fresh, false))
             d_inputs.clear(chunk.stream);
         const auto frames = static_cast<std::int64_t>(output_size(chunk.items) / d_rows);
-        for (std::int64_t done = 0; done < frames; done += d_frames)
-            make_maps(chunk,
-                      done,
-                      static_cast<int>(std::min<std::int64_t>(d_frames, frames - done)));
+        for (std::int64_t done = 0; done < frames; done += d_doppler.max_frames) {
+            const std::int64_t count = std::min<std::int64_t>(d_doppler.max_frames,
+                                                              frames - done),
+                               start = done * d_shape.frame();
+            d_correlator->run({ d_inputs.lagged(chunk, 1).from(start),
+                                d_inputs.lagged(chunk, 0).from(start - d_delays.first),
+                                count * d_shape.frame(),
+                                reinterpret_cast<sample*>(d_doppler.rows.data()),
+                                1 / static_cast<float>(d_shape.samples),
+                                reinterpret_cast<const sample*>(d_doppler.weights.data()),
+                                d_rows },
+                              chunk.stream);
+            float* out = chunk.output<float>() + done * d_rows * d_delays.count;
+            run_job(d_doppler.run(static_cast<int>(count), out, chunk.stream),
+                    chunk.stream);
+        }
         d_inputs.advance(chunk);
     }
 
 private:
-    void make_maps(const chunk& chunk, std::int64_t first, int frames)
-    {
-        dev::stream& stream = chunk.stream;
-        const int cols = d_delays.count;
-        const auto count = static_cast<std::size_t>(frames);
-        const std::int64_t start = first * d_shape.frame();
-        gr_complex *front = d_front.data(), *back = d_back.data();
-        d_correlator->run({ d_inputs.lagged(chunk, 1).from(start),
-                            d_inputs.lagged(chunk, 0).from(start - d_delays.first),
-                            frames * d_shape.frame(),
-                            reinterpret_cast<sample*>(back),
-                            reinterpret_cast<const sample*>(d_weights.data()),
-                            d_rows },
-                          stream);
-        run_job(transposition_job<std::uint64_t>{ reinterpret_cast<const std::uint64_t*>(
-                                                      back),
-                                                  reinterpret_cast<std::uint64_t*>(front),
-                                                  count,
-                                                  d_rows,
-                                                  cols },
-                stream);
-        d_doppler->run({ front, back, count * cols }, stream);
-        run_job(detection_map_job{ back,
-                                   chunk.output<float>() + first * d_rows * cols,
-                                   frames,
-                                   d_rows,
-                                   cols,
-                                   cols,
-                                   d_row_gains.data(),
-                                   d_column_gains.data(),
-                                   cols,
-                                   nullptr },
-                stream);
-    }
-
     void begin_stream(bool resumed) override
     {
         d_is_fresh = !begin_grid(resumed, 0) || d_is_fresh;
@@ -133,22 +92,16 @@ private:
 
     std::size_t begin_call(std::size_t items) override
     {
-        d_tuned_until = nitems_read(0);
+        get_tags_in_window(d_tuning.new_tags(), 0, 0, items, runtime::rx().freq);
         items = framer_base::begin_call(items);
-        tune_until(nitems_read(0) + items);
+        d_tuning.follow_until(nitems_read(0) + items, *d_logger);
         return items;
-    }
-
-    void tune_until(std::uint64_t end)
-    {
-        d_tuning.follow(d_tags, std::exchange(d_tuned_until, end), end, *d_logger);
     }
 
     void describe(pmt::pmt_t& frame, std::uint64_t first) override
     {
         using runtime::axis, runtime::set_field;
-        tune_until(first + d_shape.frame() / 2 +
-                   1); // A frame has its middle's frequency.
+        d_tuning.follow_until(first + d_shape.frame() / 2 + 1, *d_logger);
         const double speed =
             -d_tuning.wavelength() * d_samp_rate / static_cast<double>(d_shape.frame());
         const double metres = speed_of_light / d_samp_rate;
@@ -163,17 +116,13 @@ private:
     }
 
     const delay_range d_delays;
-    const int d_rows, d_frames;
+    const int d_rows;
     tuning d_tuning;
-    std::uint64_t d_tuned_until = 0;
-    const doppler_design d_design;
+    const doppler_transform d_doppler;
     const pmt::pmt_t d_sidelobes;
     inputs d_inputs;
     bool d_is_fresh = true;
     const std::unique_ptr<correlator> d_correlator;
-    const dev::array<gr_complex> d_weights, d_front, d_back;
-    const dev::array<float> d_row_gains, d_column_gains;
-    const std::unique_ptr<fft_engine> d_doppler;
 };
 
 } // namespace
@@ -186,7 +135,8 @@ auto cross_ambiguity::make(const cross_ambiguity_settings& settings,
 {
     return gnuradio::make_block_sptr<passive::cross_ambiguity_impl>(
         settings,
-        passive::delay_range(settings.delay_min, settings.delay_max, passive::max_points),
+        passive::delay_range(
+            settings.delay_min, settings.delay_max, doppler_transform::max_points),
         device);
 }
 

@@ -75,7 +75,6 @@ protected:
     const pulse_grid::shape d_shape;
     const double d_samp_rate;
     std::optional<pulse_grid> d_grid;
-    std::vector<tag_t> d_tags; //!< Those of input 0, from the call's first item on.
     bool d_has_frames = true;
 
 private:
@@ -144,6 +143,7 @@ private:
 
     std::atomic<std::uint64_t> d_lost_frames{ 0 };
     runtime::unlock_loss d_unlock_loss;
+    std::vector<tag_t> d_tags;
     std::map<std::string, tag_t> d_held;
 };
 

@@ -195,7 +195,7 @@ make_beat_spectrum(dev::device& device, const range_doppler_settings& settings)
     return std::make_unique<beat_spectrum>(
         device,
         weights,
-        static_cast<std::size_t>(range_doppler_map::frames_at_once(device, settings)) *
+        static_cast<std::size_t>(doppler_transform::frames_at_once(device, settings)) *
             settings.pulses);
 }
 

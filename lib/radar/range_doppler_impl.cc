@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "radar/light.h"
 #include "radar/range_doppler_map.h"
-#include "runtime/dicts.h"
+#include "radar/tuning.h"
 #include "runtime/frame_cutter.h"
-#include "runtime/radio_tags.h"
 #include <gnuradio/block_detail.h>
 
 namespace gr::gpudsp {
@@ -33,7 +31,7 @@ public:
           d_scale(scale),
           d_sidelobes(d_map.sidelobes().to_pmt()),
           d_range_offset(settings.range_offset),
-          d_center_freq(settings.center_freq)
+          d_tuning(settings.center_freq)
     {
     }
 
@@ -42,11 +40,8 @@ public:
         d_range_offset = require_finite("range_offset", metres);
     }
     double range_offset() const override { return d_range_offset; }
-    void set_center_freq(double hertz) override
-    {
-        d_center_freq = require_positive("center_freq", hertz);
-    }
-    double center_freq() const override { return d_center_freq; }
+    void set_center_freq(double hertz) override { d_tuning.set(hertz); }
+    double center_freq() const override { return d_tuning.hertz(); }
 
     void enqueue(const chunk& chunk) override { d_map.enqueue(chunk); }
 
@@ -57,14 +52,10 @@ private:
     {
         auto tag = this->frame_tags().begin();
         const std::uint64_t first = this->nitems_read(0);
-        std::vector<tag_t> tunings;
-        this->get_tags_in_window(tunings, 0, 0, items, runtime::rx().freq);
-        auto tuning = tunings.begin();
+        this->get_tags_in_window(d_tuning.new_tags(), 0, 0, items, runtime::rx().freq);
         for (std::uint64_t row = first; row < first + items; row += d_pulses) {
             // A frame has the frequency of its middle row.
-            for (; tuning != tunings.end() && tuning->offset <= row + d_pulses / 2;
-                 ++tuning)
-                note_tuning(runtime::number(tuning->value));
+            d_tuning.follow_until(row + d_pulses / 2 + 1, *this->d_logger);
             pmt::pmt_t fields = pmt::PMT_NIL;
             for (; tag != this->frame_tags().end() && tag->offset == row; ++tag)
                 fields = runtime::is_proper_dict(tag->value) ? tag->value : pmt::PMT_NIL;
@@ -73,8 +64,7 @@ private:
                 this->add_item_tag(
                     port, row, runtime::frame_key(), fields, this->alias_pmt());
         }
-        for (; tuning != tunings.end(); ++tuning)
-            note_tuning(runtime::number(tuning->value));
+        d_tuning.follow_until(first + items, *this->d_logger);
         return items;
     }
 
@@ -84,32 +74,14 @@ private:
         return input == 0 && !pmt::eq(tag.key, runtime::frame_key());
     }
 
-    // A retune is followed only if the radio was at center_freq: a converter may follow
-    // it.
-    void note_tuning(std::optional<double> hertz)
-    {
-        if (!(hertz > 0))
-            return;
-        const bool is_retuned = std::exchange(d_tuning, hertz).value_or(*hertz) != *hertz;
-        if (is_retuned && d_follows_tuning)
-            d_center_freq = *hertz;
-        d_follows_tuning = std::abs(*hertz / d_center_freq - 1) <= 1e-3;
-        if (is_retuned && !d_follows_tuning)
-            this->d_logger->warn("the radio is now at {} Hz, but velocities are for {} "
-                                 "Hz until set_center_freq()",
-                                 *hertz,
-                                 d_center_freq.load());
-    }
-
     pmt::pmt_t described(pmt::pmt_t frame)
     {
         using namespace runtime;
         d_frame = static_cast<long>(number(field(frame, "frame")).value_or(d_frame));
         set_field(frame, "frame", pmt::from_long(d_frame++));
 
-        const double wavelength = speed_of_light / d_center_freq;
         const double step =
-            d_scale.velocity_sign * wavelength * d_pulse_rate / (2 * d_pulses);
+            d_scale.velocity_sign * d_tuning.wavelength() * d_pulse_rate / (2 * d_pulses);
         const int still_row = d_pulses / 2;
         set_field(frame,
                   "row_axis",
@@ -130,9 +102,8 @@ private:
     const double d_pulse_rate;
     const map_scale d_scale;
     const pmt::pmt_t d_sidelobes;
-    std::atomic<double> d_range_offset, d_center_freq;
-    std::optional<double> d_tuning;
-    bool d_follows_tuning = false;
+    std::atomic<double> d_range_offset;
+    tuning d_tuning;
     long d_frame = 0; //!< The next one's number, unless its tag has one.
 };
 

@@ -3,10 +3,7 @@
 #pragma once
 
 #include "arguments.h"
-#include "device/backend.h"
-#include "fft/fft.h"
-#include "radar/doppler_design.h"
-#include "radar/map_steps.h"
+#include "radar/doppler_transform.h"
 #include "radar/range_compression.h"
 #include <gnuradio/gpudsp/operation.h>
 
@@ -19,8 +16,6 @@ public:
     //! Throws std::invalid_argument for the first value that breaks a rule.
     static void validate(const range_doppler_settings& settings);
     static stream_format format_of(const range_doppler_settings& settings);
-    static int frames_at_once(const dev::device& device,
-                              const range_doppler_settings& settings);
 
     range_doppler_map(dev::device& device,
                       const range_doppler_settings& settings,
@@ -35,12 +30,10 @@ private:
     detection_map_job
     transform(const gr_complex* in, float* out, int frames, dev::stream& stream);
 
-    const int d_samples, d_pulses, d_channels, d_frames;
-    const doppler_design d_design;
+    const int d_samples, d_pulses, d_channels;
     const std::unique_ptr<range_compression> d_ranges;
-    const dev::array<gr_complex> d_weights, d_leaks, d_sums, d_front, d_back;
-    const dev::array<float> d_row_gains, d_column_gains;
-    const std::unique_ptr<fft_engine> d_doppler;
+    const doppler_transform d_doppler;
+    const dev::array<gr_complex> d_sums;
 };
 
 } // namespace gr::gpudsp

@@ -23,20 +23,18 @@ public:
     double hertz() const { return d_hertz; }
     double wavelength() const { return speed_of_light / d_hertz; }
 
-    //! Follows the rx_freq tags among \p tags that lie in [first, end).
-    void follow(const std::vector<tag_t>& tags,
-                std::uint64_t first,
-                std::uint64_t end,
-                logger& log)
+    //! Empties the queue of rx_freq tags, and returns it to be filled with a call's.
+    std::vector<tag_t>& new_tags()
     {
-        const auto precedes = [](const tag_t& tag, std::uint64_t offset) {
-            return tag.offset < offset;
-        };
-        for (auto tag = std::lower_bound(tags.begin(), tags.end(), first, precedes);
-             tag != tags.end() && tag->offset < end;
-             ++tag)
-            if (const auto hertz = runtime::number(tag->value);
-                hertz > 0 && pmt::eq(tag->key, runtime::rx().freq))
+        d_next = 0;
+        return d_tags;
+    }
+
+    //! Follows the queued tags before offset \p end.
+    void follow_until(std::uint64_t end, logger& log)
+    {
+        for (; d_next < d_tags.size() && d_tags[d_next].offset < end; ++d_next)
+            if (const auto hertz = runtime::number(d_tags[d_next].value); hertz > 0)
                 follow(*hertz, log);
     }
 
@@ -58,6 +56,8 @@ private:
     std::atomic<double> d_hertz{ 0 };
     std::optional<double> d_radio;
     bool d_follows = false;
+    std::vector<tag_t> d_tags;
+    std::size_t d_next = 0;
 };
 
 } // namespace gr::gpudsp
