@@ -11,7 +11,6 @@ namespace gr::gpudsp::passive {
 struct alignas(16) precise {
     double re, im;
 
-    GPUDSP_SHARED double power() const { return re * re + im * im; }
     //! Adds `sign conj(a) b`.
     GPUDSP_SHARED void add(double sign, sample a, sample b)
     {
@@ -67,17 +66,16 @@ struct fill_gram {
     }
 
 private:
-    //! Just enough to outweigh the float transforms' rounding, which follows the
-    //! autocorrelation's norm and so is greatest for a narrow reference.
+    //! Just enough to outweigh the float transforms' rounding, which grows with the
+    //! greatest eigenvalue. The sum of the first column's magnitudes is about that.
     GPUDSP_SHARED double loading() const
     {
-        precise before{};
-        double squares = 0;
+        precise sum{};
         for (int d = 0; d < delays; ++d) {
-            squares += autocorrelation[d].power();
-            before.add(1, reference[-d], reference[-d]);
+            sum.re += fabs(autocorrelation[d].re) + fabs(autocorrelation[d].im);
+            sum.add(1, reference[-d], reference[-d]); // The frame itself may be silent.
         }
-        return 5e-7 * (sqrt(squares) + before.re);
+        return 2e-7 * sum.re;
     }
 };
 

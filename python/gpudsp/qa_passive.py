@@ -161,10 +161,10 @@ class Canceller(qa.Case):
                     self.assertAlmostEqual(power_db(rest[frame:]), 0, delta=0.3)
 
     def test_the_most_delays(self):
-        r = self.band(40_000, 0.5)
-        s = self.cluttered(r) + 200 * delayed(r, 2040)
-        rest = through(r, s, gpudsp.clutter_canceller(40_000, -7, 2040))[1].items
-        self.assertAlmostEqual(power_db(rest), 0, delta=0.3)
+        for r in self.band(40_000, 0.5), np.exp(1j * self.rng.random() * np.arange(40_000)):
+            s = self.cluttered(r) + 200 * delayed(r, 2040)
+            rest = through(r, s, gpudsp.clutter_canceller(40_000, -7, 2040))[1].items
+            self.assertAlmostEqual(power_db(rest[3000:]), 0, delta=0.3)
 
     def test_a_reference_that_fails_spoils_no_other_frame(self):
         frame, r = 4000, self.white("c", 5 * 4000)
