@@ -37,9 +37,31 @@ function(gpudsp_default_architectures result)
     set(${result} ${chosen} PARENT_SCOPE)
 endfunction()
 
+# scripts/build repeats the warning, which the compiler's output would hide.
+function(gpudsp_warn_of_unused_gpu)
+    execute_process(COMMAND nvidia-smi --list-gpus OUTPUT_VARIABLE gpus ERROR_QUIET)
+    if(NOT gpus MATCHES "^GPU 0: ([^(]+) ") # Without a driver, the bus still shows it.
+        execute_process(COMMAND lspci -d 10de: OUTPUT_VARIABLE gpus ERROR_QUIET)
+        if(NOT gpus MATCHES "(NVIDIA[^\n]*)")
+            return()
+        endif()
+    endif()
+    string(CONCAT text
+        "This machine has a GPU (${CMAKE_MATCH_1}) but no nvcc, so gr-gpudsp will run on the CPU alone.\n"
+        "To use the GPU, install NVIDIA's driver and the CUDA Toolkit, 12 or later "
+        "(https://developer.nvidia.com/cuda-downloads). Put its nvcc on PATH or in CUDACXX, "
+        "delete ${CMAKE_BINARY_DIR} and build again. -DENABLE_CUDA=OFF ends this warning.\n")
+    message(WARNING "${text}")
+    file(WRITE ${CMAKE_BINARY_DIR}/no-nvcc.txt "${text}")
+endfunction()
+
 set(GPUDSP_HAVE_CUDA OFF)
+file(REMOVE ${CMAKE_BINARY_DIR}/no-nvcc.txt)
 if(ENABLE_CUDA AND NOT CMAKE_CUDA_COMPILER)
     find_program(CMAKE_CUDA_COMPILER NAMES $ENV{CUDACXX} nvcc PATHS /usr/local/cuda/bin /opt/cuda/bin)
+    if(NOT CMAKE_CUDA_COMPILER)
+        gpudsp_warn_of_unused_gpu()
+    endif()
 endif()
 if(NOT ENABLE_CUDA OR NOT CMAKE_CUDA_COMPILER)
     message(STATUS "gr-gpudsp: building the CPU back end alone, without nvcc")

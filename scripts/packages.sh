@@ -36,6 +36,12 @@ install_build_packages() {
     install_packages "${needed[@]}"
 }
 
+# Puts conda-forge's CUDA 12 compiler and headers in a folder. It needs micromamba.
+install_cuda12() {
+    [[ -d $1 ]] || micromamba create --yes --quiet -p "$1" -c conda-forge \
+        cuda-{nvcc-tools,nvcc-impl,cudart-dev,cccl}=12.6 libcu{fft,solver,blas,sparse}-dev
+}
+
 # Another Python is often first on PATH, so those beside GNU Radio are asked first.
 find_python() {
     local candidate

@@ -54,8 +54,10 @@ foreach(module IN ITEMS __init__.py gpudsp_python.pyi kernel.pyi py.typed ${modu
     configure_file(${module} ${package}/${module} COPYONLY)
     install(FILES ${module} DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp/${folder})
 endforeach()
-# The tests start commands hundreds of times, and write no bytecode themselves.
-add_custom_target(gpudsp_bytecode ALL COMMAND ${PYTHON_EXECUTABLE} -m compileall -q ${package})
+# All that Python, GRC and the commands written in Python need. The tests start those
+# commands hundreds of times, and write no bytecode themselves.
+add_custom_target(python_package ALL COMMAND ${PYTHON_EXECUTABLE} -m compileall -q ${package})
+add_dependencies(python_package gpudsp_python _files _inbox)
 
 # In a launcher, `site` leads from its folder to the package. For the installed one, that is
 # known only at installation.

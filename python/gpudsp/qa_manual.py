@@ -5,6 +5,8 @@ import contextlib
 import importlib.util
 import io
 import re
+import shutil
+import unittest
 
 import qa_support as qa
 
@@ -74,6 +76,25 @@ class Shell(qa.CommandCase):
         self.assertRegex(
             self.shell("gpudsp_radar frame.cf32 --settings ti.yml"), r"1\.9[89]\d +-0\.6"
         )
+
+    @unittest.skipUnless(shutil.which("cmake"), "CMake is not installed")
+    def test_the_build_tells_of_a_gpu_without_nvcc(self):
+        tool, notice = self.folder / "nvidia-smi", self.folder / "no-nvcc.txt"
+        hidden = "-DCMAKE_IGNORE_PATH=/usr/local/cuda/bin;/opt/cuda/bin"
+        cmake = (
+            "env",
+            "-i",
+            f"PATH={self.folder}",
+            shutil.which("cmake"),
+            hidden,
+            "-DENABLE_CUDA=ON",
+        )
+        for answer in "GPU 0: NVIDIA RTX 3060 (UUID: 1)", "No devices were found":
+            tool.write_text(f"#!/bin/sh\necho '{answer}'\n")
+            tool.chmod(0o755)
+            said = self.call(*cmake, "-P", qa.ROOT / "cmake/GpudspCuda.cmake").stderr
+            self.assertEqual("(NVIDIA RTX 3060) but no nvcc" in said, "RTX" in answer)
+            self.assertEqual(notice.exists(), "RTX" in answer)
 
 
 if __name__ == "__main__":
