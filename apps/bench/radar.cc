@@ -5,9 +5,9 @@
 #include "bench.h"
 #include "detect/cfar_detector.h"
 #include "radar/range_doppler_map.h"
-#include "radar/scene.h"
 #include "radar_frames.h"
 #include "runtime/array_runner.h"
+#include <gnuradio/gpudsp/radar_scene.h>
 
 namespace gr::gpudsp::bench {
 namespace {
@@ -67,9 +67,9 @@ void radar_maps(context& run)
     const dev::array<gr_complex> echoes(run.device, frames * radar::cells);
     const dev::memory pinned = run.device.allocate_pinned(echoes.bytes());
     const auto stream = run.device.make_stream();
-    scene targets(run.device, radar::scene_of_targets());
+    const auto scene = radar_scene::make(radar::scene_of_targets(), run.device.name());
     void* const out = echoes.data();
-    targets.enqueue({ *stream, nullptr, &out, echoes.size(), 0 });
+    scene->enqueue({ *stream, nullptr, &out, echoes.size(), 0 });
     stream->download(pinned.get(), out, echoes.bytes());
     stream->synchronize();
 

@@ -13,6 +13,5 @@ gpudsp_sources(
     range_doppler_impl.cc
     range_doppler_map.cc
     row_cutting_cuda.cu
-    scene.cc
     tracker_impl.cc
     transmit_guard_impl.cc)

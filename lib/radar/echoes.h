@@ -52,9 +52,10 @@ struct radar_wave {
     }
 };
 
-struct echoes_job {
-    std::complex<float>* out;
-    std::int64_t first, count;
+//! For for_each(), with one row of samples.
+struct echoes {
+    float* out; //!< Pairs.
+    std::int64_t first;
     radar_wave wave;
     const scene_target* targets;
     int target_count;
@@ -63,29 +64,22 @@ struct echoes_job {
     float noise;        //!< Of each part.
     std::uint64_t seed;
 
-    GPUDSP_SHARED std::array<float, 2> sample(std::int64_t position) const
+    GPUDSP_SHARED void operator()(int /*row*/, std::int64_t n) const
     {
+        const std::int64_t position = first + n;
         const int time = static_cast<int>(position % wave.period);
         std::array<float, 2> sum{ still[2 * time], still[2 * time + 1] };
         const double seconds = (cycle > 0 ? position % cycle : position) / wave.samp_rate;
         for (int i = 0; i < target_count; ++i)
             wave.add_echo(targets[i], seconds, time, sum);
-        if (noise == 0)
-            return sum;
-        const random_words words = philox(position, seed);
-        const auto normals = to_normals(words[0], words[1]);
-        return { sum[0] + noise * normals[0], sum[1] + noise * normals[1] };
+        std::array<float, 2> normals{};
+        if (noise != 0) {
+            const random_words words = philox(position, seed);
+            normals = to_normals(words[0], words[1]);
+        }
+        out[2 * n] = sum[0] + noise * normals[0];
+        out[2 * n + 1] = sum[1] + noise * normals[1];
     }
 };
-
-inline void run_on_cpu(const echoes_job& job)
-{
-    for (std::int64_t i = 0; i < job.count; ++i) {
-        const auto [real, imaginary] = job.sample(job.first + i);
-        job.out[i] = { real, imaginary };
-    }
-}
-
-void run_on_cuda(const echoes_job& job, dev::stream& stream);
 
 } // namespace gr::gpudsp

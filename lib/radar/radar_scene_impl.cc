@@ -1,11 +1,65 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "radar/scene.h"
+#include "arguments.h"
+#include "device/for_each.h"
+#include "radar/echoes.h"
+#include "runtime/handover.h"
 #include "runtime/radio_time.h"
 #include <gnuradio/gpudsp/radar_scene.h>
 
 namespace gr::gpudsp {
 namespace {
+
+constexpr int max_period = 1 << 24;
+constexpr int max_targets = 1024;
+constexpr int still_echoes = 64;
+
+double require_level(const char* name, double level)
+{
+    require(level >= 0 && level <= 1e30, name, level, "be from 0 to 1e30");
+    return level;
+}
+
+radar_wave wave_of(const scene_settings& settings)
+{
+    const int samples = require_range("samples", settings.samples, 1, max_period);
+    const double rate = require_positive("samp_rate", settings.samp_rate);
+    const bool is_dechirped = settings.waveform == radar_waveform::fmcw;
+    require(require_positive("bandwidth", settings.bandwidth) <= rate || is_dechirped,
+            "bandwidth",
+            settings.bandwidth,
+            fmt::format("be at most samp_rate, {}, for a pulse", rate));
+    return { samples,
+             settings.period == 0
+                 ? samples
+                 : require_range("period", settings.period, samples, max_period),
+             settings.bandwidth / rate / samples,
+             require_positive("center_freq", settings.center_freq) / rate,
+             rate,
+             is_dechirped };
+}
+
+std::vector<float> clutter_of(const scene_settings& settings, const radar_wave& wave)
+{
+    const double delays =
+        wave.is_dechirped ? std::min<double>(1 / wave.sweep, wave.period) : wave.period;
+    const double farthest = speed_of_light * delays / (2 * wave.samp_rate) / 4;
+    std::vector<float> parts(2 * static_cast<std::size_t>(wave.period));
+    for (int i = 0; require_level("clutter", settings.clutter) > 0 && i < still_echoes;
+         ++i) {
+        const random_words words = philox(i, ~static_cast<std::uint64_t>(settings.seed));
+        const double share = i == 0 ? 0 : std::abs(to_uniform(words[0]));
+        const scene_target target{ share * farthest,
+                                   0,
+                                   settings.clutter * std::pow(0.01, share) };
+        for (int time = 0; time < wave.period; ++time) {
+            std::array<float, 2> sum{ parts[2 * time], parts[2 * time + 1] };
+            wave.add_echo(target, 0, time, sum);
+            std::copy(sum.begin(), sum.end(), &parts[2 * time]);
+        }
+    }
+    return parts;
+}
 
 std::int64_t require_count(const char* name, std::int64_t count)
 {
@@ -20,8 +74,12 @@ public:
     radar_scene_impl(scene_settings settings, const std::string& device)
         : radar_scene("gpudsp_radar_scene", { {}, { sizeof(gr_complex) } }, device),
           d_settings(std::move(settings)),
-          d_scene(compute_device(), d_settings)
+          d_wave(wave_of(d_settings))
     {
+        set_targets(d_settings.targets);
+        d_next.take(d_targets);
+        d_still = { compute_device(),
+                    clutter_of(d_settings, d_wave) }; // Slow, so after every check.
         std::sort(d_settings.overflows.begin(),
                   d_settings.overflows.end(),
                   [](const auto& a, const auto& b) { return a.first < b.first; });
@@ -29,20 +87,50 @@ public:
 
     void set_targets(const std::vector<scene_target>& targets) override
     {
-        d_scene.set_targets(targets);
+        require_range("the number of targets",
+                      static_cast<std::int64_t>(targets.size()),
+                      0,
+                      max_targets);
+        for (const scene_target& target : targets) {
+            require(target.range >= 0 && target.range <= 1e12,
+                    "a target's range",
+                    target.range,
+                    "be from 0 to 1e12");
+            require(std::abs(target.velocity) < speed_of_light,
+                    "a target's velocity",
+                    target.velocity,
+                    "be below that of light");
+            require_level("a target's amplitude", target.amplitude);
+        }
+        d_next.post(std::make_unique<target_list>(compute_device(), targets));
     }
     void overflow(std::int64_t samples) override
     {
         d_to_lose += require_count("samples", samples);
     }
 
-    void enqueue(const chunk& chunk) override { d_scene.enqueue(chunk); }
+    void enqueue(const chunk& chunk) override
+    {
+        const echoes each{ chunk.output<float>(),
+                           d_position,
+                           d_wave,
+                           d_targets->data(),
+                           static_cast<int>(d_targets->size()),
+                           d_settings.repeat * d_wave.period,
+                           d_still.data(),
+                           static_cast<float>(d_settings.noise / std::sqrt(2)),
+                           static_cast<std::uint64_t>(d_settings.seed) };
+        for_each(each, 1, static_cast<int>(chunk.items), chunk.stream);
+        d_position += static_cast<std::int64_t>(chunk.items);
+    }
 
 private:
+    using target_list = dev::array<scene_target>;
+
     void begin_stream(bool resumed) override
     {
         if (!resumed) {
-            d_scene.position = 0;
+            d_position = 0;
             d_next_overflow = 0;
         }
         d_tagged_position = -1;
@@ -50,28 +138,30 @@ private:
 
     std::size_t begin_call(std::size_t items) override
     {
-        d_scene.refresh();
-        std::int64_t& position = d_scene.position;
-        position += d_to_lose.exchange(0);
+        d_next.take(d_targets);
+        d_position += d_to_lose.exchange(0);
         const auto& overflows = d_settings.overflows;
         for (; d_next_overflow < overflows.size() &&
-               overflows[d_next_overflow].first <= position;
+               overflows[d_next_overflow].first <= d_position;
              ++d_next_overflow)
-            position = std::max(position,
-                                overflows[d_next_overflow].first +
-                                    overflows[d_next_overflow].count);
+            d_position = std::max(d_position,
+                                  overflows[d_next_overflow].first +
+                                      overflows[d_next_overflow].count);
 
-        std::int64_t end =
-            position + static_cast<std::int64_t>(std::min(items, d_scene.max_at_once()));
+        // A call takes a fraction of a second, so that stop() is prompt.
+        const std::size_t max_echoes =
+            compute_device().code() == dev::backend::cuda ? 1 << 28 : 1 << 21;
+        items = std::min(items, max_echoes / (d_targets->size() + 1));
+        std::int64_t end = d_position + static_cast<std::int64_t>(items);
         if (d_next_overflow < overflows.size())
             end = std::min(end, overflows[d_next_overflow].first);
         if (d_settings.length > 0)
             end = std::min(end, d_settings.length);
-        if (end <= position)
+        if (end <= d_position)
             return 0;
-        if (std::exchange(d_tagged_position, end) != position)
-            tag_as_a_radio(position);
-        return static_cast<std::size_t>(end - position);
+        if (std::exchange(d_tagged_position, end) != d_position)
+            tag_as_a_radio(d_position);
+        return static_cast<std::size_t>(end - d_position);
     }
 
     void tag_as_a_radio(std::int64_t position)
@@ -86,7 +176,11 @@ private:
     }
 
     scene_settings d_settings;
-    scene d_scene;
+    const radar_wave d_wave;
+    dev::array<float> d_still;
+    std::unique_ptr<target_list> d_targets;
+    runtime::handover<target_list> d_next;
+    std::int64_t d_position = 0; //!< Of the next sample.
     std::atomic<std::int64_t> d_to_lose{ 0 };
     std::size_t d_next_overflow = 0;
     //! The position that the latest tags imply for the next sample.
@@ -98,6 +192,11 @@ private:
 auto radar_scene::make(const scene_settings& settings, const std::string& device) -> sptr
 {
     require_count("length", settings.length);
+    require_level("noise", settings.noise);
+    require(settings.repeat >= 0 && settings.repeat <= std::int64_t{ 1 } << 36,
+            "repeat",
+            settings.repeat,
+            "be from 0 to 2^36");
     require(settings.start_time >= 0 && settings.start_time <= 1e15,
             "start_time",
             settings.start_time,
