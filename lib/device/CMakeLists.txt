@@ -1,11 +1,9 @@
 gpudsp_sources(
     cpu_device.cc
     cuda_device.cu
-    cuda_stream.cu
     device.cc
     exit_gate.cc
     memory_kernel.cc
-    select.cc
     test_device.cc)
 if(NOT GPUDSP_HAVE_CUDA)
     gpudsp_sources(cuda_absent.cc)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "device/cuda.cuh"
 #include "device/cuda_device.h"
-#include "device/cuda_stream.cuh"
 #include <algorithm>
 #include <cstdlib>
 #include <map>
@@ -58,6 +58,72 @@ gpu_limits query_limits(int index)
              shared,
              static_cast<std::size_t>(attribute(cudaDevAttrL2CacheSize, index)) };
 }
+
+//! A stream of the active GPU, which does not synchronise with the default stream.
+class cuda_stream final : public stream
+{
+public:
+    cuda_stream()
+    {
+        cudaStream_t stream = nullptr;
+        check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking),
+              "creating a stream");
+        d_stream.reset(stream);
+
+        cudaEvent_t event = nullptr;
+        check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming),
+              "creating an event");
+        d_mark.reset(event);
+    }
+
+    void upload(void* to, const void* from, std::size_t bytes) override
+    {
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, cuda()),
+              "copying to the GPU");
+    }
+
+    void download(void* to, const void* from, std::size_t bytes) override
+    {
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, cuda()),
+              "copying from the GPU");
+    }
+
+    void copy(void* to, const void* from, std::size_t bytes) override
+    {
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, cuda()),
+              "copying on the GPU");
+    }
+
+    void zero(void* to, std::size_t bytes) override
+    {
+        check(cudaMemsetAsync(to, 0, bytes, cuda()), "clearing memory");
+    }
+
+    void mark() override
+    {
+        check(cudaEventRecord(d_mark.get(), cuda()), "recording an event");
+    }
+
+    void follow(stream& other) override
+    {
+        check(
+            cudaStreamWaitEvent(cuda(), static_cast<cuda_stream&>(other).d_mark.get(), 0),
+            "ordering two streams");
+    }
+
+    void synchronize() override
+    {
+        check(cudaStreamSynchronize(cuda()), "waiting for the GPU");
+    }
+
+    cudaStream_t cuda() const override { return d_stream.get(); }
+
+private:
+    template <class T>
+    using owner = std::unique_ptr<T, cudaError_t (*)(T*)>;
+    owner<CUstream_st> d_stream{ nullptr, cudaStreamDestroy };
+    owner<CUevent_st> d_mark{ nullptr, cudaEventDestroy };
+};
 
 class gpu final : public device
 {
