@@ -2,12 +2,12 @@
 
 #include "arguments.h"
 #include "array/spectrum.h"
+#include "fft/fft.h"
 #include "fft/windows.h"
 #include "runtime/frame_cutter.h"
 #include "runtime/items_offered.h"
 #include "runtime/peer.h"
 #include "runtime/stream_clock.h"
-#include <gnuradio/gpudsp/device.h>
 #include <gnuradio/gpudsp/power_spectrum.h>
 #include <numeric>
 
@@ -15,6 +15,7 @@ namespace gr::gpudsp {
 namespace {
 
 constexpr double rate_not_given = 1;
+constexpr int round_points = 1 << 18; // A round of kernels covers about one chunk.
 
 //! In bins.
 double noise_bandwidth_of(const std::vector<float>& window)
@@ -27,15 +28,22 @@ double noise_bandwidth_of(const std::vector<float>& window)
 class power_spectrum_impl final : public power_spectrum
 {
 public:
-    power_spectrum_impl(const spectrum_design& design,
-                        int size,
+    //! \p window is scaled so that the sum of a row's spectra is their mean.
+    power_spectrum_impl(const stream_format& format,
+                        const std::vector<float>& window,
                         double samp_rate,
                         double center_freq,
                         const std::string& device)
-        : power_spectrum("gpudsp_power_spectrum", design.format(), device),
-          d_spectrum(make_spectrum(compute_device(), design)),
-          d_size(size),
-          d_noise_bandwidth(noise_bandwidth_of(design.window)),
+        : power_spectrum("gpudsp_power_spectrum", format, device),
+          d_size(static_cast<int>(window.size())),
+          d_hop(d_size - static_cast<int>(format.history)),
+          d_round(compute_device().is_host() ? 1 : divide_up(round_points, d_size)),
+          d_window(compute_device(), window),
+          d_rows(compute_device(), d_round > 1 && d_hop < d_size ? d_round * d_size : 0),
+          d_bins(compute_device(), d_round * d_size),
+          d_sums(dev::array<double>::zeros(compute_device(), d_size)),
+          d_fft(make_fft(compute_device(), { d_size, true, d_round, true })),
+          d_noise_bandwidth(noise_bandwidth_of(window)),
           d_samp_rate(samp_rate)
     {
         set_center_freq(center_freq);
@@ -55,7 +63,31 @@ public:
         if (chunk.history < format().history)
             throw std::runtime_error(
                 "overlap needs a history, which the input's custom buffer lacks");
-        d_spectrum->enqueue(chunk);
+        const int average = static_cast<int>(format().step) / d_hop;
+        const std::size_t total = chunk.out[0] ? chunk.items / d_hop : 0;
+        for (std::size_t done = 0; done < total; done += d_round) {
+            const std::size_t count = std::min(d_round, total - done);
+            const auto* in =
+                chunk.input<formula::complex>() + done * d_hop - format().history;
+            if (count > 1 && d_hop < d_size) {
+                const separate_rows copy{ in, d_rows.data(), d_hop, d_size };
+                for_each(copy, static_cast<int>(count), d_size, chunk.stream);
+                in = d_rows.data();
+            }
+            d_fft->run({ reinterpret_cast<const gr_complex*>(in),
+                         reinterpret_cast<gr_complex*>(d_bins.data()),
+                         count,
+                         d_window.data() },
+                       chunk.stream);
+            run_job(power_sum_job{ d_bins.data(),
+                                   d_size,
+                                   static_cast<int>(count),
+                                   average,
+                                   static_cast<int>(done % average),
+                                   chunk.output<float>() + done / average * d_size,
+                                   d_sums.data() },
+                    chunk.stream);
+        }
     }
 
 private:
@@ -74,20 +106,23 @@ private:
         const std::uint64_t first = nitems_read(0), step = format().step;
         const std::uint64_t shared = format().history;
         if (first < shared)
-            return fill_history(std::min<std::size_t>(items, shared - first));
+            items = std::min<std::size_t>(items, shared - first);
+        const bool is_retuned = d_is_retuned.exchange(false);
+        if (is_retuned)
+            d_clock.center_freq = d_center_freq;
+        get_tags_in_window(d_tags, 0, 0, items);
+        check_rate_tags();
+        if (first < shared) {
+            fill_history();
+            return items;
+        }
 
         const auto row_of = [&](std::uint64_t item) { return (item - shared) / step; };
         std::optional<std::uint64_t> changed_row;
-        if (d_is_retuned.exchange(false)) {
-            d_clock.center_freq = d_center_freq;
+        if (is_retuned || first == shared)
             changed_row = row_of(first);
-        }
-        if (first == shared)
-            changed_row = 0;
 
         // A row is tagged once, after all input tags within it are read.
-        get_tags_in_window(d_tags, 0, 0, items);
-        check_rate_tags();
         for (const tag_t& tag : d_tags) {
             if (changed_row && *changed_row != row_of(tag.offset))
                 tag_row(*std::exchange(changed_row, std::nullopt));
@@ -107,12 +142,8 @@ private:
     }
 
     // The first items are only the first row's history, so that no row holds zeros.
-    std::size_t fill_history(std::size_t items)
+    void fill_history()
     {
-        if (d_is_retuned.exchange(false))
-            d_clock.center_freq = d_center_freq;
-        get_tags_in_window(d_tags, 0, 0, items);
-        check_rate_tags();
         for (tag_t& tag : d_tags) {
             note(tag);
             tag.offset = 0;
@@ -123,7 +154,6 @@ private:
                 add_item_tag(0, tag);
         }
         discard_call();
-        return items;
     }
 
     /*
@@ -181,8 +211,12 @@ private:
         add_item_tag(0, row, runtime::frame_key(), frame, alias_pmt());
     }
 
-    const std::unique_ptr<operation> d_spectrum;
-    const int d_size;
+    const int d_size, d_hop;
+    const std::size_t d_round; //!< Spectra at a time. On the CPU, one stays in the cache.
+    const dev::array<float> d_window;
+    const dev::array<formula::complex> d_rows, d_bins;
+    const dev::array<double> d_sums;
+    const std::unique_ptr<fft_engine> d_fft;
     const double d_noise_bandwidth, d_samp_rate;
     std::uint64_t d_first_sample = 0, d_last_run = 0; //!< To count on after unlock().
     std::atomic<double> d_center_freq{ 0 };
@@ -209,13 +243,17 @@ power_spectrum::sptr power_spectrum::make(int fft_size,
 
     const auto shared =
         std::min<std::size_t>(std::lround(overlap * fft_size), fft_size - 1);
-    spectrum_design design{ window_of(window, fft_size), average, shared };
-    const double gain = std::accumulate(design.window.begin(), design.window.end(), 0.0) *
-                        std::sqrt(average);
-    for (float& weight : design.window)
+    auto format = stream_format::decimating(
+        sizeof(gr_complex), fft_size * sizeof(float), (fft_size - shared) * average);
+    format.history = format.memory = shared;
+
+    std::vector<float> weights = window_of(window, fft_size);
+    const double gain =
+        std::accumulate(weights.begin(), weights.end(), 0.0) * std::sqrt(average);
+    for (float& weight : weights)
         weight = static_cast<float>(weight / gain);
     return gnuradio::make_block_sptr<power_spectrum_impl>(
-        design, fft_size, samp_rate, center_freq, device);
+        format, weights, samp_rate, center_freq, device);
 }
 
 } // namespace gr::gpudsp

@@ -2,40 +2,35 @@
 
 #pragma once
 
-#include "device/backend.h"
-#include <gnuradio/gpudsp/operation.h>
-#include <complex>
+// The steps before and after power_spectrum's transform.
+
+#include "array/formulas.h"
+#include "device/for_each.h"
 
 namespace gr::gpudsp {
 
-//! Complex samples to shifted rows of mean power. Chunks hold whole rows.
-struct spectrum_design {
-    std::vector<float> window; //!< Scaled so that the sum of a row's spectra is its mean.
-    int average;
-    //! Samples that a spectrum shares with the one before it: the chunks' history.
-    std::size_t shared = 0;
+//! The transform takes rows that lie end to end, so overlapping ones are copied apart.
+struct separate_rows {
+    const formula::complex* in;
+    formula::complex* out;
+    int hop, size;
 
-    std::size_t hop() const { return window.size() - shared; }
-
-    stream_format format() const
+    GPUDSP_SHARED void operator()(int row, int col) const
     {
-        auto format = stream_format::decimating(
-            sizeof(std::complex<float>), window.size() * sizeof(float), hop() * average);
-        format.history = format.memory = shared;
-        return format;
+        out[row * size + col] = in[row * hop + col];
     }
 };
 
-std::unique_ptr<operation> make_spectrum_cpu(dev::device& device,
-                                             const spectrum_design& design);
-std::unique_ptr<operation> make_spectrum_cuda(dev::device& gpu,
-                                              const spectrum_design& design);
+//! Sums the powers of each `average` spectra into a row, lowest frequency first.
+struct power_sum_job {
+    const formula::complex* bins;
+    int size, spectra, average;
+    int begun; //!< The spectra that earlier jobs gave the first row.
+    float* rows;
+    double* unfinished; //!< The CPU, whose jobs are short, sums a row here, from zeros.
+};
 
-inline std::unique_ptr<operation> make_spectrum(dev::device& device,
-                                                const spectrum_design& design)
-{
-    return GPUDSP_BACKEND(
-        device, make_spectrum_cpu(device, design), make_spectrum_cuda(device, design));
-}
+void run_on_cpu(const power_sum_job& job);
+void run_on_cuda(const power_sum_job& job, dev::stream& stream);
 
 } // namespace gr::gpudsp
