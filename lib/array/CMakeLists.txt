@@ -16,5 +16,4 @@ gpudsp_sources(
     spectrum_cpu.cc
     spectrum_cuda.cu
     transpose_impl.cc
-    transposition_cpu.cc
     transposition_cuda.cu)

@@ -7,17 +7,8 @@
 #include "array/formulas.h"
 #include "device/backend.h"
 #include <array>
-#include <complex>
 
 namespace gr::gpudsp {
-
-struct widen_job {
-    const std::int16_t* in;
-    std::complex<float>* out;
-    std::size_t count;
-    float gain;
-    bool swaps;
-};
 
 template <class Formula>
 struct map_job {
@@ -44,12 +35,10 @@ struct sum_job {
     std::size_t count;
 };
 
-void run_on_cpu(const widen_job& job);
 template <class Formula>
 void run_on_cpu(const map_job<Formula>& job);
 void run_on_cpu(const sum_job& job);
 
-void run_on_cuda(const widen_job& job, dev::stream& stream);
 template <class Formula>
 void run_on_cuda(const map_job<Formula>& job, dev::stream& stream);
 void run_on_cuda(const sum_job& job, dev::stream& stream);

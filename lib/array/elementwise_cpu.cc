@@ -37,15 +37,15 @@ GPUDSP_VECTORIZE void map(const map_job<formula::logarithm> job)
     }
 }
 
-} // namespace
-
-void run_on_cpu(const widen_job& job)
+void map(const map_job<formula::widen>& job)
 {
-    auto* out = reinterpret_cast<float*>(job.out);
-    volk_16i_s32f_convert_32f(out, job.in, 1 / job.gain, 2 * job.count);
-    for (std::size_t i = 0; job.swaps && i < 2 * job.count; i += 2)
-        std::swap(out[i], out[i + 1]);
+    volk_16i_s32f_convert_32f(
+        &job.out->re, &job.a->first, 1 / job.formula.gain, 2 * job.count);
+    for (std::size_t i = 0; job.formula.swaps && i < job.count; ++i)
+        std::swap(job.out[i].re, job.out[i].im);
 }
+
+} // namespace
 
 template <class Formula>
 void run_on_cpu(const map_job<Formula>& job)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "array/elementwise.h"
-#include "device/complex.cuh"
 #include "device/cuda.cuh"
 
 namespace gr::gpudsp {
@@ -45,16 +44,6 @@ void launch_map(const Function& function,
                 count);
 }
 
-struct widen {
-    widen_job job;
-    __device__ float2 operator()(std::size_t i) const
-    {
-        const float first = job.in[2 * i] * job.gain,
-                    second = job.in[2 * i + 1] * job.gain;
-        return job.swaps ? make_float2(second, first) : make_float2(first, second);
-    }
-};
-
 template <int Inputs>
 struct sum {
     sum_job job;
@@ -78,11 +67,6 @@ void launch_sum(const sum_job& job, dev::stream& stream)
 }
 
 } // namespace
-
-void run_on_cuda(const widen_job& job, dev::stream& stream)
-{
-    launch_map(widen{ job }, dev::as_float2(job.out), job.count, stream);
-}
 
 template <class Formula>
 void run_on_cuda(const map_job<Formula>& job, dev::stream& stream)

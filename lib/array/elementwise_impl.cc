@@ -27,6 +27,17 @@ namespace {
 template <class T>
 using element = std::conditional_t<std::is_same_v<T, float>, float, formula::complex>;
 
+template <class F>
+void run_formula(const F& formula, const chunk& chunk, std::size_t count)
+{
+    run_job(map_job<F>{ formula,
+                        chunk.input<typename F::input>(),
+                        chunk.input<typename F::input>(F::inputs - 1),
+                        chunk.output<typename F::output>(),
+                        count },
+            chunk.stream);
+}
+
 //! A block that applies a formula to each element of vectors of `vlen`.
 template <class Interface, class Formula>
 class map_impl : public Interface
@@ -49,12 +60,7 @@ protected:
     template <class F>
     void apply(const F& formula, const chunk& chunk) const
     {
-        run_job(map_job<F>{ formula,
-                            chunk.input<typename F::input>(),
-                            chunk.input<typename F::input>(F::inputs - 1),
-                            chunk.output<typename F::output>(),
-                            chunk.items * d_vlen },
-                chunk.stream);
+        run_formula(formula, chunk, chunk.items * d_vlen);
     }
 
 private:
@@ -101,12 +107,8 @@ public:
 
     void enqueue(const chunk& chunk) override
     {
-        run_job(widen_job{ chunk.input<std::int16_t>(),
-                           chunk.output<gr_complex>(),
-                           output_size(chunk.items),
-                           d_gain,
-                           d_swaps },
-                chunk.stream);
+        run_formula(
+            formula::widen{ {}, d_gain, d_swaps }, chunk, output_size(chunk.items));
     }
 
 private:

@@ -7,6 +7,7 @@
 #include "integers.h"
 #include <cfloat>
 #include <cmath>
+#include <cstdint>
 
 namespace gr::gpudsp::formula {
 
@@ -94,6 +95,20 @@ struct from_parts : takes<float, complex, 2> {
     GPUDSP_SHARED complex operator()(float re, float im) const { return { re, im }; }
 };
 
+struct short_pair {
+    std::int16_t first, second;
+};
+
+struct widen : takes<short_pair, complex> {
+    float gain;
+    bool swaps;
+    GPUDSP_SHARED complex operator()(short_pair x) const
+    {
+        const float first = x.first * gain, second = x.second * gain;
+        return { swaps ? second : first, swaps ? first : second };
+    }
+};
+
 struct logarithm : takes<float, float> {
     float per_octave, offset;
     GPUDSP_SHARED float operator()(float x) const
@@ -118,4 +133,5 @@ struct logarithm : takes<float, float> {
     X(formula::phase_step)                \
     X(formula::from_real)                 \
     X(formula::from_parts)                \
+    X(formula::widen)                     \
     X(formula::logarithm)
