@@ -21,10 +21,11 @@ public:
     /*!
      * \param numchans up to 1024, or 65536 with \p vector_output
      * \param taps the low-pass filter, at the input's rate. If empty, one is designed
-     * that is flat to 0.4 of the spacing, and \p atten down from 0.6. \param
-     * oversample_rate `numchans / i`, where i is the inputs per output \param atten in
-     * dB, from 20 to 140 \param vector_output one port of vectors instead of a port for
-     * each channel \param device see dev::select()
+     *        that is flat to 0.4 of the spacing, and \p atten down from 0.6.
+     * \param oversample_rate `numchans / i`, where i is the inputs per output
+     * \param atten in dB, from 20 to 140
+     * \param vector_output one port of vectors instead of a port for each channel
+     * \param device see dev::select()
      */
     static sptr make(int numchans,
                      const std::vector<float>& taps = {},
