@@ -5,17 +5,15 @@ find_package(pybind11 REQUIRED)
 
 set(package ${PROJECT_BINARY_DIR}/site/gnuradio/gpudsp)
 pybind11_add_module(gpudsp_python MODULE NO_EXTRAS
-    bindings/arguments.cc
     bindings/array_python.cc
     bindings/arrays.cc
-    bindings/cfar_arguments.cc
     bindings/cfar_python.cc
     bindings/channel_python.cc
+    bindings/conversion.cc
     bindings/dlpack.cc
     bindings/filter_python.cc
     bindings/kernel_python.cc
     bindings/monitor_python.cc
-    bindings/passive_python.cc
     bindings/python_bindings.cc
     bindings/python_block.cc
     bindings/radar_python.cc)

@@ -112,6 +112,14 @@ class Extremes(qa.Case):
                         self.assertFalse(is_nan and result is not False, "it was taken")
         return usual
 
+    def test_a_wrong_type_is_refused_by_name(self):
+        self.assert_refused("samp_rate is '1e6'", gpudsp.power_spectrum, 64, samp_rate="1e6")
+        self.assert_refused("method is 1", gpudsp.cfar_1d, 8, 2, 1)
+        self.assert_refused("exclude is 0", gpudsp.target_extractor, exclude=0)
+        self.assert_refused(
+            "hz is None", gpudsp.channel_bank_ccf(1, [1], [0], 1).set_center_freq, 0, None
+        )
+
     def test_every_constructor_and_setter(self):
         tried = 0
         for module in MODULES.values():

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arrays.h"
-#include "dlpack.h"
 #include <gnuradio/gpudsp/kernel/memory.h>
-#include <pybind11/stl.h>
 #include <numeric>
 
 namespace gr::gpudsp::bindings {
@@ -109,8 +107,7 @@ array_view readable(const char* name,
         return on_gpu(name, array, type, device, false);
 
     const py::array given = py::array::ensure(array);
-    if (!given ||
-        std::string_view("biufc").find(given.dtype().kind()) == std::string_view::npos)
+    if (!has_numbers(given))
         refuse(name, array, "be an array of numbers");
     if (given.dtype().kind() == 'c' && type.kind() != 'c')
         refuse(std::string("the dtype of ") + name,

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "arguments.h"
+#include "conversion.h"
 #include <optional>
 
 namespace gr::gpudsp::bindings {
@@ -20,6 +20,12 @@ struct array_view {
     //! Waits for the work that the array's library has queued on it. Needs no GIL.
     void await(const std::string& device) const;
 };
+
+/*!
+ * Borrows the memory of an object with `__dlpack__`: as a NumPy array if it is on the
+ * host, and else as an object with `__cuda_array_interface__`.
+ */
+py::object from_dlpack(const char* name, const py::object& tensor);
 
 //! Borrows a DLPack tensor, refuses a masked array, and passes anything else.
 py::object unwrapped(const char* name, const py::object& array);

@@ -2,32 +2,163 @@
 
 #pragma once
 
-#include "arguments.h"
+#include "conversion.h"
 #include <gnuradio/gpudsp/device_block.h>
+
+namespace pybind11::detail {
+
+//! Takes any object, and names its type for help().
+template <class T>
+struct type_caster<gr::gpudsp::bindings::unconverted<T>> {
+    static constexpr auto number = const_name<std::is_integral_v<T>>("int", "float");
+    static constexpr auto other = const_name<std::is_enum_v<T>>("str", "object");
+    PYBIND11_TYPE_CASTER(gr::gpudsp::bindings::unconverted<T>,
+                         const_name<std::is_arithmetic_v<T>>(number, other));
+
+    bool load(handle source, bool /*convert*/)
+    {
+        value = { source };
+        return true;
+    }
+};
+
+} // namespace pybind11::detail
 
 namespace gr::gpudsp::bindings {
 
-//! Calls make() with the GIL released. The arguments have been converted with it held.
-template <class Block, class... Arguments>
-auto make(const Arguments&... arguments)
+// What to ask of pybind11 for a parameter of type T. It converts the types that have no
+// from_python() by itself, such as flags and strings.
+template <class T>
+auto wanted(T* result) -> decltype(from_python(argument(), *result), unconverted<T>());
+template <class T>
+T wanted(...);
+template <class T>
+using passed = decltype(wanted<std::decay_t<T>>(nullptr));
+
+template <class T>
+T convert(const char* name, const unconverted<T>& given)
 {
-    return without_gil([&] { return Block::make(arguments...); });
+    return argument{ name, given.value }.as<T>();
 }
+
+template <class T>
+T convert(const char* /*name*/, const T& given)
+{
+    return given;
+}
+
+//! The names of the py::args among the \p extras of a def().
+template <class... Extras>
+std::vector<const char*> names_in(const Extras&... extras)
+{
+    std::vector<const char*> names;
+    const auto note = [&](const auto& extra) {
+        if constexpr (std::is_convertible_v<decltype(extra), const py::arg&>)
+            names.push_back(extra.name);
+    };
+    (note(extras), ...);
+    return names;
+}
+
+//! Converts \p values in order, and then calls \p function with them, without the GIL.
+template <class Function, class... Values>
+auto call_checked(const Function& function,
+                  const std::vector<const char*>& names,
+                  const Values&... values)
+{
+    auto name = names.begin();
+    const auto next = [&](const auto& value) { return convert(*name++, value); };
+    const std::tuple<decltype(next(values))...> arguments{ next(values)... };
+    const py::gil_scoped_release released;
+    return std::apply(function, arguments);
+}
+
+//! What to give def() for \p function, so that a bad argument is refused by name.
+template <class Result, class... Parameters>
+auto checked(std::function<Result(Parameters...)> function,
+             std::vector<const char*> names)
+{
+    return [=](const passed<Parameters>&... values) {
+        return call_checked(function, names, values...);
+    };
+}
+
+//! A py::class_ whose constructor and setters go through call_checked().
+template <class Class, class... Bases>
+struct checked_class : py::class_<Class, Bases..., std::shared_ptr<Class>> {
+    using py::class_<Class, Bases..., std::shared_ptr<Class>>::class_;
+
+    template <class Make, class... Extras>
+    checked_class& init_by(Make make, const Extras&... extras)
+    {
+        this->def(py::init(checked(std::function(make), names_in(extras...))), extras...);
+        return *this;
+    }
+
+    //! By the class's make(), which takes \p arguments and then the device.
+    template <class... Arguments>
+    checked_class& init(const Arguments&... arguments)
+    {
+        return init_by(&Class::make, arguments..., py::kw_only(), "device"_a = "auto");
+    }
+
+    //! Likewise, but the arguments are read as \p Types, which convert to make()'s own.
+    template <class... Types, class... Arguments>
+    checked_class& init_as(const Arguments&... arguments)
+    {
+        const auto make = [](Types... values, const std::string& device) {
+            return Class::make(values..., device);
+        };
+        return init_by(make, arguments..., py::kw_only(), "device"_a = "auto");
+    }
+
+    //! For a make() that takes a struct. Each argument is paired with its member.
+    template <class Settings, class... Types, class... Arguments>
+    checked_class& init_settings(const std::pair<Types Settings::*, Arguments>&... fields)
+    {
+        const auto make = [fields...](Types... values, const std::string& device) {
+            Settings settings;
+            ((settings.*fields.first = values), ...);
+            return Class::make(settings, device);
+        };
+        return init_by(make, fields.second..., py::kw_only(), "device"_a = "auto");
+    }
+
+    template <class Result, class... Parameters, class... Extras>
+    checked_class&
+    setter(const char* name, Result (Class::*set)(Parameters...), const Extras&... extras)
+    {
+        const auto call = [set, names = names_in(extras...)](
+                              Class& self, const passed<Parameters>&... values) {
+            const auto bound = [&](const auto&... each) { return (self.*set)(each...); };
+            return call_checked(bound, names, values...);
+        };
+        this->def(name, call, extras...);
+        return *this;
+    }
+};
 
 //! The Python class of a block that computes.
 template <class Block, class Base = device_block>
 auto bind_block(py::module_& module, const std::string& name, const char* help)
 {
-    return py::class_<Block, Base, std::shared_ptr<Block>>(module, name.c_str(), help);
+    return checked_class<Block, Base>(module, name.c_str(), help);
+}
+
+//! That of any other block, whose base is virtual.
+template <class Block, class Base = block>
+auto bind_plain_block(py::module_& module, const char* name, const char* help)
+{
+    return checked_class<Block, Base>(module, name, py::multiple_inheritance(), help);
 }
 
 void bind_array_blocks(py::module_& module);
 void bind_filters(py::module_& module);
+void bind_channels(py::module_& module);
 void bind_cfar(py::module_& module);
 void bind_monitoring(py::module_& module);
 void bind_python_block(py::module_& module);
 void bind_radar(py::module_& module);
-void bind_passive_radar(py::module_& module);
 void bind_kernel(py::module_& module);
 
 } // namespace gr::gpudsp::bindings

@@ -4,63 +4,82 @@
 
 // The arguments that the CFAR blocks and the array class share.
 
-#include "arguments.h"
+#include "bindings.h"
 #include <gnuradio/gpudsp/cfar_settings.h>
 
 namespace gr::gpudsp::bindings {
 
-cfar_rule to_rule(const std::string& method,
-                  double pfa,
-                  double factor,
-                  const py::handle& rank,
-                  const py::handle& looks);
-
-//! \p train, \p guard and \p edge are each one value, or a pair for rows and columns.
-cfar_2d_settings to_settings(const py::handle& rows,
-                             const py::handle& cols,
-                             const py::handle& train,
-                             const py::handle& guard,
-                             const std::string& window,
-                             const py::handle& edge,
-                             const cfar_rule& rule);
-
-/*!
- * Gives \p type cfar_2d's constructor, which the block and the array class share.
- * \p make takes the settings, the device, and the block's \p channels.
- */
-template <class Type, class Make, class... Channels>
-void def_cfar_2d_init(Type& type,
-                      Make make,
-                      int default_looks,
-                      const Channels&... channels)
+inline void from_python(const argument& given, cfar_method& result)
 {
-    using namespace py::literals;
-    type.def(
-        py::init([make](const py::object& rows,
-                        const py::object& cols,
-                        const py::object& train,
-                        const py::object& guard,
-                        const std::string& window,
-                        const std::string& method,
-                        double pfa,
-                        double factor,
-                        const py::object& rank,
-                        const py::object& looks,
-                        const py::object& edge,
-                        std::conditional_t<true, const py::object&, Channels>... count,
-                        const std::string& device) {
-            const auto settings = to_settings(rows,
-                                              cols,
-                                              train,
-                                              guard,
-                                              window,
-                                              edge,
-                                              to_rule(method, pfa, factor, rank, looks));
-            const auto build = [&](auto... number) {
-                return without_gil([&] { return make(settings, device, number...); });
-            };
-            return build(to_int("channels", count)...);
-        }),
+    given.choose(result,
+                 { { "ca", cfar_method::ca },
+                   { "go", cfar_method::go },
+                   { "so", cfar_method::so },
+                   { "os", cfar_method::os },
+                   { "median", cfar_method::median } });
+}
+
+inline void from_python(const argument& given, cfar_window& result)
+{
+    given.choose(result,
+                 { { "box", cfar_window::box }, { "cross", cfar_window::cross } });
+}
+
+inline void from_python(const argument& given, cfar_edge& result)
+{
+    given.choose(result,
+                 { { "shrink", cfar_edge::shrink },
+                   { "wrap", cfar_edge::wrap },
+                   { "clamp", cfar_edge::clamp } });
+}
+
+template <class T>
+struct per_axis {
+    T rows, cols;
+};
+
+template <class T>
+void from_python(const argument& given, per_axis<T>& result)
+{
+    const auto value = py::reinterpret_borrow<py::object>(given.value);
+    const bool is_one =
+        py::isinstance<py::array>(value)
+            ? py::array(value).ndim() == 0
+            : py::isinstance<py::str>(value) || !py::isinstance<py::sequence>(value);
+    if (!is_one && py::len(value) != 2)
+        given.refuse("be one value or a (rows, cols) pair");
+    from_python({ given.name, is_one ? value : value[py::int_(0)] }, result.rows);
+    from_python({ given.name, is_one ? value : value[py::int_(1)] }, result.cols);
+}
+
+//! Gives \p type cfar_2d's constructor. \p make takes the settings and the \p keywords.
+template <class Type, class Result, class... Values, class... Keywords>
+void init_cfar_2d(Type& type,
+                  Result (*make)(const cfar_2d_settings&, Values...),
+                  int default_looks,
+                  const Keywords&... keywords)
+{
+    type.init_by(
+        [make](int rows,
+               int cols,
+               per_axis<int> train,
+               per_axis<int> guard,
+               cfar_window window,
+               cfar_method method,
+               double pfa,
+               double factor,
+               int rank,
+               int looks,
+               per_axis<cfar_edge> edge,
+               Values... values) {
+            return make({ rows,
+                          cols,
+                          { train.rows, guard.rows, edge.rows },
+                          { train.cols, guard.cols, edge.cols },
+                          window,
+                          { method, pfa, factor, rank, looks } },
+                        values...);
+        },
         "rows"_a,
         "cols"_a,
         "train"_a,
@@ -73,8 +92,7 @@ void def_cfar_2d_init(Type& type,
         "looks"_a = default_looks,
         "edge"_a = "shrink",
         py::kw_only(),
-        channels...,
-        "device"_a = "auto");
+        keywords...);
 }
 
 } // namespace gr::gpudsp::bindings

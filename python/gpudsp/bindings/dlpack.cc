@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "dlpack.h"
-#include <pybind11/stl.h>
+#include "arrays.h"
 
 namespace gr::gpudsp::bindings {
 namespace {
-
-using namespace py::literals;
 
 //! The layout of DLPack's DLTensor, with which a capsule named "dltensor" begins.
 struct dl_tensor {

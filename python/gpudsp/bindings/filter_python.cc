@@ -7,38 +7,22 @@
 #include <gnuradio/gpudsp/interp_fir_filter.h>
 #include <gnuradio/gpudsp/pfb_arb_resampler.h>
 #include <gnuradio/gpudsp/rational_resampler.h>
-#include <pybind11/complex.h>
-#include <pybind11/stl.h>
 
 namespace gr::gpudsp::bindings {
 namespace {
 
-using namespace py::literals;
-
-template <class Block>
-auto taps_for(const py::object& taps)
-{
-    using value = typename decltype(std::declval<Block>().taps())::value_type;
-    // A polyphase block returns its taps arm by arm, but takes them in one list.
-    using tap =
-        std::conditional_t<std::is_same_v<value, std::vector<float>>, float, value>;
-    return to_vector<tap>("taps", taps);
-}
-
 //! The class, with what every filter has.
 template <class Block>
-auto filter_class(py::module_& module, const char* name, const char* doc)
+auto filter_class(py::module_& module, const char* name, const char* help)
 {
-    auto type = bind_block<Block>(module, name, doc);
-    return type.def("taps", &Block::taps, releases_gil())
-        .def(
+    auto type = bind_block<Block>(module, name, help);
+    type.setter(
             "set_taps",
-            [](Block& block, const py::object& taps) {
-                without_gil(
-                    [&block, values = taps_for<Block>(taps)] { block.set_taps(values); });
-            },
+            &Block::set_taps,
             "taps"_a,
-            "Takes any length while running; no sample is dropped, repeated or shifted.");
+            "Takes any length while running; no sample is dropped, repeated or shifted.")
+        .def("taps", &Block::taps, releases_gil());
+    return type;
 }
 
 template <class Block>
@@ -49,16 +33,7 @@ void bind_fir(py::module_& module, const char* name)
         name,
         "A decimating FIR filter: y[n] = sum h[k] x[n decimation - k].\n\nReplaces the "
         "stock fir_filter and fft_filter blocks.")
-        .def(py::init([](const py::object& decimation,
-                         const py::object& taps,
-                         const std::string& device) {
-                 return make<Block>(
-                     to_int("decimation", decimation), taps_for<Block>(taps), device);
-             }),
-             "decimation"_a,
-             "taps"_a,
-             py::kw_only(),
-             "device"_a = "auto");
+        .init("decimation"_a, "taps"_a);
 }
 
 template <class Block>
@@ -68,42 +43,16 @@ void bind_translating(py::module_& module, const char* name)
         module,
         name,
         "Shifts center_freq (Hz) down to zero, filters and decimates, in one pass.")
-        .def(py::init([](const py::object& decimation,
-                         const py::object& taps,
-                         double center_freq,
-                         double sampling_freq,
-                         const std::string& device) {
-                 return make<Block>(to_int("decimation", decimation),
-                                    taps_for<Block>(taps),
-                                    center_freq,
-                                    sampling_freq,
-                                    device);
-             }),
-             "decimation"_a,
-             "taps"_a,
-             "center_freq"_a,
-             "sampling_freq"_a,
-             py::kw_only(),
-             "device"_a = "auto")
-        .def("center_freq", &Block::center_freq, releases_gil())
-        .def("set_center_freq", &Block::set_center_freq, "center_freq"_a, releases_gil());
+        .init("decimation"_a, "taps"_a, "center_freq"_a, "sampling_freq"_a)
+        .setter("set_center_freq", &Block::set_center_freq, "center_freq"_a)
+        .def("center_freq", &Block::center_freq, releases_gil());
 }
 
 template <class Block>
 void bind_interpolator(py::module_& module, const char* name)
 {
     filter_class<Block>(module, name, "An interpolating FIR filter.")
-        .def(py::init([](const py::object& interpolation,
-                         const py::object& taps,
-                         const std::string& device) {
-                 return make<Block>(to_int("interpolation", interpolation),
-                                    taps_for<Block>(taps),
-                                    device);
-             }),
-             "interpolation"_a,
-             "taps"_a,
-             py::kw_only(),
-             "device"_a = "auto");
+        .init("interpolation"_a, "taps"_a);
 }
 
 template <class Block>
@@ -113,20 +62,7 @@ void bind_arbitrary(py::module_& module, const char* name)
                         name,
                         "Changes the rate by any factor, from 1e-5 to 1000.\n\nThe taps "
                         "are at filter_size times the input's rate.")
-        .def(py::init([](float rate,
-                         const py::object& taps,
-                         const py::object& filter_size,
-                         const std::string& device) {
-                 return make<Block>(rate,
-                                    taps_for<Block>(taps),
-                                    to_int("filter_size", filter_size),
-                                    device);
-             }),
-             "rate"_a,
-             "taps"_a,
-             "filter_size"_a = 32,
-             py::kw_only(),
-             "device"_a = "auto")
+        .init("rate"_a, "taps"_a, "filter_size"_a = 32)
         .def("print_taps", &Block::print_taps)
         .def("taps_per_filter", &Block::taps_per_filter)
         .def("set_rate", &Block::set_rate, "rate"_a)
@@ -147,23 +83,10 @@ void bind_resampler(py::module_& module, const char* name)
         name,
         "Changes the rate by interpolation / decimation.\n\nWithout taps it designs the "
         "stock block's low-pass filter.")
-        .def(py::init([](const py::object& interpolation,
-                         const py::object& decimation,
-                         const py::object& taps,
-                         float fractional_bw,
-                         const std::string& device) {
-                 return make<Block>(to_int("interpolation", interpolation),
-                                    to_int("decimation", decimation),
-                                    taps_for<Block>(taps),
-                                    fractional_bw,
-                                    device);
-             }),
-             "interpolation"_a,
-             "decimation"_a,
-             "taps"_a = py::list(),
-             "fractional_bw"_a = 0.0,
-             py::kw_only(),
-             "device"_a = "auto");
+        .init("interpolation"_a,
+              "decimation"_a,
+              "taps"_a = py::list(),
+              "fractional_bw"_a = 0.0);
 }
 
 void bind_channel_bank(py::module_& module)
@@ -174,51 +97,21 @@ void bind_channel_bank(py::module_& module)
         "channel_bank_ccf",
         "A freq_xlating_fir_filter_ccf for each of center_freqs, from one "
         "upload.\n\nEach channel has a port, or with vector_output they share one.")
-        .def(py::init([](const py::object& decimation,
-                         const py::object& taps,
-                         const py::object& center_freqs,
-                         double sampling_freq,
-                         bool vector_output,
-                         const std::string& device) {
-                 return make<bank>(to_int("decimation", decimation),
-                                   taps_for<bank>(taps),
-                                   to_vector<double>("center_freqs", center_freqs),
-                                   sampling_freq,
-                                   vector_output,
-                                   device);
-             }),
-             "decimation"_a,
-             "taps"_a,
-             "center_freqs"_a,
-             "sampling_freq"_a,
-             "vector_output"_a = false,
-             py::kw_only(),
-             "device"_a = "auto")
-        .def(
-            "center_freq",
-            [](const bank& block, const py::object& index) {
-                const int channel = to_int("index", index);
-                return without_gil([&] { return block.center_freq(channel); });
-            },
-            "index"_a)
-        .def(
-            "set_center_freq",
-            [](bank& block, const py::object& index, double hz) {
-                const int channel = to_int("index", index);
-                without_gil([&] { block.set_center_freq(channel, hz); });
-            },
-            "index"_a,
-            "hz"_a)
+        .init("decimation"_a,
+              "taps"_a,
+              "center_freqs"_a,
+              "sampling_freq"_a,
+              "vector_output"_a = false)
+        .setter("set_center_freq", &bank::set_center_freq, "index"_a, "hz"_a)
+        .setter("set_center_freqs", &bank::set_center_freqs, "center_freqs"_a)
         .def("center_freqs", &bank::center_freqs, releases_gil())
         .def(
-            "set_center_freqs",
-            [](bank& block, const py::object& center_freqs) {
-                without_gil(
-                    [&block, values = to_vector<double>("center_freqs", center_freqs)] {
-                        block.set_center_freqs(values);
-                    });
+            "center_freq",
+            [](const bank& block, const unconverted<int>& index) {
+                const int channel = convert("index", index);
+                return without_gil([&] { return block.center_freq(channel); });
             },
-            "center_freqs"_a);
+            "index"_a);
 }
 
 } // namespace

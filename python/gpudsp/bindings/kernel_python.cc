@@ -1,20 +1,49 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "arguments.h"
 #include "arrays.h"
-#include "bindings.h"
 #include "cfar_arguments.h"
 #include <gnuradio/gpudsp/kernel/cfar_2d.h>
 #include <gnuradio/gpudsp/kernel/fir.h>
 #include <gnuradio/gpudsp/kernel/memory.h>
-#include <pybind11/complex.h>
-#include <pybind11/stl.h>
 #include <mutex>
 #include <variant>
 
 namespace gr::gpudsp::bindings {
-namespace {
 
-using namespace py::literals;
+static py::dtype dtype_of(const argument& given)
+{
+    try {
+        return py::dtype::from_args(py::reinterpret_borrow<py::object>(given.value));
+    } catch (const py::error_already_set&) {
+        given.refuse("be a NumPy type");
+    }
+}
+
+//! Only its type matters.
+using any_sample = std::variant<float, gr_complex>;
+using any_taps = std::variant<std::vector<float>, std::vector<gr_complex>>;
+
+static void from_python(const argument& given, any_sample& sample)
+{
+    const py::dtype type = dtype_of(given);
+    if (type.kind() == 'c')
+        sample = gr_complex();
+    else if (type.kind() != 'f')
+        refuse(given.name, py::str(py::handle(type)), "be float32 or complex64");
+}
+
+static void from_python(const argument& given, any_taps& taps)
+{
+    const py::object values =
+        unwrapped("taps", py::reinterpret_borrow<py::object>(given.value));
+    if (const auto array = py::array::ensure(values);
+        array && array.dtype().kind() == 'c')
+        taps = std::vector<gr_complex>();
+    std::visit([&](auto& list) { from_python({ given.name, values }, list); }, taps);
+}
+
+namespace {
 
 //! Lets one Python thread at a time use an object whose calls release the GIL.
 std::unique_lock<std::mutex> take_turn(std::mutex& mutex)
@@ -29,24 +58,42 @@ std::size_t rows_in(const std::vector<py::ssize_t>& shape)
     return shape.size() == 2 ? shape[0] : 1;
 }
 
+py::object given_out(const py::object& out)
+{
+    if (out.is_none())
+        refuse("out", out, "be an array");
+    return out;
+}
+
+using any_filter =
+    std::variant<kernel::fir_fff, kernel::fir_fcc, kernel::fir_ccf, kernel::fir_ccc>;
+
 class fir_object
 {
 public:
-    fir_object(const py::object& taps,
-               const py::object& decimation,
-               const py::object& dtype,
-               const py::object& interpolation,
-               double center_freq,
-               double sampling_freq,
-               const std::string& device)
-        : d_filter(make(unwrapped("taps", taps),
-                        { to_int("interpolation", interpolation),
-                          to_int("decimation", decimation),
-                          center_freq,
-                          sampling_freq,
-                          device },
-                        to_dtype(dtype)))
+    explicit fir_object(any_filter filter) : d_filter(std::move(filter)) {}
+
+    static auto make(const any_taps& taps,
+                     int decimation,
+                     any_sample sample,
+                     int interpolation,
+                     double center_freq,
+                     double sampling_freq,
+                     const std::string& device)
     {
+        require(center_freq == 0 || interpolation == 1,
+                "interpolation",
+                interpolation,
+                "be 1 in a filter with a center_freq");
+        require_positive("sampling_freq", sampling_freq);
+        const auto design = [&](auto in, const auto& values) -> any_filter {
+            using tap = std::decay_t<decltype(values[0])>;
+            using filter = kernel::fir<decltype(in), decltype(in * tap()), tap>;
+            if (center_freq == 0)
+                return filter(values, interpolation, decimation, device);
+            return filter(values, decimation, center_freq, sampling_freq, device);
+        };
+        return std::make_shared<fir_object>(std::visit(design, sample, taps));
     }
 
     std::string device() const
@@ -63,12 +110,10 @@ public:
                           d_filter);
     }
 
-    //! Returns the number of outputs, or if \p out is None a new array of them.
-    py::object push(const py::object& x, const py::object& out)
+    py::object push(const py::object& x) { return run(x, py::none()); }
+    py::object push_into(const py::object& x, const py::object& out)
     {
-        const auto turn = take_turn(d_mutex);
-        return std::visit([&](auto& filter) { return push_to(filter, x, out); },
-                          d_filter);
+        return run(x, given_out(out));
     }
 
     py::array flush()
@@ -86,50 +131,12 @@ public:
     }
 
 private:
-    using any_filter =
-        std::variant<kernel::fir_fff, kernel::fir_fcc, kernel::fir_ccf, kernel::fir_ccc>;
-
-    struct design {
-        int interpolation, decimation;
-        double center_freq, sampling_freq;
-        std::string device;
-    };
-
-    template <class In, class Out, class Tap>
-    static any_filter make(const py::object& taps, const design& with)
+    //! Returns the number of outputs, or if \p out is None a new array of them.
+    py::object run(const py::object& x, const py::object& out)
     {
-        using filter = kernel::fir<In, Out, Tap>;
-        if (with.center_freq != 0 && with.interpolation != 1)
-            refuse("interpolation",
-                   py::int_(with.interpolation),
-                   "be 1 in a filter with a center_freq");
-        if (!std::isfinite(with.sampling_freq) || with.sampling_freq <= 0)
-            refuse("sampling_freq",
-                   py::float_(with.sampling_freq),
-                   "be positive and finite");
-        return without_gil([&, values = to_vector<Tap>("taps", taps)] {
-            if (with.center_freq == 0)
-                return filter(values, with.interpolation, with.decimation, with.device);
-            return filter(values,
-                          with.decimation,
-                          with.center_freq,
-                          with.sampling_freq,
-                          with.device);
-        });
-    }
-
-    static any_filter
-    make(const py::object& taps, const design& with, const py::dtype& type)
-    {
-        const py::array values = py::array::ensure(taps);
-        const bool complex_taps = values && values.dtype().kind() == 'c';
-        if (type.kind() == 'c')
-            return complex_taps ? make<gr_complex, gr_complex, gr_complex>(taps, with)
-                                : make<gr_complex, gr_complex, float>(taps, with);
-        if (type.kind() != 'f')
-            refuse("dtype", py::str(py::handle(type)), "be float32 or complex64");
-        return complex_taps ? make<float, gr_complex, gr_complex>(taps, with)
-                            : make<float, float, float>(taps, with);
+        const auto turn = take_turn(d_mutex);
+        return std::visit([&](auto& filter) { return push_to(filter, x, out); },
+                          d_filter);
     }
 
     template <class In, class Out, class Tap>
@@ -225,12 +232,10 @@ public:
                                    from.size() / d_rows / d_cols,
                                    peaks);
         });
-        py::array_t<found_cell> result(static_cast<py::ssize_t>(hits.size()));
-        std::transform(
-            hits.begin(), hits.end(), result.mutable_data(), [](const detection& hit) {
-                return found_cell{ hit.frame, hit.row, hit.col, hit.power, hit.noise };
-            });
-        return result;
+        std::vector<found_cell> cells;
+        for (const detection& hit : hits)
+            cells.push_back({ hit.frame, hit.row, hit.col, hit.power, hit.noise });
+        return to_numpy(cells);
     }
 
 private:
@@ -255,11 +260,14 @@ empty(const py::object& shape, const py::object& dtype, const std::string& devic
 {
     // NumPy checks the shape, and works out the size, without allocating.
     const auto numpy = py::module_::import("numpy");
-    const py::object cell = numpy.attr("zeros")(py::tuple(), to_dtype(dtype));
-    const py::array model =
-        converted("shape", shape, "be a count or a tuple of counts", [&] {
-            return numpy.attr("broadcast_to")(cell, shape);
-        });
+    const py::object cell =
+        numpy.attr("zeros")(py::tuple(), dtype_of({ "dtype", dtype }));
+    py::array model;
+    try {
+        model = numpy.attr("broadcast_to")(cell, shape);
+    } catch (const py::error_already_set&) {
+        refuse("shape", shape, "be a count or a tuple of counts");
+    }
     if (model.dtype().attr("hasobject").cast<bool>())
         refuse("dtype", dtype, "hold no Python objects");
 
@@ -275,76 +283,55 @@ empty(const py::object& shape, const py::object& dtype, const std::string& devic
              owner };
 }
 
-py::object given_out(const py::object& out)
-{
-    if (out.is_none())
-        refuse("out", out, "be an array");
-    return out;
-}
-
 } // namespace
 
 void bind_kernel(py::module_& module)
 {
     const py::object complex64 = py::module_::import("numpy").attr("complex64");
-    py::class_<fir_object>(
+    checked_class<fir_object>(
         module,
         "fir",
         "A FIR filter on arrays of dtype float32 or complex64.\n\nAll pushes and the "
         "flush, joined, are scipy.signal.upfirdn(taps, x, interpolation, decimation). "
         "Each row of a 2-D x is a stream of its own. A center_freq "
         "is first shifted to zero, as in freq_xlating_fir_filter.")
-        .def(py::init<const py::object&,
-                      const py::object&,
-                      const py::object&,
-                      const py::object&,
-                      double,
-                      double,
-                      const std::string&>(),
-             "taps"_a,
-             "decimation"_a = 1,
-             "dtype"_a = complex64,
-             py::kw_only(),
-             "interpolation"_a = 1,
-             "center_freq"_a = 0.0,
-             "sampling_freq"_a = 1.0,
-             "device"_a = "auto")
+        .init_by(&fir_object::make,
+                 "taps"_a,
+                 "decimation"_a = 1,
+                 "dtype"_a = complex64,
+                 py::kw_only(),
+                 "interpolation"_a = 1,
+                 "center_freq"_a = 0.0,
+                 "sampling_freq"_a = 1.0,
+                 "device"_a = "auto")
         .def("device", &fir_object::device)
         .def("output_size",
              &fir_object::output_size,
              "count"_a,
              "How many outputs a push of count samples would give now.")
-        .def(
-            "push",
-            [](fir_object& filter, const py::object& x) {
-                return filter.push(x, py::none());
-            },
-            "x"_a,
-            "Filters x, carrying the state from call to call.")
-        .def(
-            "push_into",
-            [](fir_object& filter, const py::object& x, const py::object& out) {
-                return filter.push(x, given_out(out));
-            },
-            "x"_a,
-            "out"_a,
-            "As push, into out; returns the number of outputs per row. Either array may "
-            "be on the GPU.")
+        .def("push",
+             &fir_object::push,
+             "x"_a,
+             "Filters x, carrying the state from call to call.")
+        .def("push_into",
+             &fir_object::push_into,
+             "x"_a,
+             "out"_a,
+             "As push, into out; returns the number of outputs per row. Either array may "
+             "be on the GPU.")
         .def("flush",
              &fir_object::flush,
              "The tail of the convolution; then a new stream begins.");
 
     PYBIND11_NUMPY_DTYPE(found_cell, frame, row, col, power, noise);
-    py::class_<cfar_object> detector(
+    checked_class<cfar_object> detector(
         module,
         "cfar_2d",
         "The cfar_2d block on arrays of shape (rows, cols) or (n, rows, cols).");
-    def_cfar_2d_init(
-        detector,
-        [](const cfar_2d_settings& settings, const std::string& device) {
-            return std::make_unique<cfar_object>(settings, device);
-        },
-        1);
+    const auto make = [](const cfar_2d_settings& settings, const std::string& device) {
+        return std::make_shared<cfar_object>(settings, device);
+    };
+    init_cfar_2d(detector, +make, 1, "device"_a = "auto");
     detector.def("device", &cfar_object::device)
         .def("find",
              &cfar_object::find,

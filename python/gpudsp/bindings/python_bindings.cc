@@ -5,8 +5,6 @@
 
 namespace gr::gpudsp::bindings {
 
-void bind_channels(py::module_& module);
-
 //! Stock decimators and interpolators have a setter too. Ours says why it cannot work.
 template <class Type>
 static void
@@ -24,7 +22,6 @@ bind_ratio(Type& type, const std::string& name, unsigned (device_block::*getter)
 
 static void bind_device_block(py::module_& module)
 {
-    using namespace py::literals;
     py::class_<device_block, block, basic_block, std::shared_ptr<device_block>> type(
         module, "device_block", "What every block that computes on a device offers.");
     bind_ratio(type, "decimation", &device_block::decimation);
@@ -67,7 +64,6 @@ PYBIND11_MODULE(gpudsp_python, module)
     bind_cfar(module);
     bind_monitoring(module);
     bind_radar(module);
-    bind_passive_radar(module);
     bind_python_block(module);
     auto kernel = module.def_submodule("kernel", "The blocks' operations on arrays.");
     bind_kernel(kernel);

@@ -4,7 +4,6 @@
 
 #include "bindings.h"
 #include "interpreter_access.h"
-#include <pybind11/stl.h>
 #include <optional>
 
 namespace gr::gpudsp::bindings {
@@ -153,7 +152,6 @@ private:
 
 void bind_python_block(py::module_& module)
 {
-    using namespace py::literals;
     python_permit::guard_exit();
     module.def(
         "_select_device",

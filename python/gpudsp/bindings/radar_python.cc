@@ -2,58 +2,49 @@
 
 #include "bindings.h"
 #include <gnuradio/gpudsp/chirp.h>
+#include <gnuradio/gpudsp/clutter_canceller.h>
+#include <gnuradio/gpudsp/cross_ambiguity.h>
 #include <gnuradio/gpudsp/pulse_framer.h>
 #include <gnuradio/gpudsp/radar_scene.h>
 #include <gnuradio/gpudsp/range_doppler.h>
 #include <gnuradio/gpudsp/transmit_guard.h>
 
 namespace gr::gpudsp::bindings {
+
+static void from_python(const argument& given, std::vector<scene_target>& targets)
+{
+    for (const auto& numbers : given.records(3, "(range, velocity, amplitude)"))
+        targets.push_back({ numbers[0], numbers[1], numbers[2] });
+}
+
+static void from_python(const argument& given, std::vector<scene_overflow>& overflows)
+{
+    for (const auto& numbers : given.records(2, "(first, count)")) {
+        auto& [first, count] = overflows.emplace_back();
+        from_python({ "the first sample of an overflow", py::float_(numbers[0]) }, first);
+        from_python({ "the length of an overflow", py::float_(numbers[1]) }, count);
+    }
+}
+
+static void from_python(const argument& given, radar_waveform& waveform)
+{
+    given.choose(
+        waveform,
+        { { "pulse", radar_waveform::pulse }, { "fmcw", radar_waveform::fmcw } });
+}
+
+static void from_python(const argument& given, mti_filter& mti)
+{
+    given.choose(mti,
+                 { { "none", mti_filter::none },
+                   { "mean", mti_filter::mean },
+                   { "two_pulse", mti_filter::two_pulse },
+                   { "three_pulse", mti_filter::three_pulse } });
+}
+
 namespace {
 
-using namespace py::literals;
-using py::object;
-
-std::vector<scene_target> to_targets(const py::iterable& list)
-{
-    std::vector<scene_target> targets;
-    for (const auto& numbers :
-         to_records("targets", list, 3, "(range, velocity, amplitude)"))
-        targets.push_back({ numbers[0], numbers[1], numbers[2] });
-    return targets;
-}
-
-std::vector<scene_overflow> to_overflows(const py::iterable& list)
-{
-    std::vector<scene_overflow> overflows;
-    for (const auto& numbers : to_records("overflows", list, 2, "(first, count)"))
-        overflows.push_back(
-            { to_long("the first sample of an overflow", py::float_(numbers[0])),
-              to_long("the length of an overflow", py::float_(numbers[1])) });
-    return overflows;
-}
-
-void bind_chirp(py::module_& module)
-{
-    module.def(
-        "chirp",
-        [](const object& samples,
-           double bandwidth,
-           double samp_rate,
-           const object& period) {
-            const auto sweep = chirp(to_int("samples", samples),
-                                     bandwidth,
-                                     samp_rate,
-                                     to_int("period", period));
-            return py::array_t<gr_complex>(static_cast<py::ssize_t>(sweep.size()),
-                                           sweep.data());
-        },
-        "samples"_a,
-        "bandwidth"_a,
-        "samp_rate"_a,
-        "period"_a = 0,
-        "A complex64 sweep from -bandwidth / 2 up to bandwidth / 2, padded with zeros to "
-        "period.");
-}
+using window = fft::window::win_type;
 
 void bind_framer(py::module_& module)
 {
@@ -63,116 +54,82 @@ void bind_framer(py::module_& module)
         "Cuts a complex stream into frames of `pulses` rows of `samples`.\n\nA row "
         "begins each `period` samples, from sample `start`. Frames that lost samples are "
         "dropped. Each of the `channels` has an input and an output.")
-        .def(py::init([](const object& samples,
-                         const object& pulses,
-                         double samp_rate,
-                         const object& period,
-                         const object& start,
-                         const object& channels,
-                         const std::string& device) {
-                 return make<pulse_framer>(to_int("samples", samples),
-                                           to_int("pulses", pulses),
-                                           samp_rate,
-                                           to_int("period", period),
-                                           to_long("start", start),
-                                           device,
-                                           to_int("channels", channels));
-             }),
-             "samples"_a,
-             "pulses"_a,
-             "samp_rate"_a,
-             "period"_a = 0,
-             "start"_a = 0,
-             py::kw_only(),
-             "channels"_a = 1,
-             "device"_a = "auto")
-        .def(
-            "set_start",
-            [](pulse_framer& framer, const object& start) {
-                framer.set_start(to_long("start", start));
+        .init_by(
+            [](int samples,
+               int pulses,
+               double samp_rate,
+               int period,
+               std::int64_t start,
+               int channels,
+               const std::string& device) {
+                return pulse_framer::make(
+                    samples, pulses, samp_rate, period, start, device, channels);
             },
-            "start"_a,
-            "The next frame begins with the first pulse of the new grid.")
-        .def(
-            "set_start_time",
-            [](pulse_framer& framer, const object& seconds, double fraction) {
-                framer.set_start_time(to_long("seconds", seconds), fraction);
-            },
-            "seconds"_a,
-            "fraction"_a = 0.0,
-            "Counts `start` from this time of the radio's clock, for one start.")
+            "samples"_a,
+            "pulses"_a,
+            "samp_rate"_a,
+            "period"_a = 0,
+            "start"_a = 0,
+            py::kw_only(),
+            "channels"_a = 1,
+            "device"_a = "auto")
+        .setter("set_start",
+                &pulse_framer::set_start,
+                "start"_a,
+                "The next frame begins with the first pulse of the new grid.")
+        .setter("set_start_time",
+                &pulse_framer::set_start_time,
+                "seconds"_a,
+                "fraction"_a = 0.0,
+                "Counts `start` from this time of the radio's clock, for one start.")
         .def("lost_frames",
              &pulse_framer::lost_frames,
              "Frames dropped because of lost samples in this run.");
-}
 
-void bind_guard(py::module_& module)
-{
-    py::class_<transmit_guard, block, transmit_guard::sptr>(
+    bind_plain_block<transmit_guard>(
         module,
         "transmit_guard",
-        py::multiple_inheritance(),
         "Drops the samples that a radar received while its transmitter was late.\n\nIts "
         "`async_msgs` port takes a USRP Sink's, and samples wait `hold` seconds for "
         "them.")
-        .def(py::init([](const object& item_size, double samp_rate, double hold) {
-                 return transmit_guard::make(
-                     to_int("item_size", item_size), samp_rate, hold);
-             }),
-             "item_size"_a,
-             "samp_rate"_a,
-             "hold"_a = 0.25);
+        .init_by(&transmit_guard::make, "item_size"_a, "samp_rate"_a, "hold"_a = 0.25);
 }
 
-//! The two kinds differ in their third argument, which \p convert prepares, and in the
-//! \p flags that end their settings.
-template <class Block, class Convert, class... Flags>
+//! The two kinds differ in their \p third argument, and in the \p flags that end their
+//! settings.
+template <class Block, class Third, class... Flags>
 void bind_range_doppler(py::module_& module,
                         const char* name,
                         const char* help,
-                        const char* third,
+                        const py::arg& third,
                         const char* range_window_default,
-                        Convert convert,
                         const Flags&... flags)
 {
     bind_block<Block>(module, name, help)
-        .def(
-            py::init([convert](const object& samples,
-                               const object& pulses,
-                               const object& waveform,
-                               double samp_rate,
-                               double center_freq,
-                               double period,
-                               const object& range_window,
-                               const object& doppler_window,
-                               const object& mti,
-                               double range_offset,
-                               std::conditional_t<true, bool, Flags>... are_set,
-                               const object& channels,
-                               const std::string& device) {
-                range_doppler_settings settings{
-                    to_int("samples", samples),
-                    to_int("pulses", pulses),
-                    samp_rate,
-                    center_freq,
-                    period,
-                    to_window("range_window", range_window),
-                    to_window("doppler_window", doppler_window),
-                    to_option<mti_filter>("mti",
-                                          mti,
-                                          { { "none", mti_filter::none },
-                                            { "mean", mti_filter::mean },
-                                            { "two_pulse", mti_filter::two_pulse },
-                                            { "three_pulse", mti_filter::three_pulse } }),
-                    range_offset,
-                    are_set...
-                };
-                settings.channels = to_int("channels", channels);
-                return make<Block>(settings, convert(waveform), device);
-            }),
+        .init_by(
+            [](int samples,
+               int pulses,
+               const Third& waveform,
+               double samp_rate,
+               double center_freq,
+               double period,
+               window range_window,
+               window doppler_window,
+               mti_filter mti,
+               double range_offset,
+               std::conditional_t<true, bool, Flags>... are_set,
+               int channels,
+               const std::string& device) {
+                range_doppler_settings settings{ samples,        pulses, samp_rate,
+                                                 center_freq,    period, range_window,
+                                                 doppler_window, mti,    range_offset,
+                                                 are_set... };
+                settings.channels = channels;
+                return Block::make(settings, waveform, device);
+            },
             "samples"_a,
             "pulses"_a,
-            py::arg(third),
+            third,
             "samp_rate"_a,
             "center_freq"_a,
             "period"_a = 0.0,
@@ -198,81 +155,90 @@ void bind_scene(py::module_& module)
         "Stands in for a radar's radio: echoes of a chirp of `samples`, sent each "
         "`period`.\n\nwaveform is 'pulse', or 'fmcw' for dechirped samples. targets "
         "lists (range, velocity, amplitude), and overflows (first, count).")
-        .def(py::init([](const object& waveform,
-                         const object& samples,
-                         double bandwidth,
-                         double samp_rate,
-                         double center_freq,
-                         const py::iterable& targets,
-                         const object& period,
-                         double noise,
-                         double clutter,
-                         const py::iterable& overflows,
-                         const object& length,
-                         const object& repeat,
-                         double start_time,
-                         const object& seed,
-                         const std::string& device) {
-                 const scene_settings settings{ to_option<radar_waveform>(
-                                                    "waveform",
-                                                    waveform,
-                                                    { { "pulse", radar_waveform::pulse },
-                                                      { "fmcw", radar_waveform::fmcw } }),
-                                                to_int("samples", samples),
-                                                bandwidth,
-                                                samp_rate,
-                                                center_freq,
-                                                to_targets(targets),
-                                                to_int("period", period),
-                                                noise,
-                                                clutter,
-                                                to_overflows(overflows),
-                                                to_long("length", length),
-                                                to_long("repeat", repeat),
-                                                start_time,
-                                                to_seed(seed) };
-                 return make<radar_scene>(settings, device);
-             }),
-             "waveform"_a,
-             "samples"_a,
-             "bandwidth"_a,
-             "samp_rate"_a,
+        .init_settings(std::pair(&scene_settings::waveform, "waveform"_a),
+                       std::pair(&scene_settings::samples, "samples"_a),
+                       std::pair(&scene_settings::bandwidth, "bandwidth"_a),
+                       std::pair(&scene_settings::samp_rate, "samp_rate"_a),
+                       std::pair(&scene_settings::center_freq, "center_freq"_a),
+                       std::pair(&scene_settings::targets, "targets"_a = py::list()),
+                       std::pair(&scene_settings::period, "period"_a = 0),
+                       std::pair(&scene_settings::noise, "noise"_a = 1.0),
+                       std::pair(&scene_settings::clutter, "clutter"_a = 0.0),
+                       std::pair(&scene_settings::overflows, "overflows"_a = py::list()),
+                       std::pair(&scene_settings::length, "length"_a = 0),
+                       std::pair(&scene_settings::repeat, "repeat"_a = 0),
+                       std::pair(&scene_settings::start_time, "start_time"_a = 0.0),
+                       std::pair(&scene_settings::seed, "seed"_a = 0))
+        .setter("set_targets", &radar_scene::set_targets, "targets"_a)
+        .setter("overflow",
+                &radar_scene::overflow,
+                "samples"_a,
+                "Loses this many samples now, as a radio's overflow does.");
+}
+
+void bind_passive_radar(py::module_& module)
+{
+    bind_block<clutter_canceller>(
+        module,
+        "clutter_canceller",
+        "Removes the copies of input 0, the reference, from input 1, by least squares in "
+        "each `frame` of samples.\n\nBoth outputs lag by max(0, -delay_min) samples.")
+        .init("frame"_a, "delay_min"_a, "delay_max"_a)
+        .def("suppression_db",
+             &clutter_canceller::suppression_db,
+             "The power of input 1 over that of output 1, in the latest whole frame.")
+        .def(
+            "correlation",
+            [](const clutter_canceller& block) { return to_numpy(block.correlation()); },
+            "That frame's correlation coefficient of the inputs, at each delay.");
+
+    using settings = cross_ambiguity_settings;
+    bind_block<cross_ambiguity>(
+        module,
+        "cross_ambiguity",
+        "Maps the copies of input 0, the reference, in input 1.\n\nEach batch * batches "
+        "samples give `batches` rows of power, one for each Doppler shift, with a column "
+        "for each delay.")
+        .init_settings(std::pair(&settings::batch, "batch"_a),
+                       std::pair(&settings::batches, "batches"_a),
+                       std::pair(&settings::delay_min, "delay_min"_a),
+                       std::pair(&settings::delay_max, "delay_max"_a),
+                       std::pair(&settings::samp_rate, "samp_rate"_a),
+                       std::pair(&settings::center_freq, "center_freq"_a),
+                       std::pair(&settings::doppler_window, "doppler_window"_a = "hann"))
+        .def("set_center_freq",
+             &cross_ambiguity::set_center_freq,
              "center_freq"_a,
-             "targets"_a = py::list(),
-             "period"_a = 0,
-             "noise"_a = 1.0,
-             "clutter"_a = 0.0,
-             "overflows"_a = py::list(),
-             "length"_a = 0,
-             "repeat"_a = 0,
-             "start_time"_a = 0.0,
-             "seed"_a = 0,
-             py::kw_only(),
-             "device"_a = "auto")
-        .def(
-            "set_targets",
-            [](radar_scene& scene, const py::iterable& targets) {
-                const auto converted = to_targets(targets);
-                without_gil([&] { scene.set_targets(converted); });
-            },
-            "targets"_a)
-        .def(
-            "overflow",
-            [](radar_scene& scene, const object& samples) {
-                scene.overflow(to_long("samples", samples));
-            },
-            "samples"_a,
-            "Loses this many samples now, as a radio's overflow does.");
+             "Changes the velocity axis of the next map.")
+        .def("center_freq", &cross_ambiguity::center_freq)
+        .def("lost_frames",
+             &cross_ambiguity::lost_frames,
+             "Frames dropped because of lost samples in this run.");
 }
 
 } // namespace
 
 void bind_radar(py::module_& module)
 {
-    bind_chirp(module);
+    module.def(
+        "chirp",
+        [](unconverted<int> samples,
+           double bandwidth,
+           double samp_rate,
+           unconverted<int> period) {
+            return to_numpy(chirp(convert("samples", samples),
+                                  bandwidth,
+                                  samp_rate,
+                                  convert("period", period)));
+        },
+        "samples"_a,
+        "bandwidth"_a,
+        "samp_rate"_a,
+        "period"_a = 0,
+        "A complex64 sweep from -bandwidth / 2 up to bandwidth / 2, padded with zeros to "
+        "period.");
     bind_framer(module);
-    bind_guard(module);
-    bind_range_doppler<range_doppler_pulse>(
+    bind_range_doppler<range_doppler_pulse, std::vector<gr_complex>>(
         module,
         "range_doppler_pulse",
         "Turns frames of received pulses into maps of power over velocity and "
@@ -280,22 +246,19 @@ void bind_radar(py::module_& module)
         "where it runs off the row, by their noise gain; a short pulse needs that for a "
         "detector's pfa to hold there. With several channels, output 0 is their mean "
         "power, and output 1 is for cfar_2d's input 1.",
-        "reference",
+        "reference"_a,
         "hamming",
-        [](const object& reference) {
-            return to_vector<gr_complex>("reference", reference);
-        },
         "flat_noise"_a = true);
-    bind_range_doppler<range_doppler_fmcw>(
+    bind_range_doppler<range_doppler_fmcw, double>(
         module,
         "range_doppler_fmcw",
         "Turns frames of dechirped sweeps, tx * conj(rx), into maps of power over "
         "velocity and range.\n\nslope is in Hz per second. With several channels, output "
         "0 is their mean power, and output 1 is for cfar_2d's input 1.",
-        "slope",
-        "hann",
-        [](const object& slope) { return to_double("slope", slope); });
+        "slope"_a,
+        "hann");
     bind_scene(module);
+    bind_passive_radar(module);
 }
 
 } // namespace gr::gpudsp::bindings
