@@ -5,52 +5,32 @@
 // The reader and the writer of each kind of file, for open_recording() and
 // make_recorder().
 
-#include "io/input_file.h"
 #include "io/recorder.h"
 
 namespace gr::gpudsp::io {
 
 // Files that would be misread as raw samples, and what to tell their user.
 
-//! Such as "text" or "compressed audio or video", if the extension promises that.
-std::optional<std::string> foreign_kind(const std::string& path);
-
+//! Such as "text" or "a spreadsheet", if the extension promises that. Else null.
+const char* foreign_kind(const std::string& path);
 //! Throws, with the way to convert it, if the name or the start is of a format not read.
 void refuse_foreign(const std::string& path, std::string_view start);
-
 //! Whether these are the first bytes of a header of GNU Radio's File Meta Sink.
 bool is_meta_header(std::string_view start);
-
 //! Such as "WAV", if a file's first bytes are the header of that.
 std::optional<std::string> header_kind(std::string_view start);
 
-// Interleaved samples.
+//! Interleaved samples in some \p parts of a file, or with none, in a whole file or pipe.
+recording::uptr
+open_raw(input_file file, sample_format format, int channels, std::vector<stretch> parts);
 
-struct stretch {
-    std::uint64_t first_byte, bytes;
-};
+//! Takes \p data if it, or `NAME.hdr`, begins with a File Meta Sink's header. Else null.
+recording::uptr open_meta(input_file& data, const recording_hints& hints);
 
-//! Some \p stretches of a file, or with none, all of a file or a pipe.
-std::unique_ptr<recording> open_raw(std::unique_ptr<input_file> file,
-                                    const sample_format& format,
-                                    int channels,
-                                    const std::vector<stretch>& stretches,
-                                    const warning_sink& warn);
-
-// GNU Radio's File Meta Sink.
-
-//! Nothing unless \p path begins with such a header, or `path.hdr` does.
-std::unique_ptr<recording> open_meta(const std::string& path,
-                                     const recording_hints& hints,
-                                     const warning_sink& warn);
-
-// NumPy. With two dimensions, the second counts the channels, unless it is too long for
-// that and the first is not.
-
-std::unique_ptr<recording> open_npy(const std::string& path, const warning_sink& warn);
-
-std::unique_ptr<recorder> make_npy_recorder(const recorder_settings& settings,
-                                            const sample_format& format);
+//! With two dimensions, the second counts the channels, unless it is too long for that
+//! and the first is not.
+recording::uptr open_npy(input_file file);
+recorder::uptr make_npy_recorder(const recorder_settings& settings, sample_format format);
 
 // SigMF.
 
@@ -62,33 +42,26 @@ struct sigmf_paths {
 };
 
 //! By either file of a pair, or an archive.
-std::unique_ptr<recording> open_sigmf(const std::string& path, const warning_sink& warn);
-
-//! Keeps the origin's metadata, with its rate, frequencies and positions brought up to
-//! date.
-std::unique_ptr<recorder> make_sigmf_recorder(const recorder_settings& settings,
-                                              const sample_format& format);
+recording::uptr open_sigmf(const std::string& path, const warning_sink& warn);
+//! Keeps the origin's metadata, and updates its rate, frequencies and positions.
+recorder::uptr make_sigmf_recorder(const recorder_settings& settings,
+                                   sample_format format);
 
 //! Whether the name ends in .sigmf, or in that and .gz, .zip or the like.
 bool is_sigmf_archive(const std::string& path);
-
 //! The name and the text of an archive's .sigmf-meta. Fails unless it has exactly one.
-std::pair<std::string, std::string> archived_metadata(const std::string& path);
-
-//! A plain tar's member is read in place, and any other from a temporary copy.
-std::unique_ptr<input_file> open_archived(const std::string& path,
-                                          const std::string& member);
+std::pair<std::string, std::string> archived_metadata(const input_file& file);
+//! A plain tar's member is then read in place, and any other from a temporary copy.
+void narrow_to_member(input_file& file, const std::string& member);
 
 // WAV, and the other formats of libsndfile.
 
 //! libsndfile's code for an extension such as ".wav", with no encoding unless the
 //! extension implies one; 0 if it is not that of a sound file.
 int sound_format_of(const std::string& extension);
-
-std::unique_ptr<recording> open_sound(const std::string& path, const warning_sink& warn);
-
+recording::uptr open_sound(input_file file);
 //! Keeps the origin's encoding if the format has it, else takes the most exact.
-std::unique_ptr<recorder> make_sound_recorder(const recorder_settings& settings,
-                                              const warning_sink& warn);
+recorder::uptr make_sound_recorder(const recorder_settings& settings,
+                                   const warning_sink& warn);
 
 } // namespace gr::gpudsp::io

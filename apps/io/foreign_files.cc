@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "io/containers.h"
-#include <cstring>
-#include <stdexcept>
 
 namespace gr::gpudsp::io {
 namespace {
@@ -70,10 +68,10 @@ const foreign_format* format_named(const std::string& path)
 
 } // namespace
 
-std::optional<std::string> foreign_kind(const std::string& path)
+const char* foreign_kind(const std::string& path)
 {
     const foreign_format* format = format_named(path);
-    return format ? std::optional(format->kind) : std::nullopt;
+    return format ? format->kind : nullptr;
 }
 
 void refuse_foreign(const std::string& path, std::string_view start)

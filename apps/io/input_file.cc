@@ -2,33 +2,19 @@
 
 #include "io/input_file.h"
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <unistd.h>
-#include <cstring>
-#include <stdexcept>
 
 namespace gr::gpudsp::io {
 
-input_file::input_file(const std::string& path)
-    : input_file(path == "-" ? "standard input" : path,
-                 path == "-" ? dup(STDIN_FILENO)
-                             : open(path.c_str(), O_RDONLY | O_CLOEXEC))
+input_file::input_file(const std::string& path, warning_sink warnings)
+    : open_file(path == "-" ? "standard input" : path), d_warn(std::move(warnings))
 {
-}
-
-input_file::input_file(std::string name, int descriptor)
-    : d_name(std::move(name)), d_descriptor(descriptor)
-{
-    if (d_descriptor < 0)
-        fail(std::strerror(errno));
+    d_descriptor = check(path == "-" ? dup(0) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
     struct stat status = {};
     fstat(d_descriptor, &status);
-    if (S_ISDIR(status.st_mode)) {
-        close(d_descriptor);
-        fail(std::strerror(EISDIR));
-    }
+    if (S_ISDIR(status.st_mode))
+        fail("{}", std::strerror(EISDIR));
     if (S_ISREG(status.st_mode)) {
         d_first = std::min(lseek(d_descriptor, 0, SEEK_CUR), status.st_size);
         d_size = status.st_size - d_first;
@@ -38,21 +24,9 @@ input_file::input_file(std::string name, int descriptor)
     }
 }
 
-input_file::~input_file() { close(d_descriptor); }
-
 std::size_t input_file::read_some(void* to, std::size_t maximum)
 {
-    for (;;) {
-        const ssize_t got = ::read(d_descriptor, to, maximum);
-        if (got >= 0)
-            return static_cast<std::size_t>(got);
-        if (errno == EAGAIN) { // The program before us left the pipe non-blocking.
-            pollfd wish{ d_descriptor, POLLIN, 0 };
-            poll(&wish, 1, -1);
-        } else if (errno != EINTR) {
-            fail(std::strerror(errno));
-        }
-    }
+    return transfer(POLLIN, [&] { return read(d_descriptor, to, maximum); });
 }
 
 bool input_file::has(std::size_t bytes, std::chrono::milliseconds patience)
@@ -66,38 +40,26 @@ bool input_file::has(std::size_t bytes, std::chrono::milliseconds patience)
            static_cast<std::size_t>(waiting) >= bytes;
 }
 
-void input_file::require_disk() const
+std::uint64_t input_file::require_disk() const
 {
     if (!d_size)
         fail("a pipe must carry raw samples");
-}
-
-void input_file::seek(std::uint64_t position)
-{
-    if (lseek(d_descriptor, static_cast<off_t>(d_first + position), SEEK_SET) < 0)
-        fail(std::strerror(errno));
+    return *d_size;
 }
 
 std::string input_file::read_at(std::uint64_t position, std::size_t bytes) const
 {
     std::string found(bytes, '\0');
-    const ssize_t got =
-        pread(d_descriptor, found.data(), bytes, static_cast<off_t>(d_first + position));
-    if (got < 0)
-        fail(std::strerror(errno));
-    found.resize(got);
+    found.resize(check(pread(d_descriptor, found.data(), bytes, d_first + position)));
     return found;
 }
 
-void input_file::narrow(std::uint64_t first, std::uint64_t bytes)
+void input_file::warn_of_leftover(std::uint64_t bytes, const std::string& unit) const
 {
-    d_first = first;
-    d_size = bytes;
-}
-
-void input_file::fail(const std::string& cause) const
-{
-    throw std::runtime_error(d_name + ": " + cause);
+    if (bytes == 1)
+        warn("the last byte makes no whole {}, and is left out", unit);
+    else if (bytes > 1)
+        warn("the last {} bytes make no whole {}, and are left out", bytes, unit);
 }
 
 } // namespace gr::gpudsp::io

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "io/recorder.h"
-#include "arguments.h"
 #include "io/containers.h"
 #include "io/raw/raw_recorder.h"
 #include <filesystem>
@@ -32,25 +30,23 @@ sample_format format_of(const recorder_settings& settings)
     const char* origin = settings.format ? "--out-format" : "the output's type";
     sample_format fitting = *stated;
     fitting.is_complex = is_complex;
-    require(stated->is_complex == is_complex,
-            origin,
-            stated->name(),
-            fmt::format("be {}, as the result is; try {}",
-                        is_complex ? "complex" : "real",
-                        fitting.name()));
+    const char* wanted = is_complex ? "complex" : "real";
+    const auto rule =
+        fmt::format("be {}, as the result is; try {}", wanted, fitting.name());
+    require(stated->is_complex == is_complex, origin, stated->name(), rule);
     require(!stated->is_big_endian, origin, stated->name(), "be little-endian");
     return *stated;
 }
 
-std::unique_ptr<recorder> make_raw_recorder(const recorder_settings& settings,
-                                            const warning_sink& warn)
+recorder::uptr make_raw_recorder(const recorder_settings& settings,
+                                 const warning_sink& warn)
 {
     const std::string& path = settings.path;
-    if (const auto kind = foreign_kind(path))
+    if (const char* kind = foreign_kind(path))
         throw std::invalid_argument(fmt::format("{} would hold raw samples, not {}; name "
                                                 "a .wav, .sigmf-meta, .npy or .f32 file",
                                                 path,
-                                                *kind));
+                                                kind));
     const sample_format format = format_of(settings);
     const auto named = sample_format::of_path(path);
     // Complex samples are also two real channels.
@@ -64,8 +60,7 @@ std::unique_ptr<recorder> make_raw_recorder(const recorder_settings& settings,
 
 } // namespace
 
-std::unique_ptr<recorder> make_recorder(const recorder_settings& settings,
-                                        const warning_sink& warn)
+recorder::uptr make_recorder(const recorder_settings& settings, const warning_sink& warn)
 {
     staged_file::handle_signals();
     const provenance& origin = settings.history.origin;

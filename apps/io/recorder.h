@@ -28,6 +28,7 @@ struct recorder_settings {
 class recorder
 {
 public:
+    using uptr = std::unique_ptr<recorder>;
     virtual ~recorder() = default;
 
     //! Claims the space for the layout's frames, if their number is known.
@@ -39,7 +40,6 @@ public:
 };
 
 //! Refuses to write over a file of the origin, and a format that cannot hold the stream.
-std::unique_ptr<recorder> make_recorder(const recorder_settings& settings,
-                                        const warning_sink& warn);
+recorder::uptr make_recorder(const recorder_settings& settings, const warning_sink& warn);
 
 } // namespace gr::gpudsp::io

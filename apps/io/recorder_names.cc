@@ -2,8 +2,8 @@
 
 #include "io/recording.h"
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/lexical_cast.hpp>
 #include <boost/regex.hpp>
-#include <charconv>
 #include <filesystem>
 
 namespace gr::gpudsp::io {
@@ -42,17 +42,9 @@ constexpr name_pattern patterns[] = {
     { R"((?:SDRuno_\d{8}_\d{6}Z|_IQ_\d{8}_\d{6}|baseband)_(#k?)H[zZ]~)", 1, 0 },
 };
 
-std::optional<double> hertz_of(std::string text)
+std::optional<double> hertz_of(const std::string& text)
 {
-    for (const auto& [from, to] : { std::pair("_", "."),
-                                    std::pair(",", "."),
-                                    std::pair("k", "e3"),
-                                    std::pair("K", "e3"),
-                                    std::pair("M", "e6"),
-                                    std::pair("G", "e9") })
-        boost::replace_all(text, from, to);
-    double hertz = 0;
-    std::from_chars(text.data(), text.data() + text.size(), hertz);
+    const double hertz = hertz_in(boost::regex_replace(text, boost::regex("[_,]"), "."));
     return hertz > 0 ? std::optional(hertz) : std::nullopt;
 }
 
@@ -70,6 +62,21 @@ std::string datetime_in(const std::string& name, bool is_utc)
 }
 
 } // namespace
+
+double hertz_in(const std::string& text)
+{
+    boost::smatch parts;
+    long double number = 0; // So that 433.92M is a whole number of hertz.
+    if (!boost::regex_match(text, parts, boost::regex("(.*?)([kKMG]?)(?i:Hz)?")) ||
+        !boost::conversion::try_lexical_convert(parts.str(1), number))
+        return NAN;
+    const std::string prefix = parts[2];
+    const double unit = prefix == "G"    ? 1e9
+                        : prefix == "M"  ? 1e6
+                        : prefix.empty() ? 1
+                                         : 1e3;
+    return static_cast<double>(number * unit);
+}
 
 name_facts name_facts::of(const std::string& path)
 {

@@ -1,34 +1,30 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "io/recording.h"
-#include "arguments.h"
 #include "io/containers.h"
+#include <boost/algorithm/string/join.hpp>
 #include <spdlog/fmt/chrono.h>
-#include <spdlog/fmt/ranges.h>
 
 namespace gr::gpudsp::io {
 namespace {
 
-std::unique_ptr<recording> open_other(const std::string& path,
-                                      const recording_hints& hints,
-                                      name_facts& named,
-                                      const warning_sink& warn)
+//! \p named loses its type unless that is used.
+recording::uptr
+open_other(input_file file, const recording_hints& hints, name_facts& named)
 {
-    if (hints.format || (hints.channels > 0 && sample_format::of_path(path)))
+    const auto by_extension = sample_format::of_path(file.name());
+    auto opened = open_meta(file, hints);
+    if (opened || hints.format || (hints.channels > 0 && by_extension))
         named.format.reset();
-    if (auto opened = open_meta(path, hints, warn)) {
-        named.format.reset();
+    if (opened)
         return opened;
-    }
-    auto file = std::make_unique<input_file>(path);
-    refuse_foreign(file->name(), file->size() ? file->read_at(0, 8) : "");
+    refuse_foreign(file.name(), file.size() ? file.read_at(0, 8) : "");
     const auto format = hints.format   ? hints.format
                         : named.format ? named.format
-                                       : sample_format::of_path(path);
+                                       : by_extension;
     if (!format)
-        throw std::invalid_argument(file->name() +
+        throw std::invalid_argument(file.name() +
                                     " does not say what its samples are; give --format");
-    return open_raw(std::move(file), *format, std::max(hints.channels, 1), {}, warn);
+    return open_raw(std::move(file), *format, std::max(hints.channels, 1), {});
 }
 
 //! Annotations stay on their signals.
@@ -44,10 +40,7 @@ void retune(json& metadata, double centre)
 }
 
 //! Flags come first, then the file's header, then its name.
-void complete(recording& opened,
-              const std::string& path,
-              const recording_hints& hints,
-              const name_facts& named)
+void complete(recording& opened, const recording_hints& hints, const name_facts& named)
 {
     std::vector<std::string> taken;
     stream_layout& layout = opened.layout;
@@ -74,8 +67,8 @@ void complete(recording& opened,
         taken.push_back("time " + named.datetime);
     }
     if (!taken.empty())
-        hints.note(
-            fmt::format("{}: taken from its name: {}", path, fmt::join(taken, ", ")));
+        hints.note(opened.origin.paths.back() +
+                   ": taken from its name: " + boost::join(taken, ", "));
 }
 
 } // namespace
@@ -103,18 +96,6 @@ std::string datetime_of(const std::array<int, 6>& utc, double fraction, int digi
     return datetime_of(static_cast<double>(seconds), fraction, digits);
 }
 
-std::string
-leftover_warning(const std::string& name, std::uint64_t bytes, const std::string& unit)
-{
-    return bytes == 1
-               ? fmt::format(
-                     "{}: the last byte makes no whole {}, and is left out", name, unit)
-               : fmt::format("{}: the last {} bytes make no whole {}, and are left out",
-                             name,
-                             bytes,
-                             unit);
-}
-
 container container_of(const std::string& path)
 {
     const std::string extension = extension_of(path);
@@ -125,9 +106,9 @@ container container_of(const std::string& path)
     return sound_format_of(extension) != 0 ? container::sound : container::raw;
 }
 
-std::unique_ptr<recording> open_recording(const std::string& path,
-                                          const recording_hints& hints,
-                                          const warning_sink& warn)
+recording::uptr open_recording(const std::string& path,
+                               const recording_hints& hints,
+                               const warning_sink& warn)
 {
     const container kind = is_sigmf_archive(path) ? container::sigmf : container_of(path);
     if (kind != container::raw && hints.format)
@@ -138,20 +119,22 @@ std::unique_ptr<recording> open_recording(const std::string& path,
         hints.note && kind != container::npy ? name_facts::of(path) : name_facts();
     if (kind != container::raw)
         named.format.reset();
-    auto opened = kind == container::npy     ? open_npy(path, warn)
+    auto opened = kind == container::npy     ? open_npy(input_file(path, warn))
                   : kind == container::sigmf ? open_sigmf(path, warn)
-                  : kind == container::sound ? open_sound(path, warn)
-                                             : open_other(path, hints, named, warn);
+                  : kind == container::sound
+                      ? open_sound(input_file(path, warn))
+                      : open_other(input_file(path, warn), hints, named);
+    opened->origin.paths.push_back(path);
     if (kind != container::sigmf)
-        complete(*opened, path, hints, named);
+        complete(*opened, hints, named);
     if (hints.centre)
         retune(opened->origin.metadata, *hints.centre);
     opened->layout.rate = hints.rate.value_or(opened->layout.rate);
-    require(hints.channels == 0 || hints.channels == opened->layout.channels,
-            "--channels",
-            hints.channels,
-            fmt::format("be {}, as {} states", opened->layout.channels, path));
-    opened->origin.paths.push_back(path);
+    const int channels = opened->layout.channels;
+    if (hints.channels != 0 && hints.channels != channels)
+        refuse("--channels",
+               hints.channels,
+               fmt::format("be {}, as {} states", channels, path));
     return opened;
 }
 

@@ -4,25 +4,14 @@
 
 // Sample files of every kind, read as a stream of floats.
 
+#include "io/input_file.h"
 #include "io/sample_format.h"
-#include <nlohmann/json.hpp>
-#include <array>
-#include <chrono>
-#include <cstdint>
-#include <functional>
-#include <memory>
-#include <vector>
+#include "log/sigmf_writer.h"
 
 namespace gr::gpudsp::io {
 
-using json = nlohmann::ordered_json;
-
-//! Takes what a user should know, though the job goes on.
-using warning_sink = std::function<void(const std::string&)>;
-
-//! For the \p bytes at the end of a file that make no whole \p unit, such as "sample".
-std::string
-leftover_warning(const std::string& name, std::uint64_t bytes, const std::string& unit);
+//! A frequency such as "440" or "12.5kHz". NaN unless all of \p text is one.
+double hertz_in(const std::string& text);
 
 //! SigMF's text for a time since 1970, with \p digits decimals. Empty if out of range.
 std::string datetime_of(double seconds, double fraction, int digits);
@@ -47,10 +36,7 @@ struct stream_layout {
     double rate = 0;                     //!< Frames a second; 0 if unknown.
     std::optional<std::uint64_t> frames; //!< Nothing for a pipe.
 
-    std::size_t frame_floats() const
-    {
-        return static_cast<std::size_t>(channels) * (is_complex ? 2 : 1);
-    }
+    std::size_t frame_floats() const { return channels * (is_complex ? 2UL : 1UL); }
 };
 
 constexpr int max_file_channels = 1024;
@@ -73,6 +59,7 @@ struct provenance {
 class recording
 {
 public:
+    using uptr = std::unique_ptr<recording>;
     virtual ~recording() = default;
 
     /*!
@@ -106,8 +93,8 @@ enum class container { raw, npy, sigmf, sound };
 container container_of(const std::string& path);
 
 //! Throws std::invalid_argument if a hint is missing, or contradicts the file.
-std::unique_ptr<recording> open_recording(const std::string& path,
-                                          const recording_hints& hints,
-                                          const warning_sink& warn);
+recording::uptr open_recording(const std::string& path,
+                               const recording_hints& hints,
+                               const warning_sink& warn);
 
 } // namespace gr::gpudsp::io

@@ -12,7 +12,7 @@
 namespace gr::gpudsp::io {
 namespace {
 
-using boost::endian::order;
+using namespace boost::endian;
 
 //! Calls \p action with a value of the C++ type that \p format stores.
 template <class Action>
@@ -31,39 +31,10 @@ auto with_type(const sample_format& format, Action action)
 }
 
 template <class T>
-constexpr double full_scale = std::is_integral_v<T>
-                                  ? static_cast<double>(std::uint64_t{ 1 }
-                                                        << (8 * sizeof(T) - 1))
-                                  : 1;
+constexpr double full_scale = std::is_integral_v<T> ? 1ULL << (8 * sizeof(T) - 1) : 1;
 
 template <class T>
 constexpr double middle = std::is_unsigned_v<T> ? full_scale<T> : 0;
-
-template <class T, order Order>
-void decode_as(const unsigned char* bytes, std::size_t count, float* values, bool scales)
-{
-    using exact = std::conditional_t<(sizeof(T) <= 2), float, double>;
-    const exact zero = scales ? middle<T> : 0, gain = scales ? 1 / full_scale<T> : 1;
-    for (std::size_t i = 0; i < count; ++i) {
-        const T stored =
-            boost::endian::endian_load<T, sizeof(T), Order>(bytes + i * sizeof(T));
-        values[i] = static_cast<float>((static_cast<exact>(stored) - zero) * gain);
-    }
-}
-
-template <class T>
-std::size_t encode_as(const float* values, std::size_t count, unsigned char* bytes)
-{
-    std::size_t clipped = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-        double value = values[i];
-        if constexpr (std::is_integral_v<T>)
-            value = quantize(values[i], full_scale<T>, clipped) + middle<T>;
-        boost::endian::endian_store<T, sizeof(T), order::little>(bytes + i * sizeof(T),
-                                                                 static_cast<T>(value));
-    }
-    return clipped;
-}
 
 } // namespace
 
@@ -83,10 +54,8 @@ std::optional<sample_format> sample_format::named(const std::string& name)
 sample_format sample_format::of_flag(const std::string& flag, const std::string& name)
 {
     const auto format = of_path("samples." + name);
-    require(format.has_value(),
-            flag,
-            '"' + name + '"',
-            "be f32, f64, i8, i16, i32, u8, u16 or u32, after a c if complex");
+    const auto rule = "be f32, f64, i8, i16, i32, u8, u16 or u32, after a c if complex";
+    require(format.has_value(), flag, '"' + name + '"', rule);
     return *format;
 }
 
@@ -132,26 +101,37 @@ std::string extension_of(const std::string& path)
                                 std::locale::classic());
 }
 
-void decode(const sample_format& format,
-            const void* bytes,
-            std::size_t count,
-            float* values)
+void decode(sample_format format, const char* bytes, std::size_t count, float* values)
 {
-    with_type(format, [&](auto type) {
-        const auto convert = format.is_big_endian
-                                 ? decode_as<decltype(type), order::big>
-                                 : decode_as<decltype(type), order::little>;
-        convert(
-            static_cast<const unsigned char*>(bytes), count, values, format.is_scaled);
+    with_type(format, [=](auto type) {
+        using T = decltype(type);
+        using exact = std::conditional_t<(sizeof(T) <= 2), float, double>;
+        const exact zero = format.is_scaled ? middle<T> : 0;
+        const exact gain = format.is_scaled ? 1 / full_scale<T> : 1;
+        const auto* from = reinterpret_cast<const unsigned char*>(bytes);
+        for (std::size_t i = 0; i < count; ++i, from += sizeof(T)) {
+            const T stored = format.is_big_endian
+                                 ? endian_load<T, sizeof(T), order::big>(from)
+                                 : endian_load<T, sizeof(T), order::little>(from);
+            values[i] = static_cast<float>((static_cast<exact>(stored) - zero) * gain);
+        }
     });
 }
 
 std::size_t
-encode(const sample_format& format, const float* values, std::size_t count, void* bytes)
+encode(sample_format format, const float* values, std::size_t count, char* bytes)
 {
-    return with_type(format, [&](auto type) {
-        return encode_as<decltype(type)>(
-            values, count, static_cast<unsigned char*>(bytes));
+    return with_type(format, [=](auto type) {
+        using T = decltype(type);
+        std::size_t clipped = 0;
+        auto* to = reinterpret_cast<unsigned char*>(bytes);
+        for (std::size_t i = 0; i < count; ++i, to += sizeof(T)) {
+            double value = values[i];
+            if constexpr (std::is_integral_v<T>)
+                value = quantize(values[i], full_scale<T>, clipped) + middle<T>;
+            endian_store<T, sizeof(T), order::little>(to, static_cast<T>(value));
+        }
+        return clipped;
     });
 }
 

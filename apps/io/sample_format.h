@@ -34,10 +34,7 @@ struct sample_format {
     std::string name() const;
     std::string sigmf_name() const;
 
-    std::size_t bytes() const
-    {
-        return static_cast<std::size_t>(width) * (is_complex ? 2 : 1);
-    }
+    std::size_t bytes() const { return width * (is_complex ? 2UL : 1UL); }
     //! Whether the bytes are floats as they lie in memory.
     bool is_native() const;
 };
@@ -46,10 +43,7 @@ struct sample_format {
 std::string extension_of(const std::string& path);
 
 //! Converts \p count numbers, of which a complex sample has two.
-void decode(const sample_format& format,
-            const void* bytes,
-            std::size_t count,
-            float* values);
+void decode(sample_format format, const char* bytes, std::size_t count, float* values);
 
 //! The nearest integer to \p value, where \p scale stands for 1. A NaN is clipped to 0.
 inline double quantize(float value, double scale, std::size_t& clipped)
@@ -64,6 +58,6 @@ inline double quantize(float value, double scale, std::size_t& clipped)
 //! The reverse of decode(), for little-endian formats. Returns how many numbers were
 //! clipped.
 std::size_t
-encode(const sample_format& format, const float* values, std::size_t count, void* bytes);
+encode(sample_format format, const float* values, std::size_t count, char* bytes);
 
 } // namespace gr::gpudsp::io

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "log/log_file.h"
-#include "arguments.h"
 #include "log/output_file.h"
 #include <boost/algorithm/string.hpp>
 #include <algorithm>
@@ -18,21 +17,25 @@ public:
     text_log(const std::string& path, log_mode mode)
         : d_file(path, mode == log_mode::create)
     {
-        if (mode == log_mode::overwrite) {
-            const std::lock_guard lock(d_file);
-            d_file.clear();
-        }
+        if (mode != log_mode::overwrite)
+            return;
+        const std::lock_guard lock(d_file);
+        if (d_file.size() > 0)
+            d_file.check(ftruncate(d_file.descriptor(), 0));
     }
 
     void write(const pmt::pmt_t& message, std::size_t& written) final
     {
         const std::lock_guard lock(d_file);
-        if (d_file.size() != d_size_left) {
-            d_file.end_last_line();
+        if (const std::size_t size = d_file.size(); size != d_size_left) {
+            // What is appended must not join a line that a crash cut short.
+            char last = '\n';
+            if (size > 0 && pread(d_file.descriptor(), &last, 1, size - 1) == 1 &&
+                last != '\n')
+                d_file.write("\n");
             read_header();
         }
-        for (const std::size_t records = count_records(message); written < records;
-             ++written)
+        for (const std::size_t count = count_records(message); written < count; ++written)
             write_record(record_of(message, written));
         d_size_left = d_file.size();
     }
@@ -59,7 +62,7 @@ private:
     void read_header() override
     {
         d_columns.assign(d_file.size() > 0 ? 1 : 0, "");
-        std::ifstream file(d_file.path());
+        std::ifstream file(d_file.path);
         bool is_quoted = false;
         for (char c = 0; !d_columns.empty() && file.get(c);) {
             if (c == '"' && is_quoted && file.peek() == '"')
@@ -97,14 +100,14 @@ private:
         // Frame tags can add keys. A record that fills few columns is of another kind.
         if (!unknown.empty()) {
             const auto problem =
-                fmt::format("{} has no column \"{}\"", d_file.path(), unknown.front());
+                fmt::format("{} has no column \"{}\"", d_file.path, unknown.front());
             if (2 * (entry.size() - unknown.size()) <= d_columns.size())
                 throw std::runtime_error(problem + "; a log is for one kind of message");
             if (!std::exchange(d_has_warned, true))
                 gr::logger("gpudsp_detection_log")
                     .warn("{}, so that value is left out; .jsonl would keep it", problem);
         }
-        write_line(cells);
+        d_file.write(boost::join(cells, ",") + '\n');
     }
 
     // A stream's time may become known only later.
@@ -115,13 +118,8 @@ private:
             names.push_back(cell_of(item.key()));
         if (!first.contains("rx_time"))
             names.emplace_back("rx_time");
-        write_line(names);
+        d_file.write(boost::join(names, ",") + '\n');
         d_columns = names;
-    }
-
-    void write_line(const std::vector<std::string>& cells)
-    {
-        d_file.write(boost::join(cells, ",") + '\n');
     }
 
     // An apostrophe keeps a spreadsheet from evaluating the text, as quotes do not.
@@ -160,20 +158,16 @@ private:
 std::unique_ptr<log_file>
 log_file::open(const std::string& path, log_mode mode, double samp_rate)
 {
-    require(std::isfinite(samp_rate) && samp_rate >= 0,
-            "samp_rate",
-            samp_rate,
-            "be positive, or 0");
+    if (!std::isfinite(samp_rate) || samp_rate < 0)
+        refuse("samp_rate", samp_rate, "be positive, or 0");
     require(path.find('\0') == std::string::npos, "path", "cut by a NUL", "hold none");
     if (boost::iends_with(path, ".csv"))
         return std::make_unique<csv_log>(path, mode);
     if (boost::iends_with(path, ".jsonl"))
         return std::make_unique<text_log>(path, mode);
-    require(boost::iends_with(path, ".sigmf-meta"),
-            "path",
-            '"' + path + '"',
-            "end in .csv, .jsonl or .sigmf-meta");
-    return open_sigmf_log(path, mode, samp_rate);
+    if (boost::iends_with(path, ".sigmf-meta"))
+        return open_sigmf_log(path, mode, samp_rate);
+    refuse("path", '"' + path + '"', "end in .csv, .jsonl or .sigmf-meta");
 }
 
 } // namespace gr::gpudsp

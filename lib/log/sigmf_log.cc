@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "arguments.h"
 #include "log/log_file.h"
 #include "log/output_file.h"
 #include "log/sigmf_writer.h"
@@ -34,9 +33,9 @@ public:
         const auto in_span = [&](const char* key) {
             return runtime::number(runtime::field(span, key)).value_or(0);
         };
-        record place = { { "core:sample_start",
-                           static_cast<std::uint64_t>(
-                               std::max(in_span("start"), 0.0)) } };
+        record place;
+        place["core:sample_start"] =
+            static_cast<std::uint64_t>(std::max(in_span("start"), 0.0));
         if (in_span("count") > 0)
             place["core:sample_count"] = static_cast<std::uint64_t>(in_span("count"));
         note_rate(in_span("rate"));
@@ -54,15 +53,14 @@ public:
 
     void save(bool now) override
     {
-        using namespace std::chrono_literals;
-        const auto began = std::chrono::steady_clock::now();
+        using namespace std::chrono;
+        const auto began = steady_clock::now();
         if (d_unsaved.empty() || (!now && began < d_next_save))
             return;
         d_next_save = began + 1s;
         update_file(log_mode::append);
         d_unsaved.clear();
-        d_next_save +=
-            10 * (std::chrono::steady_clock::now() - began); // A long file less often.
+        d_next_save += 10 * (steady_clock::now() - began); // A long file less often.
     }
 
     std::size_t unsaved() const override { return d_unsaved.size(); }
@@ -100,11 +98,9 @@ private:
             return (list.is_null() || list.is_array()) &&
                    std::all_of(list.begin(), list.end(), is_object);
         };
-        require(metadata.is_object() && metadata["global"].is_object() &&
-                    is_list(metadata["annotations"]),
-                "path",
-                '"' + d_path + '"',
-                "hold SigMF metadata to append to");
+        if (!metadata.is_object() || !metadata["global"].is_object() ||
+            !is_list(metadata["annotations"]))
+            refuse("path", '"' + d_path + '"', "hold SigMF metadata to append to");
         return metadata;
     }
 

@@ -5,20 +5,15 @@
 
 namespace gr::gpudsp::io {
 
-using json = nlohmann::ordered_json;
-
 std::uint64_t sigmf_first_position(const json& metadata)
 {
     const json offset = metadata.at("global").value("core:offset", json());
     if (!offset.is_number() || offset < 0)
         return 0;
-    const json captures = metadata.value("captures", json::array());
-    const bool counts_from_start =
-        std::any_of(captures.begin(), captures.end(), [&](const json& capture) {
-            return capture.is_object() &&
-                   capture.value("core:sample_start", json(0)) < offset;
-        });
-    return counts_from_start ? 0 : offset.get<std::uint64_t>();
+    for (const json& capture : metadata.value("captures", json()))
+        if (capture.is_object() && capture.value("core:sample_start", json(0)) < offset)
+            return 0;
+    return offset.get<std::uint64_t>();
 }
 
 json new_sigmf(const std::string& datatype, json origin)
@@ -48,9 +43,7 @@ void write_sigmf(staged_file& file, json metadata)
             return a.value("core:sample_start", json(0)) <
                    b.value("core:sample_start", json(0));
         });
-    const std::string text =
-        metadata.dump(2, ' ', false, json::error_handler_t::replace) + '\n';
-    file.write(text.data(), text.size());
+    file.write(metadata.dump(2, ' ', false, json::error_handler_t::replace) + '\n');
     file.close();
 }
 

@@ -9,19 +9,20 @@
 
 namespace gr::gpudsp::io {
 
+using json = nlohmann::ordered_json;
+
 /*!
  * The position that SigMF metadata gives to its file's first sample.
  *
  * That is `core:offset`. But some writers count from the file's start all the same, which
  * shows in a capture that lies before the offset.
  */
-std::uint64_t sigmf_first_position(const nlohmann::ordered_json& metadata);
+std::uint64_t sigmf_first_position(const json& metadata);
 
 //! Metadata for a new file, with all of \p origin that does not refer to its own files.
-nlohmann::ordered_json new_sigmf(const std::string& datatype,
-                                 nlohmann::ordered_json origin = {});
+json new_sigmf(const std::string& datatype, json origin = {});
 
 //! Sorts the annotations, and writes and closes \p file. The caller commits it.
-void write_sigmf(staged_file& file, nlohmann::ordered_json metadata);
+void write_sigmf(staged_file& file, json metadata);
 
 } // namespace gr::gpudsp::io

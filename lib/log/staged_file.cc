@@ -2,23 +2,19 @@
 
 #include "log/staged_file.h"
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
-#include <unistd.h>
 #include <array>
 #include <atomic>
 #include <csignal>
-#include <cstring>
 #include <filesystem>
 #include <random>
-#include <utility>
 
 namespace gr::gpudsp::io {
 namespace {
 
 namespace fs = std::filesystem;
 
-const char* const exists_already = "it exists; --force replaces it";
+constexpr const char* exists_already = "it exists; --force replaces it";
 
 // The drafts that a signal handler must remove.
 std::array<std::atomic<const char*>, 8> drafts;
@@ -53,22 +49,31 @@ void staged_file::handle_signals()
 }
 
 staged_file::staged_file(const std::string& path, bool may_replace)
-    : d_name(path == "-" ? "standard output" : path), d_may_replace(may_replace)
+    : open_file("cannot write " + (path == "-" ? "standard output" : path)),
+      d_may_replace(may_replace)
 {
     struct stat status = {};
     const bool is_standard = path == "-" || path == "/dev/stdout";
     const bool exists = !is_standard && stat(path.c_str(), &status) == 0;
     if (is_standard || (exists && !S_ISREG(status.st_mode))) {
-        d_descriptor = exists ? open(path.c_str(), O_WRONLY | O_CLOEXEC) : dup(1);
-        if (d_descriptor < 0)
-            fail(std::strerror(errno));
+        d_descriptor = check(exists ? open(path.c_str(), O_WRONLY | O_CLOEXEC) : dup(1));
         return;
     }
 
     if (!may_replace && lstat(path.c_str(), &status) == 0)
         fail(exists_already);
     d_target = exists ? fs::canonical(path).string() : path;
-    open_draft();
+    const fs::path target = d_target;
+    if (!target.has_filename())
+        fail("it is not the name of a file");
+    const std::string stem = target.filename().string().substr(0, 200); // Of 255 bytes.
+    d_draft =
+        target.parent_path() / fmt::format("{}.{}.part", stem, std::random_device()());
+    replace_entry(nullptr, d_draft.c_str());
+    d_descriptor = open(d_draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (d_descriptor < 0)
+        replace_entry(d_draft.c_str(), nullptr);
+    check(d_descriptor);
     if (!exists)
         return;
     // Only root may keep another user's ownership; a member may keep the group.
@@ -78,29 +83,9 @@ staged_file::staged_file(const std::string& path, bool may_replace)
     fchmod(d_descriptor, status.st_mode & 0777);
 }
 
-void staged_file::open_draft()
-{
-    const std::size_t longest_stem = 200; // A name holds 255 bytes.
-    const fs::path target = d_target;
-    if (!target.has_filename())
-        fail("it is not the name of a file");
-    d_draft =
-        target.parent_path() / (target.filename().string().substr(0, longest_stem) + "." +
-                                std::to_string(std::random_device()()) + ".part");
-    replace_entry(nullptr, d_draft.c_str());
-    d_descriptor = open(d_draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (d_descriptor < 0) {
-        replace_entry(d_draft.c_str(), nullptr);
-        fail(std::strerror(errno));
-    }
-}
-
 staged_file::~staged_file()
 {
-    if (d_descriptor >= 0)
-        ::close(d_descriptor);
-    if (!d_draft.empty())
-        unlink(d_draft.c_str());
+    unlink(d_draft.c_str()); // Unless it has been renamed, or there was none.
     replace_entry(d_draft.c_str(), nullptr);
 }
 
@@ -109,34 +94,7 @@ void staged_file::reserve(std::uint64_t bytes)
     if (can_seek() && bytes > 0 &&
         fallocate(d_descriptor, FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(bytes)) != 0 &&
         (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
-        fail(std::string(std::strerror(errno)) + " for its " + std::to_string(bytes) +
-             " bytes");
-}
-
-void staged_file::write(const void* bytes, std::size_t count)
-{
-    for (const char* next = static_cast<const char*>(bytes); count > 0;) {
-        const ssize_t done = ::write(d_descriptor, next, count);
-        if (done >= 0) {
-            next += done;
-            count -= static_cast<std::size_t>(done);
-        } else if (errno == EPIPE) {
-            throw reader_left(d_name + ": nothing reads it any more");
-        } else if (errno == EAGAIN) {
-            pollfd wish{ d_descriptor, POLLOUT, 0 };
-            poll(&wish, 1, -1);
-        } else if (errno != EINTR) {
-            fail(std::strerror(errno));
-        }
-    }
-}
-
-std::int64_t staged_file::seek(std::int64_t offset, int whence)
-{
-    const off_t position = lseek(d_descriptor, offset, whence);
-    if (position < 0)
-        fail(std::strerror(errno));
-    return position;
+        fail("{} for its {} bytes", std::strerror(errno), bytes);
 }
 
 void staged_file::close()
@@ -145,9 +103,9 @@ void staged_file::close()
         return;
     // A power cut must not take the old file and the new one both.
     const bool replaces = can_seek() && access(d_target.c_str(), F_OK) == 0;
-    if ((replaces && fdatasync(d_descriptor) != 0 && errno != EINVAL) ||
-        ::close(std::exchange(d_descriptor, -1)) != 0)
-        fail(std::strerror(errno));
+    if (replaces && fdatasync(d_descriptor) != 0 && errno != EINVAL)
+        fail("{}", std::strerror(errno));
+    check(::close(std::exchange(d_descriptor, -1)));
 }
 
 void staged_file::commit()
@@ -157,15 +115,7 @@ void staged_file::commit()
         return;
     if (!d_may_replace && access(d_target.c_str(), F_OK) == 0)
         fail(exists_already);
-    if (std::rename(d_draft.c_str(), d_target.c_str()) != 0)
-        fail(std::strerror(errno));
-    replace_entry(d_draft.c_str(), nullptr);
-    d_draft.clear();
-}
-
-void staged_file::fail(const std::string& cause) const
-{
-    throw std::runtime_error("cannot write " + d_name + ": " + cause);
+    check(std::rename(d_draft.c_str(), d_target.c_str()));
 }
 
 } // namespace gr::gpudsp::io

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "arguments.h"
 #include "io/containers.h"
 #include <boost/endian/conversion.hpp>
 #include <filesystem>
@@ -48,16 +47,17 @@ struct segment {
     sample_format format;
     double rate, seconds, fraction;
     std::optional<double> centre;
+    std::uint64_t first_byte = 0; //!< Of the samples.
 };
 
-segment read_header(input_file& file, std::uint64_t position)
+segment read_header(const input_file& file, std::uint64_t position)
 {
     const std::string fixed = file.read_at(position, fixed_bytes);
     const auto field = [&](const char* key, double minimum, double limit, int skip = 0) {
         const double value = number_in(fixed, key, skip);
         if (std::isnan(value) || value < minimum || value >= limit)
-            file.fail(fmt::format(
-                "its File Meta Sink header at byte {} has no valid {}", position, key));
+            file.fail(
+                "its File Meta Sink header at byte {} has no valid {}", position, key);
         return value;
     };
     const auto count = [&](const char* key, double minimum, double limit) {
@@ -110,16 +110,13 @@ void stamp(json& capture, const segment& header, double rate)
         capture["core:global_index"] = static_cast<std::uint64_t>(index);
 }
 
-bool has_header(input_file& file, std::uint64_t position)
+bool has_header(const input_file& file, std::uint64_t position)
 {
     return is_meta_header(file.read_at(position, fixed_bytes));
 }
 
-//! Those with samples, and where these lie in \p data, which may be \p headers itself.
-std::vector<segment> read_segments(input_file& headers,
-                                   input_file& data,
-                                   std::vector<stretch>& stretches,
-                                   const warning_sink& warn)
+//! Those with samples in \p data, which may be \p headers itself.
+std::vector<segment> read_segments(const input_file& headers, const input_file& data)
 {
     const bool is_inline = &headers == &data;
     const std::uint64_t size = data.size().value_or(0), end = headers.size().value_or(0);
@@ -136,15 +133,13 @@ std::vector<segment> read_segments(input_file& headers,
                                           ? size - byte
                                           : std::min(next.bytes, size - byte);
         if (present != next.bytes)
-            warn(fmt::format("{}: a header counts {} bytes of samples, but it has {}",
-                             data.name(),
-                             next.bytes,
-                             present));
+            data.warn("a header counts {} bytes of samples, but it has {}",
+                      next.bytes,
+                      present);
         next.bytes = present;
-        if (present > 0 || (segments.empty() && is_last)) {
+        next.first_byte = byte;
+        if (present > 0 || (segments.empty() && is_last))
             segments.push_back(next);
-            stretches.push_back({ byte, present });
-        }
         byte += present;
         if (is_last || byte == size)
             break;
@@ -156,56 +151,49 @@ std::vector<segment> read_segments(input_file& headers,
 
 } // namespace
 
-std::unique_ptr<recording>
-open_meta(const std::string& path, const recording_hints& hints, const warning_sink& warn)
+recording::uptr open_meta(input_file& data, const recording_hints& hints)
 {
     std::error_code absent;
-    if (path != "-" && !std::filesystem::is_regular_file(path, absent))
-        return {};
-    auto data = std::make_unique<input_file>(path);
     std::optional<input_file> detached;
-    if (!data->size())
+    if (!data.size())
         return {};
-    if (!has_header(*data, 0)) {
-        if (!std::filesystem::is_regular_file(path + ".hdr", absent) ||
-            !has_header(detached.emplace(path + ".hdr"), 0))
+    if (!has_header(data, 0)) {
+        if (!std::filesystem::is_regular_file(data.name() + ".hdr", absent) ||
+            !has_header(detached.emplace(data.name() + ".hdr"), 0))
             return {};
-    } else if (extension_of(path) == ".hdr") {
-        data->fail("it holds only headers; name the samples' file, which lacks the .hdr");
+    } else if (extension_of(data.name()) == ".hdr") {
+        data.fail("it holds only headers; name the samples' file, which lacks the .hdr");
     }
 
-    std::vector<stretch> stretches;
-    const auto segments =
-        read_segments(detached ? *detached : *data, *data, stretches, warn);
+    const auto segments = read_segments(detached ? *detached : data, data);
     const segment& first = segments.front();
     const sample_format format = hints.format.value_or(first.format);
     const std::uint64_t channels = first.item_bytes / format.bytes();
     if (first.item_bytes % format.bytes() != 0 || channels > max_file_channels)
-        data->fail(
-            fmt::format("its items of {} bytes are not 1 to {} samples of {}; give "
-                        "--format if that type is wrong",
-                        first.item_bytes,
-                        max_file_channels,
-                        format.name()));
+        data.fail("its items of {} bytes are not 1 to {} samples of {}; give "
+                  "--format if that type is wrong",
+                  first.item_bytes,
+                  max_file_channels,
+                  format.name());
 
     if (!hints.rate && has_relative_rate(segments))
-        data->fail(fmt::format(
-            "its times do not advance at its rate of {}, as when the sink had a "
-            "Relative Rate; give the true one with --rate",
-            first.rate));
+        data.fail("its times do not advance at its rate of {}, as when the sink had a "
+                  "Relative Rate; give the true one with --rate",
+                  first.rate);
 
     json captures;
+    std::vector<stretch> stretches;
     std::uint64_t frame = 0;
     const segment* last = nullptr;
     for (const segment& next : segments) {
         if (next.item_bytes != first.item_bytes)
-            data->fail(fmt::format("its item size changes at sample {}", frame));
+            data.fail("its item size changes at sample {}", frame);
         if (next.rate != first.rate && !hints.rate)
-            data->fail(fmt::format("its rate changes from {} to {} at sample {}; --rate "
-                                   "reads it all at one rate",
-                                   first.rate,
-                                   next.rate,
-                                   frame));
+            data.fail("its rate changes from {} to {} at sample {}; --rate "
+                      "reads it all at one rate",
+                      first.rate,
+                      next.rate,
+                      frame);
         json capture{ { "core:sample_start", frame } };
         if (next.centre)
             capture["core:frequency"] = *next.centre;
@@ -214,11 +202,12 @@ open_meta(const std::string& path, const recording_hints& hints, const warning_s
             stamp(capture, next, hints.rate.value_or(first.rate));
         if (is_timed || next.centre != last->centre)
             captures.push_back(capture);
+        stretches.push_back({ next.first_byte, next.bytes });
         frame += next.bytes / next.item_bytes;
         last = &next;
     }
 
-    auto opened = open_raw(std::move(data), format, channels, stretches, warn);
+    auto opened = open_raw(std::move(data), format, channels, stretches);
     opened->layout.rate = first.rate == 1 ? 0 : first.rate; // The sink's default.
     opened->origin.metadata["captures"] = std::move(captures);
     if (detached)

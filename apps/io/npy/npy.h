@@ -12,14 +12,11 @@ struct npy_header {
     sample_format format;
     std::vector<std::uint64_t> shape;
     bool is_fortran_order = false; //!< The first index runs fastest.
-    std::size_t bytes = 0;         //!< Where the data begins.
-
-    //! Its size fits 63 bits.
-    stretch data() const;
+    stretch data = {};             //!< Its size fits 63 bits.
 };
 
 //! Refuses what is not a whole array of numbers.
-npy_header read_npy_header(input_file& file);
+npy_header read_npy_header(const input_file& file);
 
 //! 128 bytes, which hold any two axes, so that a writer can fill in the shape last.
 std::string make_npy_header(const npy_header& header);

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "arguments.h"
 #include "io/npy/npy.h"
 #include "io/raw/raw_recorder.h"
-#include <algorithm>
 
 namespace gr::gpudsp::io {
 namespace {
@@ -13,7 +11,7 @@ class planar_recording final : public recording
 {
 public:
     //! \p flat reads them as one channel.
-    planar_recording(std::unique_ptr<recording> flat, int channels)
+    planar_recording(recording::uptr flat, int channels)
         : d_flat(std::move(flat)), d_frames(*d_flat->layout.frames / channels)
     {
         layout = { channels, d_flat->layout.is_complex, 0, d_frames };
@@ -40,7 +38,7 @@ public:
     void seek(std::uint64_t frame) override { d_next = frame; }
 
 private:
-    const std::unique_ptr<recording> d_flat;
+    const recording::uptr d_flat;
     const std::uint64_t d_frames;
     std::uint64_t d_next = 0;
     std::vector<float> d_values;
@@ -60,7 +58,7 @@ public:
 
     void finish() override
     {
-        d_file.seek(0, SEEK_SET);
+        d_file.check(lseek(d_file.descriptor(), 0, SEEK_SET));
         write_header();
         raw_recorder::finish();
     }
@@ -75,8 +73,7 @@ private:
             std::swap(header.shape[0], header.shape[1]);
             header.is_fortran_order = true;
         }
-        const std::string text = make_npy_header(header);
-        d_file.write(text.data(), text.size());
+        d_file.write(make_npy_header(header));
     }
 
     const channel_axis d_axis;
@@ -84,60 +81,48 @@ private:
 
 } // namespace
 
-std::unique_ptr<recording> open_npy(const std::string& path, const warning_sink& warn)
+recording::uptr open_npy(input_file file)
 {
-    auto file = std::make_unique<input_file>(path);
-    const npy_header header = read_npy_header(*file);
-    const auto& shape = header.shape;
+    const auto [format, shape, is_fortran_order, data] = read_npy_header(file);
     if (shape.empty() || shape.size() > 2)
-        file->fail(fmt::format("it has {} dimensions, but a recording has 1, or 2 for "
-                               "samples and channels",
-                               shape.size()));
-    if (header.format.width == 8 && header.format.kind != number_kind::floating)
-        warn(path +
-             ": its 64-bit integers are scaled so that 2^63 is 1; save it as floats "
-             "to keep its values");
+        file.fail(
+            "it has {} dimensions, but a recording has 1, or 2 for samples and channels",
+            shape.size());
+    if (format.width == 8 && format.kind != number_kind::floating)
+        file.warn("its 64-bit integers are scaled so that 2^63 is 1; save it as floats "
+                  "to keep its values");
 
-    const bool is_row = shape.size() == 2 && shape[0] == 1;
-    const channel_axis axis = shape.size() == 1 ? channel_axis::none
-                              : is_row || shape[1] > max_file_channels
-                                  ? channel_axis::first
-                                  : channel_axis::last;
-    const std::uint64_t channels =
-        axis == channel_axis::none ? 1 : shape[axis == channel_axis::last];
+    const std::uint64_t rows = shape[0], columns = shape.size() == 2 ? shape[1] : 1;
+    const bool is_transposed =
+        shape.size() == 2 && (rows == 1 || columns > max_file_channels);
+    const std::uint64_t channels = is_transposed ? rows : columns;
     if (channels < 1 || channels > max_file_channels)
-        file->fail(fmt::format("its shape is ({}, {}), but one axis must count from 1 to "
-                               "{} channels",
-                               shape[0],
-                               shape[1],
-                               max_file_channels));
-    if (axis == channel_axis::last && shape[1] > shape[0] && shape[0] > 0)
-        warn(fmt::format("{}: it is read as {} samples of {} channels; transpose it if "
-                         "its rows are the channels",
-                         path,
-                         shape[0],
-                         shape[1]));
+        file.fail("its shape is ({}, {}), but one axis must count from 1 to {} channels",
+                  rows,
+                  columns,
+                  max_file_channels);
+    if (!is_transposed && columns > rows && rows > 0)
+        file.warn("it is read as {} samples of {} channels; transpose it if its rows are "
+                  "the channels",
+                  rows,
+                  columns);
 
-    const bool is_planar =
-        channels > 1 && header.is_fortran_order == (axis == channel_axis::last);
-    auto opened = open_raw(std::move(file),
-                           header.format,
-                           is_planar ? 1 : channels,
-                           { header.data() },
-                           warn);
+    const bool is_planar = channels > 1 && is_fortran_order != is_transposed;
+    auto opened = open_raw(std::move(file), format, is_planar ? 1 : channels, { data });
     if (is_planar)
         opened = std::make_unique<planar_recording>(std::move(opened), channels);
-    opened->origin.channels = axis;
+    if (shape.size() == 2)
+        opened->origin.channels =
+            is_transposed ? channel_axis::first : channel_axis::last;
     return opened;
 }
 
-std::unique_ptr<recorder> make_npy_recorder(const recorder_settings& settings,
-                                            const sample_format& format)
+recorder::uptr make_npy_recorder(const recorder_settings& settings, sample_format format)
 {
-    require(!format.is_complex || format.kind == number_kind::floating,
-            "--out-format",
-            format.name(),
-            "be cf32 or cf64, as NumPy has no complex integers");
+    if (format.is_complex && format.kind != number_kind::floating)
+        refuse("--out-format",
+               format.name(),
+               "be cf32 or cf64, as NumPy has no complex integers");
     return std::make_unique<npy_recorder>(settings, format);
 }
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "io/recorder.h"
-#include "log/staged_file.h"
 
 namespace gr::gpudsp::io {
 
@@ -28,11 +27,12 @@ public:
     {
         const std::size_t numbers = count * d_layout.frame_floats();
         if (d_format.is_native()) {
-            d_file.write(frames, numbers * sizeof(float));
+            d_file.write(
+                { reinterpret_cast<const char*>(frames), numbers * sizeof(float) });
         } else {
             d_bytes.resize(numbers * d_format.width);
             clipped += encode(d_format, frames, numbers, d_bytes.data());
-            d_file.write(d_bytes.data(), d_bytes.size());
+            d_file.write(d_bytes);
         }
         d_frames += count;
     }
@@ -46,7 +46,7 @@ protected:
     std::uint64_t d_frames = 0;
 
 private:
-    std::vector<char> d_bytes;
+    std::string d_bytes;
 };
 
 } // namespace gr::gpudsp::io

@@ -3,7 +3,6 @@
 #include "integers.h"
 #include "io/containers.h"
 #include "io/raw/raw_recorder.h"
-#include "log/sigmf_writer.h"
 
 namespace gr::gpudsp::io {
 namespace {
@@ -15,11 +14,9 @@ const char* const sample_count = "core:sample_count";
 class sigmf_recorder final : public raw_recorder
 {
 public:
-    sigmf_recorder(const sigmf_paths& paths,
-                   const recorder_settings& settings,
-                   const sample_format& format)
-        : raw_recorder(paths.data, settings, format),
-          d_metadata(paths.metadata, settings.may_replace),
+    sigmf_recorder(const recorder_settings& settings, const sample_format& format)
+        : raw_recorder(sigmf_paths::of(settings.path).data, settings, format),
+          d_metadata(sigmf_paths::of(settings.path).metadata, settings.may_replace),
           d_history(settings.history)
     {
     }
@@ -112,11 +109,10 @@ private:
 
 } // namespace
 
-std::unique_ptr<recorder> make_sigmf_recorder(const recorder_settings& settings,
-                                              const sample_format& format)
+recorder::uptr make_sigmf_recorder(const recorder_settings& settings,
+                                   sample_format format)
 {
-    return std::make_unique<sigmf_recorder>(
-        sigmf_paths::of(settings.path), settings, format);
+    return std::make_unique<sigmf_recorder>(settings, format);
 }
 
 } // namespace gr::gpudsp::io

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "arguments.h"
 #include "io/containers.h"
-#include "log/sigmf_writer.h"
 #include <boost/algorithm/string/case_conv.hpp>
 #include <filesystem>
 
@@ -11,19 +9,10 @@ namespace {
 
 constexpr int deepest = 200; // Of JSON, as copying and printing recurse.
 
-// Some writers put 1000.0 for 1000.
-std::uint64_t to_count(const char* key, const json& value, const input_file& file)
-{
-    const double number = value.is_number() ? value.get<double>() : -1;
-    if (number < 0 || number >= 0x1p63 || number != std::floor(number))
-        file.fail(fmt::format("{} is {}, but must be a count", key, value.dump()));
-    return value.get<std::uint64_t>();
-}
-
 void check_numbers(json& object, const input_file& file)
 {
     if (!object.is_object())
-        file.fail("it lists " + object.dump() + " where an object belongs");
+        file.fail("it lists {} where an object belongs", object.dump());
     for (auto entry = object.begin(); entry != object.end();) {
         const bool is_unknown = entry->is_null() && entry.key().rfind("core:", 0) == 0;
         entry = is_unknown ? object.erase(entry) : std::next(entry);
@@ -33,17 +22,22 @@ void check_numbers(json& object, const input_file& file)
                              "core:freq_lower_edge",
                              "core:freq_upper_edge" })
         if (object.contains(key) && !object[key].is_number())
-            file.fail(
-                fmt::format("{} is {}, but must be a number", key, object[key].dump()));
+            file.fail("{} is {}, but must be a number", key, object[key].dump());
     for (const char* key : { "core:num_channels",
                              "core:offset",
                              "core:trailing_bytes",
                              "core:header_bytes",
                              "core:global_index",
                              "core:sample_start",
-                             "core:sample_count" })
-        if (object.contains(key))
-            object[key] = to_count(key, object[key], file);
+                             "core:sample_count" }) {
+        if (!object.contains(key))
+            continue;
+        json& value = object[key];
+        const double number = value.is_number() ? value.get<double>() : -1;
+        if (number < 0 || number >= 0x1p63 || number != std::floor(number))
+            file.fail("{} is {}, but must be a count", key, value.dump());
+        value = value.get<std::uint64_t>(); // Some writers put 1000.0 for 1000.
+    }
 }
 
 std::uint64_t count_in(const json& object, const char* key)
@@ -63,14 +57,14 @@ json parse_metadata(const std::string& text, const input_file& file)
         });
     } catch (const json::exception& problem) {
         const std::string cause = problem.what();
-        file.fail("it is not JSON: " + cause.substr(cause.find("] ") + 2));
+        file.fail("it is not JSON: {}", cause.substr(cause.find("] ") + 2));
     }
     if (!tree.is_object() || !tree["global"].is_object())
         file.fail("it has no \"global\" object, so it is not SigMF metadata");
     check_numbers(tree["global"], file);
     for (const std::string list : { "captures", "annotations" }) {
         if (!tree[list].is_null() && !tree[list].is_array())
-            file.fail("its \"" + list + "\" are not an array");
+            file.fail("its \"{}\" are not an array", list);
         for (json& entry : tree[list])
             check_numbers(entry, file);
     }
@@ -84,30 +78,6 @@ json parse_metadata(const std::string& text, const input_file& file)
     if (tree["captures"].empty())
         tree["captures"].push_back({ { "core:sample_start", offset } });
     return tree;
-}
-
-sample_format format_of(const json& global, const input_file& meta)
-{
-    const json name = global.value("core:datatype", json());
-    const auto format =
-        name.is_string() ? sample_format::named(name.get<std::string>()) : std::nullopt;
-    if (!format)
-        meta.fail("core:datatype is " + name.dump() +
-                  ", which is not one of SigMF's, such as cf32_le or ri16_be");
-    return *format;
-}
-
-void check_extensions(const json& global,
-                      const std::string& path,
-                      const warning_sink& warn)
-{
-    for (const json& extension : global.value("core:extensions", json::array()))
-        if (extension.is_object() && extension.value("optional", json()) == false &&
-            extension.value("name", json()) != "gpudsp")
-            warn(fmt::format("{}: it requires the extension {}, which is not known here; "
-                             "its samples may be misread",
-                             path,
-                             extension.value("name", json()).dump()));
 }
 
 // A capture's header lies just before its first sample.
@@ -133,7 +103,7 @@ std::vector<stretch> stretches_of(const json& tree,
             meta.fail("its captures are not in the order of core:sample_start");
         if (start - frame > (end - byte) / frame_bytes ||
             header > end - byte - (start - frame) * frame_bytes)
-            data.fail(fmt::format("it ends before the capture at sample {}", start));
+            data.fail("it ends before the capture at sample {}", start);
         stretches.push_back({ byte, (start - frame) * frame_bytes });
         byte += stretches.back().bytes + header;
         frame = start;
@@ -160,43 +130,53 @@ sigmf_paths sigmf_paths::of(const std::string& path)
                                       : sigmf_paths{ sibling("meta"), path };
 }
 
-std::unique_ptr<recording> open_sigmf(const std::string& path,
-
-                                      const warning_sink& warn)
+recording::uptr open_sigmf(const std::string& path, const warning_sink& warn)
 {
     const bool is_archive = is_sigmf_archive(path);
-    auto [name, text] =
-        is_archive ? archived_metadata(path) : std::pair(path, std::string());
-    sigmf_paths paths = sigmf_paths::of(name);
-    const input_file meta(is_archive ? path : paths.metadata);
-    json tree = parse_metadata(
-        is_archive ? text : meta.read_at(0, meta.size().value_or(0)), meta);
+    const input_file meta(is_archive ? path : sigmf_paths::of(path).metadata, warn);
+    const auto [name, text] =
+        is_archive ? archived_metadata(meta)
+                   : std::pair(path, meta.read_at(0, meta.size().value_or(0)));
+    json tree = parse_metadata(text, meta);
     const json& global = tree["global"];
-    const sample_format format = format_of(global, meta);
+    const json type = global.value("core:datatype", json());
+    const auto format =
+        sample_format::named(type.is_string() ? type.get<std::string>() : "");
+    if (!format)
+        meta.fail("core:datatype is {}, which is not one of SigMF's, such as cf32_le or "
+                  "ri16_be",
+                  type.dump());
     const auto channels = global.value("core:num_channels", std::uint64_t{ 1 });
     if (channels < 1 || channels > max_file_channels)
-        meta.fail(fmt::format("core:num_channels is {}, but must be from 1 to {}",
-                              channels,
-                              max_file_channels));
+        meta.fail("core:num_channels is {}, but must be from 1 to {}",
+                  channels,
+                  max_file_channels);
     const double rate = global.value("core:sample_rate", 0.0);
     if (rate < 0)
-        meta.fail(fmt::format("core:sample_rate is {}, but must be positive", rate));
+        meta.fail("core:sample_rate is {}, but must be positive", rate);
 
+    std::filesystem::path samples = sigmf_paths::of(name).data;
     if (const json dataset = global.value("core:dataset", json()); dataset.is_string())
-        paths.data = std::filesystem::path(name).replace_filename(
+        samples.replace_filename(
             std::filesystem::path(dataset.get<std::string>()).filename());
     std::error_code absent;
-    if (!is_archive && !std::filesystem::is_regular_file(paths.data, absent))
-        meta.fail("its samples are missing: there is no file " + paths.data);
+    if (!is_archive && !is_regular_file(samples, absent))
+        meta.fail("its samples are missing: there is no file {}", samples.string());
+    for (const json& extension : global.value("core:extensions", json::array()))
+        if (extension.is_object() && extension.value("optional", json()) == false &&
+            extension.value("name", json()) != "gpudsp")
+            meta.warn("it requires the extension {}, which is not known here; its "
+                      "samples may be misread",
+                      extension.value("name", json()).dump());
 
-    check_extensions(global, path, warn);
-    auto data = is_archive ? open_archived(path, paths.data)
-                           : std::make_unique<input_file>(paths.data);
-    auto stretches = stretches_of(tree, meta, *data, channels * format.bytes());
-    auto opened = open_raw(std::move(data), format, channels, stretches, warn);
+    input_file data(is_archive ? path : samples.string(), warn);
+    if (is_archive)
+        narrow_to_member(data, samples);
+    const auto stretches = stretches_of(tree, meta, data, channels * format->bytes());
+    auto opened = open_raw(std::move(data), *format, channels, stretches);
     opened->layout.rate = rate;
     if (!is_archive)
-        opened->origin.paths = { paths.metadata, paths.data };
+        opened->origin.paths = { meta.name(), samples };
     opened->origin.metadata = std::move(tree);
     return opened;
 }

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "arguments.h"
 #include "io/containers.h"
-#include "log/staged_file.h"
 #include <sndfile.h>
-#include <algorithm>
-#include <limits>
+#include <climits>
 #include <map>
 
 namespace gr::gpudsp::io {
@@ -66,10 +63,8 @@ SF_INFO describe(const recorder_settings& settings, const warning_sink& warn)
     const double rate = settings.layout.rate;
     if (rate == 0)
         throw std::invalid_argument(settings.path + " needs a sample rate; give --rate");
-    require(rate >= 1 && rate <= std::numeric_limits<int>::max(),
-            "the output's sample rate",
-            rate,
-            "be from 1 to 2147483647 in a sound file");
+    const char* rule = "be from 1 to 2147483647 in a sound file";
+    require(rate >= 1 && rate <= INT_MAX, "the output's sample rate", rate, rule);
 
     SF_INFO info{};
     info.samplerate = static_cast<int>(std::lround(rate));
@@ -131,15 +126,13 @@ public:
     void write(const float* frames, std::size_t count) override
     {
         // libvorbis takes a call's worth of stack.
-        const std::size_t maximum = std::max<std::size_t>(65536 / d_channels, 1);
-        for (std::size_t done = 0; done < count; done += maximum) {
-            const auto part = static_cast<sf_count_t>(std::min(maximum, count - done));
-            const float* values = frames + done * d_channels;
-            check(part == (d_bits == 0
-                               ? sf_writef_float(d_sound.get(), values, part)
-                               : sf_writef_int(d_sound.get(),
-                                               to_integers(values, part * d_channels),
-                                               part)));
+        const sf_count_t maximum = std::max(65536 / d_channels, 1) * d_channels;
+        SNDFILE* sound = d_sound.get();
+        for (const float* end = frames + count * d_channels; frames < end;) {
+            const sf_count_t part = std::min<sf_count_t>(maximum, end - frames);
+            check(part == (d_bits ? sf_write_int(sound, to_integers(frames, part), part)
+                                  : sf_write_float(sound, frames, part)));
+            frames += part;
         }
     }
 
@@ -165,26 +158,13 @@ private:
         if (d_failure)
             std::rethrow_exception(d_failure);
         if (!succeeded)
-            d_file.fail(sf_strerror(d_sound.get()));
-    }
-
-    //! No exception may pass through libsndfile.
-    template <class Action>
-    static sf_count_t attempt(void* user, Action action)
-    {
-        auto& self = *static_cast<sound_recorder*>(user);
-        try {
-            return action(self.d_file);
-        } catch (const std::exception&) {
-            self.d_failure = std::current_exception();
-            return 0;
-        }
+            d_file.fail("{}", sf_strerror(d_sound.get()));
     }
 
     static sf_count_t seek(sf_count_t offset, int whence, void* user)
     {
-        return attempt(user,
-                       [=](staged_file& file) { return file.seek(offset, whence); });
+        return lseek(
+            static_cast<sound_recorder*>(user)->d_file.descriptor(), offset, whence);
     }
 
     static sf_count_t tell(void* user) { return seek(0, SEEK_CUR, user); }
@@ -198,15 +178,18 @@ private:
 
     static sf_count_t write_bytes(const void* bytes, sf_count_t count, void* user)
     {
-        return attempt(user, [=](staged_file& file) {
-            file.write(bytes, static_cast<std::size_t>(count));
+        auto& self = *static_cast<sound_recorder*>(user);
+        try {
+            self.d_file.write(std::string_view(static_cast<const char*>(bytes), count));
             return count;
-        });
+        } catch (const std::exception&) { // None may pass through libsndfile.
+            self.d_failure = std::current_exception();
+            return 0;
+        }
     }
 
     staged_file d_file;
-    const std::size_t d_channels;
-    const int d_bits;
+    const int d_channels, d_bits;
     std::exception_ptr d_failure;
     std::vector<int> d_integers;
     std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> d_sound{ nullptr, sf_close };
@@ -214,8 +197,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<recorder> make_sound_recorder(const recorder_settings& settings,
-                                              const warning_sink& warn)
+recorder::uptr make_sound_recorder(const recorder_settings& settings,
+                                   const warning_sink& warn)
 {
     auto made = std::make_unique<sound_recorder>(settings, describe(settings, warn));
     const json& first = settings.history.origin.metadata["captures"][0];

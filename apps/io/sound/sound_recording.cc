@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "arguments.h"
 #include "io/containers.h"
 #include "io/sound/wav_extent.h"
 #include <sndfile.hh>
@@ -19,101 +18,76 @@ bool is_plain(int encoding)
 class sound_recording final : public recording
 {
 public:
-    sound_recording(const std::string& path, warning_sink warn)
-        : d_path(path), d_warn(std::move(warn))
+    explicit sound_recording(input_file file) : d_file(std::move(file))
     {
-        input_file file(path);
-        file.require_disk();
+        d_file.require_disk();
         // libsndfile opens .mat files that it has not written too, and takes all that
         // follows the first variable's name for their samples.
-        if (const std::string start = file.read_at(0, 512);
-            start.find("samplerate") == std::string::npos ||
-            start.find("wavedata") == std::string::npos)
-            refuse_foreign(path, "");
-        open(SndfileHandle(path));
-        layout = {
-            d_sound.channels(), false, static_cast<double>(d_sound.samplerate()), {}
-        };
+        const std::string start = d_file.read_at(0, 512);
+        if (start.find("samplerate") == start.npos ||
+            start.find("wavedata") == start.npos)
+            refuse_foreign(d_file.name(), "");
+        d_sound = SndfileHandle(d_file.name());
+        check();
+        layout.channels = d_sound.channels();
+        layout.rate = d_sound.samplerate();
         if (d_sound.frames() != SF_COUNT_MAX) // Else the file does not say.
             layout.frames = d_sound.frames();
         origin.sound_format = d_sound.format();
         for (int kind = SF_STR_FIRST; kind <= SF_STR_LAST; ++kind)
             if (const char* text = d_sound.getString(kind))
                 origin.sound_texts.emplace_back(kind, text);
-        if (const auto extent = wav_extent::of(file, d_warn))
-            follow(*extent);
+        follow_wav_chunks(origin.sound_format & SF_FORMAT_SUBMASK);
     }
 
     std::size_t read(float* frames, std::size_t maximum) override
     {
         const std::uint64_t left = layout.frames ? *layout.frames - d_read : maximum;
-        const auto wanted =
-            static_cast<sf_count_t>(std::min<std::uint64_t>(maximum, left));
-        const sf_count_t got = wanted > 0 ? d_sound.readf(frames, wanted) : 0;
-        if (d_sound.error() != SF_ERR_NO_ERROR)
-            fail();
+        const sf_count_t wanted = std::min<std::uint64_t>(maximum, left);
+        const std::size_t got = wanted > 0 ? d_sound.readf(frames, wanted) : 0;
+        check();
         if (got == 0 && layout.frames && left > 0)
-            d_warn(fmt::format("{}: it ends after {} of its {} samples",
-                               d_path,
-                               d_read,
-                               *layout.frames));
+            d_file.warn("it ends after {} of its {} samples", d_read, *layout.frames);
         d_read += got;
-        return static_cast<std::size_t>(got);
+        return got;
     }
 
     void seek(std::uint64_t frame) override
     {
-        if (frame != layout.frames &&
-            d_sound.seek(static_cast<sf_count_t>(frame), SEEK_SET) < 0)
-            fail();
+        if (frame != layout.frames)
+            check(d_sound.seek(static_cast<sf_count_t>(frame), SEEK_SET) >= 0);
         d_read = frame;
     }
 
 private:
-    [[noreturn]] void fail() const
+    void check(bool succeeded = true) const
     {
-        throw std::runtime_error(d_path +
-                                 ": libsndfile cannot read it: " + d_sound.strError());
+        if (!succeeded || d_sound.error() != SF_ERR_NO_ERROR)
+            d_file.fail("libsndfile cannot read it: {}", d_sound.strError());
     }
 
-    void open(const SndfileHandle& sound)
+    void follow_wav_chunks(int encoding)
     {
-        d_sound = sound;
-        if (d_sound.error() != SF_ERR_NO_ERROR)
-            fail();
-    }
-
-    void follow(const wav_extent& extent)
-    {
+        const wav_extent extent = wav_extent::of(d_file, is_plain(encoding));
         origin.metadata["captures"][0].update(extent.auxi);
-        if (extent.frame_bytes == 0)
+        if (extent.frame_bytes > 0)
+            d_file.warn_of_leftover(extent.bytes % extent.frame_bytes, "sample");
+        if (extent.frame_bytes == 0 || !extent.exceeds_header)
             return;
-        if (const auto split = extent.bytes % extent.frame_bytes; split > 0)
-            d_warn(leftover_warning(d_path, split, "sample"));
-        if (extent.exceeds_header)
-            read_without_header(extent);
-    }
-
-    void read_without_header(const wav_extent& extent)
-    {
-        const int encoding = origin.sound_format & SF_FORMAT_SUBMASK;
         if (!is_plain(encoding))
-            throw std::runtime_error(d_path + ": its compressed samples cannot be read "
-                                              "past the length in its header");
+            d_file.fail(
+                "its compressed samples cannot be read past the length in its header");
         const int order = extent.is_big_endian ? SF_ENDIAN_BIG : SF_ENDIAN_LITTLE;
-        open(SndfileHandle(d_path,
-                           SFM_READ,
-                           SF_FORMAT_RAW | encoding | order,
-                           d_sound.channels(),
-                           d_sound.samplerate()));
+        const int format = SF_FORMAT_RAW | encoding | order, rate = d_sound.samplerate();
+        d_sound = SndfileHandle(d_file.name(), SFM_READ, format, layout.channels, rate);
+        check();
         auto offset = static_cast<sf_count_t>(extent.first_byte);
         d_sound.command(SFC_SET_RAW_START_OFFSET, &offset, sizeof offset);
         d_sound.seek(0, SEEK_SET);
         layout.frames = extent.bytes / extent.frame_bytes;
     }
 
-    const std::string d_path;
-    const warning_sink d_warn;
+    const input_file d_file;
     SndfileHandle d_sound;
     std::uint64_t d_read = 0;
 };
@@ -151,9 +125,9 @@ int sound_format_of(const std::string& extension)
     return 0;
 }
 
-std::unique_ptr<recording> open_sound(const std::string& path, const warning_sink& warn)
+recording::uptr open_sound(input_file file)
 {
-    return std::make_unique<sound_recording>(path, warn);
+    return std::make_unique<sound_recording>(std::move(file));
 }
 
 } // namespace gr::gpudsp::io

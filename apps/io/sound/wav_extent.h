@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include "io/input_file.h"
 #include "io/recording.h"
 
 namespace gr::gpudsp::io {
@@ -15,14 +14,12 @@ namespace gr::gpudsp::io {
  * lower 32 bits.
  */
 struct wav_extent {
-    std::uint64_t first_byte, bytes;
-    bool exceeds_header;
-    unsigned frame_bytes;
-    bool is_big_endian;
+    std::uint64_t first_byte = 0, bytes = 0, frame_bytes = 0;
+    bool exceeds_header = false, is_big_endian = false;
     json auxi = json::object(); //!< What that chunk tells, as in a SigMF capture.
 
-    //! Nothing unless \p file is RIFF, RIFX or RF64 and has a data chunk.
-    static std::optional<wav_extent> of(input_file& file, const warning_sink& warn);
+    //! Empty unless \p file is RIFF, RIFX or RF64. \p is_plain if it is not compressed.
+    static wav_extent of(const input_file& file, bool is_plain);
 };
 
 } // namespace gr::gpudsp::io

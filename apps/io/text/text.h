@@ -4,7 +4,6 @@
 
 // Numbers in text files. Syntax and names decide how a file is read, and values never do.
 
-#include "arguments.h"
 #include "io/recording.h"
 #include <boost/algorithm/string.hpp>
 #include <boost/regex.hpp>

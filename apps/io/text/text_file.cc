@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "io/input_file.h"
 #include "io/text/text.h"
 #include <unicode/ucnv.h>
 #include <unicode/unistr.h>

@@ -6,7 +6,6 @@
 #include "io/containers.h"
 #include "io/text/text.h"
 #include "log/output_file.h"
-#include "log/sigmf_writer.h"
 #include <pybind11/chrono.h>
 #include <pybind11/complex.h>
 #include <pybind11/functional.h>
@@ -29,11 +28,11 @@ io::warning_sink sink_of(const speaker& say, const char* prefix)
     };
 }
 
-std::unique_ptr<io::recording> open_samples(const std::string& path,
-                                            const std::optional<std::string>& format,
-                                            std::optional<double> rate,
-                                            std::optional<double> centre,
-                                            const speaker& say)
+io::recording::uptr open_samples(const std::string& path,
+                                 const std::optional<std::string>& format,
+                                 std::optional<double> rate,
+                                 std::optional<double> centre,
+                                 const speaker& say)
 {
     io::recording_hints hints{ {}, 0, rate, centre, sink_of(say, "") };
     if (format)
@@ -85,35 +84,25 @@ raw_type(const std::string& path, const std::optional<std::string>& flag)
 void write_file(const std::string& path, std::string_view content, bool may_replace)
 {
     io::staged_file file(path, may_replace);
-    file.write(content.data(), content.size());
+    file.write(content);
     file.commit();
 }
 
 //! A cf32 SigMF recording, which appears only at commit().
-class new_recording
-{
-public:
-    new_recording(const std::string& stem, bool may_replace)
-        : d_stem(stem),
-          d_may_replace(may_replace),
-          d_data(stem + ".sigmf-data", may_replace)
-    {
-    }
+struct new_recording {
+    const std::string stem;
+    const bool may_replace;
+    io::staged_file data{ stem + ".sigmf-data", may_replace };
 
-    void write(std::string_view samples) { d_data.write(samples.data(), samples.size()); }
+    void write(std::string_view samples) { data.write(samples); }
 
     void commit(const std::string& metadata)
     {
-        io::staged_file meta(d_stem + ".sigmf-meta", d_may_replace);
+        io::staged_file meta(stem + ".sigmf-meta", may_replace);
         io::write_sigmf(meta, io::new_sigmf("cf32_le", io::json::parse(metadata)));
-        d_data.commit();
+        data.commit();
         meta.commit();
     }
-
-private:
-    const std::string d_stem;
-    const bool d_may_replace;
-    io::staged_file d_data;
 };
 
 //! So that a new SigMF log and a copy of the raw input make a recording.

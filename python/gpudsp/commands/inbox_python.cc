@@ -163,16 +163,13 @@ PYBIND11_MODULE(_inbox, module)
     py::module::import("gnuradio.gr");
     py::class_<message_queue, gr::block, gr::basic_block, std::shared_ptr<message_queue>>(
         module, "MessageQueue")
-        .def(py::init([](std::size_t capacity) {
-            return gnuradio::make_block_sptr<message_queue>(capacity);
-        }))
+        .def(py::init(&gnuradio::make_block_sptr<message_queue, std::size_t>))
         .def("take", &message_queue::take, py::call_guard<py::gil_scoped_release>())
         .def("close", &message_queue::close);
     py::class_<signal_filter, gr::block, gr::basic_block, std::shared_ptr<signal_filter>>(
         module, "SignalFilter")
-        .def(py::init([](const signal_filter::ranges& ignored, double min_snr_db) {
-            return gnuradio::make_block_sptr<signal_filter>(ignored, min_snr_db);
-        }))
+        .def(py::init(
+            &gnuradio::make_block_sptr<signal_filter, signal_filter::ranges, double>))
         .def("left_out", &signal_filter::left_out);
 }
 
