@@ -1,35 +1,22 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "command.h"
-#include "arguments.h"
-#include "log/staged_file.h"
+#include "log/open_file.h"
 #include <gnuradio/gpudsp/system_info.h>
 #include <gnuradio/logger.h>
-#include <gnuradio/prefs.h>
-#include <boost/algorithm/string/predicate.hpp>
+#include <boost/lexical_cast.hpp>
 #include <spdlog/sinks/stdout_sinks.h>
-#include <charconv>
-#include <cmath>
 #include <iostream>
 
 namespace gr::gpudsp::apps {
-namespace {
 
 constexpr unsigned help_columns = 88;
 
-std::string quoted(const std::string& text) { return '"' + text + '"'; }
-
-//! NaN unless all of \p text is a number.
-double number_in(std::string_view text)
+static double number_in(const std::string& text)
 {
-    const bool has_plus = text.size() > 1 && text[0] == '+' && text[1] != '-';
     double value = NAN;
-    return std::from_chars(text.data() + has_plus, text.end(), value).ptr == text.end()
-               ? value
-               : NAN;
+    return boost::conversion::try_lexical_convert(text, value) ? value : NAN;
 }
-
-} // namespace
 
 command::command(std::string name, const std::string& usage, const std::string& summary)
     : d_name(std::move(name)),
@@ -111,46 +98,21 @@ std::string command::text(const std::string& name, const std::string& otherwise)
     return has(name) ? d_given[name].as<std::string>() : otherwise;
 }
 
-void command::warn(const std::string& message) const
+double command::number(const std::string& name) const
 {
-    std::cerr << fmt::format("{}: warning: {}\n", d_name, message);
+    const double value = number_in(text(name));
+    if (!std::isfinite(value))
+        refuse("--" + name, '"' + text(name) + '"', "be a finite number");
+    return value;
 }
 
-bool leaves_device_open(const command& call)
+int command::count(const std::string& name, int maximum, int otherwise) const
 {
-    const std::string preferred = prefs::singleton()->get_string("gpudsp", "device", "");
-    return call.text("device", "auto") == "auto" &&
-           (preferred.empty() || preferred == "auto");
-}
-
-double to_number(const std::string& flag, const std::string& text)
-{
-    require(std::isfinite(number_in(text)), flag, quoted(text), "be a finite number");
-    return number_in(text);
-}
-
-double to_hertz(const std::string& flag, const std::string& text)
-{
-    static const std::map<char, double> multiples{
-        { 'k', 1e3 }, { 'K', 1e3 }, { 'M', 1e6 }, { 'G', 1e9 }
-    };
-    const std::size_t length = text.size() - (boost::iends_with(text, "Hz") ? 2 : 0);
-    const bool has_prefix = length > 0 && multiples.count(text[length - 1]) > 0;
-    const double hertz = number_in(text.substr(0, length - has_prefix)) *
-                         (has_prefix ? multiples.at(text[length - 1]) : 1);
-    if (!std::isfinite(hertz))
-        refuse(flag, quoted(text), "be a frequency such as 440, 12.5k, 56M or 2.4G");
-    return hertz;
-}
-
-int to_count(const std::string& flag, const std::string& text, int minimum, int maximum)
-{
-    const double number = number_in(text);
-    require(number >= minimum && number <= maximum && number == std::floor(number),
-            flag,
-            quoted(text),
-            fmt::format("be a whole number from {} to {}", minimum, maximum));
-    return static_cast<int>(number);
+    const double value = has(name) ? number_in(text(name)) : otherwise;
+    const auto rule = fmt::format("be a whole number from 1 to {}", maximum);
+    if (has(name) && (value < 1 || value > maximum || value != std::floor(value)))
+        refuse("--" + name, '"' + text(name) + '"', rule);
+    return static_cast<int>(value);
 }
 
 } // namespace gr::gpudsp::apps

@@ -35,8 +35,9 @@ public:
     bool has(const std::string& name) const { return d_given.count(name) > 0; }
     std::string text(const std::string& name, const std::string& otherwise = {}) const;
 
-    //! One line on standard error.
-    void warn(const std::string& message) const;
+    // These throw std::invalid_argument, unless all of the option's text is such a value.
+    double number(const std::string& name) const;
+    int count(const std::string& name, int maximum, int otherwise = 0) const;
 
 private:
     const std::string d_name;
@@ -45,18 +46,5 @@ private:
     std::vector<std::string> d_required;
     po::variables_map d_given;
 };
-
-//! Roughly, for choosing the device that finishes first.
-constexpr double gpu_start_seconds = 0.5;
-
-//! Whether neither --device nor the preference `[gpudsp] device` names a device.
-bool leaves_device_open(const command& call);
-
-// These throw std::invalid_argument, naming \p flag, unless all of the text is a value.
-
-double to_number(const std::string& flag, const std::string& text);
-//! Takes k, M or G after the number, and then Hz.
-double to_hertz(const std::string& flag, const std::string& text);
-int to_count(const std::string& flag, const std::string& text, int minimum, int maximum);
 
 } // namespace gr::gpudsp::apps

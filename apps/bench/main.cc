@@ -31,8 +31,7 @@ std::map<std::string, double> measure_cupy(const std::string& python,
 
 void measure(const apps::command& call)
 {
-    const int paced_seconds =
-        apps::to_count("--seconds", call.text("seconds", "120"), 1, 86400);
+    const int paced_seconds = call.count("seconds", 86400, 120);
     bench::context run{ dev::select(call.text("device", "auto")),
                         call.text("only"),
                         call.text("scipy", "python3"),

@@ -13,13 +13,15 @@ struct fir_job {
     io::stream_layout input;
     io::tap_list filter;
     int decimation = 1;
-    double shift = 0; //!< The frequency that is shifted to zero, in cycles per sample.
-    std::string length =
-        "same"; //!< The part of the convolution that is kept, as --length.
+    double shift = 0;   //!< The frequency that is shifted to zero, in cycles per sample.
+    std::string length; //!< The part of the convolution that is kept, as --length.
+    std::string device;
+    bool takes_fastest = false; //!< Neither the user nor the preference names a device.
 
     //! Whether the samples are complex when they reach the taps.
     bool filters_complex() const { return input.is_complex || shift != 0; }
 
+    std::size_t frame_bytes() const { return input.frame_floats() * sizeof(float); }
     std::size_t past() const { return filter.taps.size() - 1; }
     //! The first sample of the full convolution that is kept.
     std::size_t start() const { return length == "same" ? past() / 2 : 0; }
@@ -35,9 +37,8 @@ struct fir_job {
     //! Max frames per window: small enough to cache, large relative to the overlap.
     std::size_t window_frames() const
     {
-        const std::size_t frame_bytes = input.frame_floats() * sizeof(float);
-        const std::size_t usual = (std::size_t{ 2 } << 20) / frame_bytes;
-        const std::size_t large = (std::size_t{ 32 } << 20) / frame_bytes;
+        const std::size_t usual = (2 << 20) / frame_bytes();
+        const std::size_t large = (32 << 20) / frame_bytes();
         std::uint64_t fresh = std::max(usual, std::min(7 * overlap(), large));
         if (input.frames)
             fresh = std::min(fresh, *input.frames + tail() + 1);
@@ -46,10 +47,9 @@ struct fir_job {
 
     io::stream_layout output() const
     {
-        io::stream_layout layout{ input.channels,
-                                  filters_complex() || filter.is_complex,
-                                  input.rate / decimation,
-                                  input.frames };
+        io::stream_layout layout = input;
+        layout.is_complex = filters_complex() || filter.is_complex;
+        layout.rate /= decimation;
         if (input.frames && *input.frames > 0)
             layout.frames = divide_up(*input.frames + tail() - start(), decimation);
         return layout;

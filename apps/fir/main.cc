@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "arguments.h"
-#include "progress.h"
 #include "tap_flags.h"
 #include "workers.h"
-#include <unistd.h>
-#include <future>
+#include <gnuradio/prefs.h>
 
 namespace gr::gpudsp::apps {
 namespace {
@@ -20,68 +17,57 @@ std::optional<io::sample_format> format_from(const command& call, const std::str
     return io::sample_format::of_flag("--" + name, call.text(name));
 }
 
-std::unique_ptr<io::recording> open_input(const command& call,
-                                          const io::warning_sink& warn)
+io::recording::uptr open_input(const command& call)
 {
     const std::string path = call.text("IN");
     io::recording_hints hints{ format_from(call, "format") };
-    if (call.has("channels"))
-        hints.channels =
-            to_count("--channels", call.text("channels"), 1, io::max_file_channels);
     const auto format = hints.format ? hints.format : io::sample_format::of_path(path);
-    if (call.has("iq") && !call.has("channels") && format && !format->is_complex)
-        hints.channels = 2;
-    if (call.has("rate"))
-        hints.rate = require_positive("--rate", to_hertz("--rate", call.text("rate")));
-    if (call.has("freq"))
-        hints.centre = to_hertz("--freq", call.text("freq"));
+    const bool is_paired = call.has("iq") && format && !format->is_complex;
+    hints.channels = call.count("channels", io::max_file_channels, is_paired ? 2 : 0);
+    hints.rate = hertz_from(call, "rate");
+    require_positive("--rate", hints.rate.value_or(1));
+    hints.centre = hertz_from(call, "freq");
     hints.note = [](const std::string& text) {
-        fmt::print(stderr, "gpudsp_fir: {}\n", text);
+        std::cerr << "gpudsp_fir: " + text + '\n';
     };
     return io::open_recording(path, hints, warn);
-}
-
-io::stream_layout layout_from(const command& call, io::stream_layout layout)
-{
-    if (call.has("iq") && !layout.is_complex) {
-        if (layout.channels != 2)
-            throw std::invalid_argument(fmt::format(
-                "--iq needs two channels, but the input has {}", layout.channels));
-        layout.channels = 1;
-        layout.is_complex = true;
-    }
-    return layout;
 }
 
 fir_job job_from(const command& call, const io::stream_layout& input, double shift_hertz)
 {
     fir_job job;
     job.input = input;
-    job.decimation =
-        to_count("--decimate", call.text("decimate", "1"), 1, max_decimation);
-    job.length = call.text("length", job.length);
+    if (call.has("iq") && !input.is_complex) {
+        if (input.channels != 2)
+            throw std::invalid_argument(fmt::format(
+                "--iq needs two channels, but the input has {}", input.channels));
+        job.input = { 1, true, input.rate, input.frames };
+    }
+    job.decimation = call.count("decimate", max_decimation, 1);
+    job.length = call.text("length", "same");
     if (job.length != "same" && job.length != "full" && job.length != "causal")
         refuse("--length", '"' + job.length + '"', "be one of same, full, causal");
     if (shift_hertz != 0) {
         if (input.rate == 0)
             throw std::invalid_argument("--shift needs the sample rate, which the input "
                                         "does not state; give --rate");
-        require(
-            std::abs(shift_hertz) <= input.rate / 2,
-            "--shift",
-            shift_hertz,
-            fmt::format("be an offset from the centre, of at most {}", input.rate / 2));
+        const auto rule =
+            fmt::format("be an offset from the centre, of at most {}", input.rate / 2);
+        require(std::abs(shift_hertz) <= input.rate / 2, "--shift", shift_hertz, rule);
         job.shift = shift_hertz / input.rate;
     }
     job.filter = taps_from(call, input.rate, job.filters_complex());
+    job.device = call.text("device", "auto");
+    const std::string preferred = prefs::singleton()->get_string("gpudsp", "device", "");
+    job.takes_fastest =
+        job.device == "auto" && (preferred.empty() || preferred == "auto");
 
-    const std::size_t mebibytes = divide_up(
-        job.overlap() * input.frame_floats() * sizeof(float), std::size_t{ 1 } << 20);
+    const std::size_t mebibytes = divide_up(job.overlap() * job.frame_bytes(), 1 << 20);
     if (mebibytes > max_overlap_mebibytes)
         throw std::invalid_argument(fmt::format(
             "{} channels with {} taps and --decimate {} need {} MiB of past samples, and "
             "the limit is {}; filter and decimate in two smaller steps",
-            input.channels,
+            job.input.channels,
             job.filter.taps.size(),
             job.decimation,
             mebibytes,
@@ -92,64 +78,44 @@ fir_job job_from(const command& call, const io::stream_layout& input, double shi
 void filter(const command& call)
 {
     check_tap_flags(call);
-    if (call.text("OUT") == "-" && isatty(STDOUT_FILENO))
+    const std::string path = call.text("OUT");
+    if (path == "-" && isatty(STDOUT_FILENO))
         throw std::invalid_argument(
             "standard output is a terminal; name a file or a pipe");
-    const io::warning_sink warn = [&call](const std::string& message) {
-        progress::erase();
-        call.warn(message);
-    };
 
-    auto input = open_input(call, warn);
-    const double shift = to_hertz("--shift", call.text("shift", "0"));
-    const fir_job job = job_from(call, layout_from(call, input->layout), shift);
-    io::derivation history{
-        input->origin, job.decimation, shift, job.past() / 2 - job.start()
-    };
+    auto input = open_input(call);
+    const double shift = hertz_from(call, "shift").value_or(0);
+    const fir_job job = job_from(call, input->layout, shift);
+    const std::size_t delay = job.past() / 2 - job.start();
+    io::derivation history{ input->origin, job.decimation, shift, delay };
     if (call.has("taps"))
         history.origin.paths.push_back(call.text("taps"));
-    const auto output = io::make_recorder({ call.text("OUT"),
-                                            job.output(),
-                                            format_from(call, "out-format"),
-                                            call.has("force"),
-                                            history },
-                                          warn);
-    const auto named = io::name_facts::of(call.text("OUT"));
+    const auto format = format_from(call, "out-format");
+    const auto output = io::make_recorder(
+        { path, job.output(), format, call.has("force"), history }, warn);
+    const auto named = io::name_facts::of(path);
     if ((named.rate && job.decimation > 1 && named.rate != job.output().rate) ||
         (named.centre && shift != 0 &&
          named.centre == io::name_facts::of(call.text("IN")).centre))
-        warn(call.text("OUT") +
-             ": its name states a rate or a centre that it will not have");
+        warn(path + ": its name states a rate or a centre that it will not have");
 
-    // Preallocation is a large part of the write time, and overlaps GPU start-up.
     const progress bar(job.output().frames);
-    auto reserved = std::async(std::launch::async, [&] { output->reserve(); });
-    auto workers = make_workers(job,
-                                leaves_device_open(call) ? fastest_device(job)
-                                                         : call.text("device", "auto"));
-    const std::string device = workers.front().device();
-    reserved.get();
-
-    const std::uint64_t frames = run_workers(std::move(workers),
-                                             window_reader(std::move(input), job),
-                                             *output,
-                                             warn,
-                                             [&](std::uint64_t done) { bar.show(done); });
+    const auto [frames, device] = run_workers(job, std::move(input), *output, bar);
     output->finish();
     if (frames == 0)
         warn("the input holds no samples, so the output has none");
     if (output->clipped > 0)
         warn(fmt::format("{}: {} values were clipped; --out-format {} would keep them",
-                         call.text("OUT"),
+                         path,
                          output->clipped,
                          job.output().is_complex ? "cf32" : "f32"));
-    bar.finish(fmt::format(
-        "{}: {} samples{} through {} taps on {}",
-        call.text("OUT"),
-        frames,
-        job.input.channels > 1 ? fmt::format(" of {} channels", job.input.channels) : "",
-        job.filter.taps.size(),
-        device));
+    const int channels = job.input.channels;
+    bar.finish(fmt::format("{}: {} samples{} through {} taps on {}",
+                           path,
+                           frames,
+                           channels > 1 ? fmt::format(" of {} channels", channels) : "",
+                           job.filter.taps.size(),
+                           device));
 }
 
 } // namespace
@@ -164,9 +130,19 @@ int main(int argc, char** argv)
         "Filters a recording: WAV or another sound file, SigMF, .npy or raw samples.\n"
         "The extension tells which, and - is a pipe of raw samples. FILTER is one of\n"
         "the first six options. Frequencies take k, M and G.");
-    apps::add_tap_flags(call);
     call.operand("IN")
         .operand("OUT")
+        .option("taps", "FILE", "taps as text, .npy, raw floats or a sound file")
+        .option("columns", "C|RE,IM", "of the taps in text, by name or from 1")
+        .option("average", "N", "the mean of N samples")
+        .option("gaussian", "SIGMA", "a Gaussian blur; SIGMA is in samples")
+        .option("lowpass", "HZ", "pass what is below HZ")
+        .option("highpass", "HZ", "pass what is above HZ")
+        .option("bandpass", "LO:HI", "pass that band; signed for complex samples")
+        .option("transition",
+                "HZ",
+                "the width of those filters' edges, past which they are 80 dB down "
+                "(a fifth of the cutoff)")
         .option("decimate", "D", "keep samples 0, D, 2D, ...")
         .option("shift", "HZ", "shift this frequency to zero first")
         .option("length",

@@ -4,19 +4,30 @@
 
 #include "arguments.h"
 #include <unistd.h>
-#include <algorithm>
 #include <chrono>
 #include <iostream>
 #include <optional>
 
 namespace gr::gpudsp::apps {
 
+inline void replace_line(const std::string& text)
+{
+    if (isatty(STDERR_FILENO))
+        std::cerr << "\r\033[K" + text;
+}
+
+inline void warn(const std::string& message)
+{
+    replace_line("");
+    std::cerr << "gpudsp_fir: warning: " + message + '\n';
+}
+
 //! A bar and a summary on standard error, if that is a terminal.
 class progress
 {
 public:
     explicit progress(std::optional<std::uint64_t> total) : d_total(total) {}
-    ~progress() { erase(); }
+    ~progress() { replace_line(""); }
 
     void show(std::uint64_t done) const
     {
@@ -38,18 +49,9 @@ public:
         replace_line(fmt::format("{} in {:.2f} s\n", summary, seconds()));
     }
 
-    //! Makes room for another message.
-    static void erase() { replace_line(""); }
-
 private:
     using clock = std::chrono::steady_clock;
     static constexpr int bar_width = 30;
-
-    static void replace_line(const std::string& text)
-    {
-        if (isatty(STDERR_FILENO))
-            std::cerr << "\r\033[K" + text;
-    }
 
     double seconds() const
     {

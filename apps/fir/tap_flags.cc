@@ -1,18 +1,27 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "tap_flags.h"
-#include "arguments.h"
-#include <boost/math/constants/constants.hpp>
+#include "progress.h"
+#include <gnuradio/fft/window.h>
+#include <gnuradio/math.h>
 #include <numeric>
 
 namespace gr::gpudsp::apps {
 namespace {
 
-using boost::math::double_constants::pi;
 using response = std::vector<std::complex<double>>;
 
 // The ripples of a band's edges and of their mirrors add up, hence more than 80.
 constexpr double attenuation_db = 88;
+constexpr double usual_transition = 0.2; // Of the cutoff.
+
+double to_hertz(const std::string& flag, const std::string& text)
+{
+    const double hertz = io::hertz_in(text);
+    if (!std::isfinite(hertz))
+        refuse(flag, '"' + text + '"', "be a frequency such as 440, 12.5k, 56M or 2.4G");
+    return hertz;
+}
 
 //! The number of taps that a filter needs, which may overflow an integer.
 double kaiser_length(double transition)
@@ -26,16 +35,14 @@ double kaiser_length(double transition)
 // their stop band when they are long.
 response windowed_band(double low, double high, double transition)
 {
-    const int reach = static_cast<int>(kaiser_length(transition)) / 2;
-    const double beta = 0.1102 * (attenuation_db - 8.7), width = high - low;
-    const double peak = std::cyl_bessel_i(0, beta);
-    response taps(2 * reach + 1);
-    for (int n = 0; n <= reach; ++n) {
-        const double along = static_cast<double>(n) / reach;
-        const double window = std::cyl_bessel_i(0, beta * std::sqrt(1 - along * along));
-        const double ideal = n == 0 ? width : std::sin(pi * width * n) / (pi * n);
-        taps[reach + n] = ideal * window / peak * std::polar(1.0, pi * (low + high) * n);
-        taps[reach - n] = std::conj(taps[reach + n]);
+    const int length = static_cast<int>(kaiser_length(transition));
+    response taps;
+    int n = -length / 2;
+    for (const double weight :
+         fft::window::kaiser(length, 0.1102 * (attenuation_db - 8.7))) {
+        const double ideal =
+            n == 0 ? high - low : std::sin(GR_M_PI * (high - low) * n) / (GR_M_PI * n);
+        taps.push_back(ideal * weight * std::polar(1.0, GR_M_PI * (low + high) * n++));
     }
     return taps;
 }
@@ -50,14 +57,15 @@ io::tap_list scaled(const response& taps, double gain, bool is_complex = false)
 
 io::tap_list with_unit_sum(const response& taps)
 {
-    return scaled(
-        taps,
-        1 / std::accumulate(taps.begin(), taps.end(), std::complex<double>()).real());
+    return scaled(taps, 1 / std::reduce(taps.begin(), taps.end()).real());
 }
 
 //! Reaches four \p sigma each way, and sums to 1.
 io::tap_list gaussian(double sigma)
 {
+    const int widest = max_taps / 8 - 1;
+    if (sigma <= 0 || sigma > widest)
+        refuse("--gaussian", sigma, fmt::format("be above 0 and at most {}", widest));
     const int reach = static_cast<int>(std::ceil(4 * sigma));
     response taps;
     for (int n = -reach; n <= reach; ++n)
@@ -65,51 +73,35 @@ io::tap_list gaussian(double sigma)
     return with_unit_sum(taps);
 }
 
-io::tap_list low_pass(double edge, double transition)
-{
-    return with_unit_sum(windowed_band(-edge, edge, transition));
-}
-
-io::tap_list high_pass(double edge, double transition)
-{
-    io::tap_list list = low_pass(edge, transition);
-    std::transform(
-        list.taps.begin(), list.taps.end(), list.taps.begin(), std::negate<>());
-    list.taps[list.taps.size() / 2] += 1;
-    return list;
-}
-
-constexpr double usual_transition = 0.2; // Of the cutoff.
-
 //! As a fraction of the rate. A transition wider than \p widest leaves no band whole.
 double transition_from(const command& call, double usual, double widest, double rate)
 {
-    const double hertz = call.has("transition")
-                             ? to_hertz("--transition", call.text("transition"))
-                             : usual;
-    require(hertz > 0 && hertz <= widest,
-            "--transition",
-            hertz,
-            fmt::format("be above 0 and at most {} for this band", widest));
-    require(kaiser_length(hertz / rate) <= max_taps,
-            "--transition",
-            hertz,
-            fmt::format("be {:.3g} or more, as a filter has at most {} taps",
-                        1.01 * hertz * kaiser_length(hertz / rate) / max_taps,
-                        max_taps));
+    const double hertz = hertz_from(call, "transition").value_or(usual);
+    if (hertz <= 0 || hertz > widest)
+        refuse("--transition",
+               hertz,
+               fmt::format("be above 0 and at most {} for this band", widest));
+    const double narrowest = 1.01 * hertz * kaiser_length(hertz / rate) / max_taps;
+    const auto rule = fmt::format(
+        "be {:.3g} or more, as a filter has at most {} taps", narrowest, max_taps);
+    require(kaiser_length(hertz / rate) <= max_taps, "--transition", hertz, rule);
     return hertz / rate;
 }
 
 io::tap_list one_edge_filter(const command& call, const std::string& name, double rate)
 {
     const double edge = to_hertz("--" + name, call.text(name));
-    require(edge > 0 && edge < rate / 2,
-            "--" + name,
-            edge,
-            fmt::format("lie between 0 and {}, half the sample rate", rate / 2));
+    const auto rule = fmt::format("lie between 0 and {}, half the sample rate", rate / 2);
+    require(edge > 0 && edge < rate / 2, "--" + name, edge, rule);
     const double transition =
         transition_from(call, usual_transition * edge, 2 * edge, rate);
-    return (name == "lowpass" ? low_pass : high_pass)(edge / rate, transition);
+    auto list = with_unit_sum(windowed_band(-edge / rate, edge / rate, transition));
+    if (name == "highpass") { // All but what the low-pass keeps.
+        for (std::complex<float>& tap : list.taps)
+            tap = -tap;
+        list.taps[list.taps.size() / 2] += 1;
+    }
+    return list;
 }
 
 io::tap_list band_filter(const command& call, double rate, bool is_complex)
@@ -120,50 +112,37 @@ io::tap_list band_filter(const command& call, double rate, bool is_complex)
     const double low = to_hertz("--bandpass's LO", text.substr(0, colon));
     const double high = to_hertz("--bandpass's HI", text.substr(colon + 1));
     const double lowest = is_complex ? -rate / 2 : 0;
-    require(lowest <= low && low < high && high <= rate / 2,
-            "--bandpass",
-            text,
-            fmt::format("rise, and lie from {} to {}", lowest, rate / 2));
+    if (low < lowest || low >= high || high > rate / 2)
+        refuse("--bandpass",
+               text,
+               fmt::format("rise, and lie from {} to {}", lowest, rate / 2));
 
     const double inner = std::min(std::abs(low), std::abs(high));
     const double cutoff = inner > 0 ? inner : high - low;
     const double usual = std::min(usual_transition * cutoff, (high - low) / 2);
     const double transition = transition_from(call, usual, high - low, rate);
     // The real part alone passes the mirror band too, and each at half the gain.
-    return scaled(windowed_band(low / rate, high / rate, transition),
-                  is_complex ? 1 : 2,
-                  is_complex);
+    const response taps = windowed_band(low / rate, high / rate, transition);
+    return scaled(taps, is_complex ? 1 : 2, is_complex);
 }
 
-io::tap_list file_filter(const command& call, double rate)
+io::tap_list file_filter(const std::string& path, const std::string& columns, double rate)
 {
-    io::tap_list list =
-        io::read_taps(call.text("taps"),
-                      call.text("columns"),
-                      [&](const std::string& message) { call.warn(message); });
+    io::tap_list list = io::read_taps(path, columns, warn);
     if (list.rate > 0 && rate > 0 && list.rate != rate)
-        call.warn(fmt::format("{} is for {} samples per second, but the input has {}",
-                              call.text("taps"),
-                              list.rate,
-                              rate));
+        warn(fmt::format("{} is for {} samples per second, but the input has {}",
+                         path,
+                         list.rate,
+                         rate));
     return list;
 }
 
 } // namespace
 
-void add_tap_flags(command& call)
+std::optional<double> hertz_from(const command& call, const std::string& name)
 {
-    call.option("taps", "FILE", "taps as text, .npy, raw floats or a sound file")
-        .option("columns", "C|RE,IM", "of the taps in text, by name or from 1")
-        .option("average", "N", "the mean of N samples")
-        .option("gaussian", "SIGMA", "a Gaussian blur; SIGMA is in samples")
-        .option("lowpass", "HZ", "pass what is below HZ")
-        .option("highpass", "HZ", "pass what is above HZ")
-        .option("bandpass", "LO:HI", "pass that band; signed for complex samples")
-        .option("transition",
-                "HZ",
-                "the width of those filters' edges, past which they are 80 dB down "
-                "(a fifth of the cutoff)");
+    return call.has(name) ? std::optional(to_hertz("--" + name, call.text(name)))
+                          : std::nullopt;
 }
 
 void check_tap_flags(const command& call)
@@ -183,19 +162,11 @@ void check_tap_flags(const command& call)
 io::tap_list taps_from(const command& call, double rate, bool is_complex)
 {
     if (call.has("taps"))
-        return file_filter(call, rate);
+        return file_filter(call.text("taps"), call.text("columns"), rate);
     if (call.has("average"))
-        return with_unit_sum(
-            response(to_count("--average", call.text("average"), 1, max_taps), 1));
-    if (call.has("gaussian")) {
-        const double sigma = to_number("--gaussian", call.text("gaussian"));
-        const int widest = max_taps / 8 - 1;
-        require(sigma > 0 && sigma <= widest,
-                "--gaussian",
-                sigma,
-                fmt::format("be above 0 and at most {}", widest));
-        return gaussian(sigma);
-    }
+        return with_unit_sum(response(call.count("average", max_taps), 1));
+    if (call.has("gaussian"))
+        return gaussian(call.number("gaussian"));
     if (rate == 0)
         throw std::invalid_argument("a filter in hertz needs the sample rate, which the "
                                     "input does not state; give --rate");

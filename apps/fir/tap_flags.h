@@ -7,7 +7,8 @@
 
 namespace gr::gpudsp::apps {
 
-void add_tap_flags(command& call);
+//! Takes k, M or G after the number, and then Hz. Nothing if the option is not given.
+std::optional<double> hertz_from(const command& call, const std::string& name);
 
 //! Throws unless the flags name exactly one filter.
 void check_tap_flags(const command& call);

@@ -215,6 +215,10 @@ class Sound(Case):
         np.zeros(100, np.float32).tofile(self.folder / "in.f32")
         self.assertIn("as 2667", self.fir("in.f32 out.wav --average 1 --rate 8k --decimate 3"))
 
+    def test_a_rate_with_a_prefix_and_decimals_is_whole(self):
+        np.zeros(100, np.float32).tofile(self.folder / "in.f32")
+        self.assertEqual(self.fir("in.f32 out.wav --average 1 --rate 2.01M"), "")
+
 
 class SigMF(Case):
     def save(self, data, captures=(), annotations=(), **fields):
