@@ -86,7 +86,7 @@ class Radio(qa.CommandCase):
                 usrp(**options)
         self.assert_refused("peak", usrp, waveform=[2])
         self.assert_refused("peak", usrp, waveform=[])
-        self.assert_refused("channels", usrp, waveform=[1], channels=(0, 1))
+        self.assert_refused("channels", usrp, channels=())
 
     def test_restarts_and_unlocks_shift_no_range(self):
         self.start_radar(in_flight=300)

@@ -10,6 +10,7 @@ namespace {
 using uhd::async_metadata_t;
 
 //! As in the FPGA, a late packet is dropped, and the next one in time is sent.
+//! Only the first channel reaches the air.
 class transmitter final : public uhd::tx_streamer
 {
 public:
@@ -26,7 +27,7 @@ public:
         d_radio->tx_channel.reset();
     }
 
-    std::size_t get_num_channels() const override { return 1; }
+    std::size_t get_num_channels() const override { return d_format.channels.size(); }
     std::size_t get_max_num_samps() const override { return packet_samples(d_format); }
 
     std::size_t send(const buffs_type& buffers,
@@ -133,8 +134,8 @@ private:
 uhd::tx_streamer::sptr make_transmitter(std::shared_ptr<board> radio,
                                         const uhd::stream_args_t& format)
 {
-    if (format.cpu_format != "fc32" || format.channels.size() != 1)
-        throw uhd::not_implemented_error("only one channel of fc32 can be sent");
+    if (format.cpu_format != "fc32")
+        throw uhd::not_implemented_error("only fc32 can be sent");
     return std::make_shared<transmitter>(std::move(radio), format);
 }
 

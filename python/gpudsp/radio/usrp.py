@@ -27,8 +27,8 @@ class usrp(gr.hier_block2):
     while the transmitter is late is dropped. The `command` port takes gr-uhd's commands, and a
     retune is tagged and sent on `freq`. `receiver` and `transmitter` are gr-uhd's blocks.
 
-    `use_input` adds an input for a simulator. If it is true, no radio is opened and the input
-    passes at `samp_rate`. If it is false, the simulator is stopped.
+    `use_input` adds an input per channel for a simulator. If it is true, no radio is opened and
+    the inputs pass at `samp_rate`. If it is false, the simulator is stopped.
     """
 
     def __init__(
@@ -53,17 +53,15 @@ class usrp(gr.hier_block2):
             raise ValueError(f"output is {output!r}, but must be fc32 or sc16")
         if not 0 < samp_rate < np.inf:
             raise ValueError(f"samp_rate is {samp_rate}, but must be positive and finite")
-        if not channels or (len(channels) > 1 and (samples is not None or use_input)):
-            raise ValueError(
-                f"channels is {channels}, but must be one, or several that only receive"
-            )
+        if not channels:
+            raise ValueError(f"channels is {channels}, but must list one or more")
         if samples is not None and not (
             samples.ndim == 1 and 0 < abs(samples).max(initial=0) < 1.001
         ):
             raise ValueError(
                 "waveform must be a list of samples whose peak is above 0 and at most 1"
             )
-        size, inputs = ITEM_SIZES[output], int(use_input is not None)
+        size, inputs = ITEM_SIZES[output], len(channels) * (use_input is not None)
         super().__init__(
             "gpudsp_usrp",
             gr.io_signature(inputs, inputs, size),
@@ -76,11 +74,13 @@ class usrp(gr.hier_block2):
         self.transmitter: Block = None
         self._controller: Controller | None = None
         self._converters: list[Block] = []
+        for port in range(inputs):
+            if use_input:
+                self.connect((self, port), blocks.throttle(size, samp_rate), (self, port))
+            else:
+                self.connect((self, port), blocks.head(size, 0), blocks.null_sink(size))
         if use_input:
-            self.connect(self, blocks.throttle(size, samp_rate), self)
             return
-        if inputs:
-            self.connect(self, blocks.head(size, 0), blocks.null_sink(size))
 
         from gnuradio import uhd
 
@@ -100,7 +100,7 @@ class usrp(gr.hier_block2):
             stream = uhd.stream_args("fc32", "sc8", channels=channels)
             self.transmitter = uhd.usrp_sink(address, stream, LENGTH_KEY)
             _set_up(self.transmitter, samp_rate, center_freq, tx_gain, tx_antenna)
-            self._waveform = Waveform(samples, samp_rate)
+            self._waveform = Waveform(samples, samp_rate, len(channels))
             last = self._connect_transmitter(samp_rate)
         # The clock is set last, as a change of rate disturbs it.
         whole, fraction = divmod(time.time(), 1)
@@ -126,11 +126,21 @@ class usrp(gr.hier_block2):
             raise RuntimeError(f"the radio transmits at {rate} S/s, but receives at {samp_rate}")
         # Short calls let the waveform's queue be refilled as it drains.
         self.transmitter.set_max_noutput_items(max(1, round(rate / 100)))
-        guard = transmit_guard(ITEM_SIZES["sc16"], samp_rate)
+        size, ports = ITEM_SIZES["sc16"], _ports_of(self.receiver)
+        guard = transmit_guard(size * ports, samp_rate)
         self.connect(self._waveform, self.transmitter)
-        self.connect(self.receiver, guard)
         self.msg_connect(self.transmitter, "async_msgs", guard, "async_msgs")
-        return guard
+        if ports == 1:
+            self.connect(self.receiver, guard)
+            return guard
+        # One guard drops the same samples from every channel.
+        join, split = blocks.streams_to_vector(size, ports), blocks.vector_to_streams(size, ports)
+        self.connect(self.receiver, join, guard, split)
+        for port in range(1, ports):  # A B210 must send on as many channels as it receives on.
+            self.connect((self.receiver, port), (join, port))
+            self.connect((self._waveform, port), (self.transmitter, port))
+            self.transmitter.set_gain(0, port)
+        return split
 
     def set_center_freq(self, center_freq: float) -> None:
         for block in filter(None, (self.transmitter, self.receiver)):

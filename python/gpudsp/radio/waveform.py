@@ -22,8 +22,8 @@ def time_pmt(time: Fraction) -> object:
 class Waveform(gr.sync_block):
     """Repeats one period, as a single burst whose time is chosen once the flowgraph runs."""
 
-    def __init__(self, samples: Samples, samp_rate: float) -> None:
-        super().__init__("gpudsp_waveform", in_sig=None, out_sig=[np.complex64])
+    def __init__(self, samples: Samples, samp_rate: float, ports: int = 1) -> None:
+        super().__init__("gpudsp_waveform", in_sig=None, out_sig=[np.complex64] * ports)
         self.period, self._rate = len(samples), Fraction(samp_rate)
         queue = round(QUEUE_SECONDS * samp_rate)
         self._train = np.tile(samples, 2 + queue // 4 // self.period)
@@ -51,5 +51,7 @@ class Waveform(gr.sync_block):
             self.add_item_tag(0, 0, pmt.intern(LENGTH_KEY), pmt.from_long(2**62))
         samples = self._train[given % self.period :][: len(output_items[0])]
         output_items[0][: len(samples)] = samples
+        for silent in output_items[1:]:
+            silent[: len(samples)] = 0
         self.end_time = self.start_time + (given + len(samples)) / self._rate
         return len(samples)
