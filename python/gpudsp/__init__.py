@@ -18,6 +18,7 @@ from .gpudsp_python import *  # noqa: F403
 from .gpudsp_python import __version__ as __version__
 from .gpudsp_python import kernel as kernel
 from .radio.band_receiver import band_receiver as band_receiver
+from .radio.passive_scene import passive_scene as passive_scene
 from .radio.usrp import usrp as usrp
 
 sys.modules[f"{__name__}.kernel"] = kernel

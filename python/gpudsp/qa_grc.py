@@ -124,8 +124,9 @@ class Companion(qa.Case):
         kinds = *dict(cases), *others, *(f"gpudsp_{case[0]}" for case in STANDALONE)
         kinds += tuple(f"gpudsp_{family}" for family in DESIGNED)
         kinds += ("gpudsp_tracker",)
-        # The examples' tests run the display and the recorders.
+        # The examples' tests run the display, the recorders and the passive scene.
         kinds += "gpudsp_map_sink", "gpudsp_channel_recorder", "gpudsp_band_receiver"
+        kinds += ("gpudsp_passive_scene",)
         entries = {f"{kind}.block.yml" for kind in kinds}
         self.assertEqual(entries, set(os.listdir(qa.GRC_ENTRIES)))
 
