@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Draws the pictures of choosing-a-detector.md. Run it after `. build/env.sh`."""
+"""Draws the pictures of the detectors and the passive map. Run it after `. build/env.sh`."""
 
+import subprocess
 from pathlib import Path
 
 import numpy as np
 from gnuradio import gpudsp
 from matplotlib.figure import Figure
+from PIL import Image
 
 HERE = Path(__file__).parent
 RNG = np.random.default_rng(4)
@@ -61,7 +63,16 @@ def draw_factors() -> None:
     figure.savefig(HERE / "factors.png", dpi=90)
 
 
+def draw_passive() -> None:
+    path, flags = HERE / "passive.png", "--simulate --passive --track --quiet --force --plot"
+    subprocess.run(["gpudsp_radar", *flags.split(), path], check=True)
+    Image.open(path).convert("RGB").quantize(64, Image.Quantize.MAXCOVERAGE).save(
+        path, optimize=True
+    )
+
+
 if __name__ == "__main__":
     draw_methods()
     draw_windows()
     draw_factors()
+    draw_passive()

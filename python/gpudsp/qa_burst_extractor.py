@@ -214,7 +214,7 @@ class Shared(qa.CommandCase):
     def test_a_recording_waits_for_its_extracts(self):
         source = player.Player("x", recording.Recording.of_array(tone(0, 99)), self.options(), 99)
         graph, top = mock.Mock(callbacks=[]), gr.top_block()
-        self.alive = block = source.attach(graph)
+        self.alive = block = source.attach(graph)[0][0]
         files = extraction.Extraction(graph, source, block, self.options())
         for n in range(extractor.MAX_BACKLOG):
             files.add(burst(0, 9, n, snr_db=9))

@@ -302,7 +302,7 @@ class Scan(ScanCase):
         for words, status, cause in (
             ("x.raw --rate 1M", 2, "give --format"),
             ("x.raw --rate 1M --format f32", 1, "its samples are real, but must be complex"),
-            ("x.raw --rate 1M --format cf32 --channel 3e9", 2, "--channel is 3000000000"),
+            ("x.raw --rate 1M --format cf32 --channel 3e9", 2, "no channel 3000000000"),
             ("x.raw --rate 1m", 2, '"1m" must be a frequency'),
             ("x.raw --rate 1M --format cf32 --fft-size 32768", 1, "lower --fft-size"),
             ("--simulate --ignore 5M", 2, '"5M" must be a range from low to high'),

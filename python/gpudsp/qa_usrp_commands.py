@@ -6,6 +6,7 @@ import time
 
 import numpy as np
 import qa_b210
+import qa_passive_command as passive
 import qa_radar_command as radar
 import qa_scan_command as scan
 from qa_radar_command import CHIRP, FRAME, PERIOD, RANGE_BIN, RATE, SHAPE, TUNING
@@ -72,6 +73,13 @@ class Radar(radar.RadarCase):
             with self.subTest(share):
                 self.assert_found(self.table(done), want, (RANGE_BIN / share, radar.SPEED_BIN))
 
+    def test_both_channels_keep_their_angle_through_late_packets(self):
+        words = f"{SWEEP} --slope {4e6 * RATE / PERIOD} --transmit --channel all"
+        late = [(10 * FRAME + 3000, 9000)]
+        done = self.receive(words, 20, echoes=[(40, 0.02, 100)], underflows=late)
+        np.testing.assert_allclose(passive.columns_of(done)["angle_deg"], [0] * 19, atol=2)
+        self.assertIn("6 frames lost", done.stderr)
+
     def test_ctrl_c_ends_a_transmitting_run(self):
         address = qa_b210.address(noise=0.014, echoes=[(40, 0.02, 100)])
         words = f"--usrp {address} {TUNING} {CHIRP} --transmit"
@@ -81,6 +89,17 @@ class Radar(radar.RadarCase):
         process.send_signal(signal.SIGINT)
         self.assertIn("0 frames lost", process.communicate(timeout=60)[1])
         self.assertEqual(process.returncode, 0)
+
+
+class Passive(passive.PassiveCase):
+    def test_either_channel_is_the_reference_and_an_overflow_costs_a_frame(self):
+        for name, x in zip("rs", self.channels(self.broadcast(4), (40, 5, 24)).T):
+            x.tofile(self.folder / name)
+        address = qa_b210.address(file0="s", file1="r", overflows=[(60_000, 17_777)])
+        words = f"{passive.PASSIVE} --reference-channel 1 --channel 0 --duration 0.19"
+        table = self.table(self.radar(f"--usrp {address} {words}"))
+        self.assert_found(table, [np.multiply((40, 5), passive.CELL)] * 3, passive.CELL)
+        self.assertEqual(table[:, 0].tolist(), [0, 2, 3])
 
 
 class Scan(scan.ScanCase):

@@ -15,8 +15,8 @@ MIN_SNR_DB = 15  # Over the median cell. Noise alone reaches about 11 dB in a ro
 
 def measure_range_offset(design: RadarDesign) -> float:
     """The range of the strongest stationary return in the first frame, in a run of its own."""
-    graph, sink = Flowgraph(), RowSink(design.samples, FrameGrabber(design.pulses, design.samples))
-    graph.connect(design.attach(graph, mti="none", range_offset=0)[1], sink)
+    graph, sink = Flowgraph(), RowSink(design.cols, FrameGrabber(design.rows, design.cols))
+    graph.connect(design.attach(graph, is_calibration=True)[1], sink)
     frames: list[Map] = []
 
     def take_frame() -> None:

@@ -97,12 +97,12 @@ class Program(argparse.ArgumentParser):
 class Command(Program):
     """A program that runs a flowgraph on a recording, a simulation or a radio."""
 
-    def __init__(self, name: str, summary: str) -> None:
+    def __init__(self, name: str, summary: str, has_antennas: bool = False) -> None:
         super().__init__(name, "IN | --simulate | --usrp ARGS [options]", summary)
         self._settings: dict[str, argparse.Action] = {}
         self.add_argument("--settings", type=Path, metavar="FILE", help="YAML; flags override it")
         self._add_results()
-        self._add_input()
+        self._add_input(has_antennas)
 
     def setting(
         self,
@@ -137,7 +137,7 @@ class Command(Program):
         self.flag("--quiet", "", None, "print no table")
         self.flag("--force", "", None, "overwrite existing files")
 
-    def _add_input(self) -> None:
+    def _add_input(self, has_antennas: bool) -> None:
         self.section("input")
         self._section.add_argument(
             "input",
@@ -151,7 +151,13 @@ class Command(Program):
         self.flag("--duration", "SECONDS", values.positive, "stop after this much signal")
         self.setting("--samp-rate --rate", "HZ", values.positive_hertz, "such as 2.5M")
         self.setting("--center-freq --freq", "HZ", values.hertz, "such as 5.8G")
-        self.setting("--channel", "N", values.count, "of the recording or radio, from 0", "0")
+        channel = "of the recording or radio (default 0)"
+        if has_antennas:
+            self.setting(
+                "--channel", "N", values.channels, f"{channel}; a list, or all, for angles"
+            )
+        else:
+            self.setting("--channel", "N", lambda text: (values.count(text),), channel)
         self.setting("--format", "TYPE", str, "of raw samples, if not given by the extension")
         self.setting("--gain", "DB", values.number, "the radio's receive gain", "30")
         self.setting("--antenna", "NAME", str, "the radio's receive port, such as RX2")

@@ -13,6 +13,7 @@ from gnuradio import blocks, gr
 from .command import Failure
 
 Block = Any
+Port = tuple[Block, int]
 POLL_SECONDS = 0.05
 
 
@@ -27,19 +28,19 @@ class Flowgraph:
 
     def connect(self, *chain: Block) -> None:
         """A link is a block, or a block and a port."""
-        self._blocks += chain
+        self._blocks += (link[0] if isinstance(link, tuple) else link for link in chain)
         self._top.connect(*chain)
 
     def send(self, sender: Block, way_out: str, receiver: Block, way_in: str) -> None:
         self._blocks += sender, receiver
         self._top.msg_connect(sender, way_out, receiver, way_in)
 
-    def paced(self, source: Block, samp_rate: float) -> Block:
+    def paced(self, source: Port, samp_rate: float) -> Port:
         """The source's complex samples, no faster than a radio would give them."""
         throttle = blocks.throttle(gr.sizeof_gr_complex, samp_rate)
         throttle.set_max_noutput_items(max(1, int(samp_rate / 50)))
         self.connect(source, throttle)
-        return throttle
+        return throttle, 0
 
     def stop(self, *_: object) -> None:
         self.is_stopping = True
@@ -97,10 +98,11 @@ class Source(Protocol):
     name: str
     samp_rate: float
     center_freq: float
+    channels: int
 
     @property
     def start_time(self) -> Fraction:
         """The first sample's rx_time, once it runs."""
 
-    def attach(self, graph: Flowgraph) -> Block:
-        """Adds the source to a flowgraph, and returns the block that gives complex samples."""
+    def attach(self, graph: Flowgraph) -> list[Port]:
+        """Adds the source to a flowgraph, and returns each channel's complex samples."""

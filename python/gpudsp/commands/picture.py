@@ -9,7 +9,15 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from ..display.maps import BURST_MARGIN, MARK_COLOUR, Map, colour_range, decibels, pooled
+from ..display.maps import (
+    BURST_MARGIN,
+    MARK_COLOUR,
+    TRAIL_COLOUR,
+    Map,
+    colour_range,
+    decibels,
+    pooled,
+)
 from ._files import write_file
 
 INCHES, DPI = (10, 5.2), 100
@@ -42,6 +50,10 @@ def save(shown: Map, title: str, path: Path, may_replace: bool) -> None:
     for corner, size in np.reshape(shown.boxes, (-1, 2, 2)) / units:
         outline = Rectangle(corner - margin, *(size + 2 * margin), fill=False, color=MARK_COLOUR)
         axes.add_artist(outline).set_in_layout(False)
+    for number, trail in shown.trails.items():
+        line = np.array(trail) / units
+        axes.plot(*line.T, color=TRAIL_COLOUR, linewidth=1, marker="s", mfc="none", markevery=[-1])
+        axes.annotate(str(number), line[-1], (6, 5), textcoords="offset points", color=TRAIL_COLOUR)
     axes.set(xlim=sorted(xs), ylim=sorted(ys))
     axes.ticklabel_format(useOffset=False)
     content = io.BytesIO()

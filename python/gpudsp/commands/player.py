@@ -14,7 +14,7 @@ from gnuradio import gr
 from ..display.row_sink import WORK_DONE
 from .captures import Capture
 from .command import Options, fill_in, require
-from .flowgraph import Block, Flowgraph
+from .flowgraph import Flowgraph, Port
 from .gaps import Gaps
 from .recording import META, Recording, Samples, open_recording
 
@@ -42,9 +42,11 @@ class Player:
         require(options, "samp_rate")
         self.name, self.recording, self.length = name, recording, length
         self.samp_rate: float = options.samp_rate
+        self.channels = recording.channels
         self._is_paced: bool = options.gui
         self.changes = _changes_in(recording.captures, self.samp_rate, options.center_freq)
         self.center_freq, self.start_time = self.changes[0].center_freq, self.changes[0].time
+        self.tags_rate = False  # For blocks that learn it only from the stream.
         self.must_wait: Callable[[], bool] = lambda: False  # For a slow reader of the results.
 
     @classmethod
@@ -67,9 +69,10 @@ class Player:
     def change_before(self, sample: int) -> Change:
         return self.changes[bisect_right(self.changes, sample, key=lambda c: c.sample) - 1]
 
-    def attach(self, graph: Flowgraph) -> Block:
+    def attach(self, graph: Flowgraph) -> list[Port]:
         source = _RecordingSource(self)
-        return graph.paced(source, self.samp_rate) if self._is_paced else source
+        ports = [(source, n) for n in range(self.channels)]
+        return [graph.paced(port, self.samp_rate) for port in ports] if self._is_paced else ports
 
     def watch(self, graph: Flowgraph, gaps: Gaps) -> None:
         """Notifies `gaps` of each jump in time among the samples that are played."""
@@ -120,7 +123,7 @@ def _time_by_index(
 
 class _RecordingSource(gr.sync_block):
     def __init__(self, player: Player) -> None:
-        super().__init__("gpudsp_recording", in_sig=None, out_sig=[np.complex64])
+        super().__init__("gpudsp_recording", in_sig=None, out_sig=[np.complex64] * player.channels)
         self._player = player
         self._error = ""
 
@@ -140,7 +143,9 @@ class _RecordingSource(gr.sync_block):
                 if (available := pipe.available(first)) is None:
                     return WORK_DONE
                 count = min(count, available)
-            output_items[0][:count] = self._player.recording.read(first, count)
+            samples = self._player.recording.read(first, count) if count else ()
+            for output, channel in zip(output_items, np.atleast_2d(np.transpose(samples))):
+                output[:count] = channel
         except RuntimeError as fault:  # One that escaped would hang the flowgraph.
             self._error = str(fault)
             return WORK_DONE
@@ -150,6 +155,10 @@ class _RecordingSource(gr.sync_block):
         for change in changes[begin:end]:
             whole, fraction = divmod(change.time, 1)
             time = pmt.make_tuple(pmt.from_uint64(whole), pmt.from_double(float(fraction)))
-            for key, value in ("rx_time", time), ("rx_freq", pmt.from_double(change.center_freq)):
-                self.add_item_tag(0, change.sample, pmt.intern(key), value)
+            tags = {"rx_time": time, "rx_freq": pmt.from_double(change.center_freq)}
+            if self._player.tags_rate:
+                tags["rx_rate"] = pmt.from_double(self._player.samp_rate)
+            for key, value in tags.items():
+                for port in range(len(output_items)):
+                    self.add_item_tag(port, change.sample, pmt.intern(key), value)
         return count

@@ -7,12 +7,11 @@ from functools import cached_property
 import numpy as np
 from gnuradio import blocks, gpudsp
 
+from ..radio.passive_scene import SPEED_OF_LIGHT
 from .command import Failure, Options, require, say
-from .flowgraph import Block, Flowgraph, Source
+from .flowgraph import Block, Flowgraph, Port, Source
 from .radio import Radio
 from .recording import Samples, open_recording
-
-SPEED_OF_LIGHT = 299_792_458.0
 
 
 def check_design(options: Options) -> None:
@@ -74,22 +73,23 @@ def _check_whole_period(options: Options) -> None:
 class RadarDesign:
     def __init__(self, options: Options, source: Source) -> None:
         self._options, self._source = options, source
-        self.samples: int = options.samples
-        self.pulses: int = options.pulses
+        self.cols: int = options.samples
+        self.rows: int = options.pulses
         self.period: float = options.period or options.samples
-        self.stride = self.samples if options.gaps_removed else int(self.period)  # In the stream.
+        self.stride = self.cols if options.gaps_removed else int(self.period)  # In the stream.
+        self.row_rate = source.samp_rate / self.stride
         # A mixer shows the previous sweep's tail as a beat of `rate - bandwidth` or more. If that
         # could pass for a range, a matched filter takes the mixer's place, and shows none.
         self._is_received_sweep = options.slope is not None and options.usrp is not None
         self._uses_beats = options.slope is not None and not (
-            self._is_received_sweep and 2 * options.slope * self.samples > source.samp_rate**2
+            self._is_received_sweep and 2 * options.slope * self.cols > source.samp_rate**2
         )
 
-    def greatest_range(self) -> float:
-        """Beyond this, an echo misses the sweep that it is mixed with."""
-        if not self._is_received_sweep:
-            return math.inf
-        return SPEED_OF_LIGHT * (self.samples - 1) / self._source.samp_rate / 2
+    def exclusions(self) -> list[tuple[float, float, float, float]]:
+        """The ranges at which an echo misses the sweep that it is mixed with."""
+        farthest = SPEED_OF_LIGHT * (self.cols - 1) / self._source.samp_rate / 2
+        beyond = -math.inf, math.inf, farthest - self._options.range_offset, math.inf
+        return [beyond] if self._is_received_sweep else []
 
     @cached_property
     def pulse(self) -> Samples:
@@ -102,47 +102,51 @@ class RadarDesign:
             return recording.read(0, recording.length)
         if options.slope is None:
             return np.asarray(gpudsp.chirp(options.chirp_samples, options.bandwidth, rate))
-        if (bandwidth := options.slope * self.samples / rate) > rate:
+        if (bandwidth := options.slope * self.cols / rate) > rate:
             raise ValueError(f"--slope sweeps {bandwidth:g} Hz; a USRP needs it within the rate")
-        return np.asarray(gpudsp.chirp(self.samples, bandwidth, rate))
+        return np.asarray(gpudsp.chirp(self.cols, bandwidth, rate))
 
-    def attach(self, graph: Flowgraph, mti: str, range_offset: float) -> tuple[Block, Block]:
+    def attach(self, graph: Flowgraph, is_calibration: bool = False) -> tuple[Block, Block]:
         """Adds the chain from the source to the maps. Returns the framer and the maps' block."""
         options, rate = self._options, self._source.samp_rate
         stream_rate = rate * self.stride / self.period
         framer = gpudsp.pulse_framer(
-            self.samples,
-            self.pulses,
+            self.cols,
+            self.rows,
             stream_rate,
             self.stride,
             options.start,
+            channels=self._source.channels,
             device=options.device,
         )
         framer.set_expected_rate(rate)
         maps = (gpudsp.range_doppler_fmcw if self._uses_beats else gpudsp.range_doppler_pulse)(
-            self.samples,
-            self.pulses,
+            self.cols,
+            self.rows,
             options.slope if self._uses_beats else self.pulse,
             rate,
             self._source.center_freq,
             self.period,
             options.range_window or ("hamming" if options.slope is None else "hann"),
             options.doppler_window,
-            mti,
-            range_offset,
+            "none" if is_calibration else options.mti,
+            0 if is_calibration else options.range_offset,
+            channels=self._source.channels,
             device=options.device,
         )
-        maps.set_expected_rate(rate / self.stride)
-        graph.connect(self._source.attach(graph), framer)
+        maps.set_expected_rate(self.row_rate)
+        for n, port in enumerate(self._source.attach(graph)):
+            graph.connect(port, (framer, n))
+            graph.connect(self._mixed(graph, (framer, n)), (maps, n))
         if isinstance(self._source, Radio):
             self._source.time_pulses(graph, framer)
-        needs_mixer = self._uses_beats and self._is_received_sweep
-        graph.connect(self._dechirped(graph, framer) if needs_mixer else framer, maps)
         return framer, maps
 
-    def _dechirped(self, graph: Flowgraph, framer: Block) -> Block:
-        """Rows are mixed, not the stream, so that lost samples cannot shift the sweep."""
-        mixer = blocks.multiply_conjugate_cc(self.samples)
-        graph.connect(blocks.vector_source_c(self.pulse.tolist(), True, self.samples), (mixer, 0))
-        graph.connect(framer, (mixer, 1))
-        return mixer
+    def _mixed(self, graph: Flowgraph, rows: Port) -> Port:
+        """Dechirps, if needed. Rows are mixed so that lost samples cannot shift the sweep."""
+        if not (self._uses_beats and self._is_received_sweep):
+            return rows
+        mixer = blocks.multiply_conjugate_cc(self.cols)
+        graph.connect(blocks.vector_source_c(self.pulse.tolist(), True, self.cols), (mixer, 0))
+        graph.connect(rows, (mixer, 1))
+        return mixer, 0

@@ -3,17 +3,22 @@
 
 from pathlib import Path
 
-from .command import Command
+from .command import Command, Options
 from .values import count, hertz, number, pair, positive, positive_count, positive_hertz, several
 
 SUMMARY = (
-    "Finds the targets in a pulse or FMCW radar's signal, and prints their range and velocity. "
-    "Velocity is positive when receding."
+    "Finds the targets in a pulse, FMCW or passive radar's signal, and prints their range and "
+    "velocity. Velocity is positive when receding."
 )
+ACTIVE_FLAGS = (
+    "samples pulses period gaps-removed start bandwidth chirp-samples reference slope range-window "
+    "mti range-offset calibrate spacing transmit tx-gain tx-antenna"
+)
+PASSIVE_FLAGS = "reference-channel cpi max-range max-doppler clutter-range"
 
 
 def radar_command() -> Command:
-    command = Command("gpudsp_radar", SUMMARY)
+    command = Command("gpudsp_radar", SUMMARY, has_antennas=True)
     flag, setting = command.flag, command.setting
 
     command.section("frames")
@@ -28,6 +33,18 @@ def radar_command() -> Command:
     setting("--chirp-samples", "N", positive_count, "its length")
     setting("--reference", "FILE", Path, "a recording of the pulse as sent")
     setting("--slope", "HZ/S", hertz, "of the FMCW sweep: 60 MHz/us is 60T")
+
+    command.section("passive radar, in place of frames and a waveform")
+    setting("--passive", "", None, "find a broadcast's echoes in --channel (default 1)")
+    setting("--reference-channel", "N", count, "the one that faces the transmitter (default 0)")
+    setting("--cpi", "SECONDS", positive, "the length of a frame (default 0.5)")
+    setting("--max-range", "M", positive, "the longest extra path (default 60000)")
+    setting("--max-doppler", "HZ", positive_hertz, "the greatest shift (default 200)")
+    setting("--clutter-range", "M", positive, "how far to cancel (default: up to 2031 samples)")
+
+    command.section("angles and tracks")
+    setting("--spacing", "X", positive, "wavelengths between the antennas (default 0.5)")
+    setting("--track", "", None, "show confirmed tracks in place of targets")
 
     command.section("map")
     setting("--range-window", "NAME", str, "(default hamming; for FMCW, hann)")
@@ -57,3 +74,12 @@ def radar_command() -> Command:
     command.section("scene of --simulate")
     setting("--target", "M,M/S,DB", several(number, 3), "range, velocity and SNR; repeatable", [])
     return command
+
+
+def refuse_other_mode(command: Command, options: Options) -> None:
+    for flag in (ACTIVE_FLAGS if options.passive else PASSIVE_FLAGS).split():
+        name = flag.replace("-", "_")
+        default = command.get_default(name)
+        if getattr(options, name) != (0 if default == "0" else default):
+            rule = "is not for" if options.passive else "needs"
+            raise ValueError(f"--{flag} {rule} --passive")

@@ -6,37 +6,86 @@ from fractions import Fraction
 
 from gnuradio import gpudsp
 
+from ..radio.passive_scene import SPEED_OF_LIGHT
 from .command import Options, fill_in
-from .flowgraph import Block, Flowgraph
-from .radar_design import SPEED_OF_LIGHT
+from .flowgraph import Flowgraph, Port
+from .passive_design import PassiveDesign
 
 WINDOW_LOSS = 2.1  # About what the default windows cost in SNR.
-FRAMES = 3
+HANN_LOSS = 1.5
+FRAMES, TRACKED_FRAMES = 3, 20
 # Fractions of the greatest range and speed, and the SNR in dB.
 TARGETS = (0.16, 0.19, 36), (0.33, -0.55, 28), (0.47, 0.0, 32), (0.66, 0.7, 24), (0.78, -0.25, 21)
+# For 60 km of extra path and rates of up to 270 m/s: x, y, vx, vy, and the SNR in dB.
+AIRCRAFT = (
+    (1e3, 9e3, 190, 10, 32),
+    (-9e3, 22e3, 60, -120, 26),
+    (16e3, -12e3, 80, -70, 22),
+    (24e3, 6e3, -60, 150, 20),
+    (-4e3, -13e3, -170, 50, 28),
+)
+AIRCRAFT_SECONDS = 30
 
 
 def fill_in_scene(options: Options) -> None:
     """Completes a radar that the user has described in part, or not at all."""
+    if options.passive:
+        if max(options.channel) > 1:
+            raise ValueError("--simulate has the channels 0 and 1")
+        fill_in(options, samp_rate=2.048e6, center_freq=220e6)
+        return
+    if options.channel is not None and len(options.channel) != 1:
+        raise ValueError("--simulate has one antenna; angles need a recording or --usrp")
     if options.reference:
         raise ValueError("--simulate sends a chirp, so it takes no --reference")
     fill_in(options, samp_rate=10e6, center_freq=5.8e9, samples=512, pulses=128)
     if options.slope is None:
         fill_in(options, bandwidth=0.8 * options.samp_rate, period=4 * options.samples)
         fill_in(options, chirp_samples=max(1, options.samples // 8))
-    if options.center_freq <= 0:
-        raise ValueError("--center-freq must be above 0")
 
 
 class Scene:
     def __init__(self, options: Options) -> None:
         self._options = options
-        self.name = "the simulated " + ("pulse radar" if options.slope is None else "FMCW radar")
+        kind = "passive" if options.passive else "pulse" if options.slope is None else "FMCW"
+        self.name, self.channels = f"the simulated {kind} radar", 2 if options.passive else 1
         self.samp_rate: float = options.samp_rate
         self.center_freq: float = options.center_freq
         self.start_time = Fraction(0)
 
-    def attach(self, graph: Flowgraph) -> Block:
+    def attach(self, graph: Flowgraph) -> list[Port]:
+        ports = self._passive() if self._options.passive else self._active()
+        return [graph.paced(port, self.samp_rate) for port in ports] if self._options.gui else ports
+
+    def _length(self, frame: int) -> int:
+        options = self._options
+        if options.duration:
+            return int(math.ceil(options.duration * self.samp_rate))
+        frames = TRACKED_FRAMES if options.track else FRAMES
+        return 0 if options.gui else int(options.start + frames * frame)
+
+    def _passive(self) -> list[Port]:
+        options, rate = self._options, self.samp_rate
+        frame = PassiveDesign(options, self).frame_samples
+        gain_db = 10 * math.log10(frame / HANN_LOSS)
+        # Our own targets stay on the map, and cross at most two of its columns in a frame.
+        size = options.max_range / 60e3
+        fastest = SPEED_OF_LIGHT * min(options.max_doppler / self.center_freq, 2 / frame)
+        pace = min(size, fastest / 270)
+        ours = [(size * x, size * y, pace * u, pace * v, snr) for x, y, u, v, snr in AIRCRAFT]
+        # Behind the receiver, the extra path is twice the distance.
+        given = [(path / 2, 0, growth / 2, 0, snr) for path, growth, snr in options.target]
+        scene = gpudsp.passive_scene(
+            rate,
+            self.center_freq,
+            [(*motion, snr - gain_db) for *motion, snr in given or ours],
+            baseline=20e3 * size,
+            repeat=0 if given else math.ceil(AIRCRAFT_SECONDS * rate / frame) * frame / rate,
+            length=self._length(frame),
+        )
+        return [(scene, channel) for channel in options.channel]
+
+    def _active(self) -> list[Port]:
         options, rate = self._options, self.samp_rate
         period = int(options.period or options.samples)
         farthest = SPEED_OF_LIGHT * options.samples / rate / 2
@@ -59,7 +108,6 @@ class Scene:
         frame = period * options.pulses
         # Our own targets start again before they can leave the map.
         frames_in_view = math.ceil(0.25 * farthest / fastest * rate / frame)
-        unless_timed = 0 if options.gui else options.start + FRAMES * frame
         scene = gpudsp.radar_scene(
             waveform,
             length,
@@ -68,9 +116,9 @@ class Scene:
             self.center_freq,
             [(r, v, amplitude(r, snr)) for r, v, snr in targets],
             period,
-            length=math.ceil(options.duration * rate) if options.duration else unless_timed,
+            length=self._length(frame),
             repeat=0 if options.target else frames_in_view * options.pulses,
             device=options.device,
         )
         scene.set_expected_rate(rate)
-        return graph.paced(scene, rate) if options.gui else scene
+        return [(scene, 0)]

@@ -8,7 +8,7 @@ from gnuradio import blocks, gpudsp
 
 from ..radio.usrp import FULL_SCALE
 from .command import Failure, Options, require, say
-from .flowgraph import Block, Flowgraph
+from .flowgraph import Block, Flowgraph, Port
 from .gaps import Gaps, GapWatcher
 from .recording import Samples
 
@@ -20,6 +20,8 @@ class Radio:
         require(options, "samp_rate", "center_freq")
         self._options = options
         self._framers: list[Block] = []
+        self._channels = (0,) if options.channel is None else options.channel or (0, 1)
+        self.channels = len(self._channels)
         self._usrp = self._open(None)
         self.name = "the USRP's signal"
         self.samp_rate: float = self._usrp.receiver.get_samp_rate()
@@ -38,17 +40,20 @@ class Radio:
         self._usrp = self._open(np.pad(scaled, (0, period - len(pulse))))
         _check_gain("--tx-gain", self._options.tx_gain, self._usrp.transmitter)
 
-    def attach(self, graph: Flowgraph) -> Block:
-        self._integers = self._usrp
-        if seconds := self._options.duration:
-            self._integers = blocks.head(4, min(round(seconds * self.samp_rate), 2**63))
-            graph.connect(self._usrp, self._integers)
-        converter = gpudsp.interleaved_short_to_complex(
-            True, False, FULL_SCALE, device=self._options.device
-        )
-        converter.set_expected_rate(self.samp_rate)
-        graph.connect(self._integers, converter)
-        return converter
+    def attach(self, graph: Flowgraph) -> list[Port]:
+        self._integers = [(self._usrp, n) for n in range(self.channels)]
+        outputs = []
+        for n, port in enumerate(self._integers):
+            if seconds := self._options.duration:
+                self._integers[n] = blocks.head(4, min(round(seconds * self.samp_rate), 2**63)), 0
+                graph.connect(port, self._integers[n])
+            converter = gpudsp.interleaved_short_to_complex(
+                True, False, FULL_SCALE, device=self._options.device
+            )
+            converter.set_expected_rate(self.samp_rate)
+            graph.connect(self._integers[n], converter)
+            outputs.append((converter, 0))
+        return outputs
 
     def time_pulses(self, graph: Flowgraph, framer: Block) -> None:
         graph.send(self._usrp, "start_time", framer, "start_time")
@@ -56,7 +61,7 @@ class Radio:
 
     def watch(self, graph: Flowgraph, gaps: Gaps) -> None:
         """Notifies `gaps` of each overflow."""
-        graph.connect(self._integers, GapWatcher(gaps))
+        graph.connect(self._integers[0], GapWatcher(gaps))
 
     def _open(self, waveform: Samples | None) -> Block:
         options = self._options
@@ -70,7 +75,7 @@ class Radio:
                 options.center_freq,
                 options.gain,
                 options.antenna or "",
-                channels=[options.channel],
+                channels=self._channels,
                 output="sc16",
                 waveform=waveform,
                 **transmitter,

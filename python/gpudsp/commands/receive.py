@@ -17,6 +17,7 @@ from .radio import Radio
 from .receive_simulation import simulated_stations
 from .results import Findings, Results, seconds_into
 from .scan_display import attach_spectra
+from .sources import open_source
 from .summaries import Overview
 from .values import number, positive, positive_hertz
 
@@ -61,7 +62,7 @@ def _receive(options: Options) -> None:
     if isinstance(options.channels, Path):
         results.spare([options.channels])
         options.channels = read_chirp(options.channels)
-    source = _open(options, results)
+    source = open_source(options, results, simulated_stations)
     channels = _within_band(options.channels, source, options)
     receiver = band_receiver(
         source.samp_rate,
@@ -76,7 +77,7 @@ def _receive(options: Options) -> None:
         device=options.device,
     )
     graph, gaps, counts = Flowgraph(), Gaps(source.samp_rate), Counter[bool]()
-    samples = source.attach(graph)
+    (samples,) = source.attach(graph)
     graph.connect(samples, receiver)
     graph.send(receiver, "active", results.inbox, "in")
     source.watch(graph, gaps)
@@ -110,14 +111,6 @@ def _receive(options: Options) -> None:
     results.gather(graph, source, findings)
     if lost := receiver.dropped():
         raise Failure(f"{options.out} lacks {lost} samples of audio, as the disk was too slow")
-
-
-def _open(options: Options, results: Results) -> Player | Radio:
-    if options.usrp is not None:
-        return Radio(options)
-    player = simulated_stations(options) if options.simulate else Player.of_input(options)
-    results.spare(player.recording.files)
-    return player
 
 
 def _bandwidth(channel: Channel, options: Options) -> float:

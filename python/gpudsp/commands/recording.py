@@ -3,7 +3,7 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ._files import SampleFile
 from .captures import Capture, captures_in
-from .command import Failure, say
+from .command import Failure, counted, say
 from .pipe import LONG_HISTORY, SHORT_HISTORY, Pipe
 from .pipe import Samples as Samples
 
@@ -31,13 +31,14 @@ class Recording:
     samp_rate: float | None = None
     files: tuple[Path, ...] = ()
     pipe: Pipe | None = None
+    channels: int = 1  # If there are several, the samples have a column for each.
 
     @classmethod
-    def of_array(cls, array: NDArray[Any], *files: Path) -> "Recording":
+    def of_array(cls, array: NDArray[Any]) -> "Recording":
         def fetch(first: int, count: int) -> Samples:
             return array[first : first + count].astype(np.complex64)
 
-        return cls(len(array), fetch, files=files)
+        return cls(len(array), fetch)
 
     def read(self, start: int, count: int) -> Samples:
         """Samples scaled to ±1. Past the end they begin again."""
@@ -52,23 +53,37 @@ class Recording:
 def open_recording(
     path: Path,
     raw_format: str | None = None,
-    channel: int = 0,
+    channels: Sequence[int] | None = None,
     samp_rate: float | None = None,
     center_freq: float | None = None,
     rereads: bool = False,
 ) -> Recording:
-    """The rate and the centre override the file's. A pipe keeps a long history if `rereads`."""
+    """The rate and the centre override the file's. A pipe keeps a long history if `rereads`.
+
+    An empty `channels` means all of them, and None the first.
+    """
     if str(path) != "-" and not path.exists() and Path(f"{path}{META}").exists():
         path = Path(f"{path}{META}")
     if path.suffix.lower() == ".npy":
-        if channel:
-            raise ValueError(f"--channel is {channel}, but must be 0 for a .npy file")
         if (array := map_array(path)).dtype.kind != "c":
             raise Failure(f"{path} holds {array.dtype}; it must hold complex samples")
-        recording = Recording.of_array(array.ravel(), path)
+        # One channel is read from an array of any shape. Several lie along the shorter axis.
+        is_table = channels is not None and len(channels) != 1 and array.ndim == 2
+        table = array if is_table else array.reshape(-1, 1)
+        table = table.T if 0 < len(table) < table.shape[1] else table
+        columns = _columns(path, table.shape[1], channels)
+        recording = Recording(
+            len(table),
+            lambda first, count: table[first : first + count, columns].astype(np.complex64),
+            files=(path,),
+        )
     else:
         file = SampleFile(os.fsencode(path), raw_format, samp_rate, center_freq, say)
-        samples = _Channel(file, path, channel)
+        if not file.complex_channels():
+            rule = "be complex, or I and Q in a sound file's two channels"
+            raise Failure(f"{path}: its samples are real, but must {rule}")
+        columns = _columns(path, file.complex_channels(), channels)
+        samples = _Reader(file, path, columns)
         if (length := file.length()) is None:
             pipe = Pipe(samples.receive, LONG_HISTORY if rereads else SHORT_HISTORY)
             recording = Recording(pipe.length, pipe.fetch, pipe=pipe)
@@ -83,19 +98,27 @@ def open_recording(
         recording.files = tuple(map(Path, names))
     if not recording.length:
         raise Failure(f"{path} holds no whole sample")
+    recording.channels = np.size(columns)
     return recording
 
 
-class _Channel:
-    """One complex channel of a pipe, or of a file, which any thread may read from any place."""
+def _columns(path: Path, present: int, wanted: Sequence[int] | None) -> int | list[int]:
+    """The index that picks those channels from a table of samples."""
+    if wanted is None:
+        if present > 1:
+            say(f"using channel 0 of the {present} in {path}")
+        return 0
+    columns = list(wanted or range(present))
+    if (last := max(columns, default=0)) >= present:
+        raise ValueError(f"{path} has {counted(present, 'channel')}, so there is no channel {last}")
+    return columns if len(columns) > 1 else last
 
-    def __init__(self, file: SampleFile, path: Path, index: int) -> None:
-        if not (channels := file.complex_channels()):
-            rule = "be complex, or I and Q in a sound file's two channels"
-            raise Failure(f"{path}: its samples are real, but must {rule}")
-        if index >= channels:
-            raise ValueError(f"--channel is {index}, but must be from 0 to {channels - 1}")
-        self._file, self._path, self._index = file, path, index
+
+class _Reader:
+    """Complex channels of a pipe, or of a file, which any thread may read from any place."""
+
+    def __init__(self, file: SampleFile, path: Path, columns: int | list[int]) -> None:
+        self._file, self._path, self._columns = file, path, columns
         self._lock, self._next = threading.Lock(), -1
 
     def receive(self) -> Samples | None:
@@ -115,7 +138,7 @@ class _Channel:
         return samples
 
     def _read(self, maximum: int) -> Samples:
-        return self._file.read(maximum).view(np.complex64)[:, self._index]
+        return self._file.read(maximum).view(np.complex64)[:, self._columns]
 
 
 def map_array(path: Path) -> "np.memmap[Any, Any]":

@@ -22,6 +22,7 @@ from .radio import Radio
 from .results import Findings, Results, seconds_into
 from .scan_display import attach_spectra
 from .scan_simulation import simulated_band
+from .sources import open_source
 from .summaries import Overview
 from .values import count, hertz, number, positive, positive_count
 
@@ -83,10 +84,10 @@ def _scan(options: Options) -> None:
     results = Results(options)
     if options.extract:
         check_folder(options.extract, options.force)
-    source = _open(options, results)
+    source = open_source(options, results, simulated_band)
     graph = Flowgraph()
     scanner = _scanner_for(source, options)
-    samples = source.attach(graph)
+    (samples,) = source.attach(graph)
     graph.connect(samples, scanner)
     min_snr_db = -math.inf if options.min_snr_db is None else options.min_snr_db
     wanted = SignalFilter(options.ignore, min_snr_db)
@@ -141,14 +142,6 @@ def _scan(options: Options) -> None:
     )
     with extraction:
         results.gather(graph, source, findings)
-
-
-def _open(options: Options, results: Results) -> Player | Radio:
-    if options.usrp is not None:
-        return Radio(options)
-    player = simulated_band(options) if options.simulate else Player.of_input(options)
-    results.spare(player.recording.files)
-    return player
 
 
 def _scanner_for(source: Player | Radio, options: Options) -> Block:

@@ -8,19 +8,24 @@ import numpy as np
 
 from ..display.frames import FrameGrabber
 from ..display.maps import Axis, Box, Fields, Map, Powers, axes_of, points_of
+from ..display.trails import Trails
 from ..display.waterfall import Waterfall
 
 
 class PeakHold(FrameGrabber):
-    """Each cell's greatest power in any frame, and each cell that was a target."""
+    """Each cell's greatest power in any frame, and each cell that was a target or every trail."""
 
     def __init__(self, rows: int, cols: int) -> None:
         super().__init__(rows, cols)
         self._held: Map | None = None
         self._was_target = np.zeros((rows, cols), bool)
+        self.trails = Trails(keeps_ended=True)
 
-    def note_marks(self, targets: Fields) -> None:
-        self._was_target[targets["row"], targets["col"]] = True
+    def note_marks(self, found: Fields) -> None:
+        if "id" in found:
+            self.trails.note(found)
+        else:
+            self._was_target[found["row"], found["col"]] = True
 
     def add(self, rows: Powers) -> None:
         while len(rows):
@@ -37,6 +42,7 @@ class PeakHold(FrameGrabber):
     def mark(self, shown: Map) -> None:
         cells = dict(zip(("row", "col"), np.nonzero(self._was_target)))
         shown.points = points_of(cells, shown.row_axis, shown.col_axis)
+        shown.trails = self.trails.by_id()
 
 
 class Overview(Waterfall):

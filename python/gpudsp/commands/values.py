@@ -41,6 +41,14 @@ def positive_count(text: str) -> int:
     return int(positive(text, count))
 
 
+def channels(text: str) -> tuple[int, ...]:
+    """Empty for all."""
+    listed = () if text.lower() == "all" else tuple(map(count, text.split(",")))
+    if len(set(listed)) < len(listed):
+        raise _refusal(text, "different channels")
+    return listed
+
+
 def hertz(text: str) -> float:
     digits = text[:-2] if text.lower().endswith("hz") else text
     if digits[-1:] in EXPONENTS:
