@@ -21,7 +21,7 @@ from gnuradio import blocks, gr
 EXAMPLES = qa.ROOT / "examples"
 RADARS = {"fmcw_radar", "pulse_radar"}
 WITH_RADIO = {"burst_monitor", "channel_bank", "split_receiver", "wideband_filter", *RADARS}
-WITH_RADIO |= {"fm_band_recorder", "narrowband_recorder"}
+WITH_RADIO |= {"fm_band_recorder", "narrowband_recorder", "passive_radar"}
 # Centre and width in MHz, start and duration in ms.
 BURSTS = [(2425, 2, 15, 12), (2444, 8, 35, 4), (2460, 1, 45, 20)]
 BURST_CYCLE_MS = 2**22 / 56e3
@@ -51,6 +51,10 @@ def read_table(top, lines):
     while len(numbers_in(top.table_view.text())) < lines:
         yield
     return top.table_view.text()
+
+
+def read_three_tracks(top):
+    return (yield from read_table(top, 3))
 
 
 def read_bursts(top):
@@ -335,6 +339,11 @@ class Examples(ExampleCase):
         targets = [(250, -20), (900, 45), (1300, -70)]
         self.assert_lists_the_targets("fmcw", targets, (1.78, 0.69))
 
+    def test_the_passive_radar_tracks_its_aircraft(self):
+        rows = numbers_in(self.use("passive_radar", read_three_tracks))
+        self.assert_within(rows[:, 1:3], [(12.4, 218), (27.9, -213), (49, -58)], (0.6, 12))
+        self.assertEqual(set(self.log("passive_tracks.csv")["id"]), {1, 2, 3})
+
     def test_time_and_frequency_cross_zeromq_in_tags(self):
         address = f"--address=ipc://{self.folder}/samples"
         self.compile("split_receiver")
@@ -360,6 +369,25 @@ class Examples(ExampleCase):
         bursts = [(0.015 + 0.025 * cycle, 0.005, 2447) for cycle in range(4)]
         found = self.printed(sys.executable, EXAMPLES / "list_bursts.py")
         self.assert_within(found, bursts, (3e-4, 3e-4, 0.11))
+
+    def test_the_gps_script_finds_its_satellites(self):
+        """The codes are made here from pairs of G2's stages, and there from its delays."""
+        rate, n = 1_200_000, np.arange(4800)
+        x = self.white("c", len(n))
+        satellites = {(2, 6): (1, -7250, 5), (1, 4): (17, 0, 1190), (4, 9): (32, 4500, 600)}
+        for (a, b), (_, hertz, delay) in satellites.items():
+            g1, g2, chips = [1] * 10, [1] * 10, []
+            for _ in range(1023):
+                chips.append(1 - 2 * (g1[9] ^ g2[a - 1] ^ g2[b - 1]))
+                g1 = [g1[2] ^ g1[9], *g1[:9]]
+                g2 = [g2[1] ^ g2[2] ^ g2[5] ^ g2[7] ^ g2[8] ^ g2[9], *g2[:9]]
+            code = np.take(chips, (n - delay) * 1_023_000 // rate % 1023)
+            x += 0.25 * code * np.exp(2j * np.pi * hertz / rate * n)
+        (1000 * x.view(np.float32)).astype("<i2").tofile(self.folder / "x.sigmf-data")
+        head = {"core:datatype": "ci16_le", "core:sample_rate": rate}
+        (self.folder / "x.sigmf-meta").write_text(json.dumps({"global": head}))
+        found = self.printed(sys.executable, EXAMPLES / "acquire_gps.py", "x.sigmf-meta")
+        self.assert_within(found[:, :3], list(satellites.values()), 0)
 
     def test_the_cpp_program_finds_its_targets(self):
         found = self.printed(qa.program("../examples/find_targets"))[:, :3]

@@ -52,6 +52,10 @@ def follow_targets_through_a_retune(top):
     return lost
 
 
+def read_a_track(top):
+    return (yield from examples.read_table(top, 1))
+
+
 def filter_two_tones(top):
     """The levels at 3 and 20 MHz, in dB."""
     (power,) = yield from examples.fresh_spectra(top, top.low_pass)
@@ -130,6 +134,15 @@ class Examples(examples.ExampleCase):
 
     def test_the_pulse_radar_follows_its_target(self):
         self.assert_follows_its_target("pulse", 2e-3, (1.34, 0.69))
+
+    def test_the_passive_radar_tracks_an_echo_in_the_second_channel(self):
+        sent, cycles = 0.1 * self.white("c", 204_800), np.arange(204_800) / 204_800
+        echo = 1e-4 * np.roll(sent, 100) * np.exp(2j * np.pi * 2 * cycles)  # At 20 Hz.
+        sent.tofile(self.folder / "reference")
+        (0.5 * np.roll(sent, 2) + echo).astype(np.complex64).tofile(self.folder / "heard")
+        radio = self.radio(file0="reference", file1="heard", noise=2e-4)
+        (track,) = examples.numbers_in(self.use("passive_radar", read_a_track, **radio))
+        self.assert_within(track[1:3], (100 * LIGHT / 2.048e9, -20 * LIGHT / 220e6), (0.07, 1.4))
 
     def test_the_fmcw_radar_follows_its_target(self):
         self.assert_follows_its_target("fmcw", 6e-4, (1.78, 0.69))
