@@ -33,6 +33,16 @@ range_doppler_settings as_pulses(const cross_ambiguity_settings& settings,
     return map;
 }
 
+//! The sidelobes of a flat spectrum, such as OFDM's, that fills a quarter of the band or
+//! more.
+axis_response range_response()
+{
+    axis_response response{ std::vector<float>(256, 0.02F), 0, {} };
+    for (std::size_t d = 5; d < response.levels.size(); ++d)
+        response.levels[d] = 0.5F / static_cast<float>(d * d);
+    return response;
+}
+
 class cross_ambiguity_impl final : public framer_base<cross_ambiguity>
 {
 public:
@@ -51,7 +61,8 @@ public:
                     as_pulses(settings, delays),
                     delays.count,
                     std::vector<float>(delays.count, 1)),
-          d_sidelobes(sidelobe_model{ d_doppler.design.response, {} }.to_pmt()),
+          d_sidelobes(
+              sidelobe_model{ d_doppler.design.response, range_response() }.to_pmt()),
           d_inputs(compute_device(), delays),
           d_correlator(make_correlator(compute_device(), settings.batch, delays.count))
     {

@@ -70,6 +70,13 @@ class Passive(PassiveCase):
         self.assert_found(self.table(done), [np.multiply((90.5, 17.5), CELL)] * 3, (3 * CELL[0], 5))
         self.assertNotIn("warning", done.stderr)
 
+    def test_an_echo_of_a_flat_spectrum_is_one_line_beside_a_weaker_one(self):
+        echoes = (60.5, 17.5, 38), (110.2, 17.5, 22), (150.3, -8.2, 35)
+        for share in 0.25, 0.75:
+            self.record(self.channels(narrowed(self.white("c", 3 * FRAME), share), *echoes))
+            table = self.table(self.radar(f"x {PASSIVE}"))
+            self.assert_found(table, np.multiply(echoes * 3, [*CELL, 1])[:, :2], CELL)
+
     def test_false_alarms_are_no_denser_beside_the_notch(self):
         self.record(self.channels(self.broadcast(50)))
         rows = np.abs(self.table(self.radar(f"x {PASSIVE} --pfa 3e-3"))[:, 3]) / CELL[1]
