@@ -1,11 +1,10 @@
 gpudsp_sources(
     bank_jobs_cpu.cc
     bank_jobs_cuda.cu
-    channelizer_ccf_impl.cc
-    receiver_bank_impl.cc)
-gpudsp_sources(
     channel_jobs_cpu.cc
     channel_jobs_cuda.cu
     channel_recorder_impl.cc
+    channelizer_ccf_impl.cc
     demodulator_bank_impl.cc
+    receiver_bank_impl.cc
     wav_file.cc)

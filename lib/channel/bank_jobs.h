@@ -2,25 +2,20 @@
 
 #pragma once
 
-// The steps around the transforms of receiver_bank and channelizer_ccf, for run_job().
+// The steps around the transforms of receiver_bank and channelizer_ccf.
 //
-// A job covers a grid of `rows` x `cols`. read() gives a cell's value, and is fastest
-// along a row. It goes to write(), or if the job `transposes`, to scatter(), which is
-// fastest along a column.
+// A job that can be called is for for_each(). One that has scatter() transposes, and is
+// for run_job(): read() is fastest along a row, and scatter() along a column.
 
-#include "device/backend.h"
+#include "array/formulas.h"
+#include "device/for_each.h"
 #include "filter/delay_line.h"
-#include "integers.h"
 #include <gnuradio/gpudsp/operation.h>
-#include <cmath>
 #include <complex>
 
 namespace gr::gpudsp::bank {
 
-//! A complex sample that both back ends can compute with.
-struct alignas(8) sample {
-    float re, im;
-};
+using sample = formula::complex;
 
 inline sample* as_samples(std::complex<float>* values)
 {
@@ -56,19 +51,16 @@ struct grid {
     int rows, cols;
     sample* out;
 
-    static constexpr bool transposes = false;
-    GPUDSP_SHARED void write(int row, int col, sample value) const
-    {
-        out[row * cols + col] = value;
-    }
+    GPUDSP_SHARED sample& at(int row, int col) const { return out[row * cols + col]; }
 };
 
 //! Copies a stretch of the padded input into one row.
-struct join_input : grid {
+struct join_input {
     padded_input in;
     std::int64_t first;
+    sample* out;
 
-    GPUDSP_SHARED sample read(int /*row*/, int col) const { return in[first + col]; }
+    GPUDSP_SHARED void operator()(int, int col) const { out[col] = in[first + col]; }
 };
 
 //! A receiver's place in the spectrum of a segment.
@@ -107,6 +99,11 @@ struct gather_bins : grid {
         const sample x = spectra[row / channels * size + bin + (bin < 0 ? size : 0)];
         return { x.re * gain, x.im * gain };
     }
+
+    GPUDSP_SHARED void operator()(int row, int col) const
+    {
+        at(row, col) = read(row, col);
+    }
 };
 
 //! Shifts each channel by what its nearest bin has left, and joins the segments' valid
@@ -135,14 +132,12 @@ struct mix_channels : grid {
             channel.fraction * static_cast<float>(i) * (1 / static_cast<float>(size));
         const float angle = turns * static_cast<float>(2 * M_PI);
 #ifdef __CUDA_ARCH__
-        const float cosine = __cosf(angle), sine = __sinf(angle);
+        return x * sample{ __cosf(angle), -__sinf(angle) };
 #else
-        const float cosine = std::cos(angle), sine = std::sin(angle);
+        return x * sample{ std::cos(angle), -std::sin(angle) };
 #endif
-        return { x.re * cosine + x.im * sine, x.im * cosine - x.re * sine };
     }
 
-    static constexpr bool transposes = true;
     GPUDSP_SHARED void scatter(int row, int col, sample value) const
     {
         out[col * rows + row] = value;
@@ -180,9 +175,9 @@ struct filter_branches : grid {
         return shifted + (shifted < 0 ? cols : 0);
     }
 
-    GPUDSP_SHARED sample read(int row, int col) const
+    GPUDSP_SHARED void operator()(int row, int col) const
     {
-        return filtered(row, branch_at(row, col));
+        at(row, col) = filtered(row, branch_at(row, col));
     }
 };
 
@@ -196,6 +191,11 @@ struct pick_channels : grid {
     {
         return in[row * channels + map[col]];
     }
+
+    GPUDSP_SHARED void operator()(int row, int col) const
+    {
+        at(row, col) = read(row, col);
+    }
 };
 
 //! The same, with a port for each column.
@@ -203,19 +203,27 @@ struct fill_ports : pick_channels {
     static constexpr int max_ports = 256; //!< What fits in a kernel's arguments.
     sample* ports[max_ports];
 
-    static constexpr bool transposes = true;
     GPUDSP_SHARED void scatter(int row, int col, sample value) const
     {
         ports[col][row] = value;
     }
 };
 
-// The filters have faster code of their own.
+// The filters have faster code of their own, for run_job().
 void run_on_cpu(const filter_branches& job);
 void run_on_cuda(const filter_branches& job, dev::stream& stream);
 
+// For the jobs that transpose. No store can change a job that is passed by value.
 template <class Job>
-void run_on_cpu(const Job& job);
+void run_on_cpu(const Job job)
+{
+    constexpr int strip = 8; // Rows that fill a cache line.
+    for (int top = 0; top < job.rows; top += strip)
+        for (int col = 0; col < job.cols; ++col)
+            for (int row = top; row < std::min(top + strip, job.rows); ++row)
+                job.scatter(row, col, job.read(row, col));
+}
+
 template <class Job>
 void run_on_cuda(const Job& job, dev::stream& stream);
 

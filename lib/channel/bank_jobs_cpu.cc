@@ -1,33 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "channel/bank_jobs.h"
-#include "vectorize.h"
 #include <cstring>
 
 namespace gr::gpudsp::bank {
-
-template <class Job>
-void run_on_cpu(const Job& job)
-{
-    const Job own = job; // The compiler knows that no write changes this copy.
-    if constexpr (Job::transposes) {
-        constexpr int strip = 8; // Rows that fill a cache line.
-        for (int top = 0; top < own.rows; top += strip)
-            for (int col = 0; col < own.cols; ++col)
-                for (int row = top; row < std::min(top + strip, own.rows); ++row)
-                    own.scatter(row, col, own.read(row, col));
-    } else {
-        for (int row = 0; row < own.rows; ++row)
-            for (int col = 0; col < own.cols; ++col)
-                own.write(row, col, own.read(row, col));
-    }
-}
-
-template void run_on_cpu(const join_input&);
-template void run_on_cpu(const gather_bins&);
-template void run_on_cpu(const mix_channels&);
-template void run_on_cpu(const pick_channels&);
-template void run_on_cpu(const fill_ports&);
 
 // Sums as many groups of `4 Quads` branches as fit from \p col on. Returns the next
 // column.

@@ -1,30 +1,19 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "channel/bank_jobs.h"
-#include "device/cuda.cuh"
+#include "device/for_each.cuh"
 #include "fft/butterfly.cuh"
+
+namespace gr::gpudsp {
+GPUDSP_GRID_JOB(bank::join_input);
+GPUDSP_GRID_JOB(bank::gather_bins);
+GPUDSP_GRID_JOB(bank::pick_channels);
+} // namespace gr::gpudsp
 
 namespace gr::gpudsp::bank {
 namespace {
 
 constexpr int threads = 128, side = 32;
-constexpr int depth = 4; // Reads that a thread has in flight.
-
-// A block takes a part of one row.
-template <class Job>
-__global__ void copy_cells(const Job job, unsigned parts)
-{
-    const int row = blockIdx.x / parts;
-    const int first = blockIdx.x % parts * threads * depth + threadIdx.x;
-    sample values[depth];
-#pragma unroll
-    for (int k = 0; k < depth; ++k)
-        values[k] = job.read(row, min(first + k * threads, job.cols - 1));
-#pragma unroll
-    for (int k = 0; k < depth; ++k)
-        if (first + k * threads < job.cols)
-            job.write(row, first + k * threads, values[k]);
-}
 
 // A block takes a square.
 template <class Job>
@@ -115,7 +104,7 @@ __global__ void __launch_bounds__(threads, 5)
     if (first < 0 || row + (run - 1) * apart >= job.rows) {
 #pragma unroll 1
         for (int k = 0; k < run && row + k * apart < job.rows; ++k)
-            job.write(row + k * apart, place, job.filtered(row + k * apart, col));
+            job.at(row + k * apart, place) = job.filtered(row + k * apart, col);
         return;
     }
 
@@ -147,7 +136,7 @@ __global__ void __launch_bounds__(threads, 5)
     add_taps(std::integral_constant<int, 1>());
 #pragma unroll
     for (int k = 0; k < run; ++k)
-        job.write(row + k * apart, place, { sums[k].x, sums[k].y });
+        job.at(row + k * apart, place) = { sums[k].x, sums[k].y };
 }
 
 } // namespace
@@ -155,18 +144,12 @@ __global__ void __launch_bounds__(threads, 5)
 template <class Job>
 void run_on_cuda(const Job& job, dev::stream& stream)
 {
-    const unsigned parts = divide_up(job.cols, Job::transposes ? side : threads * depth);
-    const unsigned blocks = parts * divide_up(job.rows, Job::transposes ? side : 1);
-    if constexpr (Job::transposes)
-        dev::launch(transpose_cells<Job>, { blocks, threads }, stream, job, parts);
-    else
-        dev::launch(copy_cells<Job>, { blocks, threads }, stream, job, parts);
+    const unsigned parts = divide_up(job.cols, side);
+    const unsigned blocks = parts * divide_up(job.rows, side);
+    dev::launch(transpose_cells<Job>, { blocks, threads }, stream, job, parts);
 }
 
-template void run_on_cuda(const join_input&, dev::stream&);
-template void run_on_cuda(const gather_bins&, dev::stream&);
 template void run_on_cuda(const mix_channels&, dev::stream&);
-template void run_on_cuda(const pick_channels&, dev::stream&);
 template void run_on_cuda(const fill_ports&, dev::stream&);
 
 void receive_on_cuda(const gather_bins& gather,
@@ -181,7 +164,7 @@ void run_on_cuda(const filter_branches& job, dev::stream& stream)
 {
     const int apart = job.cols / job.step;
     if (job.cols % job.step != 0 || apart * run > job.rows)
-        return run_on_cuda<filter_branches>(job, stream);
+        return for_each(job, job.rows, job.cols, stream);
     // A block is narrow and tall, so that its threads share inputs and taps in the cache.
     const unsigned width = std::min(next_power_of_two(job.cols), threads / 2),
                    height = threads / width;

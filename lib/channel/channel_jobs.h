@@ -2,11 +2,10 @@
 
 #pragma once
 
-// The passes of the demodulator and the recorder. Both back ends compile these.
+// The steps of the demodulator and the recorder, for for_each(). A column is a channel.
 
 #include "array/formulas.h"
-#include "device/backend.h"
-#include <variant>
+#include "device/for_each.h"
 
 namespace gr::gpudsp::channel {
 
@@ -51,19 +50,30 @@ struct hop_span {
     std::int64_t begin, end;
 };
 
-//! What the demodulator's passes share. `first_hop` counts from before the stream.
+//! A channel's quietest hop of late.
+struct quietest {
+    float power; //!< 0 if unknown. It rises by 1 dB a second, so that it is renewed.
+    float noise; //!< The share of that which is not the spike.
+};
+
+//! The demodulator's state, and the part of the stream that one pass takes.
 struct demodulation {
     int hop, decimation, lag;
     float open_snr, hold_snr;
-    const mode_filter* filters; //!< For each channel.
     ring<float> baseband, snr, carrier, level;
     ring<moments> sums;
-    std::int64_t first_hop;
-};
+    formula::complex* earlier; //!< The `lag` rows before `in`.
 
-struct hop_input : demodulation {
-    const formula::complex *in, *earlier; //!< `earlier` has the `lag` rows before `in`.
-    int items;                            //!< Zeros follow them.
+    // For each channel.
+    const mode_filter* filters;
+    float* turns; //!< Per sample, of its spike. 1 if it has none.
+    quietest* lowest;
+    hop_span* latest;
+
+    const formula::complex* in;
+    int items;              //!< Zeros follow them.
+    std::int64_t first_hop; //!< It counts from before the stream.
+    bool is_retuned;        //!< Within the first hop.
 
     GPUDSP_SHARED formula::complex at(int row, int col) const
     {
@@ -74,7 +84,7 @@ struct hop_input : demodulation {
 };
 
 //! The phase steps or the envelope of one hop, and its moments.
-struct detect_job : hop_input {
+struct detect_job : demodulation {
     template <bool IsAm>
     GPUDSP_SHARED moments detect(int first, int col) const
     {
@@ -114,13 +124,10 @@ struct detect_job : hop_input {
     }
 };
 
-struct spike_input : hop_input {
-    const float* turns; //!< Per sample, of each channel's spike. 1 if it has none.
-    bool is_retuned;    //!< Within the first hop.
-};
+void run_on_cpu(const grid_job<detect_job>& job);
 
 //! A hop's power in a line where the spike would be.
-struct line_job : spike_input {
+struct line_job : demodulation {
     GPUDSP_SHARED void operator()(int row, int col) const
     {
         moments& sum = sums(first_hop + row, col);
@@ -128,28 +135,19 @@ struct line_job : spike_input {
             sum.spike = sum.p; // A cut hop cannot tell.
         } else if (turns[col] < 1) {
             const float angle = turns[col] * static_cast<float>(2 * M_PI);
-            const formula::complex turn{ std::cos(angle), -std::sin(angle) };
+            const formula::complex turn{ std::cos(angle), std::sin(angle) };
             formula::complex line{};
             for (int i = row * hop; i < (row + 1) * hop; ++i) {
-                const formula::complex x = at(i, col);
-                line = formula::conjugate_product{}(line, turn);
-                line = { line.re + x.re, line.im + x.im };
+                const formula::complex x = at(i, col), turned = line * turn;
+                line = { turned.re + x.re, turned.im + x.im };
             }
             sum.spike = formula::power{}(line) / static_cast<float>(hop);
         }
     }
 };
 
-//! A channel's quietest hop of late.
-struct quietest {
-    float power; //!< 0 if unknown. It rises by 1 dB a second, so that it is renewed.
-    float noise; //!< The share of that which is not the spike.
-};
-
 //! A spike is always there. A line that is stronger and purer than it was is a station.
-struct steady_job : spike_input {
-    quietest* lowest;
-
+struct steady_job : demodulation {
     GPUDSP_SHARED void operator()(int /*row*/, int col) const
     {
         quietest low = is_retuned ? quietest{} : lowest[col];
@@ -215,7 +213,6 @@ struct measure_job : demodulation {
 
 //! Sets `level` for the hops `delay_hops` back: their ratio if open, and 0 if closed.
 struct squelch_job : demodulation {
-    hop_span* latest;
     int hops;
 
     GPUDSP_SHARED void operator()(int /*row*/, int col) const
@@ -238,7 +235,7 @@ struct squelch_job : demodulation {
 //! A group of audio samples, from the hop `first_hop` on.
 struct audio_job : demodulation {
     float* out;
-    int items;
+    int count;
 
     GPUDSP_SHARED void operator()(int row, int col) const
     {
@@ -267,7 +264,7 @@ struct audio_job : demodulation {
             }
         }
         for (int i = 0; i < group; ++i)
-            if (row * group + i < items)
+            if (row * group + i < count)
                 out[(row * group + i) * sums.cols + col] = sum.of[i];
     }
 };
@@ -286,21 +283,5 @@ struct gather_job {
         out[col * stride + row] = std::isnan(value) ? 0 : std::lrint(clipped);
     }
 };
-
-//! Calls a job for each row and column.
-struct grid_job {
-    int rows, cols;
-    std::variant<detect_job,
-                 line_job,
-                 steady_job,
-                 measure_job,
-                 squelch_job,
-                 audio_job,
-                 gather_job>
-        each;
-};
-
-void run_on_cpu(const grid_job& job);
-void run_on_cuda(const grid_job& job, dev::stream& stream);
 
 } // namespace gr::gpudsp::channel

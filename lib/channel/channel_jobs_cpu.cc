@@ -1,19 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "channel/channel_jobs.h"
-#include "vectorize.h"
 
 namespace gr::gpudsp::channel {
-
-// By value, so that the compiler knows that no store changes the job.
-template <class Job>
-GPUDSP_VECTORIZE __attribute__((flatten)) static void
-for_each_cell(const Job job, int rows, int cols)
-{
-    for (int row = 0; row < rows; ++row)
-        for (int col = 0; col < cols; ++col)
-            job(row, col);
-}
 
 // detect_job for FM and a whole hop, but along the rows of memory, which vectorizes.
 GPUDSP_VECTORIZE static void detect_fm(const detect_job job, int hop)
@@ -44,22 +33,16 @@ GPUDSP_VECTORIZE static void detect_fm(const detect_job job, int hop)
     }
 }
 
-static void for_each_cell(const detect_job& job, int rows, int cols)
+void run_on_cpu(const grid_job<detect_job>& job)
 {
-    for (int row = 0; row < rows; ++row) {
-        const bool is_whole = (row + 1) * job.hop <= job.items;
+    for (int row = 0; row < job.rows; ++row) {
+        const bool is_whole = (row + 1) * job.each.hop <= job.each.items;
         if (is_whole)
-            detect_fm(job, row);
-        for (int col = 0; col < cols; ++col)
-            if (!is_whole || job.filters[col].is_am)
-                job(row, col);
+            detect_fm(job.each, row);
+        for (int col = 0; col < job.cols; ++col)
+            if (!is_whole || job.each.filters[col].is_am)
+                job.each(row, col);
     }
-}
-
-void run_on_cpu(const grid_job& job)
-{
-    std::visit([&](const auto& each) { for_each_cell(each, job.rows, job.cols); },
-               job.each);
 }
 
 } // namespace gr::gpudsp::channel

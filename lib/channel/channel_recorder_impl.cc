@@ -4,6 +4,7 @@
 #include "channel/channel_jobs.h"
 #include "channel/wav_file.h"
 #include "device/exit_gate.h"
+#include "device/mirrored.h"
 #include "runtime/dicts.h"
 #include "runtime/radio_time.h"
 #include "runtime/topology.h"
@@ -64,8 +65,7 @@ public:
           d_freqs(center_freqs),
           d_names(names),
           d_chosen(compute_device(), channels),
-          d_gathered(compute_device(), call_samples),
-          d_downloaded(compute_device().allocate_pinned(d_gathered.bytes()))
+          d_gathered(compute_device(), call_samples)
     {
         message_port_register_out(d_active);
         message_port_register_out(d_recorded);
@@ -132,9 +132,9 @@ private:
                 break;
             }
         }
-        d_indices.clear();
+        int* chosen = d_chosen.host();
         for (const auto& each : d_open)
-            d_indices.push_back(each.first);
+            *chosen++ = each.first;
         return d_rows;
     }
 
@@ -168,35 +168,31 @@ private:
         set_field(info, "duration", pmt::from_double(count / d_rate));
         if (!d_freqs.empty())
             set_field(info, "frequency", pmt::from_double(d_freqs[channel]));
-        if (!d_bandwidths.empty())
-            for (const auto& [key, side] :
-                 { std::pair("freq_lower", -0.5), { "freq_upper", 0.5 } })
-                set_field(
-                    info,
-                    key,
-                    pmt::from_double(d_freqs[channel] + side * d_bandwidths[channel]));
+        if (!d_bandwidths.empty()) {
+            const double half = d_bandwidths[channel] / 2;
+            set_field(info, "freq_lower", pmt::from_double(d_freqs[channel] - half));
+            set_field(info, "freq_upper", pmt::from_double(d_freqs[channel] + half));
+        }
         return info;
     }
 
     void enqueue(const chunk& chunk) override
     {
-        const auto open = static_cast<int>(d_indices.size()),
+        const auto open = static_cast<int>(d_open.size()),
                    rows = static_cast<int>(chunk.items);
         if (open == 0)
             return;
         if (d_rows_done == 0)
-            chunk.stream.upload(d_chosen.data(), d_indices.data(), open * sizeof(int));
+            d_chosen.upload(chunk.stream, open);
         const channel::gather_job gather{ chunk.input<float>(),
                                           d_chosen.data(),
                                           d_gathered.data() + d_rows_done,
                                           d_channels,
                                           d_rows };
-        run_job(channel::grid_job{ rows, open, gather }, chunk.stream);
+        for_each(gather, rows, open, chunk.stream);
         d_rows_done += rows;
         if (d_rows_done == d_rows)
-            chunk.stream.download(d_downloaded.get(),
-                                  d_gathered.data(),
-                                  sizeof(std::int16_t) * open * d_rows);
+            d_gathered.download(chunk.stream, open * d_rows);
     }
 
     void end_call() override
@@ -206,9 +202,9 @@ private:
             d_logger->warn("the disk is too slow, so audio is being dropped");
         const std::uint64_t first = nitems_read(0);
         d_next = first + d_rows;
-        const auto* row = static_cast<const std::int16_t*>(d_downloaded.get());
-        for (const int channel : d_indices) {
-            recording& each = d_open[channel];
+        const std::int16_t* row = d_gathered.host();
+        for (auto next = d_open.begin(); next != d_open.end(); row += d_rows) {
+            auto& [channel, each] = *next++;
             const std::uint64_t from = std::max(each.begin, first);
             const std::uint64_t to = std::clamp(each.end, from, d_next);
             if (drops)
@@ -217,7 +213,6 @@ private:
                 each.samples.insert(
                     each.samples.end(), row + (from - first), row + (to - first));
             d_backlog += drops ? 0 : to - from;
-            row += d_rows;
             if (each.end <= d_next)
                 end_recording(channel);
         }
@@ -262,13 +257,11 @@ private:
         if (d_unwritten.empty())
             return;
         auto passing = std::make_unique<dev::exit_gate>(dev::exit_gate::holder::task);
-        d_writing = std::async(std::launch::async,
-                               [this,
-                                batch = std::exchange(d_unwritten, {}),
-                                passing = std::move(passing)]() mutable {
-                                   const auto held = std::move(passing);
-                                   write(std::exchange(batch, {}));
-                               });
+        const auto task = [this](auto batch, auto /*passing*/) {
+            write(std::move(batch));
+        };
+        d_writing = std::async(
+            std::launch::async, task, std::exchange(d_unwritten, {}), std::move(passing));
     }
 
     void write(std::vector<recording> batch)
@@ -302,11 +295,9 @@ private:
     double d_band_ratio = 1;
 
     // One call.
-    const dev::array<int> d_chosen;
-    const dev::array<std::int16_t> d_gathered;
-    const dev::memory d_downloaded;
+    const dev::mirrored<int> d_chosen;
+    const dev::mirrored<std::int16_t> d_gathered;
     std::vector<tag_t> d_tags;
-    std::vector<int> d_indices;
     int d_rows = 0, d_rows_done = 0;
 
     std::map<int, recording> d_open;

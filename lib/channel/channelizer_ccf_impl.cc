@@ -196,7 +196,7 @@ private:
             d_routes->map.data()
         };
         if (format().outputs.size() == 1)
-            return run_job(job, chunk.stream);
+            return for_each(job, rows, d_channels, chunk.stream);
         constexpr int at_once = bank::fill_ports::max_ports;
         for (int first = 0; first < d_channels; first += at_once, job.map += at_once) {
             job.cols = std::min(at_once, d_channels - first);

@@ -5,6 +5,7 @@
 
 #include "arguments.h"
 #include "channel/channel_jobs.h"
+#include "device/mirrored.h"
 #include "runtime/peer.h"
 #include "runtime/stream_clock.h"
 #include <gnuradio/filter/firdes.h>
@@ -64,43 +65,38 @@ stream_format format_of(const demodulator_settings& s)
 }
 
 //! A mode's low-pass with no delay, its de-emphasis and its gain, for a group at once.
-struct audio_taps {
-    dev::array<tap_row> table;
-    mode_filter filter;
+//! Puts the taps in \p table.
+mode_filter design_filter(dev::device& device,
+                          const demodulator_settings& s,
+                          modulation mode,
+                          dev::array<tap_row>& table)
+{
+    const int down = static_cast<int>(std::lround(s.channel_rate / s.audio_rate));
+    const bool is_am = mode == modulation::am, is_wide = mode == modulation::wfm;
+    const double rate = s.channel_rate, audio = rate / down;
+    const double pass = std::min(0.4 * audio, is_wide ? 15e3 : audio);
+    const double stop = std::min(0.599 * audio, is_wide ? 19e3 : audio); // The pilot.
+    const double gain =
+        is_am ? 1 : rate / (2 * M_PI * s.max_dev.value_or(is_wide ? 75e3 : 5e3));
+    std::vector<float> taps =
+        filter::firdes::low_pass(gain, rate, (pass + stop) / 2, 0.75 * (stop - pass));
+    const auto ahead = static_cast<int>(taps.size() / 2);
 
-    audio_taps(dev::device& device,
-               const demodulator_settings& s,
-               int down,
-               modulation mode)
-    {
-        const bool is_am = mode == modulation::am, is_wide = mode == modulation::wfm;
-        const double rate = s.channel_rate, audio = rate / down;
-        const double pass = std::min(0.4 * audio, is_wide ? 15e3 : audio);
-        const double stop = std::min(0.599 * audio, is_wide ? 19e3 : audio); // The pilot.
-        const double gain =
-            is_am ? 1 : rate / (2 * M_PI * s.max_dev.value_or(is_wide ? 75e3 : 5e3));
-        std::vector<float> taps =
-            filter::firdes::low_pass(gain, rate, (pass + stop) / 2, 0.75 * (stop - pass));
-        const auto ahead = static_cast<int>(taps.size() / 2);
-
-        if (const double tau = is_am ? 0 : s.tau.value_or(is_wide ? 75e-6 : 0); tau > 0) {
-            taps.resize(taps.size() + std::lround(9 * tau * rate));
-            const double pole = std::exp(-1 / (tau * rate));
-            double state = 0;
-            for (float& tap : taps)
-                tap = static_cast<float>(state = pole * state + (1 - pole) * tap);
-        }
-        const auto count = static_cast<int>(taps.size());
-        std::vector<tap_row> rows(count + (group - 1) * down, tap_row{});
-        for (int i = 0; i < group; ++i)
-            for (int j = 0; j < count; ++j)
-                rows[i * down + j].of[i] = taps[count - 1 - j];
-        table = { device, rows };
-        filter = {
-            table.data(), static_cast<int>(rows.size()), count - 1 - ahead, is_am
-        };
+    if (const double tau = is_am ? 0 : s.tau.value_or(is_wide ? 75e-6 : 0); tau > 0) {
+        taps.resize(taps.size() + std::lround(9 * tau * rate));
+        const double pole = std::exp(-1 / (tau * rate));
+        double state = 0;
+        for (float& tap : taps)
+            tap = static_cast<float>(state = pole * state + (1 - pole) * tap);
     }
-};
+    const auto count = static_cast<int>(taps.size());
+    std::vector<tap_row> rows(count + (group - 1) * down, tap_row{});
+    for (int i = 0; i < group; ++i)
+        for (int j = 0; j < count; ++j)
+            rows[i * down + j].of[i] = taps[count - 1 - j];
+    table = { device, rows };
+    return { table.data(), static_cast<int>(rows.size()), count - 1 - ahead, is_am };
+}
 
 class demodulator_bank_impl final : public demodulator_bank
 {
@@ -112,40 +108,37 @@ public:
     {
         message_port_register_out(d_activity);
         d_peer.lag = d_hop;
-        dev::device& on = compute_device();
 
+        std::map<modulation, mode_filter> designs;
         std::vector<mode_filter> filters;
         int past = 0;
         for (int c = 0; c < d_channels; ++c) {
             const modulation mode = settings.mode[c % settings.mode.size()];
-            filters.push_back(d_taps.try_emplace(mode, on, settings, d_down, mode)
-                                  .first->second.filter);
-            past = std::max(past, filters.back().past);
+            if (designs.count(mode) == 0)
+                designs[mode] =
+                    design_filter(compute_device(), settings, mode, d_taps[mode]);
+            past = std::max(past, filters.emplace_back(designs[mode]).past);
         }
-        d_filters = { on, filters };
+        d_filters = { compute_device(), filters };
 
         d_job.hop = d_hop;
         d_job.decimation = d_down;
         d_job.lag = static_cast<int>(std::ceil(lag_seconds * settings.channel_rate));
         if (settings.squelch_db) {
-            d_job.open_snr = static_cast<float>(std::pow(10, *settings.squelch_db / 10));
-            d_job.hold_snr =
-                d_job.open_snr / static_cast<float>(std::pow(10, hysteresis_db / 10));
+            d_job.open_snr = std::pow(10, *settings.squelch_db / 10);
+            d_job.hold_snr = std::pow(10, (*settings.squelch_db - hysteresis_db) / 10);
         }
-        d_job.filters = d_filters.data();
         const int hops = d_max_hops + delay_hops;
-        allocate(d_job.baseband, hops * d_hop + past);
-        allocate(d_job.sums, d_max_hops + window_hops);
-        allocate(d_job.snr, hops);
-        allocate(d_job.carrier, hops + window_hops);
-        allocate(d_job.level, d_max_hops);
-        allocate(d_latest, 1);
-        allocate(d_turns, 1);
-        allocate(d_lowest, 1);
-        allocate(d_earlier, d_job.lag);
-        d_downloaded = on.allocate_pinned(sizeof(float) * d_max_hops * d_channels);
-        d_levels = d_job.level;
-        d_levels.data = static_cast<float*>(d_downloaded.get());
+        d_job.baseband = allocate<float>(hops * d_hop + past);
+        d_job.snr = allocate<float>(hops);
+        d_job.carrier = allocate<float>(hops + window_hops);
+        d_job.level = { d_levels.data(), d_max_hops - 1U, d_job.snr.cols };
+        d_job.sums = allocate<moments>(d_max_hops + window_hops);
+        d_job.earlier = allocate<formula::complex>(d_job.lag).data;
+        d_job.filters = d_filters.data();
+        d_job.turns = allocate<float>(1).data;
+        d_job.lowest = allocate<quietest>(1).data;
+        d_job.latest = allocate<hop_span>(1).data;
     }
 
     std::size_t output_size(std::size_t items) const override
@@ -161,8 +154,11 @@ public:
         if (d_hops == 0)
             for (const auto& memory : d_state)
                 chunk.stream.zero(memory.data(), memory.bytes());
-        const auto* in = chunk.input<formula::complex>();
+        d_job.in = chunk.input<formula::complex>();
         float* out = chunk.output<float>();
+        const auto run = [&](int rows, const auto& each) {
+            for_each(each, rows, d_channels, chunk.stream);
+        };
         for (std::size_t left = chunk.items; left > 0;) {
             // A pass ends where the ring of levels does.
             const std::int64_t heard = origin + d_hops - delay_hops;
@@ -170,41 +166,33 @@ public:
                 std::min<std::size_t>(left, (d_max_hops - heard % d_max_hops) * d_hop));
             const int hops = divide_up(items, d_hop),
                       made = static_cast<int>(output_size(items));
-            const auto run = [&](int rows, const auto& each) {
-                run_job(grid_job{ rows, d_channels, each }, chunk.stream);
-            };
             d_job.first_hop = origin + d_hops;
-            const hop_input input{ d_job, in, d_earlier.data, d_is_flushing ? 0 : items };
-            run(hops, detect_job{ input });
+            d_job.items = d_is_flushing ? 0 : items;
+            run(hops, detect_job{ d_job });
             if (d_job.open_snr > 0 && !d_spikes.empty()) {
-                const spike_input line{ input,
-                                        d_turns.data,
-                                        std::exchange(d_is_retuned, false) };
-                if (line.is_retuned || d_hops == 0)
+                if (d_job.is_retuned || d_hops == 0)
                     chunk.stream.upload(
-                        d_turns.data, d_spikes.data(), sizeof(float) * d_channels);
-                run(hops, line_job{ line });
-                run(1, steady_job{ line, d_lowest.data });
+                        d_job.turns, d_spikes.data(), sizeof(float) * d_channels);
+                run(hops, line_job{ d_job });
+                run(1, steady_job{ d_job });
+                d_job.is_retuned = false;
             }
             run(hops, measure_job{ d_job });
-            run(1, squelch_job{ d_job, d_latest.data, hops });
+            run(1, squelch_job{ d_job, hops });
             d_job.first_hop = std::max(heard, origin);
             run(divide_up(made, group), audio_job{ d_job, out, made });
-            chunk.stream.download(&d_levels(heard, 0),
-                                  &d_job.level(heard, 0),
-                                  sizeof(float) * hops * d_channels);
+            d_levels.download(chunk.stream, hops * d_channels, levels_of(heard));
 
-            const std::size_t row_bytes = format().inputs[0];
-            in += std::ptrdiff_t{ items } * d_channels;
+            const std::size_t lag_bytes = d_job.lag * format().inputs[0];
+            d_job.in += std::ptrdiff_t{ items } * d_channels;
             out += std::ptrdiff_t{ made } * d_channels;
             if (d_peer.is_last_call)
-                chunk.stream.zero(d_earlier.data, d_job.lag * row_bytes);
+                chunk.stream.zero(d_job.earlier, lag_bytes);
             else
-                chunk.stream.copy(d_earlier.data,
-                                  in - std::ptrdiff_t{ d_job.lag } * d_channels,
-                                  d_job.lag * row_bytes);
+                chunk.stream.copy(
+                    d_job.earlier, d_job.in - d_job.lag * d_channels, lag_bytes);
             d_hops += hops;
-            d_inputs += d_is_flushing ? 0 : items;
+            d_inputs += d_job.items;
             d_outputs += made;
             left -= items;
         }
@@ -220,13 +208,19 @@ private:
     };
 
     template <class T>
-    void allocate(ring<T>& rows, int min_rows)
+    ring<T> allocate(int min_rows)
     {
         const unsigned count = next_power_of_two(min_rows);
         const std::size_t bytes = sizeof(T) * count * d_channels;
         dev::require_memory(compute_device(), bytes, "the channels' recent past");
         void* memory = d_state.emplace_back(compute_device(), bytes).data();
-        rows = { static_cast<T*>(memory), count - 1, static_cast<unsigned>(d_channels) };
+        return { static_cast<T*>(memory), count - 1, static_cast<unsigned>(d_channels) };
+    }
+
+    //! Where a hop's row begins in `d_levels`.
+    std::size_t levels_of(std::int64_t hop) const
+    {
+        return hop % d_max_hops * d_channels;
     }
 
     void begin_stream(bool resumed) override
@@ -254,7 +248,7 @@ private:
             if (pmt::is_f32vector(tag.value) &&
                 pmt::length(tag.value) == static_cast<std::size_t>(d_channels)) {
                 d_spikes = pmt::f32vector_elements(tag.value);
-                d_is_retuned = true;
+                d_job.is_retuned = true;
             }
         }
         return items;
@@ -276,7 +270,8 @@ private:
             for (; !d_time_tags.empty() && d_time_tags.front().offset <= place;
                  d_time_tags.pop_front())
                 d_clock.note(d_time_tags.front());
-            const float* levels = &d_levels(origin + d_tracked / audio_hop, 0);
+            const float* levels =
+                d_levels.host() + levels_of(origin + d_tracked / audio_hop);
             for (int c = 0; c < d_channels; ++c) {
                 transmission& each = d_transmissions[c];
                 if (levels[c] > 0) {
@@ -314,13 +309,9 @@ private:
         set_field(dict, "sample_start", pmt::from_uint64(d_base + each.begin));
         set_field(dict, "sample_count", pmt::from_uint64(count));
         set_field(dict, "rx_time", each.time.to_pmt());
-        set_field(dict,
-                  "duration",
-                  pmt::from_double(static_cast<double>(count) / d_audio_rate));
-        set_field(dict,
-                  "snr_db",
-                  pmt::from_double(
-                      10 * std::log10(each.snr_sum / static_cast<double>(each.hops))));
+        set_field(dict, "duration", pmt::from_double(count / d_audio_rate));
+        set_field(
+            dict, "snr_db", pmt::from_double(10 * std::log10(each.snr_sum / each.hops)));
         return dict;
     }
 
@@ -347,19 +338,15 @@ private:
                       next_power_of_two((compute_device().is_host() ? 1 << 16 : 1 << 24) /
                                         (d_hop * d_channels)));
 
-    std::map<modulation, audio_taps> d_taps;
+    std::map<modulation, dev::array<tap_row>> d_taps;
     dev::array<mode_filter> d_filters;
     std::vector<dev::array<char>> d_state; //!< The rings' memory.
     demodulation d_job{};
-    ring<hop_span> d_latest{};
+    const dev::mirrored<float> d_levels{ compute_device(),
+                                         std::size_t(d_max_hops* d_channels) };
     std::vector<float> d_spikes; //!< As receiver_bank tags them.
-    ring<float> d_turns{};
-    ring<quietest> d_lowest{};
-    ring<formula::complex> d_earlier{};
-    dev::memory d_downloaded;
-    ring<float> d_levels{}; //!< The host's copy.
     std::int64_t d_hops = 0, d_inputs = 0, d_outputs = 0;
-    bool d_is_flushing = false, d_is_retuned = false;
+    bool d_is_flushing = false;
 
     std::vector<transmission> d_transmissions;
     std::int64_t d_tracked = 0; //!< The outputs that they cover.

@@ -5,6 +5,7 @@
 
 #include "arguments.h"
 #include "channel/bank_jobs.h"
+#include "device/mirrored.h"
 #include "fft/fft.h"
 #include "filter/delay_line.h"
 #include "runtime/dicts.h"
@@ -228,13 +229,14 @@ public:
         if (d_position == 0)
             d_past.clear(chunk.stream);
         if (std::exchange(d_needs_upload, false) || d_position == 0)
-            chunk.stream.upload(
-                d_tunings.data(), d_sent_tunings.data(), d_tunings.bytes());
+            d_tunings.upload(chunk.stream, d_cut.channels);
 
         const int out_hop = d_cut.hop() * d_cut.up, out_lag = d_cut.lag * d_cut.up;
         const bank::padded_input in(d_past, chunk);
         auto* out = chunk.output<sample>();
-        const sample* const bins = bank::as_samples(d_bins.data());
+        sample *const work = bank::as_samples(d_work.data()), *const bins =
+                                                                  bank::as_samples(
+                                                                      d_bins.data());
 
         std::int64_t first = -static_cast<std::int64_t>(format().memory);
         int skipped = d_position == 0 ? out_lag : 0;
@@ -242,24 +244,32 @@ public:
             const int count = static_cast<int>(
                 std::min<std::size_t>(left, d_group * out_hop - skipped));
             const int segments = divide_up(count + skipped, out_hop);
-            transform_input(in, first, segments, chunk.stream);
-            receive(
-                { { segments * d_cut.channels, d_short, bank::as_samples(d_work.data()) },
-                  bins,
-                  d_long,
-                  d_cut.channels,
-                  d_tunings.data(),
-                  d_skirt.data() },
-                { { d_cut.channels, count, out },
-                  bins,
-                  d_short,
-                  out_hop,
-                  out_lag,
-                  skipped,
-                  d_tunings.data(),
-                  d_position + first,
-                  format().step },
-                chunk.stream);
+            const int span = (segments - 1) * d_hop + d_long;
+            const bool is_inside = first >= 0 && first + span <= in.size;
+            if (!is_inside)
+                for_each(bank::join_input{ in, first, work }, 1, span, chunk.stream);
+            const auto* from =
+                is_inside ? chunk.input<gr_complex>() + first : d_work.data();
+            d_forward->run({ from, d_bins.data(), static_cast<std::size_t>(segments) },
+                           chunk.stream);
+
+            const bank::grid spectra{ segments * d_cut.channels, d_short, work };
+            receive({ spectra,
+                      bins,
+                      d_long,
+                      d_cut.channels,
+                      d_tunings.data(),
+                      d_skirt.data() },
+                    { { d_cut.channels, count, out },
+                      bins,
+                      d_short,
+                      out_hop,
+                      out_lag,
+                      skipped,
+                      d_tunings.data(),
+                      d_position + first,
+                      format().step },
+                    chunk.stream);
             first += std::int64_t{ segments } * d_hop;
             out += std::ptrdiff_t{ count } * d_cut.channels;
             left -= count;
@@ -313,7 +323,8 @@ private:
 
     void retune()
     {
-        d_sent_tunings.assign(d_cut.channels, { 0, 0, 0.5F, 1e3F }); // It passes no bin.
+        constexpr bank::tuning silent{ 0, 0, 0.5F, 1e3F }; // It passes no bin.
+        std::fill_n(d_tunings.host(), d_cut.channels, silent);
         d_spikes.assign(d_cut.channels, 1);
         d_needs_upload = true;
         if (d_is_muted)
@@ -324,7 +335,7 @@ private:
             if (std::abs(offset) > d_cut.samp_rate / 2)
                 ++outside;
             else
-                d_sent_tunings[c] = d_cut.tune(offset, width);
+                d_tunings.host()[c] = d_cut.tune(offset, width);
             if (std::abs(offset) < bank::stopband_edge * width)
                 d_spikes[c] = static_cast<float>(-offset / d_cut.channel_rate);
         }
@@ -347,32 +358,13 @@ private:
         return (std::max(inputs, lag) - lag) * d_cut.up / d_cut.down;
     }
 
-    void transform_input(const bank::padded_input& in,
-                         std::int64_t first,
-                         int segments,
-                         dev::stream& stream) const
-    {
-        const int span = (segments - 1) * d_hop + d_long;
-        const bool is_inside = first >= 0 && first + span <= in.size;
-        if (!is_inside)
-            run_job(bank::join_input{ { 1, span, bank::as_samples(d_work.data()) },
-                                      in,
-                                      first },
-                    stream);
-        const gr_complex* from =
-            is_inside ? reinterpret_cast<const gr_complex*>(in.fresh + first)
-                      : d_work.data();
-        d_forward->run({ from, d_bins.data(), static_cast<std::size_t>(segments) },
-                       stream);
-    }
-
     void receive(const bank::gather_bins& gather,
                  const bank::mix_channels& mix,
                  dev::stream& stream) const
     {
         if (d_is_fused)
             return GPUDSP_BACKEND(d_device, void(), receive_on_cuda(gather, mix, stream));
-        run_job(gather, stream);
+        for_each(gather, gather.rows, gather.cols, stream);
         d_inverse->run(
             { d_work.data(), d_bins.data(), static_cast<std::size_t>(gather.rows) },
             stream);
@@ -401,7 +393,6 @@ private:
     std::vector<double> d_center_freqs, d_bandwidths;
     bool d_is_retuned = false;
 
-    std::vector<bank::tuning> d_sent_tunings;
     //! Where each channel has the input's zero, in turns per output. 1 is nowhere.
     std::vector<float> d_spikes, d_tagged_spikes;
     std::optional<double> d_band_center;
@@ -424,8 +415,9 @@ private:
                       d_points));
     const dev::array<gr_complex> d_work{ d_device, d_group*d_points },
         d_bins{ d_device, d_group*d_points };
-    const dev::array<bank::tuning> d_tunings{ d_device,
-                                              static_cast<std::size_t>(d_cut.channels) };
+    const dev::mirrored<bank::tuning> d_tunings{
+        d_device, static_cast<std::size_t>(d_cut.channels)
+    };
     const dev::array<float> d_skirt{ d_device, skirt_from(1.0 / d_long) };
     delay_line d_past{ d_device, format().memory * sizeof(sample) };
     const std::unique_ptr<fft_engine>

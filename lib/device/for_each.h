@@ -5,6 +5,7 @@
 // Work of which one function, compiled for both back ends, computes any single cell.
 
 #include "device/backend.h"
+#include "vectorize.h"
 
 namespace gr::gpudsp {
 
@@ -15,8 +16,10 @@ struct grid_job {
     int rows, cols;
 };
 
+// By value, so that the compiler knows that no store changes the job. A job with a faster
+// loop of its own overloads this.
 template <class Each>
-void run_on_cpu(const grid_job<Each>& job)
+GPUDSP_VECTORIZE __attribute__((flatten)) static void run_on_cpu(const grid_job<Each> job)
 {
     for (int row = 0; row < job.rows; ++row)
         for (int col = 0; col < job.cols; ++col)
