@@ -11,5 +11,5 @@ gpudsp_sources(
     seeder.cc
     spectrogram.cc)
 
-set_source_files_properties(cell_jobs_cpu.cc TARGET_DIRECTORY gpudsp_objects
+set_source_files_properties(cell_jobs_cpu.cc spectrogram.cc TARGET_DIRECTORY gpudsp_objects
     PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)

@@ -58,9 +58,8 @@ pmt::pmt_t message_for(const scan::burst& found, const spectrum_scale& scale)
     const auto set = [&](const char* key, double value) {
         set_field(message, key, pmt::from_double(value));
     };
-    set_field(message,
-              "sample_start",
-              pmt::from_uint64(scale.sample_start + std::llround(start)));
+    const std::uint64_t first = scale.sample_start + std::llround(start);
+    set_field(message, "sample_start", pmt::from_uint64(first));
     set_field(message, "sample_count", pmt::from_uint64(std::llround(count)));
     set_field(message, "rx_time", time_at(start / row_samples, scale).to_pmt());
     set("duration", count / row_samples * scale.row_seconds);
@@ -127,7 +126,7 @@ private:
         if (!d_finder)
             retune({});
         if (d_mixed_rows == 0)
-            return std::min<std::size_t>(items, d_finder->room());
+            return std::min<std::size_t>(items, d_finder->rows().room());
         items = std::min<std::size_t>(items, d_mixed_rows);
         d_mixed_rows -= static_cast<std::int64_t>(items);
         discard_call();
@@ -141,7 +140,7 @@ private:
         // The first rows after a change still hold samples from before it.
         d_mixed_rows = d_finder ? resolution.span_rows() : 0;
         d_scale = next.after(d_mixed_rows);
-        if (!d_finder || !(d_finder->scale() == resolution)) {
+        if (!d_finder || !(d_finder->rows().scale == resolution)) {
             await_search();
             d_finder.emplace(compute_device(), resolution, d_settings);
         }
@@ -156,14 +155,15 @@ private:
     void enqueue(const chunk& chunk) override
     {
         const auto rows = static_cast<int>(chunk.items);
-        d_finder->append(chunk.input<float>(), rows, d_negatives.flag(), chunk.stream);
+        d_finder->rows().append(
+            chunk.input<float>(), rows, d_negatives.flag(), chunk.stream);
         d_rows += rows;
     }
 
     void end_call() override
     {
         d_negatives.report(*d_logger);
-        if (d_finder->room() == 0)
+        if (d_finder->rows().room() == 0)
             start_search(false);
     }
 
@@ -173,13 +173,11 @@ private:
         await_search();
         d_finder->turn(is_last);
         auto passing = std::make_unique<dev::exit_gate>(dev::exit_gate::holder::task);
-        d_search =
-            std::async(std::launch::async,
-                       [this, scale = d_scale, passing = std::move(passing)]() mutable {
-                           const auto held = std::move(passing);
-                           compute_device().activate();
-                           publish(d_finder->search(), scale);
-                       });
+        auto search = [this, is_last, scale = d_scale](auto /*passing*/) {
+            compute_device().activate();
+            publish(d_finder->search(is_last), scale);
+        };
+        d_search = std::async(std::launch::async, search, std::move(passing));
     }
 
     void await_search()
@@ -197,8 +195,8 @@ private:
         if (!found.floor.empty() && !pmt::is_null(message_subscribers(d_floor)))
             message_port_pub(d_floor, message_for(std::move(found.floor), scale));
 
-        const auto seconds = [&](std::int64_t row) {
-            return time_at(static_cast<double>(row), scale) - runtime::radio_time{};
+        const auto seconds = [&](int row) {
+            return time_at(found.first_row + row, scale) - runtime::radio_time{};
         };
         for (const auto& [row, db] : found.gain_steps)
             d_logger->warn(
@@ -210,7 +208,7 @@ private:
                 "over {} signals at once after {:.3f} s: those with an SNR of up to "
                 "{:.0f} dB are left out ({} times so far)",
                 scan::burst_finder::max_pieces,
-                seconds(found.first_row),
+                seconds(0),
                 10 * std::log10(*found.left_out),
                 d_crowded_blocks);
     }

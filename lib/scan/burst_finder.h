@@ -22,7 +22,7 @@ struct burst {
 struct findings {
     std::int64_t first_row = 0;
     std::vector<burst> ended, active;
-    std::vector<std::pair<std::int64_t, double>> gain_steps; //!< The row, and dB.
+    std::vector<gain_step> gain_steps; //!< Their rows count from `first_row`.
     std::vector<float> floor; //!< Each bin's noise; empty if the rows were muted.
     //! If there were too many signals, the ratio to the noise of the strongest left out.
     std::optional<double> left_out;
@@ -39,34 +39,28 @@ public:
                  const resolution& scale,
                  const burst_settings& settings);
 
-    const resolution& scale() const { return d_rows.scale; }
-    //! The rows that append() may take before turn() is due.
-    int room() const { return d_rows.room(); }
-
-    void append(const float* in, int rows, int* saw_negative, dev::stream& stream)
-    {
-        d_rows.append(in, rows, saw_negative, stream);
-    }
+    //! Where to append rows, until it has no room. That may go on during a search().
+    spectrogram& rows() { return d_rows; }
 
     //! Ends the block. With \p is_last, all signals end, and further rows start afresh.
-    void turn(bool is_last);
-
-    //! Due once after each turn(). Only room() and append() may be called meanwhile.
-    findings search();
+    void turn(bool is_last) { d_rows.turn(is_last ? 0 : 2 * d_margin); }
+    //! Due once after each turn().
+    findings search(bool is_last);
 
 private:
     std::vector<piece> find_pieces(findings& found);
     void follow_tracks(std::vector<piece>& pieces);
     bool mark_overloads(std::vector<piece>& signals);
+    bool explains_step(const piece& signal, int row) const;
     bool report(const track& signal, bool is_throughout, std::vector<burst>& out) const;
 
     const int d_min_rows, d_gap, d_margin;
     spectrogram d_rows;
+    const resolution& d_scale = d_rows.scale;
     noise_model d_noise;
     seeder d_seeder;
-    burst_tracker d_tracker;
+    std::vector<track> d_tracks; //!< Those that may go on.
     std::int64_t d_first_row = 0;
-    bool d_is_last = false;
 };
 
 } // namespace gr::gpudsp::scan

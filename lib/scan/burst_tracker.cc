@@ -8,16 +8,16 @@ namespace gr::gpudsp::scan {
 static constexpr int none = -1;
 
 // For each signal, its track. The most alike are paired first.
-std::vector<int> burst_tracker::match(const std::vector<piece>& signals, range own)
+static std::vector<int>
+match(std::vector<track>& open, const std::vector<piece>& signals, range own, int gap)
 {
     constexpr double max_change = 3; // Of a log: a newcomer that differs more is another.
     std::vector<std::tuple<double, int, int>> pairs;
     for (int s = 0; s < static_cast<int>(signals.size()); ++s)
-        for (int t = 0; t < static_cast<int>(d_open.size()); ++t) {
+        for (int t = 0; t < static_cast<int>(open.size()); ++t) {
             const piece& now = signals[s];
-            const track& then = d_open[t];
-            if (now.reach.distance(then.reach) > d_gap ||
-                now.core.distance(then.core) > 0)
+            const track& then = open[t];
+            if (now.reach.distance(then.reach) > gap || now.core.distance(then.core) > 0)
                 continue;
             const double change = std::abs(std::log(now.power / then.power)) +
                                   std::log(1.0 * now.core.joined(then.core).size() /
@@ -28,7 +28,7 @@ std::vector<int> burst_tracker::match(const std::vector<piece>& signals, range o
     std::sort(pairs.begin(), pairs.end());
 
     std::vector<int> tracks(signals.size(), none);
-    std::vector<bool> is_taken(d_open.size());
+    std::vector<bool> is_taken(open.size());
     for (const auto& [change, s, t] : pairs)
         if (tracks[s] == none && !is_taken[t]) {
             tracks[s] = t;
@@ -36,30 +36,32 @@ std::vector<int> burst_tracker::match(const std::vector<piece>& signals, range o
         }
     // Two tracks may prove to be parts of one signal. Messages name it by its start.
     for (const auto& [change, s, t] : pairs)
-        if (track& part = d_open[t];
+        if (track& part = open[t];
             !is_taken[t] && change < max_change && part.announced == 0 &&
             part.power < 4 * signals[s].power && signals[s].power < 4 * part.power) {
-            track& whole = d_open[tracks[s]];
+            track& whole = open[tracks[s]];
             whole.start =
                 whole.announced > 0 ? whole.start : std::min(whole.start, part.start);
             whole.spectrum.add(part.spectrum);
             part.is_doubtful = is_taken[t] = true;
-            part.reach = { -d_gap, -d_gap - 1 };
+            part.reach = { -gap, -gap - 1 };
         }
     // One that began in the last block's rows was part of a track there.
     for (const auto& [change, s, t] : pairs)
         if (tracks[s] == none && signals[s].area.rows.begin < own.begin &&
-            d_open[t].reach.size() >= 0)
+            open[t].reach.size() >= 0)
             tracks[s] = t;
     return tracks;
 }
 
-void burst_tracker::add(const std::vector<piece>& signals,
-                        std::int64_t first_row,
-                        range own)
+void extend_tracks(std::vector<track>& open,
+                   const std::vector<piece>& signals,
+                   std::int64_t first_row,
+                   range own,
+                   int gap)
 {
-    const std::vector<int> tracks = match(signals, own);
-    std::vector<bool> is_seen(d_open.size() + signals.size());
+    const std::vector<int> tracks = match(open, signals, own, gap);
+    std::vector<bool> is_seen(open.size() + signals.size());
     const auto origin = static_cast<double>(first_row);
     for (std::size_t index = 0; index < signals.size(); ++index) {
         const piece& signal = signals[index];
@@ -68,14 +70,14 @@ void burst_tracker::add(const std::vector<piece>& signals,
         if (tracks[index] == none) {
             if (!counts)
                 continue;
-            at = d_open.size();
-            track& fresh = d_open.emplace_back();
+            at = open.size();
+            track& fresh = open.emplace_back();
             fresh.start = origin + signal.start;
             fresh.is_doubtful =
                 signal.area.rows.begin < own.begin && signal.area.rows.end > own.end;
-            fresh.was_on_at_start = first_row + signal.reach.begin <= d_gap;
+            fresh.was_on_at_start = first_row + signal.reach.begin <= gap;
         }
-        track& whole = d_open[at];
+        track& whole = open[at];
         whole.is_doubtful = whole.is_doubtful && tracks[index] == none;
         if (signal.area.rows.end > own.begin)
             whole.end = std::max(whole.end, origin + signal.end);
@@ -89,20 +91,6 @@ void burst_tracker::add(const std::vector<piece>& signals,
         whole.overloads = whole.overloads || signal.overloads;
         is_seen[at] = true;
     }
-}
-
-std::vector<track> burst_tracker::advance(int rows, bool is_last)
-{
-    const auto ended =
-        std::stable_partition(d_open.begin(), d_open.end(), [&](const track& each) {
-            return !is_last && each.reach.end + d_gap > rows;
-        });
-    std::vector<track> finished(std::make_move_iterator(ended),
-                                std::make_move_iterator(d_open.end()));
-    d_open.erase(ended, d_open.end());
-    for (track& each : d_open)
-        each.reach = { -d_gap, each.reach.end - rows };
-    return finished;
 }
 
 } // namespace gr::gpudsp::scan

@@ -23,27 +23,14 @@ struct track {
 };
 
 /*!
- * Follows transmissions from one block of rows to the next. Blocks overlap, so a signal
- * near a boundary is seen in both, and each measures only its own rows.
+ * Follows transmissions from one block of rows to the next, across pauses of \p gap rows.
+ * Blocks overlap, so a signal near a boundary is seen in both, and each measures only its
+ * \p own rows. \p signals were found in the block that begins at \p first_row.
  */
-class burst_tracker
-{
-public:
-    explicit burst_tracker(int gap) : d_gap(gap) {}
-
-    //! \p signals were found in rows that begin at \p first_row, of which \p own count.
-    void add(const std::vector<piece>& signals, std::int64_t first_row, range own);
-
-    //! Removes the tracks that cannot go on once the next block drops so many \p rows.
-    std::vector<track> advance(int rows, bool is_last);
-
-    std::vector<track>& open() { return d_open; }
-
-private:
-    std::vector<int> match(const std::vector<piece>& signals, range own);
-
-    const int d_gap;
-    std::vector<track> d_open;
-};
+void extend_tracks(std::vector<track>& open,
+                   const std::vector<piece>& signals,
+                   std::int64_t first_row,
+                   range own,
+                   int gap);
 
 } // namespace gr::gpudsp::scan

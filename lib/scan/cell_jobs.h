@@ -2,14 +2,12 @@
 
 #pragma once
 
-// The burst detector's work on cells, written once for both back ends. A job is called
-// for each `row` and `col` of its output, in any order.
+// The burst detector's work on cells. All jobs but the last are for for_each().
 
-#include "device/backend.h"
+#include "device/for_each.h"
 #include "integers.h"
 #include <cfloat>
 #include <cmath>
-#include <variant>
 
 namespace gr::gpudsp::scan {
 
@@ -17,8 +15,7 @@ namespace gr::gpudsp::scan {
 struct cells {
     float* power;
     int bins;
-    const float *gain,
-        *floor; //!< A cell's noise is its row's gain times its bin's floor.
+    const float *gain, *floor; //!< Of each row and each bin. Their product is the noise.
 
     GPUDSP_SHARED float& at(int row, int bin) const { return power[row * bins + bin]; }
     GPUDSP_SHARED float noise(int row, int bin) const { return gain[row] * floor[bin]; }
@@ -26,9 +23,9 @@ struct cells {
 
 //! Copies rows, with zero in place of whatever is no power.
 struct copy_job {
-    int rows, cols;
     const float* in;
     float* out;
+    int cols;
     bool unmasks;
     int* saw_negative; //!< Null, or a negative_watch's flag.
 
@@ -44,9 +41,8 @@ struct copy_job {
 
 //! The mean log power of a sample of each tile's cells, which narrow signals barely move.
 struct level_job {
-    int rows, cols;
     cells in;
-    int tile_rows, tile_bins, row_step, bin_step;
+    int cols, tile_rows, tile_bins, row_step, bin_step;
     float* out; //!< Infinite for a muted tile.
 
     GPUDSP_SHARED void operator()(int row, int col) const
@@ -66,10 +62,10 @@ struct level_job {
 
 //! The means of tiles, each of `depth` values in a column or in a row.
 struct pool_job {
-    int rows, cols;
     const float* in;
     int in_cols, tile_rows, tile_cols;
     float* out;
+    int cols = in_cols / tile_cols;
     float least = -FLT_MAX, below_least = -INFINITY; //!< What a lower value counts as.
     const float *gain = nullptr, *floor = nullptr; //!< Optional divisors, as in `cells`.
 
@@ -100,9 +96,8 @@ struct pool_job {
 
 //! Each column's least mean of `group` neighbouring rows, scaled by the first's weight.
 struct least_job {
-    int rows, cols; //!< One row.
     const float* in;
-    int count, group;
+    int count, cols, group;
     const float* weights; //!< Or null.
     float* out;
 
@@ -122,9 +117,9 @@ struct least_job {
 //! A running median. It narrows towards the ends, so that it follows a filter's slope.
 struct median_job {
     static constexpr int max_reach = 7, min_reach = 2;
-    int rows, cols; //!< One row.
     const float* in;
     float* out;
+    int cols;
 
     GPUDSP_SHARED void operator()(int /*row*/, int col) const
     {
@@ -167,12 +162,11 @@ struct seed_job {
         float threshold;
     };
 
-    int rows, cols;
     int tile_rows; //!< Of the first kind, which is one bin wide.
-    int kind_count;
-    kind kinds[max_kinds];
     seed* out;
     int* count;
+    int kind_count = 0;
+    kind kinds[max_kinds]{};
 
     GPUDSP_SHARED void operator()(int row, int col, int first_kind = 0) const
     {
@@ -219,7 +213,6 @@ private:
 
 //! Whether any cell of each seed is masked.
 struct recheck_job {
-    int rows, cols; //!< One row.
     cells in;
     const seed* seeds;
     bool* out;
@@ -246,7 +239,6 @@ struct mask_job {
     //! The power of noise exceeds its mean by this factor in one cell of 3000.
     static constexpr float headroom = 8;
 
-    int rows, cols;
     cells in;
     int first_bin;
     const row_leak* row_leaks;
@@ -262,17 +254,9 @@ struct mask_job {
     }
 };
 
-using cell_job = std::variant<copy_job,
-                              level_job,
-                              least_job,
-                              median_job,
-                              pool_job,
-                              seed_job,
-                              recheck_job,
-                              mask_job>;
-
-void run_on_cpu(const cell_job& job);
-void run_on_cuda(const cell_job& job, dev::stream& stream);
+// These have faster loops of their own.
+void run_on_cpu(const grid_job<pool_job>& job);
+void run_on_cpu(const grid_job<seed_job>& job);
 
 //! Totals over the cells of a line that are not masked.
 struct line_sum {
@@ -299,16 +283,15 @@ struct sum_job {
     float least; //!< Lower cells are left out: 0 for the masked ones.
     line_sum* out;
 
-    GPUDSP_SHARED float weight(int row, int bin) const
+    GPUDSP_SHARED line_sum term(int row, int bin) const
     {
-        return in.at(row, bin) < least ? 0 : 1;
+        const float weight = in.at(row, bin) < least ? 0 : 1;
+        const float own = row >= own_begin && row < own_end ? 1 : 0;
+        const float power = weight * fabsf(in.at(row, bin)), noise = in.noise(row, bin);
+        return {
+            power, weight * noise, weight, power / noise, own * (power - weight * noise)
+        };
     }
-    GPUDSP_SHARED float own(int row) const
-    {
-        return row >= own_begin && row < own_end ? 1 : 0;
-    }
-    GPUDSP_SHARED float power(int row, int bin) const { return fabsf(in.at(row, bin)); }
-    GPUDSP_SHARED float noise(int row, int bin) const { return in.noise(row, bin); }
 };
 
 void run_on_cpu(const sum_job& job);

@@ -1,25 +1,16 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "scan/cell_jobs.h"
-#include "vectorize.h"
 
 // Jobs are passed by value, so that the compiler knows that no store changes them.
 
 namespace gr::gpudsp::scan {
 namespace {
 
-template <class Job>
-GPUDSP_VECTORIZE void run(const Job job)
+// With the columns innermost.
+GPUDSP_VECTORIZE void pool(const pool_job job, int rows)
 {
-    for (int row = 0; row < job.rows; ++row)
-        for (int col = 0; col < job.cols; ++col)
-            job(row, col);
-}
-
-// The same with the columns innermost.
-GPUDSP_VECTORIZE void run(const pool_job job)
-{
-    for (int row = 0; row < job.rows; ++row) {
+    for (int row = 0; row < rows; ++row) {
         float* __restrict sums = job.out + row * job.cols;
         std::fill_n(sums, job.cols, 0);
         for (int index = 0; index < job.depth(); ++index)
@@ -31,11 +22,11 @@ GPUDSP_VECTORIZE void run(const pool_job job)
 }
 
 // Skips the many small boxes of a patch that has no tile above their threshold.
-GPUDSP_VECTORIZE void run(const seed_job job)
+GPUDSP_VECTORIZE void list_seeds(const seed_job job, int rows, int cols)
 {
     const seed_job::kind& first = job.kinds[0];
-    std::vector<float> peaks(job.cols * seed_job::patch_cols + 1);
-    for (int row = 0; row < job.rows; ++row) {
+    std::vector<float> peaks(cols * seed_job::patch_cols + 1);
+    for (int row = 0; row < rows; ++row) {
         std::fill(peaks.begin(), peaks.end(), 0);
         const int end = std::min((row + 1) * seed_job::patch_rows + 1, first.rows);
         for (int r = row * seed_job::patch_rows; r < end; ++r)
@@ -45,13 +36,10 @@ GPUDSP_VECTORIZE void run(const seed_job job)
                 peaks.begin(),
                 peaks.begin(),
                 [](float tile, float peak) { return tile > peak ? tile : peak; });
-        for (int col = 0; col < job.cols; ++col) {
+        for (int col = 0; col < cols; ++col) {
             const float* own = &peaks[col * seed_job::patch_cols];
-            job(row,
-                col,
-                *std::max_element(own, own + seed_job::patch_cols + 1) > first.threshold
-                    ? 0
-                    : 1);
+            const float peak = *std::max_element(own, own + seed_job::patch_cols + 1);
+            job(row, col, peak > first.threshold ? 0 : 1);
         }
     }
 }
@@ -62,12 +50,11 @@ GPUDSP_VECTORIZE void sum_rows(const sum_job job)
         float power = 0, noise = 0, cells = 0, peak = 0;
 #pragma omp simd reduction(+ : power, noise, cells) reduction(max : peak)
         for (int bin = 0; bin < job.bins; ++bin) {
-            const float weight = job.weight(row, bin);
-            power += weight * job.power(row, bin);
-            noise += weight * job.noise(row, bin);
-            cells += weight;
-            const float ratio = weight * job.power(row, bin) / job.noise(row, bin);
-            peak = ratio > peak ? ratio : peak;
+            const line_sum term = job.term(row, bin);
+            power += term.power;
+            noise += term.noise;
+            cells += term.cells;
+            peak = term.peak > peak ? term.peak : peak;
         }
         job.out[row] = { power, noise, cells, peak, 0 };
     }
@@ -79,12 +66,11 @@ GPUDSP_VECTORIZE void sum_bins(const sum_job job)
     for (int row = 0; row < job.rows; ++row)
 #pragma omp simd
         for (int bin = 0; bin < job.bins; ++bin) {
-            const float weight = job.weight(row, bin);
-            power[bin] += weight * job.power(row, bin);
-            noise[bin] += weight * job.noise(row, bin);
-            cells[bin] += weight;
-            own[bin] +=
-                job.own(row) * weight * (job.power(row, bin) - job.noise(row, bin));
+            const line_sum term = job.term(row, bin);
+            power[bin] += term.power;
+            noise[bin] += term.noise;
+            cells[bin] += term.cells;
+            own[bin] += term.own;
         }
     for (int bin = 0; bin < job.bins; ++bin)
         job.out[bin] = { power[bin], noise[bin], cells[bin], 0, own[bin] };
@@ -92,11 +78,11 @@ GPUDSP_VECTORIZE void sum_bins(const sum_job job)
 
 } // namespace
 
-void run_on_cpu(const cell_job& job)
+void run_on_cpu(const grid_job<pool_job>& job) { pool(job.each, job.rows); }
+void run_on_cpu(const grid_job<seed_job>& job)
 {
-    std::visit([](const auto& each) { run(each); }, job);
+    list_seeds(job.each, job.rows, job.cols);
 }
-
 void run_on_cpu(const sum_job& job) { job.by_row ? sum_rows(job) : sum_bins(job); }
 
 } // namespace gr::gpudsp::scan

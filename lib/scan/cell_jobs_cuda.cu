@@ -1,20 +1,23 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "device/cuda.cuh"
+#include "device/for_each.cuh"
 #include "scan/cell_jobs.h"
+
+namespace gr::gpudsp {
+GPUDSP_GRID_JOB(scan::copy_job);
+GPUDSP_GRID_JOB(scan::level_job);
+GPUDSP_GRID_JOB(scan::pool_job);
+GPUDSP_GRID_JOB(scan::least_job);
+GPUDSP_GRID_JOB(scan::median_job);
+GPUDSP_GRID_JOB(scan::seed_job);
+GPUDSP_GRID_JOB(scan::recheck_job);
+GPUDSP_GRID_JOB(scan::mask_job);
+} // namespace gr::gpudsp
 
 namespace gr::gpudsp::scan {
 namespace {
 
 constexpr int threads = 256, warp = 32;
-
-template <class Job>
-__global__ void for_each_output(const __grid_constant__ Job job)
-{
-    const int index = blockIdx.x * threads + threadIdx.x;
-    if (index < job.rows * job.cols)
-        job(index / job.cols, index % job.cols);
-}
 
 // A warp owns a line.
 __global__ void sum_lines(const sum_job job, int lines, int length)
@@ -23,12 +26,8 @@ __global__ void sum_lines(const sum_job job, int lines, int length)
     if (line >= lines)
         return;
     line_sum sum{};
-    for (int at = threadIdx.x % warp; at < length; at += warp) {
-        const int row = job.by_row ? line : at, bin = job.by_row ? at : line;
-        const float power = job.power(row, bin), noise = job.noise(row, bin);
-        if (job.weight(row, bin) > 0)
-            sum.add({ power, noise, 1, power / noise, job.own(row) * (power - noise) });
-    }
+    for (int at = threadIdx.x % warp; at < length; at += warp)
+        sum.add(job.by_row ? job.term(line, at) : job.term(at, line));
     for (int step = warp / 2; step > 0; step /= 2)
         sum.add({ __shfl_down_sync(~0U, sum.power, step),
                   __shfl_down_sync(~0U, sum.noise, step),
@@ -41,29 +40,13 @@ __global__ void sum_lines(const sum_job job, int lines, int length)
 
 } // namespace
 
-void run_on_cuda(const cell_job& job, dev::stream& stream)
-{
-    std::visit(
-        [&](const auto& each) {
-            if (const int count = each.rows * each.cols; count > 0)
-                dev::launch(for_each_output<std::decay_t<decltype(each)>>,
-                            dev::cover(count, threads, threads),
-                            stream,
-                            each);
-        },
-        job);
-}
-
 void run_on_cuda(const sum_job& job, dev::stream& stream)
 {
     const int lines = job.by_row ? job.rows : job.bins;
+    const int length = job.by_row ? job.bins : job.rows;
+    const auto shape = dev::cover(lines, threads / warp, threads);
     if (lines > 0)
-        dev::launch(sum_lines,
-                    dev::cover(lines, threads / warp, threads),
-                    stream,
-                    job,
-                    lines,
-                    job.by_row ? job.bins : job.rows);
+        dev::launch(sum_lines, shape, stream, job, lines, length);
 }
 
 } // namespace gr::gpudsp::scan

@@ -10,60 +10,35 @@
 
 namespace gr::gpudsp::scan {
 
-/*!
- * The extreme of each \p width neighbours, in linear time (van Herk): the values are cut
- * into pieces of that width, so each window is the end of one and the start of the next.
- */
+//! The `choose` of each \p width neighbours, after each end is repeated \p pad times.
 template <class Choose>
-std::vector<float> sliding(const std::vector<float>& values, int width, Choose choose)
+std::vector<float> sliding(std::vector<float> values, int pad, int width, Choose choose)
 {
-    const int size = static_cast<int>(values.size());
-    std::vector<float> from_start(values), to_end(values);
-    for (int first = 0; first < size; first += width) {
-        const int last = std::min(first + width, size) - 1;
-        for (int i = first + 1; i <= last; ++i)
-            from_start[i] = choose(from_start[i - 1], values[i]);
-        for (int i = last - 1; i >= first; --i)
-            to_end[i] = choose(to_end[i + 1], values[i]);
+    values.insert(values.begin(), pad, values.front());
+    values.insert(values.end(), pad, values.back());
+    for (int covered = 1; covered < width; covered *= 2) {
+        const int step = std::min(covered, width - covered);
+        const auto first = values.begin(), last = values.end();
+        values.erase(std::transform(first, last - step, first + step, first, choose),
+                     last);
     }
-    to_end.resize(size - width + 1);
-    for (int i = 0; i + width <= size; ++i)
-        to_end[i] = choose(to_end[i], from_start[i + width - 1]);
-    return to_end;
+    return values;
 }
 
-//! The greatest of each \p width neighbours, of values with \p pad absent ones at each
-//! end.
-inline std::vector<float> padded_maxima(std::vector<float> values, int pad, int width)
-{
-    values.insert(values.begin(), pad, -INFINITY);
-    values.insert(values.end(), pad, -INFINITY);
-    return sliding(values, width, [](float a, float b) { return std::max(a, b); });
-}
+inline constexpr auto higher = [](float a, float b) { return std::max(a, b); };
+inline constexpr auto lower = [](float a, float b) { return std::min(a, b); };
 
 //! The greatest value within \p reach of each.
 inline std::vector<float> dilation(const std::vector<float>& values, int reach)
 {
-    return padded_maxima(values, reach, 2 * reach + 1);
-}
-
-//! The least value within \p reach of each.
-inline std::vector<float> erosion(std::vector<float> values, int reach)
-{
-    std::transform(values.begin(), values.end(), values.begin(), std::negate<>());
-    values = dilation(values, reach);
-    std::transform(values.begin(), values.end(), values.begin(), std::negate<>());
-    return values;
+    return sliding(values, reach, 2 * reach + 1, higher);
 }
 
 //! Cuts off every peak narrower than \p width, and keeps valleys, slopes and steps.
 inline std::vector<float> opening(const std::vector<float>& values, int width)
 {
     width = std::clamp(width, 1, static_cast<int>(values.size()));
-    return padded_maxima(
-        sliding(values, width, [](float a, float b) { return std::min(a, b); }),
-        width - 1,
-        width);
+    return sliding(sliding(values, 0, width, lower), width - 1, width, higher);
 }
 
 //! The mean of the values within \p reach of each.
@@ -78,8 +53,7 @@ inline std::vector<float> smoothed(const std::vector<float>& values, int reach)
     std::vector<float> means(size);
     for (int i = 0; i < size; ++i) {
         const int first = std::max(i - reach, 0), end = std::min(i + reach + 1, size);
-        means[i] =
-            static_cast<float>(sums[end] - sums[first]) / static_cast<float>(end - first);
+        means[i] = static_cast<float>(sums[end] - sums[first]) / (end - first);
     }
     return means;
 }
@@ -96,9 +70,8 @@ struct curve {
     double sum(range part) const
     {
         part = part.within(extent());
-        return std::accumulate(values.begin() + (part.begin - first),
-                               values.begin() + (part.end - first),
-                               0.0);
+        const auto begin = values.begin() + (part.begin - first);
+        return std::accumulate(begin, begin + part.size(), 0.0);
     }
 
     //! Grows to hold \p other.
@@ -136,24 +109,19 @@ struct curve {
     //! The positions that hold the middle \p share.
     range middle(double share) const
     {
-        const auto position = [&](double below) {
-            return static_cast<int>(std::lround(quantile(below)));
-        };
-        return range{ position(0.5 - share / 2), position(0.5 + share / 2) + 1 }.within(
-            extent());
+        const int low = std::lround(quantile(0.5 - share / 2));
+        const int high = std::lround(quantile(0.5 + share / 2));
+        return range{ low, high + 1 }.within(extent());
     }
     range core() const { return middle(0.9); }
 
     //! The mean, weighted by itself: the level of the pulses, whatever the pauses.
     double level() const
     {
-        return std::inner_product(values.begin(),
-                                  values.end(),
-                                  values.begin(),
-                                  0.0,
-                                  std::plus<>(),
-                                  std::multiplies<double>()) /
-               sum();
+        double squares = 0;
+        for (const double value : values)
+            squares += value * value;
+        return squares / sum();
     }
 };
 

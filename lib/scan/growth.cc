@@ -18,8 +18,8 @@ constexpr int dips_per_width = 32; // A narrower dip is a notch or a null, not a
 constexpr float on_depth = 30;  // 15 dB: below it, a keyed signal is off.
 constexpr float next_pulse = 4; // 6 dB: a weaker pulse after a pause may be another's.
 
-constexpr double hann_variance =
-    0.02; // Of a Hann window's power, over its length squared.
+// The variance of a Hann window's power, over its length squared.
+constexpr double hann_variance = 0.02;
 
 //! The lines of a box that masks leave enough of, with their means for one cell.
 struct trace {
@@ -46,24 +46,22 @@ struct trace {
 
     range indices(range part) const
     {
-        const auto index = [this](int position) {
-            return static_cast<int>(
-                std::lower_bound(positions.begin(), positions.end(), position) -
-                positions.begin());
+        const auto index = [this](int position) -> int {
+            const auto first = positions.begin();
+            return std::lower_bound(first, positions.end(), position) - first;
         };
         return { index(part.begin), index(part.end) };
     }
 
-    range between(int first, int last) const
+    range between(int from, int to) const
     {
-        return { positions[first], positions[last] + 1 };
+        return { positions[from], positions[to] + 1 };
     }
 
     int highest(range part) const
     {
-        return static_cast<int>(
-            std::max_element(excess.begin() + part.begin, excess.begin() + part.end) -
-            excess.begin());
+        const auto first = excess.begin();
+        return std::max_element(first + part.begin, first + part.end) - first;
     }
 
     double ratio(range part) const
@@ -82,10 +80,9 @@ struct trace {
 curve excess_of(const std::vector<line_sum>& lines, int first, range part)
 {
     curve result{ part.begin, std::vector<float>(part.size()) };
-    std::transform(lines.begin() + (part.begin - first),
-                   lines.begin() + (part.end - first),
-                   result.values.begin(),
-                   [](const line_sum& line) { return line.power - line.noise; });
+    for (int at = part.begin; at < part.end; ++at)
+        result.values[at - part.begin] =
+            lines[at - first].power - lines[at - first].noise;
     return result;
 }
 
@@ -168,8 +165,14 @@ public:
                 break;
         }
         d_piece.power = d_piece.spectrum.sum() / d_piece.area.rows.size();
-        mask_band();
-        mask_clicks();
+        // With zeros in the rows around it that share its samples.
+        const range rows = d_piece.area.rows.widened(d_scale.span_rows() / 2)
+                               .within(d_rows.whole().rows);
+        curve levels{ rows.begin, std::vector<float>(rows.size()) };
+        levels.add(d_piece.envelope);
+        mask_band(levels);
+        if (d_piece.blur == 0)
+            mask_clicks(levels);
         if (d_snr <= floor_error || !std::isfinite(d_piece.power) || d_piece.power <= 0)
             return {};
         return std::move(d_piece);
@@ -185,25 +188,19 @@ private:
     {
         const range rows = d_piece.area.rows, all = d_rows.whole().bins;
         const double needed = 16 * std::pow(1 + 3 / d_snr, 2);
-        const int reach =
-            std::max(least_reach(all.size() / 4,
-                                 [&](int bins) {
-                                     return d_scale.looks_in(rows.size(), bins) >= needed;
-                                 }),
-                     d_piece.core.size() / (2 * dips_per_width));
+        const auto looks = [&](int bins) { return d_scale.looks_in(rows.size(), bins); };
+        const auto is_enough = [&](int bins) { return looks(bins) >= needed; };
+        const int reach = std::max(least_reach(all.size() / 4, is_enough),
+                                   d_piece.core.size() / (2 * dips_per_width));
         const auto noise_limit =
-            std::max(floor_error,
-                     static_cast<float>(
-                         2 / std::sqrt(d_scale.looks_in(rows.size(), 2 * reach + 1))));
+            std::max<float>(floor_error, 2 / std::sqrt(looks(2 * reach + 1)));
         const int blur = 8 + 2 * reach;
         const flank_rules rules{
             noise_limit, blur, blur + d_piece.core.size(), !d_scale.is_pulse(rows)
         };
 
-        for (range seen =
-                 d_skirt.widened(4 * reach + 32 + d_skirt.size() / 4).within(all);
-             ;
-             seen = seen.widened(seen.size()).within(all)) {
+        range seen = d_skirt.widened(4 * reach + 32 + d_skirt.size() / 4).within(all);
+        for (;; seen = seen.widened(seen.size()).within(all)) {
             auto lines = d_rows.sum_bins({ rows, seen });
             const range spike = d_rows.dc_spike.within(seen);
             for (int bin = spike.begin; bin < spike.end; ++bin)
@@ -241,9 +238,7 @@ private:
         if (const range known = rows.indices(d_piece.area.rows); known.size() > 0)
             walk_rows(rows, known);
         d_piece.envelope = excess_of(lines, 0, d_piece.area.rows);
-        d_quiet = rows.size() > 0
-                      ? *std::min_element(rows.noise.begin(), rows.noise.end())
-                      : INFINITY;
+        d_quiet = std::accumulate(rows.noise.begin(), rows.noise.end(), INFINITY, lower);
         for (int row = d_piece.area.rows.begin; row < d_piece.area.rows.end; ++row) {
             const line_sum& line = lines[row];
             d_piece.peak = std::max(d_piece.peak, line.peak);
@@ -282,14 +277,12 @@ private:
         const auto walk = [&](int direction) {
             int last = top, pause = 0, at = top + direction;
             for (; rows.holds(at) && pause <= gap; at += direction) {
-                const bool follows =
-                    std::abs(rows.positions[at] - rows.positions[last]) == 1;
-                const double noise = limit * rows.noise[at];
-                if (is_brief(last) &&
-                    std::abs(rows.positions[at] - rows.positions[last]) > gap + 1)
+                const int apart = std::abs(rows.positions[at] - rows.positions[last]);
+                if (is_brief(last) && apart > gap + 1)
                     break;
-                if (rows.excess[at] >
-                    std::max(level / (follows ? on_depth : next_pulse), noise)) {
+                const double noise = limit * rows.noise[at];
+                const double depth = apart == 1 ? on_depth : next_pulse;
+                if (rows.excess[at] > std::max(level / depth, noise)) {
                     last = at;
                     pause = 0;
                 } else if (level > noise) { // Otherwise raised noise may be hiding it.
@@ -356,62 +349,47 @@ private:
     }
 
     // The skirts are at their strongest in and next to the strongest rows.
-    void mask_band()
+    void mask_band(const curve& levels)
     {
         const range band = d_piece.area.bins, on = d_piece.area.rows;
         std::fill_n(d_leak.begin() + (band.begin - d_skirt.begin), band.size(), INFINITY);
-        const curve levels = envelope_and_beyond();
         const auto nearby = dilation(levels.values, d_scale.span_rows());
         const double total = std::max<double>(levels.sum(), FLT_MIN);
         std::vector<row_leak> rows;
-        for (int row = levels.first; row < levels.extent().end; ++row)
-            rows.push_back(
-                { row,
-                  static_cast<float>(std::clamp(
-                      nearby[row - levels.first] / total, 1.0 / on.size(), 1.0)) });
+        for (int at = 0; at < levels.extent().size(); ++at) {
+            const float share = std::clamp(nearby[at] / total, 1.0 / on.size(), 1.0);
+            rows.push_back({ levels.first + at, share });
+        }
         d_rows.mask(rows, d_skirt.begin, d_leak);
     }
 
     // Switching a power P on or off puts P / (pi * offset)^2 in a bin at that offset.
-    void mask_clicks()
+    void mask_clicks(const curve& levels)
     {
-        const curve levels = envelope_and_beyond();
-        const int reach = divide_up(d_scale.span_rows(), 2),
-                  size = levels.extent().size();
-        const auto highest = dilation(levels.values, reach),
-                   lowest = erosion(levels.values, reach);
+        const int reach = divide_up(d_scale.span_rows(), 2);
+        const auto highest = dilation(levels.values, reach);
+        const auto lowest = sliding(levels.values, reach, 2 * reach + 1, lower);
         std::vector<row_leak> rows;
         float strongest = 0;
-        for (int at = 0; at < size && d_piece.blur == 0; ++at)
+        for (int at = 0; at < levels.extent().size(); ++at)
             if (highest[at] > dip_depth * lowest[at]) {
                 rows.push_back({ levels.first + at, highest[at] });
                 strongest = std::max(strongest, highest[at]);
             }
 
-        const double bins = d_scale.bins, half = d_piece.core.size() / 2.0,
-                     centre = d_piece.core.begin + half - 0.5;
+        const range core = d_piece.core, all = d_rows.whole().bins;
+        const double half = core.size() / 2.0;
         const double visible = std::sqrt(strongest / (floor_error * d_quiet)) / M_PI;
         const range near =
-            d_piece.core.widened(static_cast<int>(visible < bins / 4 ? visible : bins))
-                .within(d_rows.whole().bins);
+            visible < all.end / 4.0 ? core.widened(visible).within(all) : all;
         std::vector<float> leak;
         for (int bin = near.begin; bin < near.end; ++bin) {
-            const double offset = bins / M_PI * std::sin(M_PI * (bin - centre) / bins);
-            leak.push_back(static_cast<float>(
-                1 / (M_PI * M_PI * std::max(offset * offset - half * half, half))));
+            const double offset = d_scale.chord(bin - core.middle());
+            leak.push_back(1 /
+                           (M_PI * M_PI * std::max(offset * offset - half * half, half)));
         }
         if (!rows.empty())
             d_rows.mask(rows, near.begin, leak);
-    }
-
-    //! With zeros in the rows around it that share its samples.
-    curve envelope_and_beyond() const
-    {
-        const range rows = d_piece.area.rows.widened(d_scale.span_rows() / 2)
-                               .within(d_rows.whole().rows);
-        curve levels{ rows.begin, std::vector<float>(rows.size()) };
-        levels.add(d_piece.envelope);
-        return levels;
     }
 
     spectrogram& d_rows;

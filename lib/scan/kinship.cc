@@ -12,7 +12,6 @@ constexpr double max_fade = 300;   // 25 dB.
 constexpr double distortion = 100; // 20 dB: an overloaded receiver's debris lies lower.
 constexpr std::size_t max_imaged = 8; // Only the strongest signals have visible images.
 
-double middle(range part) { return (part.begin + part.end - 1) / 2.0; }
 bool is_within(double a, double b, double factor)
 {
     return a < factor * b && b < factor * a;
@@ -50,7 +49,7 @@ struct pair {
 
     bool is_nested() const
     {
-        return a.core.holds(middle(b.core)) || b.core.holds(middle(a.core));
+        return a.core.holds(b.core.middle()) || b.core.holds(a.core.middle());
     }
     bool is_near() const
     {
@@ -73,26 +72,24 @@ struct pair {
         constexpr int min_fast_fsk_bins = 9;
         if (width < min_fast_fsk_bins || (!is_near() && apart > 4 * width))
             return false;
-        const auto between = rows.sum_all_bins({ b.area.rows, { first, first + apart } });
         const double density = a.spectrum.sum() / a.core.size();
-        return 2 * std::count_if(between.begin(),
-                                 between.end(),
-                                 [&](const line_sum& bin) {
-                                     const double excess = bin.power - bin.noise;
-                                     return excess > std::max(density / distortion,
-                                                              bin.noise / 2.0) &&
-                                            excess < density;
-                                 }) >
-               apart;
+        int filled = 0;
+        for (const line_sum& bin :
+             rows.sum_all_bins({ b.area.rows, { first, first + apart } })) {
+            const double excess = bin.power - bin.noise;
+            filled += excess > std::max(density / distortion, bin.noise / 2.0) &&
+                      excess < density;
+        }
+        return 2 * filled > apart;
     }
 
     //! The highest of `a`'s envelope in some rows.
     double level_in(range part) const
     {
-        double level = 0;
+        part = part.within(a.envelope.extent());
+        float level = 0;
         for (int row = part.begin; row < part.end; ++row)
-            level = std::max<double>(
-                level, a.envelope.extent().holds(row) ? a.envelope.at(row) : 0);
+            level = std::max(level, a.envelope.at(row));
         return level;
     }
 
@@ -170,7 +167,7 @@ struct pair {
                      last = level_in({ on.end - slack, on.end });
         const double level = b.envelope.level();
         const int pause = on.distance(b.area.rows);
-        if (pause < -slack || on.holds(middle(b.area.rows)))
+        if (pause < -slack || on.holds(b.area.rows.middle()))
             return a.power < alike * b.power ||
                    (!is_during() && std::min(first, last) < alike * level);
         const double drop = (b.start < a.start ? first : last) / level;
@@ -180,8 +177,7 @@ struct pair {
                                : drop < alike && a.power < distortion * b.power);
     }
 
-    //! A sweep grows into a diagonal row of pieces of one power, brief ones if it is
-    //! fast.
+    //! A sweep grows into a diagonal row of pieces of one power, brief if it is fast.
     bool is_sweep() const
     {
         const int pause = a.area.rows.distance(b.area.rows);
@@ -218,9 +214,8 @@ struct pair {
         // Regular keying gathers the power of a whole lobe in one line.
         const int width =
             is_keyed_together() ? std::max(a.core.size(), b.core.size()) : b.core.size();
-        const double bins = rows.scale.bins; // The band wraps round.
-        const double offset = std::abs(
-            bins / M_PI * std::sin(M_PI * (middle(a.core) - middle(b.core)) / bins));
+        const double offset =
+            std::abs(rows.scale.chord(a.core.middle() - b.core.middle()));
         const double near = std::max(offset - b.core.size() / 2.0, a.core.size() / 2.0);
         return 0.1 * a.power * a.core.size() * width / (near * (near + b.core.size()));
     }
@@ -233,7 +228,7 @@ struct pair {
     {
         if (b.core.size() > a.area.bins.size())
             return false;
-        if (a.area.bins.holds(middle(b.core)))
+        if (a.area.bins.holds(b.core.middle()))
             return alike * b.power < a.power;
         const int apart = a.area.bins.distance(b.core);
         const double share = b.spectrum.sum() / a.spectrum.sum();
@@ -303,15 +298,13 @@ void add_rows(piece& whole, const piece& part, int span)
     mark_rises(whole, span);
 }
 
-void remove_empty(std::vector<piece>& pieces)
+void sort_and_prune(std::vector<piece>& pieces)
 {
-    pieces.erase(std::remove_if(pieces.begin(),
-                                pieces.end(),
-                                [](const piece& each) { return each.power == 0; }),
-                 pieces.end());
     std::stable_sort(pieces.begin(), pieces.end(), [](const piece& a, const piece& b) {
         return a.power > b.power;
     });
+    while (!pieces.empty() && pieces.back().power == 0)
+        pieces.pop_back();
 }
 
 //! Adds `b` to `a` if it is part of it. True also if it is only `a`'s doing.
@@ -353,7 +346,7 @@ void join_pieces(spectrogram& rows, std::vector<piece>& pieces, int gap)
         if (each.area.rows.size() <= 8 * span)
             each.brief_parts = { { { each.area.rows, each.core }, each.power } };
     }
-    remove_empty(pieces);
+    sort_and_prune(pieces);
 
     // A joined signal may reach pieces that its parts did not.
     constexpr int max_passes = 8;
@@ -364,7 +357,7 @@ void join_pieces(spectrogram& rows, std::vector<piece>& pieces, int gap)
                 if (pieces[a].power > 0 &&
                     absorb(rows, pieces[a], pieces[b], gap, rank++ < max_imaged))
                     pieces[b].power = 0;
-        remove_empty(pieces);
+        sort_and_prune(pieces);
         if (pieces.size() == count)
             break;
     }

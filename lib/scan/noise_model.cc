@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "scan/noise_model.h"
-#include "scan/curves.h"
 #include <boost/math/special_functions/gamma.hpp>
-#include <numeric>
 
 namespace gr::gpudsp::scan {
 namespace {
@@ -89,21 +87,16 @@ bool noise_model::update_floor()
 
     // Stretches overlap by half: each is two neighbouring runs.
     const int half = std::min(d_train, d_rows.rows()) / 2;
-    const int length = std::min(std::max(half, d_rows.scratch_rows()), d_rows.rows());
+    const int length = std::min(std::max(half, d_rows.min_run), d_rows.rows());
     const int runs = d_rows.rows() / length, group = half > 0 && runs > 1 ? 2 : 1;
     // A run with a muted cell is infinite, and so never the quietest.
-    d_rows.run(pool_job{ runs,
-                         bins,
-                         d_rows.view().power,
-                         bins,
-                         length,
-                         1,
-                         d_rows.scratch(),
-                         FLT_MIN,
-                         INFINITY });
-    d_rows.run(least_job{
-        1, bins, d_rows.scratch(), runs, group, nullptr, d_quietest.device() });
-    const float* host = d_quietest.download(stream, bins);
+    pool_job pool = d_rows.pooling(length);
+    pool.least = FLT_MIN;
+    pool.below_least = INFINITY;
+    for_each(pool, runs, bins, stream);
+    float* const least = d_quietest.data();
+    for_each(least_job{ pool.out, runs, bins, group, nullptr, least }, 1, bins, stream);
+    const float* host = d_quietest.fetch(stream, bins);
     const std::vector<float> own(host, host + bins);
 
     // Earlier blocks give only the shape, and a large change of gain alters that too.
@@ -111,8 +104,7 @@ bool noise_model::update_floor()
     if (!std::isnormal(level))
         return false;
     const auto keep = [&](std::size_t slot) {
-        stream.copy(
-            d_history.data() + slot * bins, d_quietest.device(), bins * sizeof(float));
+        stream.copy(d_history.data() + slot * bins, least, bins * sizeof(float));
         d_block_levels[slot] = level;
     };
     keep(d_blocks % d_recent);
@@ -124,10 +116,10 @@ bool noise_model::update_floor()
         d_weights.host()[block] = ratio > 0.5 && ratio < 2 ? ratio : INFINITY;
     }
     d_weights.upload(stream, blocks);
-    d_rows.run(least_job{
-        1, bins, d_history.data(), blocks, 1, d_weights.device(), d_quietest.device() });
-    d_rows.run(median_job{ 1, bins, d_quietest.device(), d_median.device() });
-    host = d_median.download(stream, bins);
+    const least_job history{ d_history.data(), blocks, bins, 1, d_weights.data(), least };
+    for_each(history, 1, bins, stream);
+    for_each(median_job{ least, d_median.data(), bins }, 1, bins, stream);
+    host = d_median.fetch(stream, bins);
     d_floor.assign(host, host + bins);
     cut_peaks();
 
@@ -142,7 +134,7 @@ bool noise_model::update_floor()
         bin = std::clamp(bin * scale, FLT_MIN, FLT_MAX);
     d_rows.dc_spike = {};
     if (d_rows.scale.has_zero)
-        admit_dc_spike(d_quietest.download(stream, bins));
+        admit_dc_spike(d_quietest.fetch(stream, bins));
     return std::isnormal(scale);
 }
 
@@ -218,9 +210,8 @@ std::vector<float> noise_model::band_rise(int ticks, int min_ticks) const
             level[tick] = levels[tick * bands + band];
         level = opening(level, min_ticks);
         const float lowest = *std::min_element(level.begin(), level.end());
-        for (int tick = 0; tick < ticks; ++tick)
-            rises[tick].push_back(std::isinf(level[tick]) ? INFINITY
-                                                          : level[tick] - lowest);
+        for (int at = 0; at < ticks; ++at)
+            rises[at].push_back(std::isinf(level[at]) ? INFINITY : level[at] - lowest);
     }
     std::vector<float> factors;
     factors.reserve(ticks);
@@ -234,10 +225,8 @@ bool noise_model::is_lifted(range rows) const
     constexpr double min_lift = 2.5;
     constexpr int outside = 3;           // Ticks.
     const auto mean = [&](range ticks) { // NaN for none.
-        ticks = ticks.within({ 0, static_cast<int>(d_lift.size()) });
-        return std::accumulate(
-                   d_lift.begin() + ticks.begin, d_lift.begin() + ticks.end, 0.0) /
-               ticks.size();
+        ticks = ticks.within(d_lift.extent());
+        return d_lift.sum(ticks) / ticks.size();
     };
     const int tick_rows = rows_per_tick(d_rows.scale);
     const int first = rows.begin / tick_rows, end = divide_up(rows.end, tick_rows);
@@ -256,16 +245,11 @@ void noise_model::update_gain()
     const int bin_step = divide_up(width, cells_per_level / 2);
     const int row_step =
         divide_up(tick_rows * divide_up(width, bin_step), cells_per_level);
-    d_rows.run(level_job{ ticks,
-                          bands,
-                          d_rows.view(),
-                          tick_rows,
-                          width,
-                          row_step,
-                          bin_step,
-                          d_levels.device() });
-    d_levels.download(d_rows.stream(), ticks * bands);
-    d_lift = band_rise(ticks, 1);
+    const level_job job{ d_rows.view(), bands,    tick_rows,      width,
+                         row_step,      bin_step, d_levels.data() };
+    for_each(job, ticks, bands, d_rows.stream());
+    d_levels.fetch(d_rows.stream(), ticks * bands);
+    d_lift.values = band_rise(ticks, 1);
     auto rise = band_rise(
         ticks, divide_up(d_rows.scale.rows_in(max_wide_seconds), tick_rows) + 1);
 

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "scan/curves.h"
 #include "scan/spectrogram.h"
 
 namespace gr::gpudsp::scan {
@@ -60,9 +61,10 @@ private:
     const dev::array<float> d_history; //!< [block][bin]: the quietest stretches.
     std::vector<float> d_block_levels; //!< Their lower quartiles; 0 for none.
     std::size_t d_blocks = 0;
-    const mirrored<float> d_weights, d_quietest, d_median, d_levels;
+    const dev::mirrored<float> d_weights, d_quietest, d_median, d_levels;
 
-    std::vector<float> d_floor, d_gain, d_lift;
+    std::vector<float> d_floor, d_gain;
+    curve d_lift; //!< How far most of the band has risen in each tick.
     std::vector<gain_step> d_steps;
     double d_looks = 1;
 };

@@ -12,10 +12,8 @@ struct range {
     int begin = 0, end = 0;
 
     int size() const { return end - begin; }
-    bool holds(double position) const
-    {
-        return begin - 0.5 <= position && position < end;
-    }
+    double middle() const { return (begin + end - 1) / 2.0; }
+    bool holds(double place) const { return begin - 0.5 <= place && place < end; }
     range widened(int by) const { return { begin - by, end + by }; }
     range within(range outer) const
     {
@@ -31,10 +29,7 @@ struct range {
     {
         return std::max(begin, other.begin) - std::min(end, other.end);
     }
-    bool operator==(range other) const
-    {
-        return begin == other.begin && end == other.end;
-    }
+    bool operator==(range that) const { return begin == that.begin && end == that.end; }
 };
 
 struct box {
@@ -60,6 +55,13 @@ struct resolution {
 
     //! Whether a signal in so many rows is a pulse shorter than the window.
     bool is_pulse(range rows) const { return rows.size() < 2 * span_rows() - 1; }
+
+    //! The distance, as leakage sees it, across \p offset bins of a band that wraps
+    //! round.
+    double chord(double offset) const
+    {
+        return bins / M_PI * std::sin(M_PI * offset / bins);
+    }
 
     //! The independent values in the mean of so many cells, erring low.
     double looks_in(int row_count, int bin_count) const

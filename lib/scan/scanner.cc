@@ -16,8 +16,7 @@ constexpr int min_fft_size = 32, max_fft_size = 1 << 20;
 constexpr double overlap = 0.75;
 
 constexpr double stretch_seconds = 0.016; // Fits between the slots of common TDMA radios.
-constexpr double look_back_seconds =
-    3600; // A wide signal that lasts longer becomes the floor.
+constexpr double look_back_seconds = 3600; // A longer wide signal becomes the floor.
 
 //! The nearest of 2^n and 3 * 2^n, which transform fastest.
 int fft_size_for(double samp_rate)
@@ -54,12 +53,10 @@ public:
                               : static_cast<int>(std::clamp(
                                     std::round(seconds * row_rate), least, limit));
         };
+        const int max_train = std::max((1 << 24) / d_fft_size, 2);
         d_detector = burst_detector::make(
             { d_fft_size,
-              rows(settings.train,
-                   stretch_seconds,
-                   2,
-                   std::max((1 << 24) / d_fft_size, 2)),
+              rows(settings.train, stretch_seconds, 2, max_train),
               settings.pfa,
               settings.looks,
               settings.min_rows,

@@ -9,7 +9,7 @@ spectrogram::spectrogram(dev::device& device, const resolution& scale, int capac
       capacity(capacity),
       d_power(device, static_cast<std::size_t>(capacity) * scale.bins),
       d_next(device, d_power.size()),
-      d_scratch(device, d_power.size() / scratch_rows()),
+      d_scratch(device, d_power.size() / min_run),
       d_gain(device, capacity),
       d_floor(device, scale.bins),
       d_bin_leaks(device, scale.bins),
@@ -19,11 +19,6 @@ spectrogram::spectrogram(dev::device& device, const resolution& scale, int capac
 {
 }
 
-cells spectrogram::view() const
-{
-    return { d_power.data(), scale.bins, d_gain.device(), d_floor.device() };
-}
-
 // NOLINTNEXTLINE(readability-non-const-parameter): the job writes the flag.
 void spectrogram::append(const float* in,
                          int rows,
@@ -31,14 +26,16 @@ void spectrogram::append(const float* in,
                          dev::stream& stream)
 {
     float* out = d_next.data() + d_next_rows * scale.bins;
-    run_job<cell_job>(copy_job{ rows, scale.bins, in, out, false, saw_negative }, stream);
+    for_each(
+        copy_job{ in, out, scale.bins, false, saw_negative }, rows, scale.bins, stream);
     d_next_rows += rows;
 }
 
 void spectrogram::turn(int shared)
 {
     const float* repeated = d_power.data() + (d_rows - d_shared) * scale.bins;
-    run(copy_job{ d_shared, scale.bins, repeated, d_next.data(), true, nullptr });
+    const copy_job unmask{ repeated, d_next.data(), scale.bins, true, nullptr };
+    for_each(unmask, d_shared, scale.bins, *d_stream);
     d_stream->synchronize();
     std::swap(d_power, d_next);
     d_rows = d_next_rows;
@@ -52,21 +49,16 @@ void spectrogram::set_noise(const std::vector<float>& gain,
     d_floor.upload(*d_stream, floor);
 }
 
-std::vector<line_sum> spectrogram::sums(const box& where, bool by_row, bool ignores_mask)
+std::vector<line_sum> spectrogram::sums(const box& where, bool by_row, float least)
 {
     const cells all = view();
     const int row = where.rows.begin, bin = where.bins.begin;
-    run_job(sum_job{ { &all.at(row, bin), all.bins, all.gain + row, all.floor + bin },
-                     where.rows.size(),
-                     where.bins.size(),
-                     own.begin - row,
-                     own.end - row,
-                     by_row,
-                     ignores_mask ? -INFINITY : 0,
-                     d_sums.device() },
+    const cells corner{ &all.at(row, bin), all.bins, all.gain + row, all.floor + bin };
+    const int rows = where.rows.size(), bins = where.bins.size();
+    const int begin = own.begin - row, end = own.end - row, count = by_row ? rows : bins;
+    run_job(sum_job{ corner, rows, bins, begin, end, by_row, least, d_sums.data() },
             *d_stream);
-    const int count = by_row ? where.rows.size() : where.bins.size();
-    const line_sum* lines = d_sums.download(*d_stream, count);
+    const line_sum* lines = d_sums.fetch(*d_stream, count);
     return { lines, lines + count };
 }
 
@@ -77,12 +69,8 @@ void spectrogram::mask(const std::vector<row_leak>& rows,
     d_stream->synchronize(); // The previous mask's upload may be pending.
     d_row_leaks.upload(*d_stream, rows);
     d_bin_leaks.upload(*d_stream, bins);
-    run(mask_job{ static_cast<int>(rows.size()),
-                  static_cast<int>(bins.size()),
-                  view(),
-                  first_bin,
-                  d_row_leaks.device(),
-                  d_bin_leaks.device() });
+    const mask_job job{ view(), first_bin, d_row_leaks.data(), d_bin_leaks.data() };
+    for_each(job, rows.size(), bins.size(), *d_stream);
 }
 
 } // namespace gr::gpudsp::scan

@@ -215,6 +215,12 @@ class Carriers(Case):
             self.assertEqual(got["kind"], "carrier")
             self.assertAlmostEqual(got["bandwidth"] / want.bandwidth, 1, delta=0.12)
 
+    def test_one_outlasts_a_long_burst_that_hides_it(self):
+        self.band(2, 1e5)
+        self.send(steady(1.6, 1e5), 0.2, 2e4, 0)
+        self.send(self.shaped(0.6, 2e4), 0.7, 2e4, 25)
+        self.assert_one_each(2e-3)
+
     def test_a_signal_on_the_dc_spike(self):
         self.band(1.4)
         self.x += 3
