@@ -2,7 +2,6 @@
 """map_sink's widget. All of it runs in the GUI thread, which polls the block."""
 
 import math
-from typing import Protocol
 
 import numpy as np
 from PyQt5 import QtCore, QtGui, QtWidgets
@@ -10,6 +9,7 @@ from PyQt5 import QtCore, QtGui, QtWidgets
 # isort: split
 import pyqtgraph as pg  # It adopts the Qt binding that is already imported.
 
+from .map_sink import map_sink
 from .maps import (
     BURST_MARGIN,
     MARK_COLOUR,
@@ -27,16 +27,10 @@ STEADY_DB = 6  # An automatic colour scale ignores smaller changes, so that it d
 MAX_LABELS = 100  # More ids would hide the map.
 
 
-class Source(Protocol):
-    def latest(self) -> Map | None: ...
-    def title(self) -> str: ...
-    def db_range(self) -> tuple[float, float] | None: ...
-
-
 class MapView(pg.GraphicsLayoutWidget):
     """The wheel zooms, dragging pans, and a double click shows the whole map again."""
 
-    def __init__(self, source: Source, update_time: float) -> None:
+    def __init__(self, source: map_sink, update_time: float) -> None:
         if QtWidgets.QApplication.instance() is None:
             raise RuntimeError("map_sink's widget needs a QApplication; make that first")
         super().__init__()

@@ -41,12 +41,8 @@ class Axis:
         largest = max(abs(first), abs(last))
         if self.unit == "Hz":
             largest = min(largest, 1e8)  # 2450 MHz is more usual than 2.45 GHz.
-        suitable = [
-            (size, prefix)
-            for size, prefix in PREFIXES
-            if largest >= 1.5 * size and self.unit in ("Hz", "m", "s")
-        ]
-        size, prefix = suitable[0] if suitable else (1.0, "")
+        prefixes = PREFIXES if self.unit in ("Hz", "m", "s") else ()
+        size, prefix = next((each for each in prefixes if largest >= 1.5 * each[0]), (1.0, ""))
         unit = f" ({prefix}{self.unit})" if self.unit else ""
         return self.name.capitalize() + unit, size
 

@@ -109,7 +109,5 @@ def _floor_on(axis: Axis, cols: int, floor: Fields) -> Powers:
     """What noise of that density reads in each column of a spectrum with a Hann window."""
     own, density = axes_of(floor)[1], floor["density"]
     cells = np.rint((axis.start + axis.step * np.arange(cols) - own.start) / own.step).astype(int)
-    known = np.where(
-        (cells >= 0) & (cells < len(density)), density.take(cells, mode="clip"), np.nan
-    )
+    known = np.r_[np.nan, density, np.nan].take(cells + 1, mode="clip")
     return np.asarray(known * HANN_BANDWIDTH * axis.step, np.float32)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The block that sends each detected signal as PDUs."""
 
+import functools
 import math
 import threading
 import time
@@ -90,12 +91,8 @@ class _Sink(History):
 
     def _begin_stream(self) -> None:
         self.clear()
-        self._extractor = Extractor(
-            self.ring, self.segments, self.settings, self._open_output, self._log.warn
-        )
-
-    def _open_output(self, extract: Extract) -> "_Pdus":
-        return _Pdus(extract, self.ports)
+        output = functools.partial(_Pdus, ports=self.ports)
+        self._extractor = Extractor(self.ring, self.segments, self.settings, output, self._log.warn)
 
     def start(self) -> bool:
         with self.lock:
@@ -198,19 +195,12 @@ class _Pdus:
     def _send(self, is_last: bool) -> None:
         extract = self._extract
         samples, rest = np.split(np.concatenate(self._held), [MAX_PDU])
-        metadata = pmt.to_pmt(
-            {
-                "rx_rate": float(extract.samp_rate),
-                "rx_freq": float(extract.center_freq),
-                "offset": self._sent,
-                "is_last": is_last,
-            }
-        )
+        tuning = {"rx_rate": float(extract.samp_rate), "rx_freq": float(extract.center_freq)}
+        place = {"offset": self._sent, "is_last": is_last, "burst": extract.signal.fields}
         whole, fraction = divmod(extract.time, 1)
         carry, seconds = divmod(fraction + self._sent / extract.samp_rate, 1)
         rx_time = pmt.make_tuple(pmt.from_uint64(whole + int(carry)), pmt.from_double(seconds))
-        metadata = pmt.dict_add(metadata, pmt.intern("rx_time"), rx_time)
-        metadata = pmt.dict_add(metadata, pmt.intern("burst"), pmt.to_pmt(extract.signal.fields))
+        metadata = pmt.dict_add(pmt.to_pmt(tuning | place), pmt.intern("rx_time"), rx_time)
         vector = pmt.init_c32vector(len(samples), samples.tolist())
         self._ports.message_port_pub(pmt.intern("pdus"), pmt.cons(metadata, vector))
         self._held, self._sent = [rest], self._sent + len(samples)
