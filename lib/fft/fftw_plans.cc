@@ -18,16 +18,16 @@ fftwf_complex* as_fftw(const std::complex<float>* points)
     return reinterpret_cast<fftwf_complex*>(const_cast<std::complex<float>*>(points));
 }
 
-fftwf_plan plan_for(int size, bool forward, bool measures)
+fftwf_plan plan_for(int size, bool forward, bool measures, int columns = 1)
 {
     struct known {
         fftwf_plan plan;
         bool is_measured;
     };
     static std::mutex mutex;
-    static auto* const plans = new std::map<std::pair<int, bool>, known>;
+    static auto* const plans = new std::map<std::tuple<int, int, bool>, known>;
     const std::lock_guard lock(mutex);
-    known& entry = (*plans)[{ size, forward }];
+    known& entry = (*plans)[{ size, columns, forward }];
     if (entry.plan && (entry.is_measured || !measures))
         return entry.plan;
 
@@ -39,14 +39,18 @@ fftwf_plan plan_for(int size, bool forward, bool measures)
     else
         const fft::fft_complex_rev measured(measures ? size : 2);
 
-    const dev::array<gr_complex> in(dev::cpu_device(), size),
-        out(dev::cpu_device(), size);
+    const dev::array<gr_complex> in(dev::cpu_device(), size * std::size_t(columns)),
+        out(dev::cpu_device(), in.size());
     const std::lock_guard planning(fft::planner::mutex());
-    const fftwf_plan plan = fftwf_plan_dft_1d(size,
-                                              as_fftw(in.data()),
-                                              as_fftw(out.data()),
-                                              forward ? FFTW_FORWARD : FFTW_BACKWARD,
-                                              FFTW_ESTIMATE);
+    const fftwf_iodim axis{ size, columns, columns }, across{ columns, 1, 1 };
+    const fftwf_plan plan = fftwf_plan_guru_dft(1,
+                                                &axis,
+                                                1,
+                                                &across,
+                                                as_fftw(in.data()),
+                                                as_fftw(out.data()),
+                                                forward ? FFTW_FORWARD : FFTW_BACKWARD,
+                                                FFTW_ESTIMATE);
     if (!plan)
         throw std::runtime_error("FFTW cannot plan " + std::to_string(size) + " points");
     // An estimated plan that this replaces may still be in use, so it is not destroyed.
@@ -56,9 +60,9 @@ fftwf_plan plan_for(int size, bool forward, bool measures)
 
 } // namespace
 
-fftw_plans::fftw_plans(int size)
-    : d_forward(plan_for(size, true, size <= max_measured)),
-      d_inverse(plan_for(size, false, size <= max_measured))
+fftw_plans::fftw_plans(int size, int columns)
+    : d_forward(plan_for(size, true, size <= max_measured, columns)),
+      d_inverse(plan_for(size, false, size <= max_measured, columns))
 {
 }
 

@@ -17,7 +17,8 @@ namespace gr::gpudsp {
 class fftw_plans
 {
 public:
-    explicit fftw_plans(int size);
+    //! With several \p columns, a transform of each column of a matrix of \p size rows.
+    explicit fftw_plans(int size, int columns = 1);
 
     /*!
      * Has FFTW time its ways to do a size, as stock blocks do, unless GNU Radio's wisdom

@@ -17,6 +17,55 @@ using complex = std::complex<float>;
 
 float* floats_of(complex* points) { return reinterpret_cast<float*>(points); }
 
+/*
+ * Past the cache, FFTW is three times as slow unless it has measured for minutes. So a
+ * large array is transformed as a matrix: by columns, and then by rows that fit in the
+ * cache. That leaves the bins transposed, which a convolution does not mind.
+ */
+class convolution_fft
+{
+public:
+    explicit convolution_fft(int size)
+        : d_width(size < 1 << 17 ? size : size / rows), d_by_row(d_width)
+    {
+        if (d_width == size)
+            return;
+        d_by_column.emplace(rows, d_width);
+        for (int at = 0, row = 0; row < rows; ++row) {
+            const auto step = std::polar(1.0, -2 * M_PI * row / size);
+            for (std::complex<double> turn = 1; at < (row + 1) * d_width;
+                 ++at, turn *= step)
+                d_twiddles.emplace_back(turn);
+        }
+    }
+
+    // Both may overwrite their input.
+    void forward(complex* in, complex* out) const
+    {
+        (d_by_column ? *d_by_column : d_by_row).forward(in, out);
+        for (std::size_t at = 0; at < d_twiddles.size(); at += d_width) {
+            volk_32fc_x2_multiply_32fc(in, out + at, &d_twiddles[at], d_width);
+            d_by_row.forward(in, out + at);
+        }
+    }
+    void inverse(complex* in, complex* out) const
+    {
+        for (std::size_t at = 0; at < d_twiddles.size(); at += d_width) {
+            d_by_row.inverse(in + at, out);
+            volk_32fc_x2_multiply_conjugate_32fc(in + at, out, &d_twiddles[at], d_width);
+        }
+        (d_by_column ? *d_by_column : d_by_row).inverse(in, out);
+    }
+
+private:
+    static constexpr int rows = 64;
+
+    const int d_width;
+    const fftw_plans d_by_row;
+    std::optional<fftw_plans> d_by_column;
+    std::vector<complex> d_twiddles;
+};
+
 class spectral_engine final : public fir_engine
 {
 public:
@@ -57,10 +106,9 @@ private:
         const int step = d_shape.decimation;
         const auto size = static_cast<std::int64_t>(d_size);
         float* points = floats_of(d_points.data());
-        if (d_shape.input != sample_type::complex64 && !d_shape.is_real())
-            std::fill_n(d_points.data(), d_size, complex{});
-
         for (int d = 0; d < step; ++d) {
+            if (d_shape.input != sample_type::complex64 && !d_shape.is_real())
+                std::fill_n(d_points.data(), d_size, complex{});
             const std::int64_t oldest =
                 job.start + (first - d_overlap) * step + d_shape.last_delay() - d;
             read_samples(job, d_shape.input, oldest, step, size, { points, 2 });
@@ -118,7 +166,7 @@ private:
     const std::size_t d_size;
     const std::int64_t d_overlap;
     const std::int64_t d_hop;
-    const fftw_plans d_fft;
+    const convolution_fft d_fft;
     const dev::array<complex> d_responses, d_spectra, d_points, d_sum;
     std::vector<std::complex<double>> d_total;
 };
