@@ -59,19 +59,27 @@ struct block_fft {
      * The first of the places, plane_pitch apart, that are the thread's own before
      * forward() and after inverse().
      */
-    static __device__ __forceinline__ float2* own_pillar(float2* shared)
+    static __device__ __forceinline__ float2* own_pillar(float2* shared,
+                                                         unsigned thread = threadIdx.x)
     {
-        return shared + threadIdx.x / R2 * row_pitch + threadIdx.x % R2;
+        return shared + thread / R2 * row_pitch + thread % R2;
     }
 
-    //! The block must be past a barrier since it last used \p shared.
-    static __device__ __forceinline__ void
-    forward(float2 (&x)[points], float2* shared, const float4* table)
+    /*!
+     * The block must be past a barrier since it last used \p shared. If it does several
+     * transforms side by side, \p x may be the points of any \p thread of any of them:
+     * the one whose memory is at `shared + shift`.
+     */
+    static __device__ __forceinline__ void forward(float2 (&x)[points],
+                                                   float2* shared,
+                                                   const float4* table,
+                                                   int shift = 0,
+                                                   unsigned thread = threadIdx.x)
     {
         transform<R0>(x);
 #pragma unroll
         for (int k0 = 0; k0 < R0; ++k0)
-            own_pillar(shared)[k0 * plane_pitch] = x[k0];
+            own_pillar(shared + shift, thread)[k0 * plane_pitch] = x[k0];
         const twiddles<R1> by_plane(table + middle_in + threadIdx.x / team);
         __syncthreads();
 
@@ -98,8 +106,11 @@ struct block_fft {
      * The inverse, not scaled. It is the forward transform's passes in reverse order,
      * between two swaps of the real and imaginary parts, which cost nothing.
      */
-    static __device__ __forceinline__ void
-    inverse(float2 (&x)[points], float2* shared, const float4* table)
+    static __device__ __forceinline__ void inverse(float2 (&x)[points],
+                                                   float2* shared,
+                                                   const float4* table,
+                                                   int shift = 0,
+                                                   unsigned thread = threadIdx.x)
     {
         swap_parts(x);
 #pragma unroll
@@ -117,12 +128,12 @@ struct block_fft {
         for (int turn = 0; turn < R0 / R1; ++turn)
             transform_column(own_plane(shared) + own_index(turn),
                              twiddles<R1>(table + middle_out + own_index(turn)));
-        const twiddles<R0> by_thread(table + first_out + threadIdx.x);
+        const twiddles<R0> by_thread(table + first_out + thread);
         __syncthreads();
 
 #pragma unroll
         for (int k0 = 0; k0 < R0; ++k0)
-            x[k0] = own_pillar(shared)[k0 * plane_pitch];
+            x[k0] = own_pillar(shared + shift, thread)[k0 * plane_pitch];
         transform<R0>(x, by_thread);
         swap_parts(x);
     }

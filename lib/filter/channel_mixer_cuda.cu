@@ -8,7 +8,8 @@
 namespace gr::gpudsp {
 namespace {
 
-constexpr int threads = 256;
+constexpr unsigned run = 64;
+constexpr unsigned together = 4;
 // Their outlets fit in a kernel's arguments.
 constexpr std::size_t channels_per_launch = 128;
 
@@ -16,16 +17,17 @@ struct outlet_list {
     channel_outlet outlets[channels_per_launch];
 };
 
-// A thread owns one output, and a row of blocks one channel.
+// A thread owns one output. Its neighbours own the same one of a few more channels, so
+// that the writes fill sectors in a vector as well as on ports.
 __global__ void mix_channels(const mixer_job job, const outlet_list list)
 {
-    const std::int64_t index = std::int64_t{ blockIdx.x } * threads + threadIdx.x;
-    if (index >= job.count)
+    const std::int64_t index = std::int64_t{ blockIdx.x } * run + threadIdx.y;
+    const unsigned channel = blockIdx.y * together + threadIdx.x;
+    const channel_outlet outlet = list.outlets[channel];
+    if (index >= job.count || !outlet.out)
         return;
-    const channel_outlet outlet = list.outlets[blockIdx.y];
-    const float2 y =
-        reinterpret_cast<const float2*>(job.rows)[blockIdx.y * job.pitch + index];
-    reinterpret_cast<float2*>(outlet.out)[index * job.out_stride] =
+    const float2 y = dev::as_float2(job.rows)[channel * job.pitch + index];
+    dev::as_float2(outlet.out)[index * job.out_stride] =
         y * phasor(outlet.turn.at(index));
 }
 
@@ -41,10 +43,10 @@ void mix_channels_cuda(const mixer_job& job,
             std::min(channels_per_launch, outlets.size() - first);
         outlet_list list{};
         std::copy_n(&outlets[first], channels, list.outlets);
-        const dim3 grid(static_cast<unsigned>(divide_up(job.count, threads)),
-                        static_cast<unsigned>(channels));
+        const dim3 grid(static_cast<unsigned>(divide_up(job.count, run)),
+                        static_cast<unsigned>(divide_up(channels, together)));
         part.rows = job.rows + first * job.pitch;
-        dev::launch(mix_channels, { grid, threads }, stream, part, list);
+        dev::launch(mix_channels, { grid, { together, run } }, stream, part, list);
     }
 }
 

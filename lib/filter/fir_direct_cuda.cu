@@ -10,6 +10,7 @@ namespace {
 
 constexpr int threads = 128;
 constexpr int run = 16; // Consecutive cycles that one thread works on.
+constexpr int phase_run = 8;
 
 // A team grows past its usual size only while each member keeps this many taps.
 constexpr int usual_team = 8;
@@ -171,6 +172,45 @@ __global__ void __launch_bounds__(threads)
     }
 }
 
+/*
+ * The same for sub-filters that are too short to slide a window along. A thread owns a
+ * run of one branch, and \p taps are `g[k][b]`, so that a warp reads neighbouring taps
+ * and samples, and writes neighbouring outputs.
+ */
+template <class In, class Out, class Tap>
+__global__ void __launch_bounds__(threads)
+    filter_phases(const fir_job job, const direct_plan plan, const Tap* __restrict__ taps)
+{
+    const fir_shape& shape = plan.shape;
+    const std::int64_t task = std::int64_t{ blockIdx.x } * threads + threadIdx.x;
+    const std::int64_t first = task / shape.branches * phase_run;
+    const int branch = static_cast<int>(task % shape.branches);
+    const std::int64_t newest =
+        job.start + first * shape.decimation + shape.delay(branch);
+
+    value_of<Out> sums[phase_run] = {};
+    const auto add_all = [&](auto inside) {
+#pragma unroll(inside ? 4 : 1)
+        for (int k = 0; k < shape.length; ++k) {
+            const Tap h = __ldg(taps + k * shape.branches + branch);
+#pragma unroll
+            for (int r = 0; r < phase_run; ++r) {
+                const sample_reader<In, inside> x{ job,
+                                                   newest + r * shape.decimation,
+                                                   -1 };
+                sums[r] = multiply_add(x[k], h, sums[r]);
+            }
+        }
+    };
+    if (newest >= shape.length && newest + phase_run * shape.decimation < job.in_size)
+        add_all(std::true_type{});
+    else
+        add_all(std::false_type{});
+#pragma unroll
+    for (int r = 0; r < phase_run; ++r)
+        store_checked<Out>(job, first + r, branch, sums[r]);
+}
+
 // A small team wastes few threads on the last round of sub-filters and has less to add up
 // at the end. A large one reads wider spans and keeps a short job parallel.
 int team_bits(const fir_shape& shape)
@@ -191,18 +231,24 @@ class direct_engine final : public fir_engine
 {
 public:
     direct_engine(dev::device& gpu, const fir_design& design)
-        : d_plan{ design.shape, team_bits(design.shape) }
+        : d_by_phases(goes_by_phases(design.shape)),
+          d_plan{ design.shape, d_by_phases ? 0 : team_bits(design.shape) }
     {
+        const std::size_t length = design.shape.length, branches = design.shape.branches;
         std::vector<Tap> taps(design.taps.size());
-        std::transform(design.taps.begin(), design.taps.end(), taps.begin(), tap_as<Tap>);
+        for (std::size_t i = 0; i < taps.size(); ++i)
+            taps[d_by_phases ? i % length * branches + i / length : i] =
+                tap_as<Tap>(design.taps[i]);
         d_taps = { gpu, taps };
     }
 
     void run(const fir_job& job, dev::stream& stream) override
     {
         const std::int64_t teams =
-            divide_up(job.cycles, gpudsp::run) * d_plan.shape.branches;
-        dev::launch(filter_direct<In, Out, Tap>,
+            divide_up(job.cycles, d_by_phases ? phase_run : gpudsp::run) *
+            d_plan.shape.branches;
+        dev::launch(d_by_phases ? filter_phases<In, Out, Tap>
+                                : filter_direct<In, Out, Tap>,
                     dev::cover(teams, threads >> d_plan.team_bits, threads),
                     stream,
                     job,
@@ -211,6 +257,7 @@ public:
     }
 
 private:
+    const bool d_by_phases;
     const direct_plan d_plan;
     dev::array<Tap> d_taps;
 };

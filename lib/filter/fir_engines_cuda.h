@@ -5,6 +5,7 @@
 // The GPU's engines. fir_methods() says which of them suits a shape.
 
 #include "filter/fir_engine.h"
+#include <algorithm>
 
 namespace gr::gpudsp {
 
@@ -12,15 +13,32 @@ namespace gr::gpudsp {
 constexpr int max_tiled_taps = 64;
 std::unique_ptr<fir_engine> make_tiled_cuda(const fir_design& design);
 
+//! Whether the direct engine gives up its sliding window, as for a ratio of 160/147.
+inline bool goes_by_phases(const fir_shape& shape)
+{
+    return shape.staggered && shape.branches >= 8 && shape.decimation > 1 &&
+           shape.decimation <= 4 * shape.branches &&
+           shape.length <= std::min(12 * shape.decimation, 1024);
+}
 std::unique_ptr<fir_engine> make_direct_cuda(dev::device& gpu, const fir_design& design);
 
-//! The fused kernel hops by multiples of this, so that it moves whole cache lines.
-constexpr int fused_hop_multiple = 32;
+//! Rounded up, so that the fused kernel moves whole cache lines.
+inline int fused_overlap(const fir_shape& shape)
+{
+    return round_up(shape.polyphase_length() - 1, shape.decimation < 4 ? 32 : 8);
+}
+//! The sub-streams that one of its blocks transforms side by side, given the memory.
+int fused_streams(const fir_shape& shape, int transform);
 //! The transform sizes of the fused kernel that the GPU has the shared memory for.
 std::vector<int> fused_transforms(dev::device& gpu, const fir_shape& shape);
 std::unique_ptr<fir_engine>
 make_fused_cuda(dev::device& gpu, const fir_design& design, int transform);
 
+//! Whether the spectral engine multiplies its spectra as matrices, as for a bank.
+inline bool multiplies_tiles(const fir_shape& shape)
+{
+    return shape.decimation > (shape.branches < 4 ? substreams_per_sum : 7);
+}
 std::unique_ptr<fir_engine>
 make_spectral_cuda(dev::device& gpu, const fir_design& design, int transform);
 

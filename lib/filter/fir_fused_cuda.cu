@@ -3,14 +3,20 @@
 #include "fft/block_convolution.cuh"
 #include "filter/fir_engines_cuda.h"
 #include "filter/samples.cuh"
+#include <numeric>
 
 namespace gr::gpudsp {
 namespace {
+
+// Of all the transforms in a block together. They fill a multiprocessor's registers.
+constexpr int max_points = 8192;
+constexpr int max_threads = 512;
 
 struct fused_plan {
     fir_shape shape;
     int overlap;   //!< Points at the start of a transform that give no output.
     int lookahead; //!< In segments, for prefetch().
+    int pitch;     //!< Between the shared memory of transforms in one block, in points.
     const float4* twiddles;
     const float4* spectra; //!< For each branch and sub-filter, pairs of bins.
 };
@@ -25,11 +31,12 @@ __device__ __forceinline__ void load_segment(const fir_job& job,
                                              int stride,
                                              int hop,
                                              float2 (&x)[Fft::points],
-                                             float2* shared)
+                                             float2* shared,
+                                             int thread)
 {
     const std::int64_t last =
         first + std::int64_t{ Fft::size - 1 + (Paired ? hop : 0) } * stride;
-    const std::int64_t own = first + static_cast<int>(threadIdx.x) * stride;
+    const std::int64_t own = first + thread * stride;
     if (first >= 0 && last < job.in_size) {
         const In* from = static_cast<const In*>(job.in) + own;
 #pragma unroll
@@ -41,7 +48,7 @@ __device__ __forceinline__ void load_segment(const fir_job& job,
         return;
     }
     // The ends of a job are rare. A loop through shared memory keeps their code small.
-    float2* slots = Fft::own_pillar(shared);
+    float2* slots = Fft::own_pillar(shared, thread);
 #pragma unroll 4
     for (int i = 0; i < Fft::points; ++i) {
         const std::int64_t at = own + i * Fft::threads * stride;
@@ -63,10 +70,11 @@ __device__ __forceinline__ void store_segment(const fir_job& job,
                                               int stride,
                                               int overlap,
                                               const float2 (&y)[Fft::points],
-                                              float2* shared)
+                                              float2* shared,
+                                              int thread)
 {
     const int hop = Fft::size - overlap;
-    const int own = static_cast<int>(threadIdx.x) - overlap;
+    const int own = thread - overlap;
     const std::int64_t place = job.place(first, branch);
     if (place >= 0 &&
         job.place(first + (is_paired<Out> ? 2 : 1) * hop - 1, branch) >= 0 &&
@@ -85,7 +93,7 @@ __device__ __forceinline__ void store_segment(const fir_job& job,
         }
         return;
     }
-    float2* slots = Fft::own_pillar(shared);
+    float2* slots = Fft::own_pillar(shared, thread);
 #pragma unroll
     for (int i = 0; i < Fft::points; ++i)
         slots[i * Fft::plane_pitch] = y[i];
@@ -122,53 +130,91 @@ prefetch(const fir_job& job, std::int64_t first, int count)
 /*
  * Overlap-save with no trip to global memory between the transforms.
  *
- * A block owns one segment of one branch: it loads the samples, transforms them,
- * multiplies by the taps' spectrum, transforms back and stores what the overlap leaves.
- * In polyphase form it sums the spectra of the sub-filters first, so the inverse runs at
- * the output rate. Otherwise all strides are the constant 1.
+ * A block owns one segment: it loads the samples, transforms them, multiplies by the
+ * taps' spectrum, transforms back and stores what the overlap leaves. In polyphase form
+ * it sums the spectra of the sub-filters first, so the inverse runs at the output rate.
+ *
+ * There one transform's samples lie far apart. So a block does several side by side, of
+ * neighbouring sub-streams along y or of neighbouring branches along z, and in the loads
+ * and the stores neighbouring threads serve neighbouring transforms.
  */
 template <class Fft, class In, class Out, bool Polyphase>
-__global__ void __launch_bounds__(Fft::threads,
-                                  Polyphase ? Fft::blocks_per_processor / 2
+__global__ void __launch_bounds__(Polyphase ? max_threads : Fft::threads,
+                                  Polyphase ? max_points / (max_threads * Fft::points)
                                             : Fft::blocks_per_processor)
     filter_fused(const fir_job job, const fused_plan plan)
 {
     extern __shared__ float4 shared_pairs[];
-    auto* shared = reinterpret_cast<float2*>(shared_pairs);
-
+    // In a plain filter these are constants, and most of the code below folds away.
     const int decimation = Polyphase ? plan.shape.decimation : 1;
     const int branches = Polyphase ? plan.shape.branches : 1;
-    const int branch = blockIdx.x % branches;
-    const int hop = Fft::size - plan.overlap;
-    const int cycles = hop * (is_paired<Out> ? 2 : 1);
-    const std::int64_t first = std::int64_t{ blockIdx.x / branches } * cycles;
-    const std::int64_t oldest = job.start + (first - plan.overlap) * decimation;
+    const unsigned streams = Polyphase ? blockDim.y : 1,
+                   rows = Polyphase ? blockDim.z : 1;
+    const int stream = Polyphase ? threadIdx.y : 0, row = Polyphase ? threadIdx.z : 0;
+    auto* shared = reinterpret_cast<float2*>(shared_pairs) + (stream + row) * plan.pitch;
 
-    float2 y[Fft::points] = {};
-    if constexpr (Polyphase) {
-        const std::int64_t origin = oldest + plan.shape.last_delay();
-        const float4* spectrum =
-            plan.spectra + std::int64_t{ branch } * decimation * (Fft::size / 2);
-        for (int d = 0; d < decimation; ++d, spectrum += Fft::size / 2) {
-            if (d > 0)
-                __syncthreads();
-            float2 x[Fft::points];
-            load_segment<Fft, In, is_paired<Out>>(
-                job, origin - d, decimation, hop, x, shared);
-            Fft::forward(x, shared, plan.twiddles);
-            apply_spectrum<Fft, true>(spectrum, x, y);
-        }
-    } else {
-        prefetch<In>(
-            job, job.start + first + std::int64_t{ plan.lookahead } * cycles, cycles);
-        load_segment<Fft, In, is_paired<Out>>(job, oldest, 1, hop, y, shared);
-        Fft::forward(y, shared, plan.twiddles);
-        apply_spectrum<Fft, false>(plan.spectra, y, y);
+    const int parts = divide_up(branches, rows), branch = blockIdx.x % parts * rows + row;
+    const int hop = Fft::size - plan.overlap, cycles = hop * (is_paired<Out> ? 2 : 1);
+    const std::int64_t first = std::int64_t{ blockIdx.x / parts } * cycles;
+    const std::int64_t oldest = job.start + (first - plan.overlap) * decimation +
+                                (Polyphase ? plan.shape.last_delay() : 0);
+    if (decimation == 1 && branch == 0)
+        prefetch<In>(job, job.start + first + plan.lookahead * cycles, cycles);
+
+    const unsigned loader = stream * Fft::threads + threadIdx.x;
+    const int from = static_cast<int>(loader % streams) - stream,
+              shift = from * plan.pitch;
+    const float4* spectra =
+        plan.spectra + min(branch, branches - 1) * decimation * (Fft::size / 2);
+    float2 x[Fft::points], y[Fft::points] = {};
+    for (int d = stream; d < decimation + stream; d += streams) {
+        if (d > stream)
+            __syncthreads();
+        const std::int64_t at = oldest - min(d + from, decimation - 1);
+        load_segment<Fft, In, is_paired<Out>>(
+            job, at, decimation, hop, x, shared + shift, loader / streams);
+        Fft::forward(x, shared, plan.twiddles, shift, loader / streams);
+        if (d < decimation)
+            apply_spectrum<Fft, Polyphase>(spectra + d * (Fft::size / 2), x, y);
     }
-    Fft::inverse(y, shared, plan.twiddles);
 
+    if (streams > 1) {
+        __syncthreads();
+#pragma unroll
+        for (int i = 0; i < Fft::points; ++i)
+            shared[i * Fft::threads + threadIdx.x] = y[i];
+        __syncthreads();
+        if (stream > 0)
+            return;
+        for (unsigned other = 1; other < streams; ++other)
+#pragma unroll
+            for (int i = 0; i < Fft::points; ++i)
+                y[i] = y[i] + shared[other * plan.pitch + i * Fft::threads + threadIdx.x];
+    }
+
+    const unsigned storer = row * Fft::threads + threadIdx.x;
+    const int to = static_cast<int>(storer % rows) - row;
     const int stride = Polyphase ? static_cast<int>(job.cycle_stride) : 1;
-    store_segment<Fft, Out>(job, first, branch, stride, plan.overlap, y, shared);
+    Fft::inverse(y, shared, plan.twiddles, to * plan.pitch, storer / rows);
+    shared += to * plan.pitch;
+    if (branch + to < branches)
+        store_segment<Fft, Out>(
+            job, first, branch + to, stride, plan.overlap, y, shared, storer / rows);
+}
+
+template <class Fft>
+dim3 block_for(dev::device& gpu, const fir_shape& shape)
+{
+    const int streams = fused_streams(shape, Fft::size);
+    // Where branches are few, a block that is part empty costs more than it gains.
+    const int rows = shape.branches < 8 ? std::gcd(shape.branches, 4) : 4;
+    unsigned count = streams > 1 || !shape.staggered ? streams : rows;
+    // The padding of all transforms together is 16 points.
+    const std::size_t memory = dev::limits(gpu).shared_memory - 16 * sizeof(float2);
+    while (count > 1 &&
+           (count * Fft::size > max_points || count * Fft::shared_bytes > memory))
+        count /= 2;
+    return streams > 1 ? dim3(Fft::threads, count) : dim3(Fft::threads, 1, count);
 }
 
 template <class Fft, bool Polyphase>
@@ -177,10 +223,15 @@ class fused_engine final : public fir_engine
 public:
     fused_engine(dev::device& gpu, const fir_design& design)
         : d_tables(gpu, design.polyphase_taps(Fft::size, 1.0f / Fft::size)),
+          d_block(block_for<Fft>(gpu, design.shape)),
           d_plan{ design.shape,
-                  round_up(design.shape.polyphase_length() - 1, fused_hop_multiple),
+                  fused_overlap(design.shape),
                   // Much further ahead, lines are evicted before they are used.
-                  dev::limits(gpu).multiprocessors * Fft::blocks_per_processor * 3 / 10,
+                  dev::limits(gpu).multiprocessors * Fft::blocks_per_processor * 3 / 10 /
+                      design.shape.branches,
+                  // The transforms in half a warp start in different banks.
+                  static_cast<int>(Fft::points * Fft::plane_pitch +
+                                   16 / (d_block.y * d_block.z) % 16),
                   d_tables.twiddles(),
                   d_tables.spectra() },
           d_kernel(with_sample_types(design.shape, [](auto in, auto out) -> kernel_type {
@@ -194,14 +245,17 @@ public:
     {
         const int cycles =
             (Fft::size - d_plan.overlap) * (d_plan.shape.is_real() ? 2 : 1);
-        const std::int64_t blocks = divide_up(job.cycles, cycles) * d_plan.shape.branches;
-        dev::launch(d_kernel, d_tables.shape_of(blocks), stream, job, d_plan);
+        const auto blocks = static_cast<unsigned>(
+            divide_up(job.cycles, cycles) * divide_up(d_plan.shape.branches, d_block.z));
+        const std::size_t shared = d_block.y * d_block.z * d_plan.pitch * sizeof(float2);
+        dev::launch(d_kernel, { blocks, d_block, shared }, stream, job, d_plan);
     }
 
 private:
     using kernel_type = void (*)(fir_job, fused_plan);
 
     const block_convolution<Fft> d_tables;
+    const dim3 d_block;
     const fused_plan d_plan;
     const kernel_type d_kernel;
 };
@@ -216,6 +270,7 @@ template <class Action>
 void for_each_transform(const fir_shape& shape, Action action)
 {
     if (is_polyphase(shape)) {
+        action(block_fft<8, 8, 8, 32>{}, std::true_type{});
         action(block_fft<16, 8, 8, 16>{}, std::true_type{});
         action(block_fft<16, 16, 8, 8>{}, std::true_type{});
         action(block_fft<16, 16, 16, 4>{}, std::true_type{});
@@ -227,6 +282,17 @@ void for_each_transform(const fir_shape& shape, Action action)
 }
 
 } // namespace
+
+// More of them read wider spans, but all except one are idle during the inverse.
+int fused_streams(const fir_shape& shape, int transform)
+{
+    const int decimation = shape.decimation;
+    const int wanted = decimation >= 32  ? 8
+                       : decimation >= 8 ? 4
+                       : decimation >= 4 ? 2
+                                         : 1;
+    return std::clamp(max_points / transform, 1, wanted);
+}
 
 std::vector<int> fused_transforms(dev::device& gpu, const fir_shape& shape)
 {

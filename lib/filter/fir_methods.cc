@@ -44,7 +44,7 @@ double points_per_cycle(const fir_shape& shape, int size, int overlap)
 bool suits_overlap_save(const fir_shape& shape, int size)
 {
     if (shape.length <= max_exact_taps ||
-        round_up(shape.polyphase_length(), fused_hop_multiple) >= size ||
+        round_up(shape.polyphase_length(), 32) >= size ||
         1.0 * size * shape.decimation * shape.branches > max_spectrum_points)
         return false;
     // A NaN spoils a whole segment, and may reach no further than the manual promises.
@@ -89,7 +89,7 @@ std::vector<fir_method> cpu_methods(const fir_shape& shape)
 }
 
 #ifdef GPUDSP_HAVE_CUDA
-// Costs are in picoseconds, fitted on an H200.
+// Costs are in picoseconds, fitted on an H100 and an H200.
 std::vector<fir_method> cuda_methods(dev::device& gpu, const fir_shape& shape)
 {
     const double branches = shape.branches, decimation = shape.decimation;
@@ -97,7 +97,12 @@ std::vector<fir_method> cuda_methods(dev::device& gpu, const fir_shape& shape)
     std::vector<fir_method> methods;
     if (is_plain && shape.length <= max_tiled_taps)
         methods.push_back({ fir_algorithm::tiled, 0, 0.065 * multiply_adds(shape) });
-    if (shape.length / shape.decimation <= max_terms)
+    if (goes_by_phases(shape))
+        methods.push_back({ fir_algorithm::direct,
+                            0,
+                            branches * (2 + 0.14 * width_of(shape.input) * shape.length *
+                                                std::ceil(decimation / branches)) });
+    else if (shape.length / shape.decimation <= max_terms)
         methods.push_back({ fir_algorithm::direct,
                             0,
                             5 * branches +
@@ -107,29 +112,38 @@ std::vector<fir_method> cuda_methods(dev::device& gpu, const fir_shape& shape)
     for (const int size : fused_transforms(gpu, shape)) {
         if (!suits_overlap_save(shape, size) || shape.decimation > max_terms)
             continue;
-        const double transform = size > 8192                 ? 3.05
-                                 : size > 4096               ? 2.5
-                                 : size == 4096 && !is_plain ? 2.6
-                                                             : 2.3;
-        // Strided access wastes most of a cache line, unless other branches use it.
-        const double forward = transform + std::clamp(1.1 * (decimation - 2), 0.0, 22.0) /
-                                               std::sqrt(branches);
+        const double transform = !is_plain     ? 2.3 + size / 4000.0
+                                 : size > 8192 ? 3.05
+                                 : size > 4096 ? 2.5
+                                               : 2.3;
+        const int streams = fused_streams(shape, size);
+        // Strided access wastes most of a cache line, unless other branches use it. Many
+        // sub-streams leave few blocks, each with a long way to go.
+        const double stride = std::min(decimation, 20.0) / streams;
+        const double forward =
+            transform + (0.1 * stride * (stride - 1) + 0.004 * (decimation - 1)) /
+                            std::sqrt(branches);
         const double inverse =
-            transform + (shape.staggered ? 1.9 * std::log2(branches) : 0);
-        const int overlap = round_up(shape.polyphase_length() - 1, fused_hop_multiple);
-        methods.push_back({ fir_algorithm::fused,
-                            size,
-                            branches * (decimation * forward + inverse) *
-                                points_per_cycle(shape, size, overlap) });
+            transform * streams + (shape.staggered ? 0.5 * std::log2(branches) : 0);
+        methods.push_back(
+            { fir_algorithm::fused,
+              size,
+              branches * (round_up(shape.decimation, streams) * forward + inverse) *
+                  points_per_cycle(shape, size, fused_overlap(shape)) });
     }
     add_spectral(methods, shape, [&](int size) {
         const double transform = size > 8192 ? 24 : size > 4096 ? 22 : 20;
+        // Tiles are part empty with few branches, or with few segments in a round.
+        // Without them a thread sums over all sub-streams, so many of those leave few
+        // threads busy.
+        const double product =
+            multiplies_tiles(shape)
+                ? 0.3 * round_up(shape.branches, 8) *
+                      std::clamp(size * decimation / (1 << 18), 1.0, 8.0)
+                : 1.2 * branches + 0.05 * decimation / branches;
         // Large responses fall out of the cache.
-        const double product = size * decimation * branches > 3e6 ? 2.0 : 1.2;
-        // A thread sums over all sub-streams, so many of them leave few threads busy.
-        const double idle = 0.2 * decimation * decimation / branches;
-        return (decimation + branches) * transform + product * decimation * branches +
-               idle;
+        const double spill = size * decimation * branches > 6e6 ? 1.5 : 1;
+        return (decimation + branches) * transform + spill * product * decimation;
     });
     return methods;
 }

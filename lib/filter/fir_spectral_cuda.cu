@@ -13,8 +13,13 @@ namespace gr::gpudsp {
 namespace {
 
 constexpr int threads = 256;
-constexpr int warp = 32;
-constexpr int segments_per_thread = 4;
+constexpr int points_per_thread = 8;
+
+// A tile of the product is this many bins of a square of segments and branches.
+constexpr int tile_bins = 8;
+constexpr int tile_side = 16;
+constexpr int tile_threads = tile_bins * tile_side;
+constexpr int depth = 16; // Sub-streams in shared memory at a time.
 
 // A round of kernels works on about this many points: enough to hide their launches.
 constexpr std::int64_t round_points = 1 << 21;
@@ -37,72 +42,111 @@ struct spectral_round {
     __host__ __device__ int hop() const { return size - overlap; }
 };
 
-// A thread owns one point of x[segment][sub-stream][point]. A few neighbours own the same
-// point of neighbouring sub-streams, so that both the reads and the writes fill sectors.
+// A thread owns a few points of x[segment][sub-stream][point]. Its neighbours own the
+// same points of neighbouring sub-streams, so that both the reads and the writes fill
+// sectors.
 template <class In, bool Paired>
 __global__ void gather(const fir_job job, const spectral_round round, float2* x)
 {
     const int decimation = round.shape.decimation;
-    const int together = rows_together(decimation);
+    const int together = rows_together(decimation), step = round.size / points_per_thread;
     const int task = (blockIdx.x * threads + threadIdx.x) / together;
-    const int row = task / round.size * together + threadIdx.x % together;
-    const int index = row * round.size + task % round.size;
+    const int row = task / step * together + threadIdx.x % together, point = task % step;
     if (row >= round.segments * decimation)
         return;
-    const std::int64_t at =
-        job.start + round.shape.last_delay() - row % decimation +
-        round.cycle(row / decimation, index % round.size, Paired) * decimation;
-    float2 point = as_complex(load_checked<In>(job, at));
-    if constexpr (Paired)
-        point.y = load_checked<In>(job, at + std::int64_t{ round.hop() } * decimation);
-    x[index] = point;
+    std::int64_t at = job.start + round.shape.last_delay() - row % decimation +
+                      round.cycle(row / decimation, point, Paired) * decimation;
+    float2 points[points_per_thread];
+#pragma unroll
+    for (int i = 0; i < points_per_thread; ++i, at += step * decimation) {
+        points[i] = as_complex(load_checked<In>(job, at));
+        if constexpr (Paired)
+            points[i].y = load_checked<In>(job, at + round.hop() * decimation);
+    }
+#pragma unroll
+    for (int i = 0; i < points_per_thread; ++i)
+        x[row * round.size + point + i * step] = points[i];
+}
+
+// y[segment][branch] is the sum of x[segment][d] h[branch][d]. A thread owns one bin.
+__global__ void
+multiply_spectra(const spectral_round round, const float2* x, const float2* h, float2* y)
+{
+    const int decimation = round.shape.decimation, branches = round.shape.branches;
+    const int index = blockIdx.x * threads + threadIdx.x, row = index / round.size;
+    if (row >= round.segments * branches)
+        return;
+    x += row / branches * decimation * round.size + index % round.size;
+    h += row % branches * decimation * round.size + index % round.size;
+    float2 sum{};
+#pragma unroll 8
+    for (int d = 0; d < decimation; ++d)
+        sum = multiply_add(x[d * round.size], h[d * round.size], sum);
+    y[index] = sum;
 }
 
 /*
- * y[segment][branch] is the sum over sub-streams of x[segment][d] h[branch][d]. A thread
- * owns one bin of one branch in a few segments, which share each h. The warps of a block
- * own different branches, if there are several, and share each x through the cache.
+ * The same for many sub-streams, as a product of matrices for each bin. A block owns a
+ * tile, and a thread 4 x 4 sums of it. While they work on some sub-streams in shared
+ * memory, the next ones are on their way into registers.
  */
 template <class Total>
-__global__ void multiply_spectra(const spectral_round round,
-                                 const float2* __restrict__ x,
-                                 const float2* __restrict__ h,
-                                 float2* __restrict__ y)
+__global__ void __launch_bounds__(tile_threads, 2) multiply_tiles(
+    const spectral_round round, const float2* x, const float2* h, float2* y)
 {
-    const int decimation = round.shape.decimation;
-    const int branches = round.shape.branches;
-    const int task = blockIdx.x * (threads / warp) + threadIdx.x / warp;
-    const int branch = task % branches;
-    const int bin = task / branches * warp + threadIdx.x % warp;
-    const int first = blockIdx.y * segments_per_thread;
-    if (bin >= round.size)
-        return;
+    __shared__ float2 xs[depth][tile_side][tile_bins], hs[depth][tile_side][tile_bins];
+    const int decimation = round.shape.decimation, branches = round.shape.branches;
+    const int first_bin = blockIdx.x * tile_bins, first_segment = blockIdx.y * tile_side;
+    const int first_branch = blockIdx.z * tile_side;
+    const int row = threadIdx.x / tile_bins, column = threadIdx.x % tile_bins;
+    x += min(first_segment + row, round.segments - 1) * decimation * round.size +
+         first_bin + column;
+    h += min(first_branch + row, branches - 1) * decimation * round.size + first_bin +
+         column;
+    // A warp owns 8 x 8 sums, and a thread every other one each way: neighbours that read
+    // the same value halve the load on shared memory.
+    const int bin = threadIdx.x / 4 % tile_bins;
+    const int b = threadIdx.x % 2 + threadIdx.x / 32 % 2 * 8;
+    const int s = threadIdx.x / 2 % 2 + threadIdx.x / 64 * 8;
 
-    Total totals[segments_per_thread] = {};
-    for (int group = 0; group < decimation; group += substreams_per_sum) {
-        const int end = min(group + substreams_per_sum, decimation);
-        float2 sums[segments_per_thread] = {};
-#pragma unroll 4
-        for (int d = group; d < end; ++d) {
-            const float2 response =
-                h[(std::int64_t{ branch } * decimation + d) * round.size + bin];
+    float2 next_x[depth], next_h[depth], sums[16] = {};
+    Total totals[16] = {};
+    for (int done = -depth; done < decimation; done += depth) {
 #pragma unroll
-            for (int s = 0; s < segments_per_thread; ++s)
-                if (first + s < round.segments)
-                    sums[s] =
-                        multiply_add(x[((first + s) * decimation + d) * round.size + bin],
-                                     response,
-                                     sums[s]);
+        for (int i = 0; i < depth; ++i, x += round.size, h += round.size) {
+            const bool exists = i < decimation - done - depth;
+            next_x[i] = exists ? __ldg(x) : float2{};
+            next_h[i] = exists ? __ldg(h) : float2{};
         }
+        if (done >= 0 && first_segment + s / 8 * 8 < round.segments &&
+            first_branch + b / 8 * 8 < branches)
 #pragma unroll
-        for (int s = 0; s < segments_per_thread; ++s)
-            totals[s] = { totals[s].x + sums[s].x, totals[s].y + sums[s].y };
+            for (int d = 0; d < depth; ++d)
+#pragma unroll
+                for (int i = 0; i < 16; ++i)
+                    sums[i] = multiply_add(
+                        xs[d][s + i / 4 * 2][bin], hs[d][b + i % 4 * 2][bin], sums[i]);
+        if (done % substreams_per_sum == 0)
+#pragma unroll
+            for (int i = 0; i < 16; ++i) {
+                totals[i] = { totals[i].x + sums[i].x, totals[i].y + sums[i].y };
+                sums[i] = {};
+            }
+        __syncthreads();
+#pragma unroll
+        for (int i = 0; i < depth; ++i) {
+            xs[i][row][column] = next_x[i];
+            hs[i][row][column] = next_h[i];
+        }
+        __syncthreads();
     }
 #pragma unroll
-    for (int s = 0; s < segments_per_thread; ++s)
-        if (first + s < round.segments)
-            y[((first + s) * branches + branch) * round.size + bin] =
-                make_float2(totals[s].x, totals[s].y);
+    for (int i = 0; i < 16; ++i)
+        if (const int segment = first_segment + s + i / 4 * 2,
+            branch = first_branch + b + i % 4 * 2;
+            segment < round.segments && branch < branches)
+            y[(segment * branches + branch) * round.size + first_bin + bin] =
+                make_float2(totals[i].x + sums[i].x, totals[i].y + sums[i].y);
 }
 
 // A thread owns one point of y[segment][branch][point].
@@ -171,21 +215,25 @@ public:
             const std::int64_t points = std::int64_t{ round.segments } * d_size;
             const int rows = round_up(round.segments * d_shape.decimation,
                                       rows_together(d_shape.decimation));
-            auto products = one_thread_each(std::int64_t{ round_up(d_size, warp) } *
-                                            d_shape.branches);
-            products.grid.y = divide_up(round.segments, segments_per_thread);
+            const dim3 tiles(d_size / tile_bins,
+                             divide_up(round.segments, tile_side),
+                             divide_up(d_shape.branches, tile_side));
+            const bool is_tiled = multiplies_tiles(d_shape);
 
-            dev::launch(gather<In, paired>,
-                        one_thread_each(std::int64_t{ rows } * d_size),
-                        stream,
-                        job,
-                        round,
-                        points_of(d_x));
+            dev::launch(
+                gather<In, paired>,
+                one_thread_each(std::int64_t{ rows } * d_size / points_per_thread),
+                stream,
+                job,
+                round,
+                points_of(d_x));
             d_forward.forward(d_x.data(), stream);
-            dev::launch(d_shape.decimation > substreams_per_sum
-                            ? multiply_spectra<double2>
-                            : multiply_spectra<float2>,
-                        products,
+            dev::launch(!is_tiled ? multiply_spectra
+                        : d_shape.decimation > substreams_per_sum
+                            ? multiply_tiles<double2>
+                            : multiply_tiles<float2>,
+                        is_tiled ? dev::launch_shape{ tiles, tile_threads }
+                                 : one_thread_each(points * d_shape.branches),
                         stream,
                         round,
                         points_of(d_x),
