@@ -127,6 +127,12 @@ prefetch(const fir_job& job, std::int64_t first, int count)
 #endif
 }
 
+//! The remainder and the quotient, for a power of two.
+__device__ __forceinline__ int2 deal(int index, int count)
+{
+    return { index & (count - 1), index >> __popc(count - 1) };
+}
+
 /*
  * Overlap-save with no trip to global memory between the transforms.
  *
@@ -145,6 +151,7 @@ __global__ void __launch_bounds__(Polyphase ? max_threads : Fft::threads,
     filter_fused(const fir_job job, const fused_plan plan)
 {
     extern __shared__ float4 shared_pairs[];
+    __builtin_assume(threadIdx.x < Fft::threads);
     // In a plain filter these are constants, and most of the code below folds away.
     const int decimation = Polyphase ? plan.shape.decimation : 1;
     const int branches = Polyphase ? plan.shape.branches : 1;
@@ -161,21 +168,22 @@ __global__ void __launch_bounds__(Polyphase ? max_threads : Fft::threads,
     if (decimation == 1 && branch == 0)
         prefetch<In>(job, job.start + first + plan.lookahead * cycles, cycles);
 
-    const unsigned loader = stream * Fft::threads + threadIdx.x;
-    const int from = static_cast<int>(loader % streams) - stream,
-              shift = from * plan.pitch;
+    const auto [column, loader] = deal(stream * Fft::threads + threadIdx.x, streams);
+    const int from = column - stream, shift = from * plan.pitch;
     const float4* spectra =
         plan.spectra + min(branch, branches - 1) * decimation * (Fft::size / 2);
-    float2 x[Fft::points], y[Fft::points] = {};
+    float2 y[Fft::points] = {};
     for (int d = stream; d < decimation + stream; d += streams) {
         if (d > stream)
             __syncthreads();
-        const std::int64_t at = oldest - min(d + from, decimation - 1);
-        load_segment<Fft, In, is_paired<Out>>(
-            job, at, decimation, hop, x, shared + shift, loader / streams);
-        Fft::forward(x, shared, plan.twiddles, shift, loader / streams);
-        if (d < decimation)
-            apply_spectrum<Fft, Polyphase>(spectra + d * (Fft::size / 2), x, y);
+        // Spare transforms get zeros: a branch around the product would delay its loads.
+        float2 x[Fft::points] = {};
+        if (d + from < decimation)
+            load_segment<Fft, In, is_paired<Out>>(
+                job, oldest - d - from, decimation, hop, x, shared + shift, loader);
+        Fft::forward(x, shared, plan.twiddles, shift, loader);
+        apply_spectrum<Fft, Polyphase>(
+            spectra + min(d, decimation - 1) * (Fft::size / 2), x, y);
     }
 
     if (streams > 1) {
@@ -192,14 +200,14 @@ __global__ void __launch_bounds__(Polyphase ? max_threads : Fft::threads,
                 y[i] = y[i] + shared[other * plan.pitch + i * Fft::threads + threadIdx.x];
     }
 
-    const unsigned storer = row * Fft::threads + threadIdx.x;
-    const int to = static_cast<int>(storer % rows) - row;
+    const auto [phase, storer] = deal(row * Fft::threads + threadIdx.x, rows);
+    const int to = phase - row;
     const int stride = Polyphase ? static_cast<int>(job.cycle_stride) : 1;
-    Fft::inverse(y, shared, plan.twiddles, to * plan.pitch, storer / rows);
+    Fft::inverse(y, shared, plan.twiddles, to * plan.pitch, storer);
     shared += to * plan.pitch;
     if (branch + to < branches)
         store_segment<Fft, Out>(
-            job, first, branch + to, stride, plan.overlap, y, shared, storer / rows);
+            job, first, branch + to, stride, plan.overlap, y, shared, storer);
 }
 
 template <class Fft>

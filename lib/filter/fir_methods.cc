@@ -121,7 +121,7 @@ std::vector<fir_method> cuda_methods(dev::device& gpu, const fir_shape& shape)
         // sub-streams leave few blocks, each with a long way to go.
         const double stride = std::min(decimation, 20.0) / streams;
         const double forward =
-            transform + (0.1 * stride * (stride - 1) + 0.004 * (decimation - 1)) /
+            transform + (0.1 * stride * (stride - 1) + 0.011 * (decimation - 1)) /
                             std::sqrt(branches);
         const double inverse =
             transform * streams + (shape.staggered ? 0.5 * std::log2(branches) : 0);
