@@ -82,7 +82,8 @@ std::vector<fir_method> cpu_methods(const fir_shape& shape)
         // Past the first-level cache, and past the second with all sub-streams together.
         const double spill = 0.5 * std::max(bits - 12, 0.0) +
                              0.8 * std::max(bits + std::log2(decimation) - 16, 0.0);
-        const double transform = 0.5 + 0.1 * bits + spill;
+        // A chunk holds only a few of the largest transforms, and its last is part empty.
+        const double transform = 0.5 + 0.1 * bits + spill + (bits > 20 ? 1 : 0);
         return (decimation + branches) * transform + 0.5 * decimation * branches;
     });
     return methods;
