@@ -16,7 +16,7 @@ struct subtraction_job {
     sample* out;
     signal_view passed; //!< Is copied...
     sample* passed_out; //!< ...to here.
-    double* energies;   //!< Those of the signal and the output are added to these two.
+    float* energies;    //!< Those of the signal and the output are added to these two.
 };
 
 class adaptive_filter

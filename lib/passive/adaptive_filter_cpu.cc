@@ -78,8 +78,8 @@ private:
             before += std::norm(x);
             after += std::norm(left);
         }
-        job.energies[0] += before;
-        job.energies[1] += after;
+        job.energies[0] += static_cast<float>(before);
+        job.energies[1] += static_cast<float>(after);
     }
 
     const int d_taps, d_size;

@@ -2,6 +2,7 @@
 
 #include "arguments.h"
 #include "device/for_each.h"
+#include "device/mirrored.h"
 #include "passive/adaptive_filter.h"
 #include "passive/correlator.h"
 #include "radar/pulse_grid.h"
@@ -45,10 +46,10 @@ public:
                              make_adaptive_filter_cuda(compute_device(), delays.count))),
           d_batches(compute_device(),
                     std::size_t{ 2 } * divide_up(frame, d_batch) * delays.count),
-          d_sums(compute_device(), 2 * delays.count + 1),
+          d_sums(compute_device(), std::size_t{ 2 } * delays.count),
+          d_energies(compute_device(), 2),
           d_gram(compute_device(), std::size_t(delays.count) * (delays.count + 1)),
-          d_downloaded(compute_device().allocate_pinned(d_sums.bytes())),
-          d_latest(d_sums.size())
+          d_correlation(delays.count)
     {
         runtime::peer::of(*this)->before_restart = [this] {
             d_unlock_loss = runtime::unlock_loss::before(*this);
@@ -56,23 +57,12 @@ public:
         d_silent_log.set_level("off"); // It is cross_ambiguity that loses frames.
     }
 
-    double suppression_db() const override
-    {
-        const std::lock_guard lock(d_mutex);
-        const auto [before, after] = d_latest.back();
-        return before > 0 ? 10 * std::log10(before / after) : 0;
-    }
+    double suppression_db() const override { return d_suppression_db; }
 
     std::vector<gr_complex> correlation() const override
     {
         const std::lock_guard lock(d_mutex);
-        const double energy = std::sqrt(d_latest.front().re * d_latest.back().re);
-        std::vector<gr_complex> values(d_delays.count);
-        for (int d = 0; d < d_delays.count && energy > 0; ++d) {
-            const precise& sum = d_latest[d_delays.count + d];
-            values[d] = std::complex(sum.re, sum.im) / energy;
-        }
-        return values;
+        return d_correlation;
     }
 
     void enqueue(const chunk& chunk) override
@@ -84,25 +74,26 @@ public:
         }
         const auto items = static_cast<std::int64_t>(chunk.items);
         const std::int64_t step = d_has_frames ? d_frame : items;
-        precise* energies = d_sums.data() + d_sums.size() - 1;
         for (std::int64_t done = 0; done < items; done += step) {
             const signal_view passed = d_inputs.lagged(chunk, 0).from(done),
                               reference = passed.from(-d_delays.first),
                               signal = d_inputs.lagged(chunk, 1).from(done);
             if (d_has_frames)
                 adapt(signal, reference, stream);
-            stream.zero(energies, sizeof(precise));
+            stream.zero(d_energies.data(), d_energies.bytes());
             d_filter->subtract({ signal,
                                  reference,
                                  step,
                                  chunk.output<sample>(1) + done,
                                  passed,
                                  chunk.output<sample>(0) + done,
-                                 reinterpret_cast<double*>(energies) },
+                                 d_energies.data() },
                                stream);
         }
-        if (d_has_frames)
-            stream.download(d_downloaded.get(), d_sums.data(), d_sums.bytes());
+        if (d_has_frames) {
+            d_sums.download(stream, d_sums.size());
+            d_energies.download(stream, 2);
+        }
         d_inputs.advance(chunk);
     }
 
@@ -133,7 +124,8 @@ private:
         d_grid.reset();
         d_is_fresh = true;
         const std::lock_guard lock(d_mutex);
-        std::fill(d_latest.begin(), d_latest.end(), precise{});
+        d_suppression_db = 0;
+        d_correlation.assign(d_delays.count, 0);
     }
 
     // Frames keep to the radio's time, as cross_ambiguity's do, so that after an overflow
@@ -165,11 +157,16 @@ private:
 
     void end_call() override
     {
+        if (!d_has_frames)
+            return;
+        const double before = d_energies.host()[0], after = d_energies.host()[1];
+        const double norms = std::sqrt(d_sums.host()[0].re * before);
         const std::lock_guard lock(d_mutex);
-        if (d_has_frames)
-            std::copy_n(static_cast<const precise*>(d_downloaded.get()),
-                        d_latest.size(),
-                        d_latest.begin());
+        d_suppression_db = before > 0 ? 10 * std::log10(before / after) : 0;
+        for (int d = 0; d < d_delays.count; ++d) {
+            const precise& sum = d_sums.host()[d_delays.count + d];
+            d_correlation[d] = norms > 0 ? std::complex(sum.re, sum.im) / norms : 0;
+        }
     }
 
     const int d_frame;
@@ -179,12 +176,12 @@ private:
     const std::unique_ptr<correlator> d_correlator;
     const std::unique_ptr<adaptive_filter> d_filter;
     const dev::array<sample> d_batches;
-    //! The autocorrelation, the cross-correlation, and the energies before and after.
-    const dev::array<precise> d_sums;
+    const dev::mirrored<precise> d_sums; //!< The auto- and the cross-correlation.
+    const dev::mirrored<float> d_energies;
     const dev::array<precise> d_gram; //!< With the right-hand side as a last column.
-    const dev::memory d_downloaded;
+    std::atomic<double> d_suppression_db{ 0 };
     mutable std::mutex d_mutex;
-    std::vector<precise> d_latest; //!< The sums of the latest whole frame.
+    std::vector<gr_complex> d_correlation;
 
     gr::logger d_silent_log{ "gpudsp_clutter_canceller frames" };
     std::optional<pulse_grid> d_grid;
