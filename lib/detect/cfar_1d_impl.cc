@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "detect/cfar_stream.h"
-#include "detect/detection_message.h"
 #include "detect/sample_span.h"
 #include "runtime/stream_clock.h"
 #include <gnuradio/gpudsp/cfar_1d.h>
@@ -72,6 +71,7 @@ private:
         const std::uint64_t first = std::max<std::uint64_t>(nitems_read(0), d_delay);
         auto tag = d_tags.begin();
         std::vector<double> offsets, delays;
+        std::vector<float> powers, noises;
         std::optional<runtime::radio_time> start;
         for (const detection& hit : d_hits) {
             for (; tag != d_tags.end() && tag->offset <= first + hit.col; ++tag)
@@ -80,6 +80,8 @@ private:
             start = start ? start : time;
             offsets.push_back(
                 static_cast<double>(items_before_unlock() + first + hit.col - d_delay));
+            powers.push_back(hit.power);
+            noises.push_back(hit.noise);
             delays.push_back(time ? *time - *start : NAN);
         }
         for (; tag != d_tags.end(); ++tag)
@@ -90,8 +92,8 @@ private:
         pmt::pmt_t message = pmt::make_dict();
         runtime::set_field(
             message, "offset", pmt::init_f64vector(offsets.size(), offsets));
-        set_floats(message, "power", d_hits.data(), d_hits.size(), &detection::power);
-        set_floats(message, "noise", d_hits.data(), d_hits.size(), &detection::noise);
+        runtime::set_field(message, "power", pmt::init_f32vector(powers.size(), powers));
+        runtime::set_field(message, "noise", pmt::init_f32vector(noises.size(), noises));
         if (d_clock.rate > 0)
             set_sample_span(message,
                             static_cast<std::uint64_t>(offsets.front()),

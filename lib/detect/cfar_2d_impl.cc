@@ -198,17 +198,13 @@ private:
             if (!pmt::is_null(field(d_last_tag, key)))
                 set_field(carried, key, field(d_last_tag, key));
 
-        const spectrum_scale scale(d_last_tag, d_cols);
-        const std::uint64_t rows = first_row - d_last_tag_row;
+        const auto scale =
+            spectrum_scale(d_last_tag, d_cols)
+                .after(static_cast<std::int64_t>(first_row - d_last_tag_row));
         if (scale.average)
-            set_field(carried,
-                      "sample_start",
-                      pmt::from_uint64(scale.sample_start + rows * scale.row_samples));
+            set_field(carried, "sample_start", pmt::from_uint64(scale.sample_start));
         if (scale.average && scale.time)
-            set_field(
-                carried,
-                "rx_time",
-                (*scale.time + static_cast<double>(rows) * scale.row_seconds).to_pmt());
+            set_field(carried, "rx_time", scale.time->to_pmt());
         return carried;
     }
 

@@ -10,13 +10,6 @@
 
 namespace gr::gpudsp {
 
-//! Adds \p member of each of \p count detections.
-void set_floats(pmt::pmt_t& message,
-                const char* key,
-                const detection* hits,
-                std::size_t count,
-                float detection::*member);
-
 //! Adds all that cfar_2d's message holds about each of \p count detections.
 void set_detections(pmt::pmt_t& message, const detection* hits, std::size_t count);
 
