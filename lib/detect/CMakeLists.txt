@@ -1,5 +1,4 @@
 gpudsp_sources(
-    cell_gather_cuda.cu
     cfar_1d_impl.cc
     cfar_2d_impl.cc
     cfar_2d_kernel.cc
@@ -11,12 +10,11 @@ gpudsp_sources(
     cfar_stream.cc
     cfar_sums_cuda.cu
     detection_message.cc
-    hit_list_cpu.cc
+    hit_list.cc
     hit_list_cuda.cu
     sidelobes.cc
     target_extractor_impl.cc
     trend_check_impl.cc
-    trend_cuda.cu
-    window_sums.cc)
+    trend_cuda.cu)
 
 gpudsp_suite(qa_gamma_distribution cpu)

@@ -2,31 +2,27 @@
 
 #pragma once
 
-#include "device/backend.h"
+#include "device/for_each.h"
+#include "integers.h"
 #include <complex>
 
 namespace gr::gpudsp {
 
-//! `out[i] = in[places[i]]`
-struct gather_job {
-    const std::complex<float>* in;
-    const std::size_t* places;
-    std::complex<float>* out;
-    std::size_t count;
+template <class T, class Index>
+struct gather {
+    const T* in;
+    const Index* places;
+    T* out;
+
+    GPUDSP_SHARED void operator()(int /*row*/, int i) const { out[i] = in[places[i]]; }
 };
-
-inline void run_on_cpu(const gather_job& job)
-{
-    for (std::size_t i = 0; i < job.count; ++i)
-        job.out[i] = job.in[job.places[i]];
-}
-
-void run_on_cuda(const gather_job& job, dev::stream& stream);
 
 //! Keeps a call's complex values on the device, so that only the wanted ones leave it.
 class cell_gather
 {
 public:
+    using step = gather<std::complex<float>, std::size_t>;
+
     cell_gather(dev::device& device, std::size_t capacity)
         : d_device(device), d_kept(device, capacity), d_stream(device.make_stream())
     {
@@ -52,8 +48,10 @@ public:
             d_values = { d_device, 2 * count };
         }
         d_stream->upload(d_places.data(), places.data(), count * sizeof(places[0]));
-        run_job(gather_job{ d_kept.data(), d_places.data(), d_values.data(), count },
-                *d_stream);
+        for_each(step{ d_kept.data(), d_places.data(), d_values.data() },
+                 1,
+                 static_cast<int>(count),
+                 *d_stream);
         d_stream->download(values.data(), d_values.data(), count * sizeof(values[0]));
         d_stream->synchronize();
         return values;

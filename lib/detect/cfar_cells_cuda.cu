@@ -12,29 +12,11 @@ constexpr int warp = 32;
 constexpr int strip = warp * cells_per_thread;
 constexpr int tall_rows = 32;
 
-//! Reads around a cell, from the tile in shared memory.
-struct shared_reader {
-    const float* centre;
-    int pitch;
-
-    __device__ __forceinline__ float operator()(int down, int right) const
-    {
-        return centre[down * pitch + right];
-    }
-};
-
-//! The same from the frame, for windows that shared memory cannot hold.
-struct global_reader {
-    const cfar_geometry& geometry;
-    const float* frame;
-    int row, col;
-    float missing;
-
-    __device__ __forceinline__ float operator()(int down, int right) const
-    {
-        return read_cell(geometry, frame, row + down, col + right, missing);
-    }
-};
+//! Reads around a cell of the tile in shared memory.
+__device__ __forceinline__ auto around(const float* centre, int pitch)
+{
+    return [=](int down, int right) { return centre[down * pitch + right]; };
+}
 
 //! Calls `action(down, right)` for each cell of \p part.
 template <class Action>
@@ -61,23 +43,21 @@ __device__ __forceinline__ void visit_window(const cfar_geometry& geometry, Acti
         visit(geometry.part(index), action);
 }
 
+//! The noise of the cell at \p column from the reader's own.
 template <class Reader>
-__device__ float
-select(const cfar_geometry& geometry, const Reader& cell, int column, int rank)
+__device__ float noise_at(const cfar_geometry& geometry,
+                          const Reader& cell,
+                          int column,
+                          const cfar_groups<int>& counts,
+                          int rank)
 {
     const auto visit_values = [&](auto action) {
         visit_window(geometry,
                      [&](int down, int right) { action(cell(down, column + right)); });
     };
-    return select_rank<1>(visit_values, rank);
-}
+    if (geometry.method == cfar_method::os)
+        return rank > 0 ? select_rank<1>(visit_values, rank) : CUDART_NAN_F;
 
-template <class Reader>
-__device__ float average(const cfar_geometry& geometry,
-                         const Reader& cell,
-                         int column,
-                         const cfar_groups<int>& counts)
-{
     cfar_groups<float> sums{};
     for (int index = 0; index < geometry.parts(); ++index) {
         double sum = 0; // Only the widest windows come this way.
@@ -138,10 +118,7 @@ __device__ __forceinline__ bool judge_cells(
             if (job.verdict)
                 job.verdict[place] = is_hit ? value[i] : 0;
         } else {
-            const float noise = g.method != cfar_method::os
-                                    ? average(g, cell, i * warp, counts)
-                                : rank > 0 ? select(g, cell, i * warp, rank)
-                                           : CUDART_NAN_F;
+            const float noise = noise_at(g, cell, i * warp, counts, rank);
             job.record(place, value[i], noise, factor[i]);
         }
         saw_negative |= value[i] < 0;
@@ -166,7 +143,7 @@ stage(const cfar_job& job, const tiling& tiles, const cfar_tile& tile, float* ce
         } else {
 #pragma unroll 4
             for (int r = 0; r < rows; ++r)
-                cells[r * pitch + c] = read_cell(g, frame, top + r, col, g.missing());
+                cells[r * pitch + c] = job.cell(tile.frame, top + r, col, g.missing());
         }
     }
     __syncthreads();
@@ -184,8 +161,6 @@ __global__ void __launch_bounds__(threads)
     extern __shared__ __align__(8) float cells[];
     const cfar_geometry& g = job.geometry;
     const cfar_tile tile(job, tiles);
-    const float* frame = job.frame(tile.frame);
-    const float missing = g.missing();
     const int high = g.rows.reach(), wide = g.cols.reach(), pitch = tiles.cols + 2 * wide;
 
     if constexpr (Staged)
@@ -199,16 +174,13 @@ __global__ void __launch_bounds__(threads)
         const int row = tile.top + r, col = tile.left + c;
         if (row >= g.rows.size || col >= job.first_col + job.out_cols)
             continue;
-        if constexpr (Staged)
-            saw_negative |= judge_cells<CountsDecide>(
-                job,
-                tile,
-                row,
-                col,
-                shared_reader{ cells + (r + high) * pitch + wide + c, pitch });
-        else
-            saw_negative |= judge_cells<CountsDecide>(
-                job, tile, row, col, global_reader{ g, frame, row, col, missing });
+        const auto staged = around(cells + (r + high) * pitch + wide + c, pitch);
+        saw_negative |=
+            judge_cells<CountsDecide>(job, tile, row, col, [&](int down, int right) {
+                return Staged
+                           ? staged(down, right)
+                           : job.cell(tile.frame, row + down, col + right, g.missing());
+            });
     }
     report_negative(job, saw_negative);
 }
@@ -254,8 +226,8 @@ __global__ void __launch_bounds__(threads)
                                         job.first_col + job.out_cols - tile.left - c) };
         if (patch.height <= 0 || patch.width <= 0)
             continue;
-        const shared_reader cell{ cells + (r + down + high) * pitch + c + right + wide,
-                                  pitch };
+        const auto cell =
+            around(cells + (r + down + high) * pitch + c + right + wide, pitch);
         const bool is_mine = down < patch.height && right < patch.width;
         const float strongest = reduce<warp>(
             is_mine ? cell(0, 0) : 0, [](float a, float b) { return fmaxf(a, b); });
@@ -277,30 +249,24 @@ __global__ void __launch_bounds__(threads)
     report_negative(job, saw_negative);
 }
 
-class cells_engine final : public cfar_engine
-{
-public:
-    cells_engine(dev::device& gpu, const cfar_geometry& geometry)
-    {
-        const auto bytes = [&] {
-            return sizeof(float) * (d_rows + 2 * geometry.rows.reach()) *
-                   (d_cols + 2 * geometry.cols.reach());
-        };
-        if (geometry.rows.size == 1) {
-            d_rows = 1;
-            d_cols = threads * cells_per_thread;
-        }
-        const std::size_t available = dev::limits(gpu).shared_memory;
-        while (d_rows > threads / warp && bytes() > available)
-            d_rows /= 2;
-        d_shared_bytes = bytes() <= available ? bytes() : 0;
-        dev::allow_all_shared_memory(gpu, judge_by_patches);
-        dev::allow_all_shared_memory(gpu, judge_by_cells<true, true>);
-        dev::allow_all_shared_memory(gpu, judge_by_cells<true, false>);
-    }
+} // namespace
 
-    void run(const cfar_job& job, dev::stream& stream) override
-    {
+cfar_engine make_cfar_cells_cuda(dev::device& gpu, const cfar_geometry& g)
+{
+    int rows = g.rows.size == 1 ? 1 : tall_rows;
+    const int cols = rows == 1 ? threads * cells_per_thread : strip;
+    const auto bytes = [&] {
+        return sizeof(float) * (rows + 2 * g.rows.reach()) * (cols + 2 * g.cols.reach());
+    };
+    const std::size_t available = dev::limits(gpu).shared_memory;
+    while (rows > threads / warp && bytes() > available)
+        rows /= 2;
+    const std::size_t shared = bytes() <= available ? bytes() : 0;
+    dev::allow_all_shared_memory(gpu, judge_by_patches);
+    dev::allow_all_shared_memory(gpu, judge_by_cells<true, true>);
+    dev::allow_all_shared_memory(gpu, judge_by_cells<true, false>);
+
+    return [rows, cols, shared](const cfar_job& job, dev::stream& stream) {
         const bool counts_decide =
             job.geometry.method == cfar_method::os && !job.threshold;
         const auto staged = job.is_screened() ? judge_by_patches
@@ -308,26 +274,13 @@ public:
                                               : judge_by_cells<true, false>;
         const auto unstaged =
             counts_decide ? judge_by_cells<false, true> : judge_by_cells<false, false>;
-        launch_tiles(d_shared_bytes > 0 ? staged : unstaged,
+        launch_tiles(shared > 0 ? staged : unstaged,
                      job,
-                     { job, d_rows, d_cols },
-                     threads,
-                     d_shared_bytes,
+                     rows,
+                     cols,
+                     { {}, threads, shared },
                      stream);
-    }
-
-private:
-    int d_rows = tall_rows;
-    int d_cols = strip;
-    std::size_t d_shared_bytes = 0;
-};
-
-} // namespace
-
-std::unique_ptr<cfar_engine> make_cfar_cells_cuda(dev::device& gpu,
-                                                  const cfar_geometry& geometry)
-{
-    return std::make_unique<cells_engine>(gpu, geometry);
+    };
 }
 
 } // namespace gr::gpudsp

@@ -4,11 +4,11 @@
 // filled by the edge rule, so that the rest is plain vector code.
 
 #include "detect/cfar_engine.h"
+#include "detect/lone_thread.h"
 #include "detect/window_sums.h"
 #include "vectorize.h"
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -18,8 +18,6 @@ namespace {
 constexpr int tile_cells = 16384;
 constexpr int usual_tile_rows = 64;
 constexpr int lanes = 16; // Two vectors, so that their additions overlap.
-constexpr float infinity = std::numeric_limits<float>::infinity();
-constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 
 template <cfar_method Method>
 inline void estimate_by(float* __restrict noise,
@@ -101,16 +99,7 @@ GPUDSP_VECTORIZE bool any_negative(const float* values, int cells)
     return found != 0;
 }
 
-//! In a frame of one row, means come out the same without the rows that the window lacks.
-cfar_geometry trimmed(cfar_geometry geometry)
-{
-    if (geometry.rows.size == 1 && geometry.rows.edge == cfar_edge::shrink &&
-        geometry.method != cfar_method::os)
-        geometry.rows.train = geometry.rows.guard = 0;
-    return geometry;
-}
-
-class cpu_engine final : public cfar_engine
+class cpu_engine
 {
 public:
     cpu_engine(const cfar_geometry& geometry, int widest)
@@ -130,48 +119,40 @@ public:
                 plane->resize(d_tile_rows * d_pitch);
             return;
         }
-        for (int index = 0; index < geometry.parts(); ++index) {
-            const cfar_rectangle part = geometry.part(index);
-            for (int row = part.top; row < part.top + part.height; ++row)
-                for (int col = part.left; col < part.left + part.width; ++col)
-                    d_offsets.push_back(row * d_pitch + col);
-        }
-        d_training.resize(d_offsets.size());
+        for (int index = 0; index < geometry.parts(); ++index)
+            lone_thread::visit(geometry.part(index), [this](int down, int right) {
+                d_offsets.push_back(down * d_pitch + right);
+            });
+        d_thread.cells.reserve(d_offsets.size());
     }
 
-    void run(const cfar_job& given, dev::stream& stream) override
+    void run(const cfar_job& job)
     {
-        cfar_job job = given;
-        job.geometry = trimmed(job.geometry);
-        stream.call([this, job] {
-            const int rows = job.geometry.rows.size, end = job.first_col + job.out_cols;
-            for (std::int64_t frame = 0; frame < job.frames; ++frame)
-                for (int top = 0; top < rows; top += d_tile_rows)
-                    for (int left = job.first_col; left < end; left += d_tile_cols)
-                        judge_tile(job,
-                                   { frame,
-                                     top,
-                                     std::min(d_tile_rows, rows - top),
-                                     left,
-                                     std::min(d_tile_cols, end - left) });
-        });
+        const int rows = job.geometry.rows.size, end = job.first_col + job.out_cols;
+        tile at{};
+        for (; at.frame < job.frames; ++at.frame)
+            for (at.top = 0; at.top < rows; at.top += d_tile_rows)
+                for (at.left = job.first_col; at.left < end; at.left += d_tile_cols) {
+                    at.height = std::min(d_tile_rows, rows - at.top);
+                    at.width = std::min(d_tile_cols, end - at.left);
+                    judge_tile(job, at);
+                }
     }
 
 private:
-    struct tile {
+    struct tile : cfar_rectangle {
         std::int64_t frame;
-        int top, rows, left, cols;
     };
 
     void load(const cfar_job& job, const tile& at)
     {
         const cfar_axis &rows = job.geometry.rows, &cols = job.geometry.cols;
         const float missing = job.geometry.missing();
-        const int first = at.left - cols.reach(), end = at.left + at.cols + cols.reach();
+        const int first = at.left - cols.reach(), end = at.left + at.width + cols.reach();
         const int inner_first = std::max(first, 0), inner_end = std::min(end, cols.size);
 
         float* to = d_cells.data();
-        for (int row = at.top - rows.reach(); row < at.top + at.rows + rows.reach();
+        for (int row = at.top - rows.reach(); row < at.top + at.height + rows.reach();
              ++row, to += d_pitch) {
             if (rows.source(row) < 0) {
                 std::fill_n(to, end - first, missing);
@@ -194,8 +175,9 @@ private:
     cfar_groups<const float*> sum_groups(const cfar_geometry& geometry, const tile& at)
     {
         const cfar_axis &rows = geometry.rows, &cols = geometry.cols;
-        const std::ptrdiff_t width = at.cols + 2 * cols.reach();
-        const std::ptrdiff_t plane = (at.rows - 1) * d_pitch + width; // With the margins.
+        const std::ptrdiff_t width = at.width + 2 * cols.reach();
+        const std::ptrdiff_t plane =
+            (at.height - 1) * d_pitch + width; // With the margins.
         const std::ptrdiff_t inner = plane - 2 * std::ptrdiff_t{ cols.reach() };
         const std::ptrdiff_t down = (rows.reach() + rows.guard + 1) * d_pitch;
         const std::ptrdiff_t right = cols.reach() + cols.guard + 1;
@@ -248,7 +230,7 @@ private:
             count_exceeded(d_noise.data(), values, d_offsets, factor, cells);
         for (int i = 0; i < cells; ++i) {
             if (rank == 0 || (!wants_all && d_noise[i] < static_cast<float>(rank)))
-                d_noise[i] = not_a_number;
+                d_noise[i] = NAN;
             else
                 d_noise[i] = wants_all ? select(values + i, rank) : 0;
         }
@@ -256,15 +238,11 @@ private:
 
     float select(const float* cell, int rank)
     {
-        std::transform(d_offsets.begin(),
-                       d_offsets.end(),
-                       d_training.begin(),
-                       [cell](std::ptrdiff_t offset) {
-                           return std::isnan(cell[offset]) ? infinity : cell[offset];
-                       });
-        const auto wanted = d_training.begin() + (rank - 1);
-        std::nth_element(d_training.begin(), wanted, d_training.end());
-        return *wanted;
+        const auto visit = [&](auto action) {
+            for (const std::ptrdiff_t offset : d_offsets)
+                action(cell[offset]);
+        };
+        return d_thread.select(visit, rank);
     }
 
     //! Whether screening shows that a patch, given in the frame, holds no detection.
@@ -293,28 +271,24 @@ private:
     void judge_tile(const cfar_job& job, const tile& at)
     {
         load(job, at);
-        if (!job.is_screened()) {
-            const bool ranks = job.geometry.method == cfar_method::os;
-            judge_cells(job,
-                        at,
-                        { at.top, at.rows, at.left, at.cols },
-                        ranks ? cfar_groups<const float*>{}
-                              : sum_groups(job.geometry, at));
-        } else {
+        if (job.is_screened())
             judge_patches(job, at);
-        }
-        for (int row = at.top; job.saw_negative && row < at.top + at.rows; ++row)
+        else if (job.geometry.method == cfar_method::os)
+            judge_cells(job, at, at, {});
+        else
+            judge_cells(job, at, at, sum_groups(job.geometry, at));
+        for (int row = at.top; job.saw_negative && row < at.top + at.height; ++row)
             if (any_negative(job.frame(at.frame) +
                                  std::ptrdiff_t{ row } * job.geometry.cols.size + at.left,
-                             at.cols))
+                             at.width))
                 *job.saw_negative = 1;
     }
 
     void judge_patches(const cfar_job& job, const tile& at)
     {
-        const int bottom = at.top + at.rows, end = at.left + at.cols;
+        const int bottom = at.top + at.height, end = at.left + at.width;
         for (int row = at.top; job.verdict && row < bottom; ++row)
-            std::fill_n(job.verdict + job.place(at.frame, row, at.left), at.cols, 0.0F);
+            std::fill_n(job.verdict + job.place(at.frame, row, at.left), at.width, 0.0F);
         for (int top = at.top; top < bottom; top += patch_rows) {
             const int height = std::min(patch_rows, bottom - top);
             d_open.clear();
@@ -390,11 +364,8 @@ private:
     {
         if (job.verdict)
             judge(job.verdict + place, values, d_noise.data(), factor, cells);
-        if (job.threshold)
-            std::transform(d_noise.begin(),
-                           d_noise.begin() + cells,
-                           job.threshold + place,
-                           [factor](float noise) { return factor * noise; });
+        for (int i = 0; job.threshold && i < cells; ++i)
+            job.threshold[place + i] = factor * d_noise[i];
         for (int i = 0; job.hit_noise && i < cells; ++i)
             if (is_detection(values[i], factor * d_noise[i]))
                 job.hit_noise[place + i] = d_noise[i];
@@ -407,17 +378,19 @@ private:
     window_sums d_sums;
     std::vector<float> d_vertical, d_horizontal, d_outer, d_whole, d_guard;
     std::vector<float> d_noise, d_zeros;
-    std::vector<std::ptrdiff_t>
-        d_offsets; //!< From a cell to its training cells, for `os`.
-    std::vector<float> d_training;
+    std::vector<std::ptrdiff_t> d_offsets; //!< To the training cells, for `os`.
+    lone_thread d_thread;
     std::vector<int> d_open; //!< The left edges of a row of patches that are not clear.
 };
 
 } // namespace
 
-std::unique_ptr<cfar_engine> make_cfar_cpu(const cfar_geometry& geometry, int widest)
+cfar_engine make_cfar_cpu(const cfar_geometry& geometry, int widest)
 {
-    return std::make_unique<cpu_engine>(trimmed(geometry), widest);
+    const auto engine = std::make_shared<cpu_engine>(geometry, widest);
+    return [engine](const cfar_job& job, dev::stream& stream) {
+        stream.call([&cpu = *engine, job] { cpu.run(job); });
+    };
 }
 
 } // namespace gr::gpudsp

@@ -2,8 +2,6 @@
 
 #include "detect/cfar_detector.h"
 #include "detect/cfar_factor.h"
-#include <gnuradio/gpudsp/device.h>
-#include <algorithm>
 
 namespace gr::gpudsp {
 
@@ -49,7 +47,8 @@ cfar_detector::cfar_detector(dev::device& device,
       d_list_frames(list_frames),
       d_factors(
           std::make_unique<factors>(device, cfar_factors(d_geometry, settings.rule))),
-      d_engine(make_cfar_engine(device, d_geometry, d_widest)),
+      d_engine(GPUDSP_BACKEND(
+          device, make_cfar_cpu(d_geometry, widest), make_cfar_cuda(device, d_geometry))),
       d_negatives(device),
       d_rule(settings.rule),
       d_full_factor(d_factors->full / d_factors->noise_scale)
@@ -82,18 +81,13 @@ double cfar_detector::full_factor() const
 void cfar_detector::set_threshold(double pfa, double factor)
 {
     const std::lock_guard lock(d_rule_mutex);
-    cfar_rule next = d_rule;
-    next.pfa = pfa;
-    next.factor = factor;
-    set_rule(next);
+    set_rule({ d_rule.method, pfa, factor, d_rule.rank, d_rule.looks });
 }
 
 void cfar_detector::set_looks(int looks)
 {
     const std::lock_guard lock(d_rule_mutex);
-    cfar_rule next = d_rule;
-    next.looks = looks;
-    set_rule(next);
+    set_rule({ d_rule.method, d_rule.pfa, d_rule.factor, d_rule.rank, looks });
 }
 
 void cfar_detector::set_rule(const cfar_rule& rule)
@@ -107,16 +101,17 @@ void cfar_detector::set_rule(const cfar_rule& rule)
 void cfar_detector::set_listing(bool on)
 {
     d_is_listing = on;
-    if (on && (!d_finder || !d_finder->is_empty()))
-        d_finder.emplace(compute_device(), d_list_frames, d_geometry.rows.size, d_widest);
+    if (on && (!d_list || !d_list->is_empty()))
+        d_list = make_hit_list(
+            compute_device(), d_list_frames, d_geometry.rows.size, d_widest);
 }
 
 void cfar_detector::run(const cfar_job& job, bool continues_row, dev::stream& stream)
 {
     if (d_is_listing)
-        d_finder->run(*d_engine, job, continues_row, stream);
+        d_list->run(d_engine, job, continues_row, stream);
     else
-        d_engine->run(job, stream);
+        d_engine(job, stream);
 }
 
 cfar_job cfar_detector::make_job() const
@@ -138,10 +133,10 @@ cfar_job cfar_detector::make_job() const
 void cfar_detector::enqueue(const chunk& chunk)
 {
     cfar_job job = make_job();
-    job.in = static_cast<const float*>(chunk.in[0]);
+    job.in = chunk.input<float>();
     job.frames = static_cast<std::int64_t>(chunk.items) / d_geometry.rows.size;
-    job.verdict = static_cast<float*>(chunk.out[0]);
-    job.threshold = static_cast<float*>(chunk.out[1]);
+    job.verdict = chunk.output<float>(0);
+    job.threshold = chunk.output<float>(1);
     run(job, false, chunk.stream);
 }
 

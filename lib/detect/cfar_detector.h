@@ -2,11 +2,10 @@
 
 #pragma once
 
-#include "detect/hit_finder.h"
+#include "detect/hit_list.h"
 #include "detect/negative_watch.h"
 #include "runtime/handover.h"
 #include <gnuradio/gpudsp/operation.h>
-#include <optional>
 
 namespace gr::gpudsp {
 
@@ -50,7 +49,7 @@ public:
         return d_is_listing ? std::min(items, max_listed()) : items;
     }
     //! No chunk may be in flight.
-    const ranked_hits& take_hits(std::size_t maximum) { return d_finder->take(maximum); }
+    const ranked_hits& take_hits(std::size_t maximum) { return d_list->take(maximum); }
 
     void enqueue(const chunk& chunk) override;
 
@@ -75,11 +74,11 @@ private:
     const cfar_geometry d_geometry;
     const int d_widest;
     const int d_list_frames;
-    std::optional<hit_finder> d_finder;
+    std::unique_ptr<hit_list> d_list;
     bool d_is_listing = false, d_measures_peaks = false;
     std::unique_ptr<factors> d_factors;
     runtime::handover<factors> d_next;
-    const std::unique_ptr<cfar_engine> d_engine;
+    const cfar_engine d_engine;
     negative_watch d_negatives;
 
     mutable std::mutex d_rule_mutex;

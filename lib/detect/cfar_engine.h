@@ -46,12 +46,13 @@ struct cfar_job {
                geometry.window == cfar_window::box && geometry.rows.size > 1;
     }
 
-    //! The cell that the edge rules put at a position, or a NaN.
-    GPUDSP_SHARED float cell(std::int64_t index, int row, int col) const
+    //! The cell that the edge rules put at a position, or \p missing.
+    GPUDSP_SHARED float cell(int index, int row, int col, float missing = NAN) const
     {
         row = geometry.rows.source(row);
         col = geometry.cols.source(col);
-        return row < 0 || col < 0 ? NAN : frame(index)[row * geometry.cols.size + col];
+        return row < 0 || col < 0 ? missing
+                                  : frame(index)[row * geometry.cols.size + col];
     }
 
     GPUDSP_SHARED float factor_at(int row, int col) const
@@ -82,36 +83,11 @@ struct cfar_job {
 // With a larger argument, nvcc 13 spills registers in the kernels, which costs 13 %.
 static_assert(sizeof(cfar_job) <= 128);
 
-class cfar_engine
-{
-public:
-    virtual ~cfar_engine() = default;
-    virtual void run(const cfar_job& job, dev::stream& stream) = 0;
-};
+//! Enqueues a job.
+using cfar_engine = std::function<void(const cfar_job&, dev::stream&)>;
 
-// \p widest is the max number of columns that a job evaluates.
-std::unique_ptr<cfar_engine> make_cfar_cpu(const cfar_geometry& geometry, int widest);
-
-//! For all methods but `os`; null if the window is too wide for the GPU's shared memory.
-std::unique_ptr<cfar_engine> make_cfar_sums_cuda(dev::device& gpu,
-                                                 const cfar_geometry& geometry);
-//! For any method and window.
-std::unique_ptr<cfar_engine> make_cfar_cells_cuda(dev::device& gpu,
-                                                  const cfar_geometry& geometry);
-
-inline std::unique_ptr<cfar_engine> make_cfar_cuda(dev::device& gpu,
-                                                   const cfar_geometry& geometry)
-{
-    auto engine =
-        geometry.method == cfar_method::os ? nullptr : make_cfar_sums_cuda(gpu, geometry);
-    return engine ? std::move(engine) : make_cfar_cells_cuda(gpu, geometry);
-}
-
-inline std::unique_ptr<cfar_engine>
-make_cfar_engine(dev::device& device, const cfar_geometry& geometry, int widest)
-{
-    return GPUDSP_BACKEND(
-        device, make_cfar_cpu(geometry, widest), make_cfar_cuda(device, geometry));
-}
+//! \p widest is the max number of columns that a job evaluates.
+cfar_engine make_cfar_cpu(const cfar_geometry& geometry, int widest);
+cfar_engine make_cfar_cuda(dev::device& gpu, const cfar_geometry& geometry);
 
 } // namespace gr::gpudsp

@@ -41,11 +41,10 @@ void cfar_stream::enqueue(const chunk& chunk)
 {
     for (std::size_t done = 0; done < chunk.items; done += d_segment) {
         const auto out = [&](int port) {
-            return chunk.out[port] ? static_cast<float*>(chunk.out[port]) + done
-                                   : nullptr;
+            return chunk.out[port] ? chunk.output<float>(port) + done : nullptr;
         };
         judge(chunk.stream,
-              static_cast<const float*>(chunk.in[0]) + done,
+              chunk.input<float>() + done,
               static_cast<int>(std::min<std::size_t>(d_segment, chunk.items - done)),
               out(0),
               out(1));

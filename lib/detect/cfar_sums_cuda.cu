@@ -2,351 +2,378 @@
 
 #include "detect/cfar_tile.cuh"
 #include "detect/window_sums.cuh"
-#include <cfloat>
 
 namespace gr::gpudsp {
 namespace {
 
 //! A thread sums `Down` neighbouring windows of a column, or `Across` of a row, at once.
-template <int Rows, int Down, int Across, int Threads>
+template <int Rows, int Cols, int Down, int Across>
 struct tile_shape {
-    static constexpr int rows = Rows;
-    static constexpr int cols = Threads / Rows * Across;
-    static constexpr int down = Down;
-    static constexpr int across = Across;
-    static constexpr int threads = Threads;
-
-    //! Odd, so that a warp whose threads own one row each has no bank conflicts.
-    __host__ __device__ static int pitch(const cfar_axis& axis)
-    {
-        return (cols + 2 * axis.reach()) | 1;
-    }
+    static constexpr int rows = Rows, cols = Cols, down = Down, across = Across;
+    static constexpr int threads = Rows * Cols / Across;
+    //! From column to column in shared memory. It is odd, to avoid bank conflicts.
+    static constexpr int pitch = Rows | 1;
 };
 
-using tall_tile = tile_shape<32, 16, 16, 256>;
-using flat_tile = tile_shape<1, 1, 9, 128>; // For few rows, and for very wide windows.
+using tall_tile = tile_shape<32, 128, 16, 16>;
+using flat_tile = tile_shape<1, 1152, 1, 9>; // For few rows, and for very wide windows.
 
-// Shared memory holds planes of the tile's rows, with a margin left and right. For a
-// cross: the cells, and the vertical arms. For a box: whole columns, their outer parts,
-// and unless all its cells are averaged, the part above and the part below.
-GPUDSP_SHARED constexpr int planes_of(bool cross, bool mean)
+// Shared memory holds planes of the tile, with a margin left and right. For a cross: the
+// cells. For a box: whole columns, their outer parts, and unless all its cells are
+// averaged, the part above and the part below.
+template <class Shape>
+GPUDSP_SHARED int plane_cells(const cfar_geometry& g)
 {
-    return cross || mean ? 2 : 4;
+    const int planes = g.window == cfar_window::cross ? 1
+                       : g.method == cfar_method::ca  ? 2
+                                                      : 4;
+    return planes * Shape::pitch * (Shape::cols + 2 * g.cols.reach());
 }
 
 //! Divides by a count as `/` would, with a reciprocal that many cells can share.
 struct divisor {
-    float count, reciprocal;
+    float high, low; //!< Both are positive, so that an infinite sum stays infinite.
 
-    __device__ __forceinline__ explicit divisor(int cells) : count(cells)
+    __device__ __forceinline__ explicit divisor(float count)
     {
-        reciprocal = __fdividef(1, count);
+        high = __fdividef(1 - 0x1p-21f, count);
+        low = fmaf(-high, count, 1) * high;
     }
 
     __device__ __forceinline__ float operator()(float sum) const
     {
-        const float guess = sum * reciprocal;
-        // The remainder of an infinite sum is a NaN, which fmaxf() drops.
-        return fmaf(fmaxf(fmaf(-guess, count, sum), -FLT_MAX), reciprocal, guess);
+        return fmaf(sum, high, sum * low);
     }
 };
 
-//! In a `Full` tile every cell has its full window, so all counts are the same.
-template <class Shape, bool Cross, bool Mean, bool Full>
+//! Gives the cells down a column of global memory, one at each call.
+struct walker {
+    const float* cell;
+    int stride;
+
+    __device__ __forceinline__ float operator()(int = 0)
+    {
+        const float value = __ldg(cell);
+        cell += stride;
+        return value;
+    }
+};
+
+template <class Shape, bool Mean>
 struct tile_worker {
     const cfar_job& job;
     const cfar_geometry& g;
     const cfar_tile& tile;
-    float* shared;
-    const float* frame = job.frame(tile.frame);
-    const int pitch = Shape::pitch(g.cols);
+    float* planes;
+    //! Where the edge rule finds each row in the frame; negative for a missing row.
+    const int* row_starts;
+    float least = 0; //!< Of the cells that this thread has tested.
 
-    __device__ __forceinline__ float* plane(int index, int row, int col) const
+    // The thread's run within a row.
+    const int own_row = threadIdx.x % Shape::rows;
+    const int own_col = threadIdx.x / Shape::rows * Shape::across;
+
+    __device__ __forceinline__ float& plane(int index, int row, int col) const
     {
-        return shared + (index * Shape::rows + row) * pitch + g.cols.reach() + col;
+        const int wide = g.cols.reach();
+        return planes[(index * (Shape::cols + 2 * wide) + wide + col) * Shape::pitch +
+                      row];
     }
 
-    //! After the planes: where the edge rule finds each row in the frame, or -1.
-    __device__ __forceinline__ int* row_starts() const
+    __device__ __forceinline__ void
+    store_down(int index, int row, int col, const run_of<Shape::down>& values) const
     {
-        return reinterpret_cast<int*>(shared) +
-               planes_of(Cross, Mean) * Shape::rows * pitch + g.rows.reach();
+#pragma unroll
+        for (int r = 0; r < Shape::down; ++r)
+            plane(index, row + r, col) = values[r];
     }
 
-    __device__ __forceinline__ cfar_extent extent(const cfar_axis& axis,
-                                                  int position) const
+    //! Overwrites the thread's run of plane 0, once all threads have read what they need.
+    template <class Function>
+    __device__ __forceinline__ void replace_rows(Function compute) const
     {
-        return Full ? axis.full() : axis.extent(position);
+        __syncthreads();
+        const auto values = compute();
+        __syncthreads();
+#pragma unroll
+        for (int r = 0; r < Shape::across; ++r)
+            plane(0, own_row, own_col + r) = values[r];
+        __syncthreads();
     }
 
-    //! What two opposite arms of a cross contribute: their sum, or the mean that wins.
-    __device__ __forceinline__ float
-    join_arms(float first, float second, const cfar_extent& arms) const
+    //! Reads along the thread's row of a plane. See window_sums().
+    __device__ __forceinline__ auto along(int index) const
     {
-        if constexpr (Mean)
-            return first + second;
-        else if constexpr (Full)
-            return divisor(arms.train_before)(choose(g.method, first, second));
-        else
-            return choose(g.method,
-                          divisor(arms.train_before)(first),
-                          divisor(arms.train_after)(second));
-    }
-
-    //! Reads down a column of the tile, or of its margins.
-    __device__ __forceinline__ auto column(int col) const
-    {
-        const int source = g.cols.source(tile.left + col);
-        return [source, cells = frame + source, starts = row_starts()](int row) {
-            return Full || (starts[row] | source) >= 0 ? __ldg(cells + starts[row])
-                                                       : 0.0f;
+        return [cells = &plane(index, own_row, own_col)](int right) {
+            return [=](int = 0) mutable { return cells[right++ * Shape::pitch]; };
         };
     }
 
-    __device__ __forceinline__ void sum_column(int row, int col) const
-    {
-        constexpr int run = Shape::down;
-        const auto cell = column(col);
-        float above[run], below[run];
-        clear(above);
-        clear(below);
-        add_windows<run>(above, row - g.rows.reach(), g.rows.train, cell);
-        add_windows<run>(
-            Mean ? above : below, row + g.rows.guard + 1, g.rows.train, cell);
-#pragma unroll
-        for (int r = 0; r < run; ++r) {
-            if constexpr (Cross && !Mean) {
-                above[r] =
-                    join_arms(above[r], below[r], extent(g.rows, tile.top + row + r));
-            } else if constexpr (!Mean) {
-                *plane(2, row + r, col) = above[r];
-                *plane(3, row + r, col) = below[r];
-                above[r] += below[r];
-            }
-            *plane(1, row + r, col) = above[r];
-        }
-        if constexpr (!Cross) {
-            add_windows<run>(above, row - g.rows.guard, 2 * g.rows.guard + 1, cell);
-#pragma unroll
-            for (int r = 0; r < run; ++r)
-                *plane(0, row + r, col) = above[r];
-        }
-    }
-
-    __device__ __forceinline__ void copy_column(int row, int col) const
-    {
-        const auto cell = column(col);
-        float cells[Shape::down];
-#pragma unroll
-        for (int r = 0; r < Shape::down; ++r)
-            cells[r] = cell(row + r);
-#pragma unroll
-        for (int r = 0; r < Shape::down; ++r)
-            *plane(0, row + r, col) = cells[r];
-    }
-
-    //! Calls `action(row, col)` for each run of the tile's columns and both margins.
+    //! Calls `action(row, col, from)` for each run within a column, and in both margins.
     template <class Action>
     __device__ __forceinline__ void for_each_run(int margin, Action action) const
     {
         constexpr int runs = Shape::rows / Shape::down;
-        const int width = Shape::cols + 2 * margin;
         static_assert(runs <= 2);
+        // Warps begin at multiples of 32 columns, so that their loads are aligned.
+        const int lead = round_up(margin, 32), width = Shape::cols + 2 * lead,
+                  high = g.rows.reach();
 #pragma unroll 1
-        for (int task = threadIdx.x; task < runs * width; task += Shape::threads)
-            action(task < width ? 0 : Shape::down,
-                   (task < width ? task : task - width) - margin);
-    }
-
-    __device__ __forceinline__ void
-    estimate_noise(int row, int col, float (&noise)[Shape::across]) const
-    {
-        constexpr int run = Shape::across;
-        const auto along = [&](int index) {
-            return [cells = plane(index, row, col)](int at) { return cells[at]; };
-        };
-        float before[run], after[run];
-        clear(before);
-        clear(after);
-        add_windows<run>(before, -g.cols.reach(), g.cols.train, along(0));
-        add_windows<run>(Mean ? before : after, g.cols.guard + 1, g.cols.train, along(0));
-        if constexpr (!Cross && Mean) {
-            add_windows<run>(before, -g.cols.guard, 2 * g.cols.guard + 1, along(1));
-        } else if constexpr (!Cross) {
-            add_windows<run>(before, -g.cols.guard, g.cols.guard, along(1));
-            add_windows<run>(after, 1, g.cols.guard, along(1));
-        }
-
-        const cfar_extent high = extent(g.rows, tile.top + row);
-#pragma unroll
-        for (int r = 0; r < run; ++r) {
-            const cfar_extent wide = extent(g.cols, tile.left + col + r);
-            const cfar_groups<int> counts = g.counts(high, wide);
-            if constexpr (Mean)
-                noise[r] =
-                    divisor(counts.total())(Cross ? before[r] + along(1)(r) : before[r]);
-            else if constexpr (Cross)
-                noise[r] =
-                    choose(g.method, along(1)(r), join_arms(before[r], after[r], wide));
+        for (int first = 0; first < runs * width; first += Shape::threads) {
+            const int task = first + threadIdx.x;
+            const int row = runs == 1 || task < width ? 0 : Shape::down,
+                      top = tile.top + row;
+            const int col = (row == 0 ? task : task - width) - lead;
+            if (col < -margin || col >= Shape::cols + margin)
+                continue;
+            const int source =
+                tile.is_inside ? tile.left + col : g.cols.source(tile.left + col);
+            const float* cells = job.frame(tile.frame) + source;
+            asm("" : "+l"(cells)); // Keeps the sum from being redone for each load.
+            if (source >= 0 && top >= high && top + Shape::down + high <= g.rows.size)
+                action(row, col, [&](int down) {
+                    // The shift gives 0, but makes each stride a value of its own. With a
+                    // common one, nvcc 13 takes two instructions for an address, not one.
+                    const int at = top + down;
+                    return walker{ cells + at * g.cols.size, g.cols.size + (at >> 31) };
+                });
             else
-                noise[r] = choose(g.method,
-                                  divisor(counts.before)(before[r] + along(2)(r)),
-                                  divisor(counts.after)(after[r] + along(3)(r)));
+                action(row, col, [&](int down) {
+                    return [=, start = row_starts + row + down](int = 0) mutable {
+                        const int at = *start++;
+                        return source >= 0 && at >= 0 ? __ldg(cells + at) : 0;
+                    };
+                });
         }
     }
 
-    //! The usual case, with one output and one factor.
-    __device__ __forceinline__ void judge_plainly() const
+    //! What two opposite arms of a cross contribute: their sum, or the mean that wins.
+    template <int Run, class From>
+    __device__ __forceinline__ run_of<Run>
+    join_arms(const From& from, const cfar_axis& axis, int position) const
     {
-        constexpr int row_step = Shape::threads / Shape::cols;
-        const int row = threadIdx.x / Shape::cols, col = threadIdx.x % Shape::cols;
-        const float* values = frame + (tile.top + row) * g.cols.size + tile.left + col;
-        float* verdicts =
-            job.verdict + job.place(tile.frame, tile.top + row, tile.left + col);
-        float minimum = 0;
+        const auto before = window_sums<Run>(from, -axis.reach(), axis.train);
+        const auto after = window_sums<Run>(from, axis.guard + 1, axis.train);
+        if constexpr (Mean)
+            return before + after;
+        if (axis.is_full(position, Run))
+            return tabulate<Run>([&](int r) {
+                return divisor(axis.train)(choose(g.method, before[r], after[r]));
+            });
+        return tabulate<Run>([&](int r) {
+            const cfar_extent arms = axis.extent(position + r);
+            return choose(g.method,
+                          divisor(arms.train_before)(before[r]),
+                          divisor(arms.train_after)(after[r]));
+        });
+    }
+
+    //! Tabulates `noise(r, counts)` down a column, or else along a row.
+    template <int Run, class Noise>
+    __device__ __forceinline__ run_of<Run>
+    with_counts(int row, int col, bool down, Noise noise) const
+    {
+        if (tile.is_full)
+            return tabulate<Run>([&](int r) { return noise(r, g.full_counts()); });
+        return tabulate<Run>([&](int r) {
+            return noise(r,
+                         g.counts(tile.top + row + (down ? r : 0),
+                                  tile.left + col + (down ? 0 : r)));
+        });
+    }
+
+    //! Tests a run within a column.
+    template <class From>
+    __device__ __forceinline__ void
+    judge(int row, int col, const From& from, const run_of<Shape::down>& noise)
+    {
+        const auto values = tabulate<Shape::down>(from(0));
+        row += tile.top;
+        col += tile.left;
+        const std::int64_t place = job.place(tile.frame, row, col);
+        // The usual case has one output and one factor.
+        if (tile.is_full && job.verdict && !job.threshold && !job.hit_noise) {
+            float* verdict = job.verdict + place;
 #pragma unroll
-        for (int down = 0; down < Shape::rows; down += row_step) {
-            const float value =
-                Cross ? *plane(0, row + down, col) : __ldg(values + down * g.cols.size);
-            const bool is_hit =
-                is_detection(value, job.factor * *plane(1, row + down, col));
-            verdicts[down * job.out_cols] = is_hit ? value : 0;
-            minimum = fminf(minimum, value);
-        }
-        report_negative(job, minimum < 0);
-    }
-
-    __device__ __forceinline__ void judge() const
-    {
-        if constexpr (Full && Shape::threads % Shape::cols == 0) {
-            if (job.verdict && !job.threshold && !job.hit_noise) {
-                judge_plainly();
-                return;
+            for (int r = 0; r < Shape::down; ++r, verdict += job.out_cols) {
+                __stcs(verdict,
+                       is_detection(values[r], job.factor * noise[r]) ? values[r] : 0);
+                least = fminf(least, values[r]);
+            }
+        } else if (col < job.first_col + job.out_cols) {
+#pragma unroll
+            for (int r = 0; r < Shape::down && row + r < g.rows.size; ++r) {
+                job.record(place + r * job.out_cols,
+                           values[r],
+                           noise[r],
+                           tile.is_full ? job.factor : job.factor_at(row + r, col));
+                least = fminf(least, values[r]);
             }
         }
-        const int rows = g.rows.size - tile.top,
-                  cols = job.first_col + job.out_cols - tile.left;
-        const float* values = frame + tile.top * g.cols.size + tile.left;
-        const std::int64_t corner = job.place(tile.frame, tile.top, tile.left);
-        float minimum = 0;
-#pragma unroll 4
-        for (int i = 0; i < Shape::across; ++i) {
-            const unsigned index = i * Shape::threads + threadIdx.x;
-            const int row = index / Shape::cols, col = index % Shape::cols;
-            if (!Full && (row >= rows || col >= cols))
-                continue;
-            const float value =
-                Cross ? *plane(0, row, col) : __ldg(values + row * g.cols.size + col);
-            const float factor =
-                Full ? job.factor : job.factor_at(tile.top + row, tile.left + col);
-            job.record(
-                corner + (row * job.out_cols + col), value, *plane(1, row, col), factor);
-            minimum = fminf(minimum, value);
-        }
-        report_negative(job, minimum < 0);
     }
 
-    __device__ __forceinline__ void work() const
+    //! Sums along the rows in shared memory, and then down the columns.
+    __device__ __forceinline__ void judge_cross()
     {
-        for (int row = threadIdx.x - g.rows.reach(); row < Shape::rows + g.rows.reach();
-             row += Shape::threads) {
-            const int source = g.rows.source(tile.top + row);
-            row_starts()[row] = source < 0 ? -1 : source * g.cols.size;
-        }
-        __syncthreads();
+        constexpr int down = Shape::down;
+        for_each_run(g.cols.reach(), [&](int row, int col, const auto& from) {
+            store_down(0, row, col, tabulate<down>(from(0)));
+        });
+        replace_rows([&] {
+            return join_arms<Shape::across>(along(0), g.cols, tile.left + own_col);
+        });
+        for_each_run(0, [&](int row, int col, const auto& from) {
+            const auto vertical = join_arms<down>(from, g.rows, tile.top + row);
+            judge(row,
+                  col,
+                  from,
+                  with_counts<down>(row, col, true, [&](int r, auto counts) {
+                      const float horizontal = plane(0, row + r, col);
+                      return Mean ? divisor(counts.total())(vertical[r] + horizontal)
+                                  : choose(g.method, vertical[r], horizontal);
+                  }));
+        });
+    }
 
-        if constexpr (Cross)
-            for_each_run(g.cols.reach(),
-                         [this](int row, int col) { copy_column(row, col); });
-        for_each_run(Cross ? 0 : g.cols.reach(),
-                     [this](int row, int col) { sum_column(row, col); });
-        __syncthreads();
-
-        const int row = threadIdx.x % Shape::rows,
-                  col = threadIdx.x / Shape::rows * Shape::across;
-        float noise[Shape::across];
-        estimate_noise(row, col, noise);
-        if constexpr (!Cross) // Others still read what the noise replaces.
-            __syncthreads();
-#pragma unroll
-        for (int r = 0; r < Shape::across; ++r)
-            *plane(1, row, col + r) = noise[r];
-        __syncthreads();
-
-        judge();
+    //! Sums down the columns, and then those sums along the rows.
+    __device__ __forceinline__ void judge_box()
+    {
+        constexpr int down = Shape::down, across = Shape::across;
+        for_each_run(g.cols.reach(), [&](int row, int col, const auto& from) {
+            const int train = g.rows.train, guard = g.rows.guard;
+            run_of<down> above, middle, below;
+            // Long windows share the cells where they meet.
+            if (min(train, 2 * guard + 1) >= down - 1) {
+                auto edge = tabulate<down - 1>(from(-guard - train));
+                above = long_sums<down>(from, -guard - train, train, edge);
+                middle = long_sums<down>(from, -guard, 2 * guard + 1, edge);
+                below = long_sums<down>(from, guard + 1, train, edge);
+            } else {
+                above = window_sums<down>(from, -guard - train, train);
+                middle = window_sums<down>(from, -guard, 2 * guard + 1);
+                below = window_sums<down>(from, guard + 1, train);
+            }
+            store_down(0, row, col, above + below + middle);
+            store_down(1, row, col, above + below);
+            if constexpr (!Mean) {
+                store_down(2, row, col, above);
+                store_down(3, row, col, below);
+            }
+        });
+        replace_rows([&] {
+            const int train = g.cols.train, guard = g.cols.guard;
+            auto before = window_sums<across>(along(0), -guard - train, train);
+            auto after = window_sums<across>(along(0), guard + 1, train);
+            if constexpr (Mean) {
+                before = before + after;
+                after = window_sums<across>(along(1), -guard, 2 * guard + 1);
+            } else {
+                before = before + window_sums<across>(along(1), -guard, guard);
+                before = before + tabulate<across>(along(2)(0));
+                after = after + window_sums<across>(along(1), 1, guard);
+                after = after + tabulate<across>(along(3)(0));
+            }
+            return with_counts<across>(own_row, own_col, false, [&](int r, auto counts) {
+                return Mean ? divisor(counts.total())(before[r] + after[r])
+                            : choose(g.method,
+                                     divisor(counts.before)(before[r]),
+                                     divisor(counts.after)(after[r]));
+            });
+        });
+        for_each_run(0, [&](int row, int col, const auto& from) {
+            judge(row, col, from, tabulate<down>([&](int r) {
+                      return plane(0, row + r, col);
+                  }));
+        });
     }
 };
 
+//! Fetches into L2 what a later block will read, which shortens each of its waits.
+template <class Shape>
+__device__ __forceinline__ void prefetch(const cfar_job& job, const cfar_tile& tile)
+{
+    constexpr int ahead = 1 << 19, sector = 8, cells = Shape::rows * Shape::cols;
+    const int stride = job.geometry.cols.size;
+    const float* later = job.frame(tile.frame) + (tile.top * stride + tile.left + ahead);
+    if (later + Shape::rows * stride + Shape::cols > job.frame(job.frames))
+        return;
+#pragma unroll
+    for (int first = 0; first < cells; first += sector * Shape::threads) {
+        const unsigned at = first + sector * threadIdx.x;
+        if (cells % (sector * Shape::threads) == 0 || at < cells)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(
+                later + (at / Shape::cols * stride + at % Shape::cols)));
+    }
+}
+
 /*
- * The methods that average. A block owns a tile of one frame, and works in three steps.
- * First each thread owns a run within a column, and sums vertically straight from global
- * memory, so that a window's height costs little shared memory. Then it owns a run within
- * a row, and sums those sums into the noise. Last it tests cells in memory order.
+ * The methods that average. A block owns a tile of one frame, and a thread by turns a run
+ * within a column and one within a row. Columns are summed straight from global memory,
+ * so that a window's height costs little shared memory.
  */
 template <class Shape, bool Cross, bool Mean>
 __global__ void __launch_bounds__(Shape::threads, (Cross ? 1024 : 768) / Shape::threads)
     judge_by_sums(const cfar_job job, const tiling tiles)
 {
     extern __shared__ float planes[];
+    const cfar_geometry& g = job.geometry;
     const cfar_tile tile(job, tiles);
-    if (tile.is_full)
-        tile_worker<Shape, Cross, Mean, true>{ job, job.geometry, tile, planes }.work();
+    prefetch<Shape>(job, tile);
+
+    const int high = g.rows.reach();
+    int* row_starts = reinterpret_cast<int*>(planes) + plane_cells<Shape>(g) + high;
+    if (!tile.is_inside) {
+#pragma unroll 1
+        for (int row = threadIdx.x - high; row < Shape::rows + high;
+             row += Shape::threads)
+            row_starts[row] = g.rows.source(tile.top + row) * g.cols.size;
+        __syncthreads();
+    }
+
+    tile_worker<Shape, Mean> worker{ job, g, tile, planes, row_starts };
+    if constexpr (Cross)
+        worker.judge_cross();
     else
-        tile_worker<Shape, Cross, Mean, false>{ job, job.geometry, tile, planes }.work();
+        worker.judge_box();
+    report_negative(job, worker.least < 0);
 }
 
+//! Null if the window is too large for the GPU's shared memory.
 template <class Shape>
-class sums_engine final : public cfar_engine
+cfar_engine make_engine(dev::device& gpu, const cfar_geometry& g)
 {
-public:
-    static std::size_t shared_bytes(const cfar_geometry& g)
-    {
-        const int planes =
-            planes_of(g.window == cfar_window::cross, g.method == cfar_method::ca);
-        return sizeof(float) * planes * Shape::rows * Shape::pitch(g.cols) +
-               sizeof(int) * (Shape::rows + 2 * g.rows.reach());
-    }
-
-    sums_engine(dev::device& gpu, const cfar_geometry& g)
-    {
-        const bool mean = g.method == cfar_method::ca;
-        if (g.window == cfar_window::cross)
-            d_kernel = mean ? judge_by_sums<Shape, true, true>
-                            : judge_by_sums<Shape, true, false>;
-        else
-            d_kernel = mean ? judge_by_sums<Shape, false, true>
-                            : judge_by_sums<Shape, false, false>;
-        dev::allow_all_shared_memory(gpu, d_kernel);
-    }
-
-    void run(const cfar_job& job, dev::stream& stream) override
-    {
-        launch_tiles(d_kernel,
+    const std::size_t shared = sizeof(float) * plane_cells<Shape>(g) +
+                               sizeof(int) * (Shape::rows + 2 * g.rows.reach());
+    if (shared > dev::limits(gpu).shared_memory)
+        return nullptr;
+    const bool mean = g.method == cfar_method::ca;
+    tile_kernel kernel =
+        mean ? judge_by_sums<Shape, false, true> : judge_by_sums<Shape, false, false>;
+    if (g.window == cfar_window::cross)
+        kernel =
+            mean ? judge_by_sums<Shape, true, true> : judge_by_sums<Shape, true, false>;
+    dev::allow_all_shared_memory(gpu, kernel);
+    return [kernel, shared](const cfar_job& job, dev::stream& stream) {
+        launch_tiles(kernel,
                      job,
-                     { job, Shape::rows, Shape::cols },
-                     Shape::threads,
-                     shared_bytes(job.geometry),
+                     Shape::rows,
+                     Shape::cols,
+                     { {}, Shape::threads, shared },
                      stream);
-    }
-
-private:
-    void (*d_kernel)(cfar_job, tiling);
-};
+    };
+}
 
 } // namespace
 
-std::unique_ptr<cfar_engine> make_cfar_sums_cuda(dev::device& gpu,
-                                                 const cfar_geometry& geometry)
+cfar_engine make_cfar_cuda(dev::device& gpu, const cfar_geometry& geometry)
 {
-    using tall = sums_engine<tall_tile>;
-    using flat = sums_engine<flat_tile>;
-    const std::size_t available = dev::limits(gpu).shared_memory;
-    if (geometry.rows.size >= tall_tile::rows / 4 &&
-        tall::shared_bytes(geometry) <= available)
-        return std::make_unique<tall>(gpu, geometry);
-    if (flat::shared_bytes(geometry) <= available)
-        return std::make_unique<flat>(gpu, geometry);
-    return nullptr;
+    const bool averages = geometry.method != cfar_method::os;
+    cfar_engine engine;
+    if (averages && geometry.rows.size >= tall_tile::rows / 4)
+        engine = make_engine<tall_tile>(gpu, geometry);
+    if (averages && !engine)
+        engine = make_engine<flat_tile>(gpu, geometry);
+    return engine ? engine : make_cfar_cells_cuda(gpu, geometry);
 }
 
 } // namespace gr::gpudsp

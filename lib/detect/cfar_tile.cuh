@@ -2,7 +2,7 @@
 
 #pragma once
 
-// What the CFAR kernels share: how blocks divide the frames, and how a cell is read.
+// What the CFAR kernels share: how blocks divide the frames.
 
 #include "detect/cfar_engine.h"
 #include "device/cuda.cuh"
@@ -10,16 +10,8 @@
 namespace gr::gpudsp {
 
 struct tiling {
-    int rows, cols;   //!< Cells per tile.
-    int down, across; //!< Tiles per frame.
-
-    tiling(const cfar_job& job, int tile_rows, int tile_cols)
-        : rows(tile_rows),
-          cols(tile_cols),
-          down(divide_up(job.geometry.rows.size, tile_rows)),
-          across(divide_up(job.out_cols, tile_cols))
-    {
-    }
+    int rows, cols; //!< Cells per tile.
+    int across;     //!< Tiles per row of tiles.
 };
 
 //! The tile of this thread block.
@@ -32,8 +24,8 @@ struct cfar_tile {
     {
         const cfar_geometry& g = job.geometry;
         const unsigned band = blockIdx.x / tiles.across;
-        frame = band / tiles.down;
-        top = (band - frame * tiles.down) * tiles.rows;
+        frame = blockIdx.y;
+        top = band * tiles.rows;
         left = job.first_col + (blockIdx.x - band * tiles.across) * tiles.cols;
         const bool rows_inside =
             top >= g.rows.reach() && top + tiles.rows + g.rows.reach() <= g.rows.size;
@@ -48,15 +40,6 @@ struct cfar_tile {
     }
 };
 
-//! The cell that the edge rules put at a position, or \p missing.
-__device__ __forceinline__ float read_cell(
-    const cfar_geometry& geometry, const float* frame, int row, int col, float missing)
-{
-    row = geometry.rows.source(row);
-    col = geometry.cols.source(col);
-    return row < 0 || col < 0 ? missing : __ldg(frame + row * geometry.cols.size + col);
-}
-
 //! Every thread of the block calls this. At most one writes to host memory.
 __device__ __forceinline__ void report_negative(const cfar_job& job, bool saw_one)
 {
@@ -64,30 +47,29 @@ __device__ __forceinline__ void report_negative(const cfar_job& job, bool saw_on
         *job.saw_negative = 1;
 }
 
-//! Launches a block for each tile, in as many grids as that takes.
-template <class Kernel>
-void launch_tiles(Kernel kernel,
-                  cfar_job job,
-                  const tiling& tiles,
-                  unsigned threads,
-                  std::size_t shared_bytes,
-                  dev::stream& stream)
+using tile_kernel = void (*)(cfar_job, tiling);
+
+//! Launches a block for each tile of \p rows by \p cols, in as many grids as that takes.
+inline void launch_tiles(tile_kernel kernel,
+                         cfar_job job,
+                         int rows,
+                         int cols,
+                         dev::launch_shape shape,
+                         dev::stream& stream)
 {
-    const std::int64_t per_frame = std::int64_t{ tiles.down } * tiles.across;
-    const std::int64_t max_frames = std::max<std::int64_t>((1 << 30) / per_frame, 1);
-    for (std::int64_t left = job.frames; left > 0; left -= job.frames) {
-        job.frames = std::min(left, max_frames);
-        dev::launch(
-            kernel,
-            { static_cast<unsigned>(job.frames * per_frame), threads, shared_bytes },
-            stream,
-            job,
-            tiles);
-        job.in = job.frame(job.frames);
+    const tiling tiles{ rows, cols, divide_up(job.out_cols, cols) };
+    shape.grid.x = divide_up(job.geometry.rows.size, rows) * tiles.across;
+    for (; job.frames > 0; job.frames -= shape.grid.y) {
+        shape.grid.y = std::min<std::int64_t>(job.frames, 65535);
+        dev::launch(kernel, shape, stream, job, tiles);
+        job.in = job.frame(shape.grid.y);
         for (float** out : { &job.verdict, &job.threshold, &job.hit_noise })
             if (*out)
-                *out += job.place(job.frames, 0, job.first_col);
+                *out += job.place(shape.grid.y, 0, job.first_col);
     }
 }
+
+//! For any method and window.
+cfar_engine make_cfar_cells_cuda(dev::device& gpu, const cfar_geometry& geometry);
 
 } // namespace gr::gpudsp

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "detect/cell_gather.h"
 #include "detect/describe_hit.h"
 #include "detect/select.cuh"
-#include "device/cuda.cuh"
-#include <gnuradio/gpudsp/device.h>
+#include "device/for_each.cuh"
 #include <cub/device/device_radix_sort.cuh>
 
 namespace gr::gpudsp {
@@ -95,30 +95,14 @@ __global__ void __launch_bounds__(threads)
     }
 }
 
-// A thread owns one place in the ranking.
-__global__ void gather_hits(const detection* hits,
-                            const unsigned* slots,
-                            unsigned count,
-                            detection* ranked)
-{
-    const unsigned place = blockIdx.x * threads + threadIdx.x;
-    if (place < count)
-        ranked[place] = hits[slots[place]];
-}
-
-int bits_for(int count)
-{
-    int bits = 0;
-    while ((1 << bits) < count)
-        ++bits;
-    return bits;
-}
+int bits_for(int count) { return static_cast<int>(std::ceil(std::log2(count))); }
 
 class cuda_list final : public hit_list
 {
 public:
     cuda_list(dev::device& gpu, int frames, int rows, int cols)
-        : d_cols(cols),
+        : hit_list(gpu, frames * rows * cols),
+          d_cols(cols),
           d_cell_bits(bits_for(rows * cols)),
           d_key_bits(bits_for(frames) + priority_bits + power_bits + d_cell_bits),
           d_blocks(4 * dev::limits(gpu).multiprocessors),
@@ -134,9 +118,11 @@ public:
         d_sort_space = { gpu, bytes };
     }
 
-    void collect(const cfar_job& job, hit_origin origin, dev::stream& stream) override
+    void collect(const cfar_job& job,
+                 int cells,
+                 hit_origin origin,
+                 dev::stream& stream) override
     {
-        const auto cells = static_cast<int>(job.place(job.frames, 0, job.first_col));
         const list_view list{ d_counts.data(), d_hits.data(), d_keys.data(),
                               d_slots.data(),  d_cols,        d_cell_bits };
         dev::launch(append_places,
@@ -152,7 +138,6 @@ public:
     void rank(int frames, std::size_t maximum, ranked_hits& result) override
     {
         result.counts.resize(totals + frames);
-        result.hits.clear();
         d_stream->download(
             result.counts.data(), d_counts.data(), sizeof(unsigned) * (totals + frames));
         d_stream->zero(d_counts.data(), d_counts.bytes());
@@ -193,15 +178,13 @@ private:
     void fetch(const unsigned* slots, std::size_t count, std::vector<detection>& hits)
     {
         for (std::size_t done = 0; done < count; done += d_ranked.size()) {
-            const auto part =
-                static_cast<unsigned>(std::min(count - done, d_ranked.size()));
-            dev::launch(gather_hits,
-                        { divide_up(part, threads), threads },
-                        *d_stream,
-                        d_hits.data(),
-                        slots + done,
-                        part,
-                        d_ranked.data());
+            const auto part = static_cast<int>(std::min(count - done, d_ranked.size()));
+            for_each(gather<detection, unsigned>{ d_hits.data(),
+                                                  slots + done,
+                                                  d_ranked.data() },
+                     1,
+                     part,
+                     *d_stream);
             hits.resize(hits.size() + part);
             d_stream->download(
                 &hits[hits.size() - part], d_ranked.data(), part * sizeof(detection));
@@ -221,6 +204,8 @@ private:
 };
 
 } // namespace
+
+GPUDSP_GRID_JOB(cell_gather::step);
 
 std::unique_ptr<hit_list>
 make_hit_list_cuda(dev::device& gpu, int frames, int rows, int cols)

@@ -2,13 +2,19 @@
 
 #pragma once
 
-#include <cstddef>
+#include "vectorize.h"
+#include <algorithm>
 #include <vector>
 
 namespace gr::gpudsp {
 
 //! to[i] = a[i] + b[i]. \p to may be \p a.
-void add(float* to, const float* a, const float* b, std::size_t count);
+GPUDSP_VECTORIZE static void
+add(float* to, const float* a, const float* b, std::size_t count)
+{
+    for (std::size_t i = 0; i < count; ++i)
+        to[i] = a[i] + b[i];
+}
 
 /*!
  * Sums over a sliding window, made of sums over 1, 2, 4, ... cells.
@@ -27,7 +33,36 @@ public:
                     const float* from,
                     std::size_t count,
                     std::size_t stride,
-                    std::size_t length);
+                    std::size_t length)
+    {
+        if (length == 0)
+            std::fill_n(to, count, 0.0F);
+
+        // `from` holds sums of `width` cells. Each set bit of the length adds one such
+        // sum.
+        std::size_t covered = 0;
+        for (std::size_t width = 1; covered < length; width *= 2) {
+            if (length == 2 * width) {
+                add(to, from, from + width * stride, count);
+                return;
+            }
+            if ((length & width) != 0) {
+                if (covered == 0)
+                    std::copy_n(from, count, to);
+                else
+                    add(to, to, from + covered * stride, count);
+                covered += width;
+            }
+            if (covered < length) {
+                add(d_even.data(),
+                    from,
+                    from + width * stride,
+                    count + (length - 2 * width) * stride);
+                from = d_even.data();
+                d_even.swap(d_odd);
+            }
+        }
+    }
 
 private:
     std::vector<float> d_even, d_odd;
