@@ -5,17 +5,18 @@ add_executable(gpudsp_bench
     arrays.cc
     banks.cc
     bench.cc
+    busy_band.cc
     delays.cc
     detectors.cc
     files.cc
     filters.cc
     flowgraphs.cc
+    jobs.cc
     main.cc
     paced.cc
     passive.cc
     process.cc
     radar.cc
-    scanner.cc
     stock_arrays.cc)
 target_include_directories(gpudsp_bench PRIVATE ..)
 target_link_libraries(gpudsp_bench PRIVATE gpudsp_objects gnuradio::gnuradio-analog gnuradio::gnuradio-blocks Boost::program_options)

@@ -80,7 +80,7 @@ void arrays_on_gpu(context& run);
 void arrays_beside_stock(context& run);
 void radar_maps(context& run);
 void passive_maps(context& run);
-void scanners(context& run);
+void whole_jobs(context& run);
 void paced_chains(context& run, double seconds);
 void files(context& run);
 

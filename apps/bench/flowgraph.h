@@ -18,6 +18,18 @@ inline void check_faults(const std::vector<block_sptr>& blocks)
             throw std::runtime_error(ours->error());
 }
 
+//! Connects \p blocks in a row after \p source, by as many ports as each takes.
+inline void connect_chain(top_block& top,
+                          basic_block_sptr source,
+                          const std::vector<basic_block_sptr>& blocks)
+{
+    for (const basic_block_sptr& next : blocks) {
+        for (int port = 0; port < next->input_signature()->min_streams(); ++port)
+            top.connect(source, port, next, port);
+        source = next;
+    }
+}
+
 //! Runs \p top for \p time. Returns the items per second that \p counted writes.
 inline double output_rate(top_block& top,
                           block& counted,

@@ -48,6 +48,7 @@ void measure(const apps::command& call)
     }
     if (call.has("cupy") && run.has_gpu())
         run.cupy = measure_cupy(call.text("cupy"), run.device.name());
+    bench::whole_jobs(run);
     bench::filters_on_gpu(run);
     bench::banks(run);
     bench::flowgraphs(run);
@@ -57,7 +58,6 @@ void measure(const apps::command& call)
     bench::arrays_beside_stock(run);
     bench::radar_maps(run);
     bench::passive_maps(run);
-    bench::scanners(run);
     bench::files(run);
     if (run.has_gpu() || !run.word.empty())
         bench::paced_chains(run, paced_seconds);

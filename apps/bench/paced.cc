@@ -10,12 +10,8 @@
 #include "runtime/dicts.h"
 #include "runtime/message_base.h"
 #include <gnuradio/blocks/vector_sink.h>
-#include <gnuradio/gpudsp/cfar_2d.h>
 #include <gnuradio/gpudsp/channel_recorder.h>
-#include <gnuradio/gpudsp/clutter_canceller.h>
-#include <gnuradio/gpudsp/cross_ambiguity.h>
 #include <gnuradio/gpudsp/demodulator_bank.h>
-#include <gnuradio/gpudsp/pulse_framer.h>
 #include <gnuradio/gpudsp/radar_scene.h>
 #include <gnuradio/gpudsp/receiver_bank.h>
 #include <gnuradio/gpudsp/scanner.h>
@@ -102,21 +98,13 @@ void endure(context& run,
             double seconds,
             double rate = radar::samp_rate)
 {
-    const auto ports_of = [](const basic_block_sptr& block) {
-        return block->input_signature()->min_streams();
-    };
     const double frame_seconds = static_cast<double>(loop.size()) / rate;
     const auto top = make_top_block("bench");
     const auto radio = gnuradio::make_block_sptr<paced_source>(
-        std::move(loop), rate, ports_of(chain.front()));
+        std::move(loop), rate, chain.front()->input_signature()->min_streams());
     const auto watch = gnuradio::make_block_sptr<stopwatch>(*radio, frame_seconds);
-    basic_block_sptr last = radio;
-    for (const basic_block_sptr& next : chain) {
-        for (int each = 0; each < ports_of(next); ++each)
-            top->connect(last, each, next, each);
-        last = next;
-    }
-    top->msg_connect(last, port, watch, "in");
+    connect_chain(*top, radio, chain);
+    top->msg_connect(chain.back(), port, watch, "in");
 
     top->start();
     std::this_thread::sleep_for(std::chrono::duration<double>(seconds / 10));
@@ -163,32 +151,22 @@ void paced_chains(context& run, double seconds)
         endure(run,
                name,
                loop_of(radar::scene_of_targets(), radar::cells),
-               { pulse_framer::make(
-                     radar::samples, radar::pulses, radar::samp_rate, 0, 0, device),
-                 range_doppler_pulse::make(radar::map, radar::pulse(), device),
-                 cfar_2d::make(radar::detector, device) },
+               radar::pulse_chain(device),
                "detections",
                seconds);
 
     if (const std::string name = "paced passive radar"; run.wants(name)) {
         // Frames of 0.5 s, out to 60 km and 400 Hz.
-        constexpr int batch = 38400, batches = 400, delays = 6148;
-        constexpr double rate = 30.72e6;
+        constexpr int batch = 38400, batches = 400;
         const std::vector<float> parts = noise(std::size_t{ 2 } * batch * batches);
         const auto* samples = reinterpret_cast<const gr_complex*>(parts.data());
-        cfar_2d_settings detector = radar::detector;
-        detector.rows = batches;
-        detector.cols = delays;
         endure(run,
                name,
                { samples, samples + parts.size() / 2 },
-               { clutter_canceller::make(batch * batches, -16, 2031, device),
-                 cross_ambiguity::make({ batch, batches, 0, delays - 1, rate, 600e6 },
-                                       device),
-                 cfar_2d::make(detector, device) },
+               radar::passive_chain(batch, batches, 6148, device),
                "detections",
                seconds,
-               rate);
+               radar::passive_rate);
     }
 
     if (const std::string name = "paced scanner"; run.wants(name))

@@ -2,8 +2,12 @@
 
 #pragma once
 
+#include <gnuradio/gpudsp/cfar_2d.h>
 #include <gnuradio/gpudsp/cfar_settings.h>
 #include <gnuradio/gpudsp/chirp.h>
+#include <gnuradio/gpudsp/clutter_canceller.h>
+#include <gnuradio/gpudsp/cross_ambiguity.h>
+#include <gnuradio/gpudsp/pulse_framer.h>
 #include <gnuradio/gpudsp/range_doppler.h>
 #include <gnuradio/gpudsp/scene_settings.h>
 
@@ -25,6 +29,28 @@ inline const cfar_2d_settings detector{ pulses,
 inline std::vector<gr_complex> pulse()
 {
     return chirp(chirp_samples, bandwidth, samp_rate);
+}
+
+inline std::vector<basic_block_sptr> pulse_chain(const std::string& device)
+{
+    return { pulse_framer::make(samples, pulses, samp_rate, 0, 0, device),
+             range_doppler_pulse::make(map, pulse(), device),
+             cfar_2d::make(detector, device) };
+}
+
+constexpr double passive_rate = 30.72e6;
+
+inline std::vector<basic_block_sptr>
+passive_chain(int batch, int batches, int delays, const std::string& device)
+{
+    cfar_2d_settings settings = detector;
+    settings.rows = batches;
+    settings.cols = delays;
+    return { clutter_canceller::make(
+                 batch * batches, -16, std::min(delays, 2048) - 17, device),
+             cross_ambiguity::make({ batch, batches, 0, delays - 1, passive_rate, 600e6 },
+                                   device),
+             cfar_2d::make(settings, device) };
 }
 
 inline scene_settings scene_of_targets()

@@ -7,8 +7,15 @@
 
 namespace gr::gpudsp {
 
+// Spares each thread a copy of a job that indexes its own arrays.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define GPUDSP_GRID_CONSTANT
+#else
+#define GPUDSP_GRID_CONSTANT __grid_constant__
+#endif
+
 template <class Each>
-__global__ void for_each_cell(const __grid_constant__ grid_job<Each> job)
+__global__ void for_each_cell(const GPUDSP_GRID_CONSTANT grid_job<Each> job)
 {
     const int index = blockIdx.x * blockDim.x + threadIdx.x;
     if (index < job.rows * job.cols)

@@ -1,13 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// The scanner with its defaults, on a busy band.
-
-#include "arguments.h"
 #include "bench.h"
-#include "flowgraph.h"
-#include <gnuradio/blocks/message_debug.h>
-#include <gnuradio/gpudsp/scanner.h>
-#include <gnuradio/sync_block.h>
+#include <gnuradio/gr_complex.h>
 #include <random>
 
 namespace gr::gpudsp::bench {
@@ -28,51 +22,6 @@ void add(gr_complex* out, std::size_t count, double rate, float amplitude, Phase
         for (std::size_t n = first; n < std::min(first + step, count); ++n, value *= turn)
             out[n] += value;
     }
-}
-
-//! Unlike the stock vector source, it copies whole runs.
-struct loop_source final : sync_block {
-    explicit loop_source(std::vector<gr_complex> samples)
-        : sync_block("loop_source",
-                     io_signature::make(0, 0, 0),
-                     io_signature::make(1, 1, sizeof(gr_complex))),
-          loop(std::move(samples))
-    {
-    }
-
-    int
-    work(int items, gr_vector_const_void_star& /*in*/, gr_vector_void_star& out) override
-    {
-        const std::size_t place = nitems_written(0) % loop.size();
-        const auto count = std::min<std::size_t>(items, loop.size() - place);
-        std::copy_n(&loop[place], count, static_cast<gr_complex*>(out[0]));
-        return static_cast<int>(count);
-    }
-
-    const std::vector<gr_complex> loop;
-};
-
-void scan(context& run, double rate)
-{
-    const std::string name = fmt::format("scanner at {:.0f} MS/s", rate / 1e6);
-    if (!run.wants(name))
-        return;
-    const auto top = make_top_block("bench");
-    const auto source = gnuradio::make_block_sptr<loop_source>(busy_band(rate));
-    const auto block = scanner::make(rate, 0, {}, run.device.name());
-    const auto ended = blocks::message_debug::make();
-    top->connect(source, 0, block, 0);
-    top->msg_connect(block, "bursts", ended, "store");
-    const double speed = output_rate(*top, *source, {}, std::chrono::seconds(5));
-    if (!block->error().empty())
-        throw std::runtime_error(block->error());
-    const double seconds = static_cast<double>(source->nitems_written(0)) / rate;
-    report(run,
-           name,
-           speed,
-           { { "real time", rate } },
-           fmt::format("{:.0f} signals ended per second of the band",
-                       static_cast<double>(ended->num_messages()) / seconds));
 }
 
 } // namespace
@@ -120,13 +69,6 @@ std::vector<gr_complex> busy_band(double rate)
             });
     }
     return band;
-}
-
-void scanners(context& run)
-{
-    scan(run, 10e6);
-    if (run.has_gpu())
-        scan(run, 56e6);
 }
 
 } // namespace gr::gpudsp::bench
