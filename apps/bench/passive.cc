@@ -28,7 +28,8 @@ static void time_frame(context& run,
     const std::string device = run.device.name();
     const auto mapper = cross_ambiguity::make(settings, device);
     const auto canceller =
-        cancels ? clutter_canceller::make(frame, 0, settings.delay_max, device) : nullptr;
+        cancels ? clutter_canceller::make(frame, 0, settings.delay_max, false, device)
+                : nullptr;
     const auto stream = run.device.make_stream();
     const double seconds = seconds_of([&] {
         if (canceller)

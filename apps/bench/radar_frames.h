@@ -47,7 +47,7 @@ passive_chain(int batch, int batches, int delays, const std::string& device)
     settings.rows = batches;
     settings.cols = delays;
     return { clutter_canceller::make(
-                 batch * batches, -16, std::min(delays, 2048) - 17, device),
+                 batch * batches, -16, std::min(delays, 2048) - 17, true, device),
              cross_ambiguity::make({ batch, batches, 0, delays - 1, passive_rate, 600e6 },
                                    device),
              cfar_2d::make(settings, device) };

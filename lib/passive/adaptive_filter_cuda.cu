@@ -10,6 +10,7 @@
 
 namespace gr::gpudsp {
 
+GPUDSP_GRID_JOB(passive::sum_runs);
 GPUDSP_GRID_JOB(passive::sum_batches);
 GPUDSP_GRID_JOB(passive::fill_gram);
 

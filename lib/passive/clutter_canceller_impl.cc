@@ -16,6 +16,7 @@ constexpr int max_delays = 2048;
 // A frame is correlated in floats, in up to this many batches, which are added in
 // doubles.
 constexpr int max_batches = 1024;
+constexpr int mean_runs = 4096;
 
 stream_format format_of(int frame, const delay_range& delays)
 {
@@ -32,12 +33,15 @@ class clutter_canceller_impl final : public clutter_canceller
 public:
     clutter_canceller_impl(int frame,
                            const delay_range& delays,
+                           bool remove_dc,
                            const std::string& device)
         : clutter_canceller("gpudsp_clutter_canceller", format_of(frame, delays), device),
           d_frame(frame),
           d_delays(delays),
           d_batch(
               round_up(divide_up(frame, max_batches), 2 * max_delays - delays.count + 1)),
+          d_removes_dc(remove_dc),
+          d_means(compute_device(), 2 + mean_runs),
           d_inputs(compute_device(), delays),
           d_correlator(make_correlator(compute_device(), d_batch, delays.count)),
           d_filter(
@@ -71,13 +75,14 @@ public:
         if (std::exchange(d_is_fresh, false)) {
             d_inputs.clear(stream);
             d_filter->clear(stream);
+            stream.zero(d_means.data(), d_means.bytes());
         }
         const auto items = static_cast<std::int64_t>(chunk.items);
         const std::int64_t step = d_has_frames ? d_frame : items;
         for (std::int64_t done = 0; done < items; done += step) {
-            const signal_view passed = d_inputs.lagged(chunk, 0).from(done),
+            const signal_view passed = centred(chunk, 0, done),
                               reference = passed.from(-d_delays.first),
-                              signal = d_inputs.lagged(chunk, 1).from(done);
+                              signal = centred(chunk, 1, done);
             if (d_has_frames)
                 adapt(signal, reference, stream);
             stream.zero(d_energies.data(), d_energies.bytes());
@@ -98,6 +103,27 @@ public:
     }
 
 private:
+    //! An input from sample \p first on, less its frame's mean if that is wanted.
+    signal_view centred(const chunk& chunk, int port, std::int64_t first)
+    {
+        signal_view view = d_inputs.lagged(chunk, port).from(first);
+        sample *mean = d_means.data() + port, *runs = d_means.data() + 2;
+        if (d_removes_dc && d_has_frames) {
+            for_each(
+                sum_runs{
+                    view, d_frame, divide_up(d_frame, mean_runs), 1.0 / d_frame, runs },
+                1,
+                mean_runs,
+                chunk.stream);
+            for_each(sum_runs{ { runs, runs, 0 }, mean_runs, mean_runs, 1, mean },
+                     1,
+                     1,
+                     chunk.stream);
+        }
+        view.mean = d_removes_dc ? mean : nullptr;
+        return view;
+    }
+
     void
     adapt(const signal_view& signal, const signal_view& reference, dev::stream& stream)
     {
@@ -172,6 +198,8 @@ private:
     const int d_frame;
     const delay_range d_delays;
     const int d_batch;
+    const bool d_removes_dc;
+    const dev::array<sample> d_means; //!< Of each input, and then room for sum_runs.
     inputs d_inputs;
     const std::unique_ptr<correlator> d_correlator;
     const std::unique_ptr<adaptive_filter> d_filter;
@@ -198,10 +226,14 @@ namespace gr::gpudsp {
 auto clutter_canceller::make(int frame,
                              int delay_min,
                              int delay_max,
+                             bool remove_dc,
                              const std::string& device) -> sptr
 {
     return gnuradio::make_block_sptr<passive::clutter_canceller_impl>(
-        frame, passive::delay_range(delay_min, delay_max, passive::max_delays), device);
+        frame,
+        passive::delay_range(delay_min, delay_max, passive::max_delays),
+        remove_dc,
+        device);
 }
 
 } // namespace gr::gpudsp

@@ -20,26 +20,41 @@ struct alignas(8) sample {
 struct signal_view {
     const sample *older, *newer;
     std::int64_t first_newer;
+    const sample* mean = nullptr; //!< If set, it is subtracted.
 
     GPUDSP_SHARED signal_view from(std::int64_t n) const
     {
-        return { older + n, newer + n, first_newer - n };
+        return { older + n, newer + n, first_newer - n, mean };
     }
+
+    GPUDSP_SHARED const sample* address(int n) const
+    {
+        return (n < first_newer ? older : newer) + n;
+    }
+    GPUDSP_SHARED sample offset() const { return mean ? *mean : sample{}; }
 
     //! A sample that is not finite, or whose products would not be, reads as zero.
     //! Otherwise the transforms would spread it over a whole map.
+    static GPUDSP_SHARED sample cleaned(sample x, sample offset)
+    {
+        return fabsf(x.re) + fabsf(x.im) < 1e12F
+                   ? sample{ x.re - offset.re, x.im - offset.im }
+                   : sample{};
+    }
+
     GPUDSP_SHARED sample operator[](int n) const
     {
-        const sample x = (n < first_newer ? older : newer)[n];
-        return fabsf(x.re) + fabsf(x.im) < 1e12F ? x : sample{};
+        return cleaned(*address(n), offset());
     }
 
     //! Sets points \p begin to \p end of a transform's \p size, and zeros the others.
     void load(std::complex<float>* points, int begin, int end, int size) const
     {
         std::fill(points, points + begin, 0);
-        for (int n = begin; n < end; ++n)
-            points[n] = { (*this)[n].re, (*this)[n].im };
+        for (int n = begin; n < end; ++n) {
+            const sample x = (*this)[n];
+            points[n] = { x.re, x.im };
+        }
         std::fill(points + end, points + size, 0);
     }
 };

@@ -11,11 +11,27 @@ namespace gr::gpudsp::passive {
 struct alignas(16) precise {
     double re, im;
 
-    //! Adds `sign conj(a) b`.
-    GPUDSP_SHARED void add(double sign, sample a, sample b)
+    //! Adds `factor conj(a) b`.
+    GPUDSP_SHARED void add(double factor, sample a, sample b)
     {
-        re += sign * (double{ a.re } * b.re + double{ a.im } * b.im);
-        im += sign * (double{ a.re } * b.im - double{ a.im } * b.re);
+        re += factor * (double{ a.re } * b.re + double{ a.im } * b.im);
+        im += factor * (double{ a.re } * b.im - double{ a.im } * b.re);
+    }
+};
+
+//! Sums runs of `length` samples, the last maybe short, and scales each sum.
+struct sum_runs {
+    signal_view in;
+    int samples, length;
+    double scale;
+    sample* out;
+
+    GPUDSP_SHARED void operator()(int /*row*/, int run) const
+    {
+        precise sum{};
+        for (int n = run * length; n < samples && n < (run + 1) * length; ++n)
+            sum.add(scale, { 1, 0 }, in[n]);
+        out[run] = { static_cast<float>(sum.re), static_cast<float>(sum.im) };
     }
 };
 

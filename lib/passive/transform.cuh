@@ -17,15 +17,29 @@ __device__ __forceinline__ int place_of(int i)
     return i * segment_fft::threads + threadIdx.x;
 }
 
-//! As signal_view::load(), for the thread's own points.
+//! As signal_view::load(), for the thread's own points. All the reads begin before any is
+//! looked at, so that their latencies overlap.
 __device__ __forceinline__ void
 load(thread_points& x, const signal_view& view, int begin, int end)
 {
+    const auto read = [&](auto address) {
 #pragma unroll
-    for (int i = 0; i < segment_fft::points; ++i) {
-        const int n = place_of(i);
-        const sample value = n >= begin && n < end ? view[n] : sample{};
-        x[i] = { value.re, value.im };
+        for (int i = 0; i < segment_fft::points; ++i) {
+            const int n = place_of(i);
+            x[i] = n >= begin && n < end
+                       ? __ldg(reinterpret_cast<const float2*>(address(n)))
+                       : float2{ NAN, 0 };
+        }
+    };
+    if (begin >= view.first_newer)
+        read([&](int n) { return view.newer + n; });
+    else
+        read([&](int n) { return view.address(n); });
+    const sample offset = view.offset();
+#pragma unroll
+    for (float2& point : x) {
+        const sample value = signal_view::cleaned({ point.x, point.y }, offset);
+        point = { value.re, value.im };
     }
 }
 

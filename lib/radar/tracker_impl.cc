@@ -20,6 +20,10 @@ using namespace runtime;
 
 // Standard deviations, in cells. An extended target's peak wanders from frame to frame.
 constexpr double range_error = 0.5, velocity_error = 0.3, range_wander = 0.2;
+// A narrow broadcast's echo is many cells wide, and its range far less certain than that.
+// So each track learns how many times greater its range's variance is. It begins
+// high, but only on confirmation, since a wide gate would confirm false alarms.
+constexpr double first_scatter = 8, scatter_rate = 0.25;
 constexpr double gate = 3.5;              // In standard deviations.
 constexpr std::size_t max_candidates = 8; // Per track, which bounds the assignment.
 constexpr int max_window = 64;
@@ -119,7 +123,8 @@ private:
         std::int64_t frame;
         radio_time time;
         std::bitset<max_window> detections = 1; //!< Bit n is for n frames earlier.
-        std::int32_t id = 0;                    //!< 0 until it is confirmed.
+        double scatter = 1;
+        std::int32_t id = 0; //!< 0 until it is confirmed.
     };
 
     struct pairing {
@@ -127,6 +132,7 @@ private:
         double cost;
         std::size_t track, target;
         track_state corrected;
+        double scatter;
 
         bool operator<(const pairing& other) const
         {
@@ -148,8 +154,11 @@ private:
         assign(frame);
         drop_ended(d_frame);
         for (track& each : d_tracks)
-            if (!each.id && is_confirmed(each))
+            if (!each.id && is_confirmed(each)) {
                 each.id = d_last_id = d_last_id % INT_MAX + 1;
+                each.scatter = first_scatter;
+                each.state.range_variance *= first_scatter;
+            }
         message_port_pub(d_port, report(message, frame.has_angles));
     }
 
@@ -185,7 +194,12 @@ private:
                 continue;
             is_taken[pair.target] = true;
             const auto detections = (old.detections << (d_frame - old.frame)).set(0);
-            old = { frame.targets[pair.target], d_frame, d_time, detections, old.id };
+            old = { frame.targets[pair.target],
+                    d_frame,
+                    d_time,
+                    detections,
+                    pair.scatter,
+                    old.id };
             old.state = pair.corrected;
         }
         for (std::size_t index = 0; index < is_taken.size(); ++index)
@@ -206,8 +220,8 @@ private:
 
         // The gate is an ellipse, cut off where the acceleration would be too great.
         const track_state& errors = frame.targets.front().state;
-        const double range_reach =
-            gate * std::sqrt(expected.range_variance + errors.range_variance);
+        const double range_reach = gate * std::sqrt(expected.range_variance +
+                                                    own.scatter * errors.range_variance);
         const double velocity_reach =
             d_acceleration * seconds +
             gate * std::sqrt(own.state.velocity_variance + errors.velocity_variance);
@@ -221,17 +235,22 @@ private:
              each != end && each->state.range <= expected.range + range_reach;
              ++each) {
             track_state measured = each->state;
+            measured.range_variance *= own.scatter;
             if (span > 0) // The alias nearest to the track.
                 measured.velocity +=
                     span * std::rint((expected.velocity - measured.velocity) / span);
             const track_state residual = expected.residual(measured);
+            const double surprise =
+                residual.range * residual.range / residual.range_variance;
             if (std::abs(residual.velocity) <= velocity_reach &&
                 residual.determinant() > 0 && residual.distance() <= gate * gate)
-                pairs.push_back({ own.id == 0,
-                                  residual.distance() + std::log(residual.determinant()),
-                                  index,
-                                  static_cast<std::size_t>(each - begin),
-                                  expected.corrected(measured) });
+                pairs.push_back(
+                    { own.id == 0,
+                      residual.distance() + std::log(residual.determinant()),
+                      index,
+                      static_cast<std::size_t>(each - begin),
+                      expected.corrected(measured),
+                      std::max(own.scatter * (1 + scatter_rate * (surprise - 1)), 1.0) });
         }
         if (pairs.size() > first + max_candidates) {
             const auto added = pairs.begin() + static_cast<std::ptrdiff_t>(first);

@@ -168,7 +168,7 @@ block_list passive(const std::string& device, bool is_endless)
 {
     return { shorts(is_endless),
              widen(device),
-             clutter_canceller::make(rows * cols, 3, 20, device),
+             clutter_canceller::make(rows * cols, 3, 20, true, device),
              cross_ambiguity::make({ cols, rows, -2, 29, rate, 1e9 }, device) };
 }
 

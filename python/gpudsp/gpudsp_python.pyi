@@ -546,7 +546,13 @@ class range_doppler_fmcw(_RangeDoppler):
 
 class clutter_canceller(_Block):
     def __init__(
-        self, frame: _Count, delay_min: _Count, delay_max: _Count, *, device: str = "auto"
+        self,
+        frame: _Count,
+        delay_min: _Count,
+        delay_max: _Count,
+        remove_dc: bool = False,
+        *,
+        device: str = "auto",
     ) -> None: ...
     def suppression_db(self) -> float: ...
     def correlation(self) -> NDArray[np.complex64]: ...

@@ -160,6 +160,14 @@ class Canceller(qa.Case):
                     rest = through(scale * r, scale * self.cluttered(r), block)[1].items / scale
                     self.assertAlmostEqual(power_db(rest[frame:]), 0, delta=0.3)
 
+    def test_remove_dc_takes_each_frames_mean_from_both_channels(self):
+        r = self.band(25_000, 0.8)
+        s = self.cluttered(r) + np.repeat([30, -40j, -40j], 10_000)[: len(r)]
+        r[-9] = np.nan
+        passed, rest = through(r + 0.2, s, gpudsp.clutter_canceller(10_000, 0, 40, True))
+        self.assert_near(passed.items[10_000:-9], r[10_000:-9] - r[10_000:20_000].mean())
+        self.assertAlmostEqual(power_db(rest.items[10_000:-9]), 0, delta=0.3)
+
     def test_the_most_delays(self):
         for r in self.band(40_000, 0.5), np.exp(1j * self.rng.random() * np.arange(40_000)):
             s = self.cluttered(r) + 200 * delayed(r, 2040)

@@ -84,6 +84,16 @@ class Passive(PassiveCase):
         self.assertEqual(within, 0)
         self.assertAlmostEqual(3 * beside / far, 1, delta=0.15)
 
+    def test_dc_offsets_hide_no_echo(self):
+        self.record(self.channels(self.broadcast(2), (40, 3.3, 22)) + np.complex64([0.03, 0.01j]))
+        done = self.radar(f"x {PASSIVE}")
+        self.assert_found(self.table(done), [np.multiply((40, 3.3), CELL)] * 2, CELL)
+        self.assertIn("to 60000 m and 500 m/s", done.stderr)
+
+    def test_a_plain_carrier_gets_a_warning(self):
+        self.record(self.channels(np.exp(0.2j * np.arange(2 * FRAME))))
+        self.assertIn("almost a plain carrier", self.radar(f"x {PASSIVE}").stderr)
+
     def test_a_gap_costs_one_frame(self):
         x = np.delete(self.channels(self.broadcast(4), (40, 3.3, 24)), np.s_[60_000:77_777], 0)
         self.record(x, {"core:sample_start": 60_000, "core:global_index": 77_777})
@@ -153,6 +163,15 @@ class AnglesAndTracks(PassiveCase):
         done = self.radar(f"x {CHIRP} {TUNING}")
         self.assertIn("using channel 0 of the 3", done.stderr)
         self.assertNotIn("angle_deg", done.stdout)
+
+    def test_unequal_channels_hold_pfa_and_a_silent_one_is_refused(self):
+        x = np.column_stack([self.white("c", 100 * 64 * 64) * gain for gain in (1, 3, 0)])
+        self.record(x)
+        words = f"x {TUNING} --samples 64 --pulses 64 --slope 1T --pfa 1e-4 --channel"
+        self.assertAlmostEqual(
+            len(columns_of(self.radar(f"{words} 0,1"))["frame"]) / 41, 1, delta=0.5
+        )
+        self.assertIn("antenna 3 of 3 is silent", self.radar(f"{words} all", status=1).stderr)
 
     def test_both_demos_track_their_five_targets(self):
         plot = "--plot map.svg" if importlib.util.find_spec("matplotlib") else ""

@@ -95,6 +95,12 @@ class Tracker(qa.CommandCase):
         found = self.follow([targets(PASSIVE, n, [(r, 100)]) for n, r in enumerate(seen)])
         self.assertLess(np.std([tracks["range"][0] for tracks in found[9:]] - truth[9:]), 25)
 
+    def test_a_wide_echo_whose_range_scatters_keeps_its_track(self):
+        seen = 9e3 + 50 * np.arange(60) + self.rng.normal(0, 2 * PASSIVE.metres, 60)
+        found = self.follow([targets(PASSIVE, n, [(r, 100)]) for n, r in enumerate(seen)])
+        self.assertEqual({number for tracks in found for number in tracks["id"]}, {1})
+        self.assertLess(sum(tracks["missed"].sum() for tracks in found), 6)
+
     def test_a_target_feeds_one_track_and_the_nearest(self):
         pair = [(9e3, 0), (9e3, 4)]
         messages = [targets(PASSIVE, n, pair[:: (-1) ** n]) for n in range(4)]

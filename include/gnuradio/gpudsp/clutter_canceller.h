@@ -19,9 +19,13 @@ class GPUDSP_API clutter_canceller : public device_block
 public:
     using sptr = std::shared_ptr<clutter_canceller>;
 
-    //! All are in samples. There may be up to 2048 delays, both ends included.
-    static sptr
-    make(int frame, int delay_min, int delay_max, const std::string& device = "auto");
+    //! All are in samples. There may be up to 2048 delays, both ends included. With
+    //! \p remove_dc, each input first loses its mean over the frame.
+    static sptr make(int frame,
+                     int delay_min,
+                     int delay_max,
+                     bool remove_dc = false,
+                     const std::string& device = "auto");
 
     //! The power of s over that of output 1, in the latest whole frame.
     virtual double suppression_db() const = 0;

@@ -183,7 +183,7 @@ void bind_passive_radar(py::module_& module)
         "clutter_canceller",
         "Removes the copies of input 0, the reference, from input 1, by least squares in "
         "each `frame` of samples.\n\nBoth outputs lag by max(0, -delay_min) samples.")
-        .init("frame"_a, "delay_min"_a, "delay_max"_a)
+        .init("frame"_a, "delay_min"_a, "delay_max"_a, "remove_dc"_a = false)
         .def("suppression_db",
              &clutter_canceller::suppression_db,
              "The power of input 1 over that of output 1, in the latest whole frame.")

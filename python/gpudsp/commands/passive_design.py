@@ -63,11 +63,14 @@ class PassiveDesign:
                 raise ValueError(f"--clutter-range must be at most {int(limit)} at this rate")
             self._clutter_delay = math.ceil(options.clutter_range / cell)
 
+    def _fastest(self) -> float:
+        return float(SPEED_OF_LIGHT / self._source.center_freq * self._options.max_doppler)
+
     def exclusions(self) -> list[tuple[float, float, float, float]]:
         """Zero Doppler holds clutter, and a ghost of each mover that the canceller leaves there."""
         wavelength, inf = SPEED_OF_LIGHT / self._source.center_freq, math.inf
         still = 1.5 * wavelength * self.row_rate / self.rows
-        fastest = wavelength * self._options.max_doppler
+        fastest = self._fastest()
         speeds = (-inf, -fastest), (-still, still), (fastest, inf)
         return [(-inf, inf, self._options.max_range, inf), *((*s, -inf, inf) for s in speeds)]
 
@@ -75,7 +78,7 @@ class PassiveDesign:
         """Returns the block that counts lost frames, and the maps' block."""
         source, device = self._source, self._options.device
         canceller = gpudsp.clutter_canceller(
-            self.frame_samples, -EARLY_DELAYS, self._clutter_delay, device=device
+            self.frame_samples, -EARLY_DELAYS, self._clutter_delay, remove_dc=True, device=device
         )
         maps = gpudsp.cross_ambiguity(
             self._batch,
@@ -91,6 +94,11 @@ class PassiveDesign:
             graph.connect(port, (canceller, n), (maps, n))
         for block in canceller, maps:
             block.set_expected_rate(source.samp_rate)
+        fastest, cell = self._fastest(), SPEED_OF_LIGHT / source.samp_rate
+        say(
+            f"searching to {self._options.max_range:.0f} m and {fastest:.0f} m/s (--max-doppler); "
+            f"cancelling clutter to {self._clutter_delay * cell:.0f} m"
+        )
         self._canceller, self._warned = canceller, set[str]()
         graph.callbacks.append(self._warn)
         return maps, self._flattened(graph, maps)
@@ -108,8 +116,12 @@ class PassiveDesign:
     def _warn(self) -> None:
         if self._canceller.nitems_written(1) < self.frame_samples:
             return
-        problems = {}
-        if _seems_swapped(np.asarray(self._canceller.correlation())):
+        problems, correlation = {}, np.asarray(self._canceller.correlation())
+        if len(correlation) > 100 and np.abs(correlation[100:]).mean() > 0.3:
+            problems["narrow"] = (
+                "the reference is almost a plain carrier, as FM is in a pause, so ranges are wrong"
+            )
+        if _seems_swapped(correlation):
             problems["swapped"] = (
                 "the channels seem swapped, as echoes come before the reference; "
                 "see --reference-channel and --channel"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from gnuradio import gpudsp
 
 from ..display.maps import Fields
-from .calibration import measure_range_offset
+from .calibration import measure_gains, measure_range_offset
 from .command import Failure, Options, counted, say
 from .flowgraph import Block, Flowgraph, Source
 from .passive_design import PassiveDesign, check_passive
@@ -58,7 +58,7 @@ def _find_targets(options: Options) -> None:
     antennas = 1 if options.passive else source.channels
     detector, port = _attach_detector(graph, maps, design, antennas, options), "targets"
     if options.track:
-        tracker = gpudsp.tracker()
+        tracker = gpudsp.tracker(max_acceleration=options.max_acceleration)
         graph.send(detector, port, tracker, port)
         detector, port = tracker, "tracks"
     tally = _Tally(framer, design.rows, options.track)
@@ -120,6 +120,8 @@ def _active_design(options: Options, source: Source) -> RadarDesign:
         source.transmit(pulse, design.stride)
     elif isinstance(source, Radio):
         say("only receiving; --transmit sends the waveform")
+    if source.channels > 1:
+        design.gains = measure_gains(design, source.channels)
     if options.calibrate:
         options.range_offset = measure_range_offset(design)
         print(f"range_offset: {options.range_offset:.4f}")

@@ -78,6 +78,7 @@ class RadarDesign:
         self.period: float = options.period or options.samples
         self.stride = self.cols if options.gaps_removed else int(self.period)  # In the stream.
         self.row_rate = source.samp_rate / self.stride
+        self.gains: list[float] = []  # If any, one for each channel.
         # A mixer shows the previous sweep's tail as a beat of `rate - bandwidth` or more. If that
         # could pass for a range, a matched filter takes the mixer's place, and shows none.
         self._is_received_sweep = options.slope is not None and options.usrp is not None
@@ -136,7 +137,8 @@ class RadarDesign:
         )
         maps.set_expected_rate(self.row_rate)
         for n, port in enumerate(self._source.attach(graph)):
-            graph.connect(port, (framer, n))
+            gain = [gpudsp.multiply_const_cc(g, device=options.device) for g in self.gains[n:][:1]]
+            graph.connect(port, *gain, (framer, n))
             graph.connect(self._mixed(graph, (framer, n)), (maps, n))
         if isinstance(self._source, Radio):
             self._source.time_pulses(graph, framer)

@@ -45,6 +45,7 @@ def radar_command() -> Command:
     command.section("angles and tracks")
     setting("--spacing", "X", positive, "wavelengths between the antennas (default 0.5)")
     setting("--track", "", None, "show confirmed tracks in place of targets")
+    setting("--max-acceleration", "M/S2", positive, "the most that a track follows", "20")
 
     command.section("map")
     setting("--range-window", "NAME", str, "(default hamming; for FMCW, hann)")
