@@ -1,5 +1,5 @@
 title: gr-gpudsp
-version: 0.1.0
+version: 0.2.0
 brief: FIR filters, CFAR detectors and radar blocks that run on the GPU
 tags:
   - cuda

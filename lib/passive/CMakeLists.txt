@@ -8,6 +8,4 @@ gpudsp_sources(
     correlator_cuda.cu
     cross_ambiguity_impl.cc
     inputs.cc)
-# Not linked to the target, so that the other files' commands need not name it.
-set_source_files_properties(adaptive_filter_cpu.cc TARGET_DIRECTORY gpudsp_objects
-    PROPERTIES COMPILE_OPTIONS "-isystem;${EIGEN3_INCLUDE_DIR}" SKIP_PRECOMPILE_HEADERS ON)
+target_link_libraries(gpudsp_objects PRIVATE Eigen3::Eigen)
