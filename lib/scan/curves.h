@@ -74,6 +74,15 @@ struct curve {
         return std::accumulate(begin, begin + part.size(), 0.0);
     }
 
+    //! The values in \p part, with zeros where there are none.
+    curve over(range part) const
+    {
+        curve result{ part.begin, {} };
+        for (int position = part.begin; position < part.end; ++position)
+            result.values.push_back(extent().holds(position) ? at(position) : 0);
+        return result;
+    }
+
     //! Grows to hold \p other.
     void add(const curve& other)
     {

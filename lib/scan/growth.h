@@ -13,6 +13,7 @@ struct piece {
     box area;
     range core;  //!< The bins that hold most of its power.
     range reach; //!< Its rows, and the masked ones next to them in which it may go on.
+    range tones; //!< The bins from its first to its last tone, if it consists of tones.
     double start = 0, end = 0; //!< In rows, from the first sample of row 0.
     double since = 0;          //!< Its start in an earlier block, or else 0.
     int blur = 0;              //!< How many rows its ends may be off by.

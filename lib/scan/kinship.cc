@@ -6,6 +6,7 @@ namespace gr::gpudsp::scan {
 namespace {
 
 constexpr double max_shift_hertz = 200e3; // Between the tones of FSK.
+constexpr double max_uneven_shift_hertz = 50e3, max_tilt = 30; // 15 dB.
 constexpr double max_symbol_seconds = 0.025;
 constexpr double alike = 4;        // Widths or powers within this factor.
 constexpr double max_fade = 300;   // 25 dB.
@@ -110,6 +111,29 @@ struct pair {
         for (int row = shared.begin; row < shared.end; ++row)
             overlap += std::min(a.envelope.at(row), b.envelope.at(row));
         return alike * overlap < b.envelope.sum();
+    }
+
+    //! Whether just one of two tones is on wherever they meet, however long they dwell.
+    bool hands_over(double tilt) const
+    {
+        const range one = a.area.rows, other = b.area.rows;
+        // The brief lines of two packets meet too often by chance.
+        if (one.distance(other) > 1 ||
+            one.joined(other).size() <= rows.scale.rows_in(max_symbol_seconds))
+            return false;
+        const range shared = one.within(other).widened(span).within(one.joined(other));
+        const curve x = a.envelope.over(shared), y = b.envelope.over(shared);
+        const double level_x = x.level(), level_y = y.level();
+        int faults = 0;
+        for (int row = shared.begin; row < shared.end; ++row) {
+            const double p = x.at(row) / level_x, q = y.at(row) / level_y;
+            faults += p + q < 0.25 || std::min(p, q) > 0.35;
+        }
+        // A tone that has faded away was not switched off.
+        return a.envelope.level() < alike * level_x &&
+               b.envelope.level() < alike * level_y &&
+               is_within(level_x, level_y, tilt) &&
+               3 * faults < std::min(x.sum() / level_x, y.sum() / level_y);
     }
 
     //! Whether the envelopes' sum is steadier than chance would make it, as FSK's is.
@@ -282,6 +306,8 @@ void add_power(piece& whole, const piece& part)
     whole.spectrum.add(part.spectrum);
     whole.own.add(part.own);
     whole.core = whole.spectrum.core();
+    if (whole.tones.size() > 0) // The next block may show only the weakest.
+        whole.core = whole.core.joined(whole.tones);
     whole.power = whole.spectrum.sum() / whole.area.rows.size();
     whole.peak = std::max(whole.peak, part.peak);
     whole.quiet_peak = std::max(whole.quiet_peak, part.quiet_peak);
@@ -336,6 +362,36 @@ bool absorb(spectrogram& rows, piece& a, const piece& b, int gap, bool has_image
     return true;
 }
 
+//! Adds to `a` the tones within \p hertz that it hands over to, or takes over from.
+void join_tones(spectrogram& rows, piece& a, std::vector<piece>& pieces, double hertz)
+{
+    // Far apart, unequal tones are more likely two signals that meet by chance.
+    const bool is_close = hertz <= max_uneven_shift_hertz;
+    const double limit = std::min(hertz / rows.scale.bin_hertz, rows.scale.bins / 2.0);
+    const auto is_next = [&](const piece& b) {
+        if (b.tones.size() == 0 || a.tones.distance(b.tones) >= limit)
+            return false;
+        const pair both{ rows, a, b };
+        return !both.has_same_rows() &&
+               (both.hands_over(is_close ? max_tilt : 2) ||
+                (is_close && both.is_during() && both.takes_turns()));
+    };
+    while (a.tones.size() > 0) {
+        const auto b = std::find_if(pieces.begin(), pieces.end(), is_next);
+        if (b == pieces.end())
+            return;
+        // At one level, the joined envelope can be compared with further tones.
+        const double gain = a.envelope.level() / b->envelope.level();
+        for (float& value : b->envelope.values)
+            value *= gain;
+        a.tones = a.tones.joined(b->tones);
+        a.area.bins = a.area.bins.joined(b->area.bins);
+        add_rows(a, *b, rows.scale.span_rows());
+        add_power(a, *b);
+        *b = {};
+    }
+}
+
 } // namespace
 
 void join_pieces(spectrogram& rows, std::vector<piece>& pieces, int gap)
@@ -343,9 +399,17 @@ void join_pieces(spectrogram& rows, std::vector<piece>& pieces, int gap)
     const int span = rows.scale.span_rows();
     for (piece& each : pieces) {
         mark_rises(each, span);
+        const double tone_bins = rows.scale.tone_bins(each.area.rows.size());
+        each.tones = each.core.size() <= tone_bins ? each.core : range{};
         if (each.area.rows.size() <= 8 * span)
             each.brief_parts = { { { each.area.rows, each.core }, each.power } };
     }
+    sort_and_prune(pieces);
+
+    // The nearest first, as a tone on the next channel may change at the same moment.
+    for (int step = 12; step >= 0; --step)
+        for (piece& each : pieces)
+            join_tones(rows, each, pieces, max_shift_hertz / std::exp2(step / 2.0));
     sort_and_prune(pieces);
 
     // A joined signal may reach pieces that its parts did not.

@@ -56,6 +56,9 @@ struct resolution {
     //! Whether a signal in so many rows is a pulse shorter than the window.
     bool is_pulse(range rows) const { return rows.size() < 2 * span_rows() - 1; }
 
+    //! The widest core of an unmodulated tone that lasts so many rows.
+    double tone_bins(int rows) const { return 2 * (noise_bandwidth + span / rows) + 0.5; }
+
     //! The distance, as leakage sees it, across \p offset bins of a band that wraps
     //! round.
     double chord(double offset) const

@@ -135,6 +135,26 @@ class OneMessageEach(Case):
             self.send(modulated(shift), 0.03 + 0.24 * index, 2e4, (10, 30)[index // 3])
         self.assert_one_each(hertz=3e3)
 
+    def test_long_and_slow_fsk(self):
+        even = (10, 3e4, 0), (50, 5e3, 0), (200, 3e4, 0)
+        for baud, shift, tilt_db in *even, (20, 9e3, 10), (200, 3e4, 10):
+            with self.subTest(baud=baud, shift=shift, tilt_db=tilt_db):
+                self.band(2, 1e5)
+                keys = self.symbols(round(1.5 * baud), round(1e5 / baud))
+                hertz, power = shift / 2 * keys, 10 ** (tilt_db * keys / 20)
+                self.send(modulated(hertz, 1e5) * power**0.5, 0.23, 2e4, 15)
+                # The window in send() weighs a few long symbols unequally.
+                centre = 2e4 + np.average(hertz, weights=power)
+                self.sent[0] = self.sent[0]._replace(frequency=centre)
+                self.assert_one_each()
+
+    def test_fsk_on_neighbouring_channels(self):
+        self.band(1.5)
+        for channel, samples in enumerate((488, 1250, 5501)):
+            keys = self.symbols(250_000 // samples, samples)
+            self.send(modulated(4.5e3 * keys), 0.1 + 0.1037 * channel, 2e4 + 25e3 * channel, 12)
+        self.assert_one_each()
+
     def test_short_packets_of_fsk(self):
         self.band(0.5)
         for index in range(12):
@@ -156,6 +176,12 @@ class OneMessageEach(Case):
         self.band(0.2)
         for turn in 0, 1:
             self.send(self.shaped(0.05, 1e4), 0.05 + 0.05 * turn, 2e4 + 25e3 * turn, 15)
+        self.assert_one_each()
+
+    def test_carriers_that_take_turns_with_a_pause_or_an_overlap(self):
+        self.band(0.7)
+        for turn, start in enumerate((0.05, 0.203, 0.35, 0.503)):
+            self.send(steady(0.15), start, 2e4 + 12.5e3 * (turn % 2), 15)
         self.assert_one_each()
 
     def test_sweeps_sidelobes_and_dips(self):
