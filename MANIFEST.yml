@@ -12,6 +12,6 @@ copyright_owner:
 license: GPL-3.0-or-later
 gr_supported_version: v3.10
 description: |-
-  Drop-in FIR filters, resamplers and a channel bank, CFAR and burst detectors, and range-Doppler
-  maps, for wideband radios. Samples stay on the GPU between neighbouring blocks. Without a GPU,
+  Drop-in FIR filters, resamplers and a channel bank, CFAR detectors, a scanner,
+  receivers, and active and passive radars, for wideband radios. Samples stay on the GPU between neighbouring blocks. Without a GPU,
   the same blocks run on the CPU.

@@ -63,11 +63,14 @@ class Shell(qa.CommandCase):
         self.fir("noise.cf32 capture.sigmf-meta --average 1 --rate 2M")
         self.fir("noise.cf32 voice.wav --average 1 --rate 48k")
         self.fir("noise.cf32 band.sigmf-meta --average 1 --rate 2M")
-        pages = "README.md", "docs/gpudsp_fir.md", "docs/gpudsp_scan.md"
+        pages = "docs/gpudsp_fir.md", "docs/gpudsp_scan.md"
         lines = "".join(block for page in pages for block in blocks_of(page, "sh"))
+        lines += "".join(re.findall("`(gpudsp_fir .*?)`", (qa.ROOT / "README.md").read_text()))
         for line in dict.fromkeys(re.findall("^gpudsp_(?:fir|scan) (?!--usrp).*", lines, re.M)):
             self.shell(line)
-        self.assertLessEqual({"clean.wav", "channel.sigmf-data", "bursts"}, set(self.names()))
+        self.assertLessEqual(
+            {"clean.wav", "one.sigmf-data", "channel.sigmf-data", "bursts"}, set(self.names())
+        )
 
     def test_the_settings_file_finds_the_mover_of_a_real_frame(self):
         self.recording("fmcw_77ghz/simple_frame_1.sigmf-data").tofile(self.folder / "frame.cf32")
