@@ -10,6 +10,7 @@
 #include "runtime/setting.h"
 #include <gnuradio/gpudsp/pfb_arb_resampler.h>
 #include <gnuradio/math.h>
+#include <spdlog/fmt/ranges.h>
 #include <iostream>
 #include <numeric>
 
