@@ -32,7 +32,7 @@ public:
             char last = '\n';
             if (size > 0 && pread(d_file.descriptor(), &last, 1, size - 1) == 1 &&
                 last != '\n')
-                d_file.write("\n");
+                d_file.append("\n");
             read_header();
         }
         for (const std::size_t count = count_records(message); written < count; ++written)
@@ -47,7 +47,8 @@ private:
     virtual void read_header() {}
     virtual void write_record(const record& entry)
     {
-        d_file.write(entry.dump(-1, ' ', false, record::error_handler_t::replace) + '\n');
+        d_file.append(entry.dump(-1, ' ', false, record::error_handler_t::replace) +
+                      '\n');
     }
 
     std::size_t d_size_left = 0; //!< Any other size shows another writer.
@@ -107,7 +108,7 @@ private:
                 gr::logger("gpudsp_detection_log")
                     .warn("{}, so that value is left out; .jsonl would keep it", problem);
         }
-        d_file.write(boost::join(cells, ",") + '\n');
+        d_file.append(boost::join(cells, ",") + '\n');
     }
 
     // A stream's time may become known only later.
@@ -118,7 +119,7 @@ private:
             names.push_back(cell_of(item.key()));
         if (!first.contains("rx_time"))
             names.emplace_back("rx_time");
-        d_file.write(boost::join(names, ",") + '\n');
+        d_file.append(boost::join(names, ",") + '\n');
         d_columns = names;
     }
 

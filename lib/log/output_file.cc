@@ -46,11 +46,11 @@ void output_file::lock()
 
 void output_file::unlock() { ::flock(d_descriptor, LOCK_UN); }
 
-void output_file::write(std::string_view text)
+void output_file::append(std::string_view text)
 {
     const auto before = static_cast<off_t>(size());
     try {
-        open_file::write(text);
+        write(text);
     } catch (const std::runtime_error&) {
         // If even this fails, the first cause is still the one to report.
         [[maybe_unused]] const int status = ::ftruncate(d_descriptor, before);

@@ -19,7 +19,7 @@ public:
     void unlock();
 
     //! All of \p text or, on a full disk, none of it.
-    void write(std::string_view text);
+    void append(std::string_view text);
 
     const std::string path;
 

@@ -109,7 +109,8 @@ private:
 recording::uptr
 open_raw(input_file file, sample_format format, int channels, std::vector<stretch> parts)
 {
-    return std::make_unique<raw_recording>(std::move(file), format, channels, parts);
+    return std::make_unique<raw_recording>(
+        std::move(file), format, channels, std::move(parts));
 }
 
 } // namespace gr::gpudsp::io

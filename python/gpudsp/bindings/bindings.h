@@ -75,8 +75,8 @@ auto call_checked(const Function& function,
 
 //! What to give def() for \p function, so that a bad argument is refused by name.
 template <class Result, class... Parameters>
-auto checked(std::function<Result(Parameters...)> function,
-             std::vector<const char*> names)
+auto checked(const std::function<Result(Parameters...)>& function,
+             const std::vector<const char*>& names)
 {
     return [=](const passed<Parameters>&... values) {
         return call_checked(function, names, values...);
@@ -89,7 +89,7 @@ struct checked_class : py::class_<Class, Bases..., std::shared_ptr<Class>> {
     using py::class_<Class, Bases..., std::shared_ptr<Class>>::class_;
 
     template <class Make, class... Extras>
-    checked_class& init_by(Make make, const Extras&... extras)
+    checked_class& init_by(const Make& make, const Extras&... extras)
     {
         this->def(py::init(checked(std::function(make), names_in(extras...))), extras...);
         return *this;
@@ -106,7 +106,7 @@ struct checked_class : py::class_<Class, Bases..., std::shared_ptr<Class>> {
     template <class... Types, class... Arguments>
     checked_class& init_as(const Arguments&... arguments)
     {
-        const auto make = [](Types... values, const std::string& device) {
+        const auto make = [](const Types&... values, const std::string& device) {
             return Class::make(values..., device);
         };
         return init_by(make, arguments..., py::kw_only(), "device"_a = "auto");
@@ -116,7 +116,7 @@ struct checked_class : py::class_<Class, Bases..., std::shared_ptr<Class>> {
     template <class Settings, class... Types, class... Arguments>
     checked_class& init_settings(const std::pair<Types Settings::*, Arguments>&... fields)
     {
-        const auto make = [fields...](Types... values, const std::string& device) {
+        const auto make = [fields...](const Types&... values, const std::string& device) {
             Settings settings;
             ((settings.*fields.first = values), ...);
             return Class::make(settings, device);

@@ -31,7 +31,7 @@ struct argument {
     template <class T>
     T as() const
     {
-        T result{};
+        T result{}; // NOLINT(bugprone-invalid-enum-*): it is overwritten.
         from_python(*this, result);
         return result;
     }

@@ -233,6 +233,7 @@ public:
                                    peaks);
         });
         std::vector<found_cell> cells;
+        cells.reserve(hits.size());
         for (const detection& hit : hits)
             cells.push_back({ hit.frame, hit.row, hit.col, hit.power, hit.noise });
         return to_numpy(cells);
