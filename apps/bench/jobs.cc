@@ -5,13 +5,12 @@
 #include "bench.h"
 #include "flowgraph.h"
 #include "radar_frames.h"
+#include "receivers.h"
 #include <gnuradio/blocks/message_debug.h>
 #include <gnuradio/blocks/null_sink.h>
 #include <gnuradio/blocks/null_source.h>
 #include <gnuradio/filter/fft_filter_ccf.h>
-#include <gnuradio/gpudsp/demodulator_bank.h>
 #include <gnuradio/gpudsp/fir_filter_blk.h>
-#include <gnuradio/gpudsp/receiver_bank.h>
 #include <gnuradio/gpudsp/scanner.h>
 #include <spdlog/fmt/fmt.h>
 
@@ -100,16 +99,6 @@ std::vector<gr_complex> white()
     return { samples, samples + parts.size() / 2 };
 }
 
-chain receivers(const std::string& device)
-{
-    constexpr int channels = 4480;
-    std::vector<double> centers(channels);
-    for (int c = 0; c < channels; ++c)
-        centers[c] = (c - channels / 2.0) * 12.5e3;
-    return { receiver_bank::make(56e6, 25e3, centers, { 11e3 }, device),
-             demodulator_bank::make({ channels, 25e3, 12.5e3 }, device) };
-}
-
 } // namespace
 
 void whole_jobs(context& run)
@@ -120,7 +109,7 @@ void whole_jobs(context& run)
         return { fir_filter_ccf::make(1, noise(512), device) };
     };
     time_job(run, "job filter, 512 taps", 56e6, filter, white);
-    time_job(run, "job 4480 receivers", 56e6, receivers, white);
+    time_job(run, "job 4480 receivers", 56e6, receivers::chain, white);
 
     const double rate = run.has_gpu() ? 56e6 : 10e6;
     const auto scan = [=](const std::string& device) {

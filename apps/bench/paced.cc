@@ -7,13 +7,12 @@
 #include "flowgraph.h"
 #include "paced_source.h"
 #include "radar_frames.h"
+#include "receivers.h"
 #include "runtime/dicts.h"
 #include "runtime/message_base.h"
 #include <gnuradio/blocks/vector_sink.h>
 #include <gnuradio/gpudsp/channel_recorder.h>
-#include <gnuradio/gpudsp/demodulator_bank.h>
 #include <gnuradio/gpudsp/radar_scene.h>
-#include <gnuradio/gpudsp/receiver_bank.h>
 #include <gnuradio/gpudsp/scanner.h>
 #include <unistd.h>
 #include <filesystem>
@@ -178,21 +177,13 @@ void paced_chains(context& run, double seconds)
                seconds);
 
     if (const std::string name = "paced 4480 receivers"; run.wants(name)) {
-        constexpr int channels = 4480;
-        std::vector<double> centers(channels);
-        for (int c = 0; c < channels; ++c)
-            centers[c] = (c - channels / 2.0) * 12.5e3;
         std::string folder = std::filesystem::temp_directory_path() / "gpudsp_XXXXXX";
         if (!mkdtemp(folder.data()))
             throw std::runtime_error("cannot make " + folder);
-        endure(run,
-               name,
-               keyed_band(channels),
-               { receiver_bank::make(radar::samp_rate, 25e3, centers, { 11e3 }, device),
-                 demodulator_bank::make({ channels, 25e3, 12.5e3 }, device),
-                 channel_recorder::make(folder, channels, 12.5e3, {}, {}, device) },
-               "recorded",
-               seconds);
+        auto chain = receivers::chain(device);
+        chain.push_back(channel_recorder::make(
+            folder, receivers::channels, receivers::audio_rate, {}, {}, device));
+        endure(run, name, keyed_band(receivers::channels), chain, "recorded", seconds);
         std::filesystem::remove_all(folder);
     }
 }
