@@ -47,7 +47,7 @@ set_target_properties(_files PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package}/comm
 install(TARGETS _files DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp/commands)
 
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} commands/*.py custom/*.py display/*.py extract/*.py radio/*.py)
-foreach(module IN ITEMS __init__.py gpudsp_python.pyi kernel.pyi py.typed ${modules})
+foreach(module IN ITEMS __init__.py _common.py gpudsp_python.pyi kernel.pyi py.typed ${modules})
     cmake_path(GET module PARENT_PATH folder)
     configure_file(${module} ${package}/${module} COPYONLY)
     install(FILES ${module} DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp/${folder})

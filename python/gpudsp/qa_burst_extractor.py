@@ -200,7 +200,7 @@ class Block(qa.Case):
 class Shared(qa.CommandCase):
     def options(self):
         flags = {"pad": 0, "extract_rate": "full", "device": "auto", "force": False, "gui": False}
-        return Namespace(extract=self.folder, samp_rate=RATE, center_freq=0, **flags)
+        return Namespace(extract=self.folder, samp_rate=RATE, center_freq=0, duration=None, **flags)
 
     def test_a_radios_bursts_beyond_the_backlog_are_dropped_and_fail_the_run(self):
         radio = mock.Mock(samp_rate=RATE, center_freq=0)
@@ -212,7 +212,8 @@ class Shared(qa.CommandCase):
             self.assertEqual(log().count("being dropped"), 1)
 
     def test_a_recording_waits_for_its_extracts(self):
-        source = player.Player("x", recording.Recording.of_array(tone(0, 99)), self.options(), 99)
+        samples = recording.Recording(99, lambda first, count: tone(0, 99)[first:][:count])
+        source = player.Player("x", samples, self.options())
         graph, top = mock.Mock(callbacks=[]), gr.top_block()
         self.alive = block = source.attach(graph)[0][0]
         files = extraction.Extraction(graph, source, block, self.options())
@@ -229,14 +230,14 @@ class Shared(qa.CommandCase):
 
     def test_the_stream_is_held_until_signals_and_samples_are_dealt_with(self):
         ring, settings = history.Ring(800), extractor.Settings(RATE, 0, "full", "auto")
-        outputs = mock.Mock()
-        shared = extractor.Extractor(ring, history.Segments(RATE, 0), settings, outputs, self.fail)
+        ring.segments, outputs = history.Segments(RATE, 0), mock.Mock()
+        shared = extractor.Extractor(ring, settings, outputs, self.fail)
         ring.add(tone(0, 101))
         self.assertTrue(shared.is_behind())
         shared.advance()
         for _ in range(extractor.MAX_BACKLOG):
             self.assertFalse(shared.is_behind())
-            shared.add(extractor.Signal(burst(0, 9, 0)))
+            shared.backlog.append(extractor.Signal(burst(0, 9, 0), is_over=True))
         self.assertTrue(shared.is_behind())
         shared.advance()
         self.assertEqual((shared.is_behind(), outputs.call_count), (False, extractor.MAX_BACKLOG))

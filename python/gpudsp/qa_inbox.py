@@ -9,8 +9,8 @@ import pmt
 import qa_support as qa
 from gnuradio import gpudsp, gr
 from gnuradio.gpudsp.commands._inbox import SignalFilter
-from gnuradio.gpudsp.commands.carriers import Carriers
-from gnuradio.gpudsp.commands.inbox import CAPACITY, Inbox
+from gnuradio.gpudsp.commands.flowgraph import CAPACITY, Inbox
+from gnuradio.gpudsp.commands.scan import Tally
 
 
 class Talker(gr.sync_block):
@@ -95,7 +95,7 @@ class Signals(qa.Case):
         self.assertEqual((seen, wanted.left_out()), ([(100, True), (100, True), (100, False)], 3))
 
     def test_forty_carriers_take_one_line_once(self):
-        carriers, stations = Carriers(), [carrier(88 + n / 2, n) for n in range(40)]
+        carriers, stations = Tally(), [carrier(88 + n / 2, n) for n in range(40)]
         with qa.captured_log() as log:
             for station in 2 * stations:
                 carriers.add(station | {"is_on": True})

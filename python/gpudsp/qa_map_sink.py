@@ -115,9 +115,9 @@ class MapSink(qa.Case):
         floor = {"col_axis": upper_half, "density": np.full(500, 2 / 1e6, np.float32)}
         sink.to_basic_block()._post(pmt.intern("floor"), pmt.to_pmt(floor))
         traces = sink.latest().traces
-        self.assertEqual(np.isnan(traces.floor).tolist(), [True] * 32 + [False] * 32)
-        np.testing.assert_allclose(traces.mean[35:], traces.floor[35:], rtol=0.08)
-        self.assertAlmostEqual(traces.peak[32], 100**2, delta=200)
+        self.assertEqual(np.isnan(traces["floor"]).tolist(), [True] * 32 + [False] * 32)
+        np.testing.assert_allclose(traces["mean"][35:], traces["floor"][35:], rtol=0.08)
+        self.assertAlmostEqual(traces["peak"][32], 100**2, delta=200)
 
     def test_pooling_loses_no_cell(self):
         for row, col in np.ndindex(11, 23):
@@ -236,9 +236,9 @@ class Windows(qa.CommandCase):
         script = """if True:
             import numpy as np, pyqtgraph as pg
             from types import SimpleNamespace as Fields
-            from gnuradio.gpudsp.display.trace_plot import TracePlot
+            from gnuradio.gpudsp.display.map_view import TracePlot
             application, power, axis = pg.mkQApp(), np.ones(8), Fields(start=0, step=1)
-            plot, traces = TracePlot(pg.PlotItem()), Fields(peak=power, mean=power, floor=None)
+            plot, traces = TracePlot(pg.PlotItem()), dict(peak=power, mean=power)
             for _ in range(2):
                 plot.draw(Fields(traces=traces, power=power[None], col_axis=axis))
             print(*(label.text for _, label in plot._legend.items))"""

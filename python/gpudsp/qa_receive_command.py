@@ -9,9 +9,9 @@ import numpy as np
 import pmt
 import qa_support as qa
 from gnuradio import blocks, gpudsp, gr
+from gnuradio.gpudsp.commands.band_simulation import STATIONS
 from gnuradio.gpudsp.commands.channel_list import Channel, channels_or_path, read_chirp
 from gnuradio.gpudsp.commands.command import Failure
-from gnuradio.gpudsp.commands.receive_simulation import STATIONS
 from qa_demodulators import read_wav, station
 
 CHIRP = """Location,Name,Frequency,Duplex,Offset,Mode,Comment

@@ -3,7 +3,6 @@
 
 import math
 import sys
-from argparse import ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
@@ -11,20 +10,25 @@ import numpy as np
 from gnuradio import gpudsp, gr
 from numpy.typing import NDArray
 
-from .command import Failure, Options, Program, say
-from .power_maps import MAX_CELLS, PowerMaps, Shape, is_complex, open_maps, power_of
-from .values import count, number, pair, positive_count, several
+from .command import Failure, Options, Program, given, warn, warn_once
+from .power_maps import MAX_CELLS, PowerMaps, is_complex, open_maps, power_of
+from .values import checked, count, number, pair, positive_count, several
 
 SUMMARY = """Lists the cells of a power map that stand out from the noise around them, as CSV.
 IN is .npy of 1 to 3 dimensions, a CSV matrix or raw floats; - pipes raw floats.
 Complex cells are squared."""
 GPU_START_SECONDS = 0.5
+SHAPE = checked(
+    lambda text: several(positive_count, 1, 2)(text.lower().replace("x", ",")),
+    lambda lengths: len(lengths) == 2 and math.prod(lengths) <= MAX_CELLS,
+    "ROWSxCOLS, of at most 2^28 cells",
+)
 
 
 def main() -> int:
     program = Program("gpudsp_cfar", "IN --train N|R,C --guard N|R,C [options]", SUMMARY)
     program.add_argument("input", type=Path, metavar="IN")
-    flag = program.flag
+    flag, switch = program.flag, program.switch
     program.section("detection")
     flag("--train", "N|R,C", pair(count), "training cells on each side: among rows, and columns")
     flag("--guard", "N|R,C", pair(count), "cells on each side between a cell and those")
@@ -35,20 +39,13 @@ def main() -> int:
     flag("--rank", "N", count, "for os, from 1 (default three quarters of the cells)")
     flag("--looks", "N", positive_count, "powers summed or averaged in each cell (default 1)")
     flag("--edge", "E|R,C", pair(str), "at the border: shrink, wrap or clamp", "shrink")
-    flag("--peaks", "", None, "list only cells that are the greatest of their 3 x 3")
+    switch("--peaks", "list only cells that are the greatest of their 3 x 3")
     program.section("input")
-    flag("--db", "", None, "it is in dB; the output's powers are still linear")
+    switch("--db", "it is in dB; the output's powers are still linear")
     flag("--columns", "LIST", str, "of text, by name or from 1, such as power, 2 or 2-")
-    flag("--shape", "ROWSxCOLS", _shape, "one frame of raw samples")
+    flag("--shape", "ROWSxCOLS", SHAPE, "one frame of raw samples")
     flag("--format", "TYPE", str, "of raw samples, such as cf32 (default by extension, else f32)")
     return program.run(_search)
-
-
-def _shape(text: str) -> Shape:
-    lengths = several(positive_count, 1, 2)(text.lower().replace("x", ","))
-    if len(lengths) != 2 or math.prod(lengths) > MAX_CELLS:
-        raise ArgumentTypeError(f'"{text}" must be ROWSxCOLS, of at most 2^28 cells')
-    return lengths[0], lengths[1]
 
 
 @np.errstate(all="ignore")
@@ -57,21 +54,18 @@ def _search(options: Options) -> None:
         if getattr(options, name) is None:
             raise ValueError(f"--{name} is missing")
     if options.factor and (options.pfa or options.looks):
-        say("warning: --pfa and --looks have no effect beside --factor")
+        warn("--pfa and --looks have no effect beside --factor")
     if options.rank and options.method != "os":
-        say("warning: --rank has no effect without --method os")
+        warn("--rank has no effect without --method os")
     maps = open_maps(options.input, options.shape, options.format, options.columns or "")
     # The detector's one warning, of negative input, cannot name --db.
     gr.logging().set_default_level(gr.log_levels.err)
     detector, first = _detector_for(options, maps), 0
-    told: set[str] = set()
     for stored in maps.batches:
         if options.db and is_complex(stored):
             raise ValueError(f"--db is for real input, and {options.input} is complex")
         cells = power_of(10 ** (stored.astype(float) / 10) if options.db else stored)
-        for doubt in _doubts_about(cells, options.db) - told:
-            say(f"warning: {doubt}")
-            told.add(doubt)
+        _check_powers(cells, options.db)
         header = "" if first else "frame,row,col,power,noise,snr_db\n"
         sys.stdout.write(header + _csv_of(detector.find(cells, options.peaks), first))
         first += len(cells)
@@ -88,32 +82,26 @@ def _detector_for(options: Options, maps: PowerMaps) -> gpudsp.kernel.cfar_2d:
         raise ValueError(f"the input is {size}, and --train has no cells along its length")
     reaches = (t and (e != "shrink" or g < n - 1) for (t, g, e), n in zip(spans, maps.shape))
     if any(train) and not any(reaches):
-        say(f"warning: --guard covers the whole {size} frame, so nothing can be found")
+        warn(f"--guard covers the whole {size} frame, so nothing can be found")
 
     sides = (2 * (t + g) + 1 for t, g in zip(train, guard))
     window = math.prod(sides) if options.window == "box" else 2 * sum(train)
-    cpu_seconds = (
-        1e-9 * (15 + window * (options.method in ("os", "median"))) * math.prod(maps.shape)
-    )
-    device = options.device
-    is_open = device == gr.prefs().get_string("gpudsp", "device", "auto") == "auto"
-    if is_open and maps.count and maps.count * cpu_seconds < GPU_START_SECONDS:
-        device = "cpu"
-    names = "window", "method", "pfa", "factor", "rank", "looks"
-    rule = {name: value for name in names if (value := getattr(options, name)) is not None}
+    cell_seconds = 1e-9 * (15 + window * (options.method in ("os", "median")))  # On the CPU.
+    is_short = maps.count and maps.count * math.prod(maps.shape) * cell_seconds < GPU_START_SECONDS
+    is_open = options.device == gr.prefs().get_string("gpudsp", "device", "auto") == "auto"
+    device = "cpu" if is_open and is_short else options.device
+    rule = given(options, "window method pfa factor rank looks")
     return gpudsp.kernel.cfar_2d(*maps.shape, train, guard, edge=edge, device=device, **rule)
 
 
-def _doubts_about(cells: NDArray[np.float32], is_db: bool) -> set[str]:
-    doubts = set()
+def _check_powers(cells: NDArray[np.float32], is_db: bool) -> None:
     if (cells < 0).any():
-        doubts.add("the input has negative values, but must be power; if it is in dB, add --db")
+        warn_once("the input has negative values, but must be power; if it is in dB, add --db")
     if not np.isfinite(cells).all():
         question = "; is the input really in dB?" if is_db else ""
-        doubts.add(f"some powers are NaN or infinite, and hide targets near them{question}")
+        warn_once(f"some powers are NaN or infinite, and hide targets near them{question}")
     if (abs(cells).max(axis=(1, 2)) < np.finfo(np.float32).tiny).any():
-        doubts.add("a frame's powers are all zero, or too small for float32")
-    return doubts
+        warn_once("a frame's powers are all zero, or too small for float32")
 
 
 def _csv_of(hits: NDArray[Any], first_frame: int) -> str:

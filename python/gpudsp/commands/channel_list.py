@@ -7,8 +7,8 @@ from argparse import ArgumentTypeError
 from pathlib import Path
 from typing import NamedTuple
 
-from .command import Failure, counted, say
-from .values import hertz, positive
+from .command import Failure, counted, warn
+from .values import frequencies, positive
 
 CHIRP_MODES = {"FM": "nfm", "NFM": "nfm", "AM": "am", "NAM": "am", "WFM": "wfm", "": ""}
 MAX_RANGE = 10**6
@@ -26,8 +26,8 @@ def channels_or_path(text: str) -> list[Channel] | Path:
     if text.lower().endswith(".csv") or not re.match(r" *[-+.]?\d", text):
         return Path(text)
     if ":" not in text:
-        return [Channel(hertz(part.strip())) for part in text.split(",")]
-    low, high, step, *rest = *(hertz(part.strip()) for part in text.split(":")), 0
+        return list(map(Channel, frequencies(text, ",")))
+    low, high, step, *rest = *frequencies(text), 0
     if len(rest) != 1 or not (step > 0 and 0 <= high - low < MAX_RANGE * step):
         raise ArgumentTypeError(f'"{text}" must be LO:HI:STEP, such as 446M:446.2M:12.5k')
     count = int((high - low) / step + 1e-6) + 1
@@ -67,7 +67,7 @@ def read_chirp(path: Path) -> list[Channel]:
         raise Failure(f"{path}, line {skipped + rows.line_num}: {column}{problem}") from None
     if others:
         modes = ", ".join(sorted(set(others)))
-        say(f"warning: left out {counted(len(others), 'channel')} of other modes: {modes}")
+        warn(f"left out {counted(len(others), 'channel')} of other modes: {modes}")
     if not channels:
         raise Failure(f"{path} lists no FM or AM channel")
     return channels

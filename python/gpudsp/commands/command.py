@@ -3,6 +3,7 @@
 
 import argparse
 import contextlib
+import functools
 import os
 import re
 import sys
@@ -12,10 +13,16 @@ from typing import Any, NoReturn
 
 from gnuradio import gpudsp, gr
 
-from . import values
 from .settings import read_settings
+from .values import Reader, channels, count, hertz, number, positive, positive_hertz
 
 Options = argparse.Namespace
+Default = str | list[Any] | None
+# A settings file may give any other flag.
+FLAGS_ONLY = (
+    "help version device settings log append plot gui quiet force extract "
+    "input simulate usrp duration transmit"
+)
 
 
 class Failure(Exception):
@@ -26,6 +33,13 @@ def say(message: str | bytes) -> None:
     line = f"{Path(sys.argv[0]).name}: {os.fsdecode(message)}\n"
     with contextlib.suppress(OSError):  # The results are saved though the terminal has gone.
         os.write(2, line.encode(errors="backslashreplace"))
+
+
+def warn(message: str) -> None:
+    say(f"warning: {message}")
+
+
+warn_once = functools.cache(warn)
 
 
 def counted(count: int, noun: str) -> str:
@@ -44,24 +58,17 @@ class Program(argparse.ArgumentParser):
         """Begins the part of the help that the next flags go under."""
         self._section = self.add_argument_group(title)
 
+    def switch(self, name: str, meaning: str) -> None:
+        self._section.add_argument(name, action="store_true", help=meaning)
+
     def flag(
-        self,
-        names: str,
-        value: str,
-        convert: Callable[[str], Any] | None,
-        meaning: str,
-        default: str | list[Any] | None = None,
-    ) -> argparse.Action:
-        """A flag with no `convert` is a switch, and one whose default is a list may be repeated."""
-        if convert is None:
-            return self._section.add_argument(*names.split(), action="store_true", help=meaning)
-        return self._section.add_argument(
-            *names.split(),
-            action="append" if isinstance(default, list) else "store",
-            metavar=value,
-            type=convert,
-            default=default,
-            help=f"{meaning} (default {default})" if default else meaning,
+        self, names: str, value: str, read: Reader[Any], meaning: str, default: Default = None
+    ) -> None:
+        """One whose default is a list may be repeated."""
+        action = "append" if isinstance(default, list) else "store"
+        meaning += f" (default {default})" if default else ""
+        self._section.add_argument(
+            *names.split(), action=action, metavar=value, type=read, default=default, help=meaning
         )
 
     def error(self, message: str) -> NoReturn:
@@ -99,68 +106,48 @@ class Command(Program):
 
     def __init__(self, name: str, summary: str, has_antennas: bool = False) -> None:
         super().__init__(name, "IN | --simulate | --usrp ARGS [options]", summary)
-        self._settings: dict[str, argparse.Action] = {}
+        flag, switch = self.flag, self.switch
         self.add_argument("--settings", type=Path, metavar="FILE", help="YAML; flags override it")
-        self._add_results()
-        self._add_input(has_antennas)
 
-    def setting(
-        self,
-        names: str,
-        value: str,
-        convert: Callable[[str], Any] | None,
-        meaning: str,
-        default: str | list[Any] | None = None,
-    ) -> None:
-        """A flag that a settings file may give too."""
-        action = self.flag(names, value, convert, meaning, default)
-        self._settings |= {name[2:].replace("-", "_"): action for name in names.split()}
+        self.section("results")
+        flag("--log", "FILE", Path, "also write them to a .csv, .jsonl or .sigmf-meta file")
+        switch("--append", "add to the log if it exists")
+        flag("--plot", "FILE", Path, "draw the whole run, as .png, .svg or .pdf")
+        switch("--gui", "show a live window")
+        switch("--quiet", "print no table")
+        switch("--force", "overwrite existing files")
+
+        self.section("input")
+        formats = "SigMF, WAV, File Meta Sink, .npy, raw samples, or - for a pipe"
+        self._section.add_argument("input", nargs="?", type=Path, metavar="IN", help=formats)
+        switch("--simulate", "use a simulated signal")
+        flag("--usrp", "ARGS", str, 'receive with this radio, such as "type=b200"')
+        flag("--duration", "SECONDS", positive, "stop after this much signal")
+        flag("--samp-rate --rate", "HZ", positive_hertz, "such as 2.5M")
+        flag("--center-freq --freq", "HZ", hertz, "such as 5.8G")
+        channel = "of the recording or radio (default 0)"
+        if has_antennas:
+            flag("--channel", "N", channels, f"{channel}; a list, or all, for angles")
+        else:
+            flag("--channel", "N", lambda text: (count(text),), channel)
+        flag("--format", "TYPE", str, "of raw samples, if not given by the extension")
+        flag("--gain", "DB", number, "the radio's receive gain", "30")
+        flag("--antenna", "NAME", str, "the radio's receive port, such as RX2")
 
     def _read_options(self) -> Options:
         options = self.parse_args()
         if options.settings:
-            found = read_settings(options.settings, self._settings)
-            paths = {
-                k: options.settings.parent / v for k, v in found.items() if isinstance(v, Path)
-            }
-            options = self.parse_args(namespace=Options(**found | paths))
+            settings = (flag for flag in self._actions if flag.dest not in FLAGS_ONLY.split())
+            found = read_settings(options.settings, settings)
+            options = self.parse_args(namespace=Options(**found))
         if (options.input is not None) + options.simulate + (options.usrp is not None) != 1:
             raise ValueError("give one of a recording, --simulate and --usrp ARGS")
         return options
 
-    def _add_results(self) -> None:
-        self.section("results")
-        self.flag("--log", "FILE", Path, "also write them to a .csv, .jsonl or .sigmf-meta file")
-        self.flag("--append", "", None, "add to the log if it exists")
-        self.flag("--plot", "FILE", Path, "draw the whole run, as .png, .svg or .pdf")
-        self.flag("--gui", "", None, "show a live window")
-        self.flag("--quiet", "", None, "print no table")
-        self.flag("--force", "", None, "overwrite existing files")
 
-    def _add_input(self, has_antennas: bool) -> None:
-        self.section("input")
-        self._section.add_argument(
-            "input",
-            nargs="?",
-            type=Path,
-            metavar="IN",
-            help="SigMF, WAV, File Meta Sink, .npy, raw samples, or - for a pipe",
-        )
-        self.flag("--simulate", "", None, "use a simulated signal")
-        self.flag("--usrp", "ARGS", str, 'receive with this radio, such as "type=b200"')
-        self.flag("--duration", "SECONDS", values.positive, "stop after this much signal")
-        self.setting("--samp-rate --rate", "HZ", values.positive_hertz, "such as 2.5M")
-        self.setting("--center-freq --freq", "HZ", values.hertz, "such as 5.8G")
-        channel = "of the recording or radio (default 0)"
-        if has_antennas:
-            self.setting(
-                "--channel", "N", values.channels, f"{channel}; a list, or all, for angles"
-            )
-        else:
-            self.setting("--channel", "N", lambda text: (values.count(text),), channel)
-        self.setting("--format", "TYPE", str, "of raw samples, if not given by the extension")
-        self.setting("--gain", "DB", values.number, "the radio's receive gain", "30")
-        self.setting("--antenna", "NAME", str, "the radio's receive port, such as RX2")
+def given(options: Options, names: str) -> dict[str, Any]:
+    """Those of the named options that have a value, as keywords for a block."""
+    return {name: value for name in names.split() if (value := getattr(options, name)) is not None}
 
 
 def require(options: Options, *names: str) -> None:

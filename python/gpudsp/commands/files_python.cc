@@ -81,29 +81,11 @@ raw_type(const std::string& path, const std::optional<std::string>& flag)
     return { { fmt::format("{}{}{}", order, kind, format->width), format->is_complex } };
 }
 
-void write_file(const std::string& path, std::string_view content, bool may_replace)
+//! Writes and closes the metadata of a new recording.
+void write_sigmf(io::staged_file& file, const std::string& type, const std::string& text)
 {
-    io::staged_file file(path, may_replace);
-    file.write(content);
-    file.commit();
+    io::write_sigmf(file, io::new_sigmf(type, io::json::parse(text)));
 }
-
-//! A cf32 SigMF recording, which appears only at commit().
-struct new_recording {
-    const std::string stem;
-    const bool may_replace;
-    io::staged_file data{ stem + ".sigmf-data", may_replace };
-
-    void write(std::string_view samples) { data.write(samples); }
-
-    void commit(const std::string& metadata)
-    {
-        io::staged_file meta(stem + ".sigmf-meta", may_replace);
-        io::write_sigmf(meta, io::new_sigmf("cf32_le", io::json::parse(metadata)));
-        data.commit();
-        meta.commit();
-    }
-};
 
 //! So that a new SigMF log and a copy of the raw input make a recording.
 void describe_samples(const std::string& log, const std::string& format, double centre)
@@ -148,13 +130,13 @@ PYBIND11_MODULE(_files, module)
         .def("raw_type", raw_type)
         .def("header_kind", io::header_kind)
         .def("refuse_foreign", io::refuse_foreign)
-        .def("write_file", write_file, without_gil)
         .def("describe_samples", describe_samples, without_gil);
 
-    py::class_<new_recording>(module, "NewRecording")
+    py::class_<io::staged_file>(module, "StagedFile")
         .def(py::init<const std::string&, bool>())
-        .def("write", &new_recording::write, without_gil)
-        .def("commit", &new_recording::commit, without_gil);
+        .def("write", &io::staged_file::write, without_gil)
+        .def("write_sigmf", write_sigmf, without_gil)
+        .def("commit", &io::staged_file::commit, without_gil);
 
     py::class_<recording>(module, "SampleFile")
         .def(py::init(&open_samples))

@@ -1,20 +1,23 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Runs a flowgraph until it ends, fails or is stopped."""
+"""Runs a flowgraph until it ends, fails or is stopped, and hands its messages to Python."""
 
 import contextlib
 import signal
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import Any, Protocol
 
 from gnuradio import blocks, gr
 
-from .command import Failure
+from .._common import ENDLESS, Block, Fields, fields_of
+from ..extract.history import Segments
+from ._inbox import MessageQueue
+from .command import Failure, counted, warn
 
-Block = Any
 Port = tuple[Block, int]
 POLL_SECONDS = 0.05
+CAPACITY = 1024  # Messages that may wait in an inbox, beside as many that are being read.
 
 
 class Flowgraph:
@@ -42,8 +45,17 @@ class Flowgraph:
         self.connect(source, throttle)
         return throttle, 0
 
-    def stop(self, *_: object) -> None:
-        self.is_stopping = True
+    def warn_of(self, count: Callable[[], int], noun: str, form: str) -> None:
+        """At each poll, tells by how many the count has risen."""
+        told = 0
+
+        def report() -> None:
+            nonlocal told
+            if (rise := count() - told) > 0:
+                warn(form.format(counted(rise, noun)))
+                told += rise
+
+        self.callbacks.append(report)
 
     def poll(self) -> bool:
         """Runs the callbacks, raises a block's fault, and tells whether the run goes on."""
@@ -64,7 +76,7 @@ class Flowgraph:
         def interrupt(number: int, _: object) -> None:
             if number != signal.SIGHUP:  # A closed terminal sends that twice.
                 signal.signal(number, signal.SIG_DFL)
-            self.stop()
+            self.is_stopping = True
 
         for number in previous:
             signal.signal(number, interrupt)
@@ -82,9 +94,9 @@ class Flowgraph:
                 signal.signal(number, handler)
         self.poll()
 
-    def run(self) -> None:
+    def run(self, until: Callable[[], object] = lambda: False) -> None:
         with self.running():
-            while self.poll():
+            while self.poll() and not until():
                 self._has_ended.wait(POLL_SECONDS)
 
     def _wait(self) -> None:
@@ -92,17 +104,58 @@ class Flowgraph:
         self._has_ended.set()
 
 
-class Source(Protocol):
+class Source(ABC):
     """A recording, a simulation or a radio."""
 
     name: str
     samp_rate: float
     center_freq: float
-    channels: int
+    segments: Segments  # Its gaps and retunes, for the commands that scan a band.
+    channels = 1
+    length = ENDLESS
 
-    @property
-    def start_time(self) -> Fraction:
-        """The first sample's rx_time, once it runs."""
-
+    @abstractmethod
     def attach(self, graph: Flowgraph) -> list[Port]:
         """Adds the source to a flowgraph, and returns each channel's complex samples."""
+
+    def start_time(self) -> Fraction:
+        """The first sample's rx_time, once it runs."""
+        return Fraction(0)
+
+    def seconds_until(self, message: Fields) -> float:
+        whole, fraction = message["rx_time"]
+        return float(whole - self.start_time() + fraction)
+
+
+class Inbox(MessageQueue):
+    """A block that calls each reader with each message of the port `in`, in a thread of its own.
+
+    The sender waits if the readers fall behind.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(CAPACITY)
+        self.readers: list[Callable[[Fields], None]] = []
+        self._problem: Exception | None = None
+        self._thread = threading.Thread(target=self._read, daemon=True)
+        self._thread.start()
+
+    def _read(self) -> None:
+        while messages := self.take():
+            for message in messages:
+                try:
+                    fields = fields_of(message)
+                    for reader in self.readers:
+                        reader(fields)
+                except Exception as problem:  # Reading goes on, or the sender would hang.
+                    self._problem = self._problem or problem
+
+    def drain(self) -> None:
+        """For after the run. Returns when every message has been read."""
+        self.close()
+        self._thread.join()
+
+    def check(self) -> None:
+        """Raises what a reader has raised."""
+        if self._problem:
+            raise self._problem

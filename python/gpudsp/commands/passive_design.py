@@ -6,10 +6,11 @@ import math
 import numpy as np
 from gnuradio import blocks, gpudsp
 
-from ..radio.passive_scene import SPEED_OF_LIGHT
-from .command import Options, fill_in, say
-from .flowgraph import Block, Flowgraph, Source
-from .recording import Samples
+from .._common import SPEED_OF_LIGHT, Block, Samples
+from .command import Options, fill_in, given, say, warn, warn_once
+from .flowgraph import Flowgraph, Source
+from .player import Player
+from .radar_design import check_recording
 
 EARLY_DELAYS = 16  # Cancelling before the direct path lets the filter make fractional delays.
 MAX_CLUTTER_DELAY = 2047 - EARLY_DELAYS
@@ -27,11 +28,17 @@ def check_passive(options: Options) -> None:
     if options.channel == (options.reference_channel,):
         raise ValueError(f"--reference-channel and --channel are both {options.reference_channel}")
     options.channel = options.reference_channel, *options.channel
+    if options.simulate:
+        if max(options.channel) > 1:
+            raise ValueError("--simulate has the channels 0 and 1")
+        fill_in(options, samp_rate=2.048e6, center_freq=220e6)
 
 
 class PassiveDesign:
+    antennas = 1
+
     def __init__(self, options: Options, source: Source) -> None:
-        self._options, self._source = options, source
+        self._options, self._source, self._was_poor = options, source, False
         rate, cell = source.samp_rate, SPEED_OF_LIGHT / source.samp_rate
         if options.max_doppler > rate / 4:
             raise ValueError(f"--max-doppler must be at most a quarter of the rate, {rate / 4:g}")
@@ -62,16 +69,16 @@ class PassiveDesign:
             if options.clutter_range > (limit := min(MAX_CLUTTER_DELAY, frame / 4) * cell):
                 raise ValueError(f"--clutter-range must be at most {int(limit)} at this rate")
             self._clutter_delay = math.ceil(options.clutter_range / cell)
-
-    def _fastest(self) -> float:
-        return float(SPEED_OF_LIGHT / self._source.center_freq * self._options.max_doppler)
+        self._wavelength = SPEED_OF_LIGHT / source.center_freq
+        self._fastest: float = self._wavelength * options.max_doppler
+        if isinstance(source, Player):
+            source.tags_rate = True
+            check_recording(source, self.frame_samples, "; lower --cpi")
 
     def exclusions(self) -> list[tuple[float, float, float, float]]:
         """Zero Doppler holds clutter, and a ghost of each mover that the canceller leaves there."""
-        wavelength, inf = SPEED_OF_LIGHT / self._source.center_freq, math.inf
-        still = 1.5 * wavelength * self.row_rate / self.rows
-        fastest = self._fastest()
-        speeds = (-inf, -fastest), (-still, still), (fastest, inf)
+        still, inf = 1.5 * self._wavelength * self.row_rate / self.rows, math.inf
+        speeds = (-inf, -self._fastest), (-still, still), (self._fastest, inf)
         return [(-inf, inf, self._options.max_range, inf), *((*s, -inf, inf) for s in speeds)]
 
     def attach(self, graph: Flowgraph) -> tuple[Block, Block]:
@@ -80,27 +87,19 @@ class PassiveDesign:
         canceller = gpudsp.clutter_canceller(
             self.frame_samples, -EARLY_DELAYS, self._clutter_delay, remove_dc=True, device=device
         )
-        maps = gpudsp.cross_ambiguity(
-            self._batch,
-            self.rows,
-            0,
-            self.cols - 1,
-            source.samp_rate,
-            source.center_freq,
-            self._options.doppler_window,
-            device=device,
-        )
+        tuning = source.samp_rate, source.center_freq
+        settings = given(self._options, "doppler_window device")
+        maps = gpudsp.cross_ambiguity(self._batch, self.rows, 0, self.cols - 1, *tuning, **settings)
         for n, port in enumerate(source.attach(graph)):
             graph.connect(port, (canceller, n), (maps, n))
         for block in canceller, maps:
             block.set_expected_rate(source.samp_rate)
-        fastest, cell = self._fastest(), SPEED_OF_LIGHT / source.samp_rate
+        fastest, cell = self._fastest, SPEED_OF_LIGHT / source.samp_rate
         say(
             f"searching to {self._options.max_range:.0f} m and {fastest:.0f} m/s (--max-doppler); "
             f"cancelling clutter to {self._clutter_delay * cell:.0f} m"
         )
-        self._canceller, self._warned = canceller, set[str]()
-        graph.callbacks.append(self._warn)
+        graph.callbacks.append(lambda: self._warn(canceller))
         return maps, self._flattened(graph, maps)
 
     def _flattened(self, graph: Flowgraph, maps: Block) -> Block:
@@ -113,27 +112,20 @@ class PassiveDesign:
         graph.connect(blocks.vector_source_f(gains.ravel(), True, self.cols), (product, 1))
         return product
 
-    def _warn(self) -> None:
-        if self._canceller.nitems_written(1) < self.frame_samples:
+    def _warn(self, canceller: Block) -> None:
+        if canceller.nitems_written(1) < self.frame_samples:
             return
-        problems, correlation = {}, np.asarray(self._canceller.correlation())
+        correlation, level = np.asarray(canceller.correlation()), canceller.suppression_db()
         if len(correlation) > 100 and np.abs(correlation[100:]).mean() > 0.3:
-            problems["narrow"] = (
-                "the reference is almost a plain carrier, as FM is in a pause, so ranges are wrong"
-            )
+            cause = "the reference is almost a plain carrier, as FM is in a pause"
+            warn_once(f"{cause}, so ranges are wrong")
+        if not (level >= POOR_SUPPRESSION_DB or self._was_poor):
+            self._was_poor = True
+            suspects = "the reference's signal, the gain, the channels' order and --clutter-range"
+            warn(f"the clutter's suppression is only {level:.0f} dB; check {suspects}")
         if _seems_swapped(correlation):
-            problems["swapped"] = (
-                "the channels seem swapped, as echoes come before the reference; "
-                "see --reference-channel and --channel"
-            )
-        if not (level := self._canceller.suppression_db()) >= POOR_SUPPRESSION_DB:
-            problems["poor"] = (
-                f"the clutter's suppression is only {level:.0f} dB; check the reference's "
-                "signal, the gain, the channels' order and --clutter-range"
-            )
-        for kind in sorted(problems.keys() - self._warned):
-            say(f"warning: {problems[kind]}")
-        self._warned |= problems.keys()
+            cause = "the channels seem swapped, as echoes come before the reference"
+            warn_once(f"{cause}; see --reference-channel and --channel")
 
 
 def _seems_swapped(correlation: Samples) -> bool:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._files import header_kind, raw_type, read_matrix, refuse_foreign
-from .command import Failure, say
+from .command import Failure, say, warn
 from .recording import map_array
 
 Shape = tuple[int, int]
@@ -109,7 +109,7 @@ def _open_raw(
             row += more
         if not 0 < (length := max(size, len(row)) // dtype.itemsize) <= MAX_CELLS:
             raise Failure(f"{path}: it must hold 1 to 2^28 samples, unless you give --shape")
-        say(f"warning: {path}: without --shape it is read as one row, 1x{length}")
+        warn(f"{path}: without --shape it is read as one row, 1x{length}")
         _warn_of_rest(path, len(row) % dtype.itemsize, "sample")
         return _maps_of(np.frombuffer(row, dtype, length), path, None)
     frame = math.prod(shape) * dtype.itemsize
@@ -138,4 +138,4 @@ def _stream(
 
 def _warn_of_rest(path: Path, count: int, unit: str) -> None:
     if count:
-        say(f"warning: {path}: the last {count} bytes make no whole {unit}, and are left out")
+        warn(f"{path}: the last {count} bytes make no whole {unit}, and are left out")

@@ -2,13 +2,12 @@
 """The scene of gpudsp_radar --simulate."""
 
 import math
-from fractions import Fraction
 
 from gnuradio import gpudsp
 
-from ..radio.passive_scene import SPEED_OF_LIGHT
-from .command import Options, fill_in
-from .flowgraph import Flowgraph, Port
+from .._common import SPEED_OF_LIGHT
+from .command import Options
+from .flowgraph import Flowgraph, Port, Source
 from .passive_design import PassiveDesign
 
 WINDOW_LOSS = 2.1  # About what the default windows cost in SNR.
@@ -27,31 +26,12 @@ AIRCRAFT = (
 AIRCRAFT_SECONDS = 30
 
 
-def fill_in_scene(options: Options) -> None:
-    """Completes a radar that the user has described in part, or not at all."""
-    if options.passive:
-        if max(options.channel) > 1:
-            raise ValueError("--simulate has the channels 0 and 1")
-        fill_in(options, samp_rate=2.048e6, center_freq=220e6)
-        return
-    if options.channel is not None and len(options.channel) != 1:
-        raise ValueError("--simulate has one antenna; angles need a recording or --usrp")
-    if options.reference:
-        raise ValueError("--simulate sends a chirp, so it takes no --reference")
-    fill_in(options, samp_rate=10e6, center_freq=5.8e9, samples=512, pulses=128)
-    if options.slope is None:
-        fill_in(options, bandwidth=0.8 * options.samp_rate, period=4 * options.samples)
-        fill_in(options, chirp_samples=max(1, options.samples // 8))
-
-
-class Scene:
+class Scene(Source):
     def __init__(self, options: Options) -> None:
-        self._options = options
+        self._options, self.samp_rate = options, options.samp_rate
+        self.center_freq, self.channels = options.center_freq, 2 if options.passive else 1
         kind = "passive" if options.passive else "pulse" if options.slope is None else "FMCW"
-        self.name, self.channels = f"the simulated {kind} radar", 2 if options.passive else 1
-        self.samp_rate: float = options.samp_rate
-        self.center_freq: float = options.center_freq
-        self.start_time = Fraction(0)
+        self.name = f"the simulated {kind} radar"
 
     def attach(self, graph: Flowgraph) -> list[Port]:
         ports = self._passive() if self._options.passive else self._active()

@@ -3,28 +3,21 @@
 
 import contextlib
 import math
-from argparse import ArgumentTypeError
-from collections import Counter
-from collections.abc import Iterator
+import time
+from collections import Counter, deque
 from pathlib import Path
 
 from gnuradio import gpudsp
 
-from ..display.maps import Fields
+from .._common import Block, Fields, is_same_signal
 from ._inbox import SignalFilter
-from .carriers import Carriers
-from .command import Command, Failure, Options, counted
-from .extraction import Extraction, check_folder, extract_rate, pad_seconds
-from .flowgraph import Block, Flowgraph
-from .gaps import Gaps
-from .player import Player
-from .radio import Radio
-from .results import Findings, Results, seconds_into
-from .scan_display import attach_spectra
-from .scan_simulation import simulated_band
-from .sources import open_source
-from .summaries import Overview
-from .values import count, hertz, number, positive, positive_count
+from .band import BandJob
+from .band_simulation import simulated_band
+from .command import Command, Failure, Options, counted, given, say
+from .extraction import Extraction
+from .flowgraph import Source
+from .job import Lines
+from .values import checked, count, frequencies, number, positive, positive_count, prefixed
 
 SUMMARY = "Prints the time, length, frequency and width of each transmission in a band."
 COLUMNS = {
@@ -35,122 +28,136 @@ COLUMNS = {
     "snr_db": ".1f",
     "kind": "s",
 }
-OVERRIDES = (
-    "fft_size",
-    "average",
-    "window",
-    "train",
-    "pfa",
-    "looks",
-    "min_rows",
-    "max_gap",
-    "relearn_rows",
-)
+OVERRIDES = "fft_size average window train pfa looks min_rows max_gap relearn_rows"
 MIN_SPECTRA = 2  # End to end, in a recording.
+GATHER_SECONDS = 0.5  # Carriers that come on within this time share a line.
+MAX_NAMED = 4
+PAD = checked(number, lambda seconds: seconds >= 0, "0 or more")
+RANGE = checked(
+    frequencies,
+    lambda ends: len(ends) == 2 and ends[0] <= ends[1],
+    "a range from low to high, such as 433M:434M",
+)
+RATE = checked(
+    lambda text: text if text in ("auto", "full") else prefixed(text),
+    lambda rate: not isinstance(rate, float) or 0 < rate < math.inf,
+    "auto, full or a rate such as 250k",
+)
 
 
 def main() -> int:
     command = Command("gpudsp_scan", SUMMARY)
-    setting = command.setting
+    flag = command.flag
     command.section("signals")
-    setting("--ignore", "LO:HI", _frequency_range, "leave out those centred there; repeatable", [])
-    setting("--min-snr-db", "DB", number, "leave out weaker ones")
-    setting("--history", "SECONDS", positive, "how far the live window looks back", "5")
+    flag("--ignore", "LO:HI", RANGE, "leave out those centred there; repeatable", [])
+    flag("--min-snr-db", "DB", number, "leave out weaker ones")
+    flag("--history", "SECONDS", positive, "how far the live window looks back", "5")
     command.section("extracts")
-    command.flag("--extract", "DIR", Path, "write each signal's samples there, as SigMF")
-    setting("--pad", "SECONDS", pad_seconds, "kept before and after a signal", "0.01")
-    setting("--extract-rate", "HZ", extract_rate, "or auto, or full for the whole band", "auto")
+    flag("--extract", "DIR", Path, "write each signal's samples there, as SigMF")
+    flag("--pad", "SECONDS", PAD, "kept before and after a signal", "0.01")
+    flag("--extract-rate", "HZ", RATE, "or auto, or full for the whole band", "auto")
     command.section("overrides of the detector, which are seldom needed")
-    setting("--fft-size", "N", count, "bins (default: about 1 kHz each)")
-    setting("--average", "N", positive_count, "spectra per row (default 1)")
-    setting("--window", "NAME", str, "such as blackman_harris or none (default hann)")
-    setting("--train", "N", positive_count, "rows in the floor's quietest stretch (default: 16 ms)")
-    setting("--relearn-rows", "N", count, "how far the floor looks back (default: an hour)")
-    setting("--pfa", "P", number, "the fraction of noise cells to be detected (default 1e-6)")
-    setting("--looks", "N", count, "independent spectra per row (default --average)")
-    setting("--min-rows", "N", count, "the shortest signal (default 2)")
-    setting("--max-gap", "N", count, "quiet rows within a signal, if longer than 10 ms")
+    flag("--fft-size", "N", count, "bins (default: about 1 kHz each)")
+    flag("--average", "N", positive_count, "spectra per row (default 1)")
+    flag("--window", "NAME", str, "such as blackman_harris or none (default hann)")
+    flag("--train", "N", positive_count, "rows in the floor's quietest stretch (default: 16 ms)")
+    flag("--relearn-rows", "N", count, "how far the floor looks back (default: an hour)")
+    flag("--pfa", "P", number, "the fraction of noise cells to be detected (default 1e-6)")
+    flag("--looks", "N", count, "independent spectra per row (default --average)")
+    flag("--min-rows", "N", count, "the shortest signal (default 2)")
+    flag("--max-gap", "N", count, "quiet rows within a signal, if longer than 10 ms")
     return command.run(_scan)
 
 
-def _frequency_range(text: str) -> tuple[float, float]:
-    ends = [hertz(end.strip()) for end in text.split(":")]
-    if len(ends) != 2 or ends[0] > ends[1]:
-        raise ArgumentTypeError(f'"{text}" must be a range from low to high, such as 433M:434M')
-    return ends[0], ends[1]
-
-
 def _scan(options: Options) -> None:
-    results = Results(options)
-    if options.extract:
-        check_folder(options.extract, options.force)
-    source = open_source(options, results, simulated_band)
-    graph = Flowgraph()
+    job, folder = BandJob(options), options.extract
+    if folder and folder.exists() and any(folder.iterdir()) and not options.force:
+        raise Failure(f"{folder} is not empty; --force writes there all the same")
+    source, samples = job.receive(simulated_band)
+    graph, tally = job.graph, Tally()
     scanner = _scanner_for(source, options)
-    (samples,) = source.attach(graph)
     graph.connect(samples, scanner)
     min_snr_db = -math.inf if options.min_snr_db is None else options.min_snr_db
     wanted = SignalFilter(options.ignore, min_snr_db)
     for port in "bursts", "active":
         graph.send(scanner, port, wanted, port)
-    graph.send(wanted, "on", results.inbox, "in")
+    graph.send(wanted, "on", job.inbox, "in")
+    job.inbox.readers.append(tally.add)
+    graph.warn_of(lambda: source.segments.gaps, "gap", "{}; the noise is learnt again")
+    graph.callbacks.append(tally.report)
+    graph.after_end.append(tally.flush)
+    extraction = Extraction(graph, source, samples, options) if folder else None
+    if extraction:
+        job.inbox.readers.append(extraction.add)
 
-    gaps, carriers, kinds = Gaps(source.samp_rate), Carriers(), Counter[str]()
-    source.watch(graph, gaps)
-    graph.callbacks += gaps.report, carriers.report
-    graph.after_end.append(carriers.flush)
-    results.inbox.readers.append(carriers.add)
-    extraction: contextlib.AbstractContextManager[None] = contextlib.nullcontext()
-    if options.extract:
-        extraction = Extraction(graph, source, samples, options)
-        results.inbox.readers.append(extraction.add)
-
-    def lines_of(signal: Fields) -> Iterator[tuple[float | str, ...]]:
+    def lines_of(signal: Fields) -> Lines:
         if not signal.get("is_on"):
-            when = seconds_into(source, signal), 1e3 * signal["duration"]
+            when = source.seconds_until(signal), 1e3 * signal["duration"]
             where = signal["frequency"] / 1e6, signal["bandwidth"] / 1e3
             yield *when, *where, signal["snr_db"], signal["kind"]
 
-    def count_signal(signal: Fields) -> None:
-        kinds[signal["kind"]] += not signal.get("is_on")
-
-    def found() -> str:
-        on = len(carriers.on)
-        counts = {"burst": kinds["burst"], "carrier": kinds["carrier"] + on}
-        named = " and ".join(counted(count, kind) for kind, count in counts.items() if count)
-        return (named or "0 bursts") + (f" ({on} on)" if on else "")
-
     def status() -> str:
         left_out = f" ({wanted.left_out()} left out)" if wanted.left_out() else ""
-        return f"{found()}{left_out}, {gaps.status()}"
+        return f"{tally}{left_out}, {job.gaps()}"
 
-    results.inbox.readers.append(count_signal)
-    maps, shape = attach_spectra(graph, source, samples, options)
-    findings = Findings(
-        detector=wanted,
-        port="ended",
-        device=scanner.device(),
-        columns=COLUMNS,
-        lines_of=lines_of,
-        status=status,
-        maps=maps,
-        live_shape=shape,
-        summary=lambda: Overview(shape[1]),
-        title=f"Signals in {source.name}",
-        picture_title=lambda: f"{found()} in {source.name}",
-        floor_sender=scanner,
-    )
-    with extraction:
-        results.gather(graph, source, findings)
+    job.show_spectra(f"Signals in {source.name}", lambda: f"{tally} in {source.name}")
+    if options.gui:
+        graph.send(scanner, "floor", job.display, "floor")
+    with extraction or contextlib.nullcontext():
+        job.listen(wanted, "ended")
+        job.tabulate(COLUMNS, lines_of)
+        job.run(status, scanner.device())
 
 
-def _scanner_for(source: Player | Radio, options: Options) -> Block:
-    given = {name: value for name in OVERRIDES if (value := getattr(options, name)) is not None}
-    scanner = gpudsp.scanner(source.samp_rate, source.center_freq, device=options.device, **given)
-    needed = MIN_SPECTRA * scanner.fft_size() * given.get("average", 1)
-    if isinstance(source, Player) and source.length < needed:
+def _scanner_for(source: Source, options: Options) -> Block:
+    settings = given(options, f"device {OVERRIDES}")
+    scanner = gpudsp.scanner(source.samp_rate, source.center_freq, **settings)
+    if source.length < (needed := MIN_SPECTRA * scanner.fft_size() * (options.average or 1)):
         raise Failure(
             f"{source.name} gives {counted(source.length, 'sample')}, and a scan takes {needed}; "
-            f"lower --fft-size from {scanner.fft_size()}" + ", or --average" * ("average" in given)
+            f"lower --fft-size from {scanner.fft_size()}" + ", or --average" * bool(options.average)
         )
     return scanner
+
+
+class Tally:
+    """Counts the signals, and names the carriers that come on, which the table lists at their end.
+
+    One thread may add() while another calls report().
+    """
+
+    def __init__(self) -> None:
+        self.on: list[Fields] = []
+        self._ended = Counter[str]()
+        self._new: deque[tuple[float, Fields]] = deque()  # With the time at which each came.
+
+    def __str__(self) -> str:
+        counts = self._ended["burst"], self._ended["carrier"] + len(self.on)
+        named = (counted(count, kind) for count, kind in zip(counts, ("burst", "carrier")) if count)
+        return (" and ".join(named) or "0 bursts") + (f" ({len(self.on)} on)" if self.on else "")
+
+    def add(self, signal: Fields) -> None:
+        self._ended[signal["kind"]] += not signal.get("is_on")
+        if signal["kind"] != "carrier":
+            return
+        known = next((each for each in self.on if is_same_signal(each, signal)), None)
+        self.on = [each for each in self.on if each is not known]
+        if signal.get("is_on"):
+            self.on.append(signal)
+            if not known:
+                self._new.append((time.monotonic(), signal))
+
+    def report(self) -> None:
+        if self._new and time.monotonic() - self._new[0][0] >= GATHER_SECONDS:
+            self.flush()
+
+    def flush(self) -> None:
+        new = [self._new.popleft()[1] for _ in range(len(self._new))]
+        strongest = sorted(new, key=lambda signal: -signal["power_db"])[:MAX_NAMED]
+        places = ", ".join(f"{signal['frequency'] / 1e6:.4f}" for signal in strongest)
+        if len(new) == 1:
+            width, snr_db = new[0]["bandwidth"] / 1e3, new[0]["snr_db"]
+            say(f"a carrier is on at {places} MHz, {width:.1f} kHz wide, SNR {snr_db:.1f} dB")
+        elif new:
+            which = ", the strongest" if len(new) > MAX_NAMED else ""
+            say(f"{counted(len(new), 'carrier')} are on{which} at {places} MHz")

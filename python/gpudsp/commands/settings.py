@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Settings files: YAML whose keys are the names of flags."""
 
-import difflib
 from argparse import Action, ArgumentTypeError
-from collections.abc import Mapping
+from collections.abc import Iterable
+from difflib import get_close_matches
 from pathlib import Path
 
 import yaml
@@ -11,8 +11,9 @@ import yaml
 VERSION = "1"
 
 
-def read_settings(path: Path, flags: Mapping[str, Action]) -> dict[str, object]:
-    """The values by destination. `flags` has the actions by name, with underscores."""
+def read_settings(path: Path, actions: Iterable[Action]) -> dict[str, object]:
+    """The values by destination. Paths are relative to the file."""
+    flags = {name[2:].replace("-", "_"): flag for flag in actions for name in flag.option_strings}
     try:
         # Nodes keep their text and line, so YAML's own number parsing is not used.
         with path.open("rb") as file:
@@ -30,21 +31,16 @@ def read_settings(path: Path, flags: Mapping[str, Action]) -> dict[str, object]:
                 if (text := _text_of(node)) != VERSION:
                     raise ArgumentTypeError(f"this release reads version {VERSION}, not {text}")
                 continue
-            flag = _flag_named(name, flags)
+            if not (flag := flags.get(name)):
+                guess = "".join(f" (is it {x}?)" for x in get_close_matches(name.lower(), flags, 1))
+                raise ArgumentTypeError(f"no such setting{guess}")
             if flag.dest in values:
                 raise ArgumentTypeError("it is set twice")
             values[flag.dest] = _value_of(node, flag)
         except ArgumentTypeError as problem:
             place = f"{path}, line {key.start_mark.line + 1}"
             raise ValueError(f"{place}: {key.value}: {problem}") from problem
-    return values
-
-
-def _flag_named(name: str, flags: Mapping[str, Action]) -> Action:
-    if name not in flags:
-        likely = difflib.get_close_matches(name.lower(), flags, 1)
-        raise ArgumentTypeError("no such setting" + "".join(f" (is it {x}?)" for x in likely))
-    return flags[name]
+    return {k: path.parent / v if isinstance(v, Path) else v for k, v in values.items()}
 
 
 def _text_of(node: yaml.Node) -> str:

@@ -1,14 +1,15 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Gathers whole frames from a stream of rows."""
+"""Gathers whole frames from a stream of rows, with their targets and the tracks' trails."""
 
 from collections import deque
 
 import numpy as np
 
-from .maps import Fields, Map, Powers, axes_of, points_of
-from .trails import Trails
+from .._common import Fields, Powers, require
+from .maps import Map, Point, axes_of
 
 MAX_FRAME_CELLS = 2**28
+MAX_POINTS = 256  # Per trail. Older points are thinned out.
 
 
 class FrameGrabber:
@@ -19,49 +20,85 @@ class FrameGrabber:
         self._tag: Fields = {}
         self._row = 0
         self._filling: Powers | None = None
-        self._ready: Map | None = None
+        self._trails: dict[int, list[Point]] = {}
+        self.ready: Map | None = None
         self.marks: deque[Fields] = deque(maxlen=256)
-        self.trails = Trails()
 
     def note_tag(self, tag: Fields) -> None:
         """The next row begins a frame."""
-        self._tag = {**self._tag, **tag}
-        self._row = 0
+        self._tag, self._row = self._tag | tag, 0
 
-    def note_marks(self, message: Fields, /) -> None:
+    def note_marks(self, found: Fields) -> None:
         """Takes targets or tracks."""
-        if "missed" in message:
-            self.trails.note(message)
+        if "missed" in found:
+            self._trails = self._extended_trails(found)
         else:
-            self.marks.append(message)
+            self.marks.append(found)
 
     def add(self, rows: Powers) -> None:
         height, width = self._shape
-        if len(rows) and height * width > MAX_FRAME_CELLS:
-            raise ValueError(f"rows times cols is {height * width}, but must be at most 2^28")
+        fits = not len(rows) or height * width <= MAX_FRAME_CELLS
+        require(fits, "rows times cols", height * width, "be at most 2^28")
         while len(rows):
-            if self._row == 0:
-                is_wanted = self._ready is None
-                self._filling = np.empty(self._shape, np.float32) if is_wanted else None
-            if self._filling is None and self._ready is not None:
+            if self.ready:
                 self._row = (self._row + len(rows)) % height
                 return
+            if self._row == 0:
+                self._filling = np.empty(self._shape, np.float32)
             count = min(len(rows), height - self._row)
             if self._filling is not None:
                 self._filling[self._row : self._row + count] = rows[:count]
             rows, self._row = rows[count:], (self._row + count) % height
             if self._row == 0 and self._filling is not None:
-                self._ready = Map(self._filling, *axes_of(self._tag), self._tag.pop("frame", None))
+                self._keep(Map(self._filling, *axes_of(self._tag), self._tag.pop("frame", None)))
                 self._filling = None
 
     def take(self) -> Map | None:
         """The frame that was gathered since the last call."""
-        ready, self._ready = self._ready, None
+        ready, self.ready = self.ready, None
         return ready
 
     def mark(self, shown: Map) -> None:
         """Gives a map its frame's targets or, until those come, the latest; and the trails."""
-        shown.trails = self.trails.by_id()
+        shown.trails = self._trails
         own = [targets for targets in self.marks if targets.get("frame") == shown.frame]
         if own or (self.marks and not shown.points):
-            shown.points = points_of((own or self.marks)[-1], shown.row_axis, shown.col_axis)
+            targets = (own or self.marks)[-1]
+            shown.circle(targets.get("row", ()), targets.get("col", ()))
+
+    def _keep(self, frame: Map) -> None:
+        self.ready = frame
+
+    def _extended_trails(self, tracks: Fields) -> dict[int, list[Point]]:
+        """Those of the listed tracks. They are new lists, as a window may be drawing the old."""
+        trails = {}
+        for number, x, y in zip(*(tracks[key].tolist() for key in ("id", "range", "velocity"))):
+            trail = self._trails.get(number, [])
+            trails[number] = (trail[::2] if len(trail) == MAX_POINTS else trail) + [(x, y)]
+        return trails
+
+
+class PeakHold(FrameGrabber):
+    """Each cell's greatest power in any frame, and each cell that was a target or every trail."""
+
+    def __init__(self, rows: int, cols: int) -> None:
+        super().__init__(rows, cols)
+        self._held: Map | None = None
+        self._was_target = np.zeros((rows, cols), bool)
+
+    def note_marks(self, found: Fields) -> None:
+        if "missed" in found:
+            self._trails |= self._extended_trails(found)
+        else:
+            self._was_target[found["row"], found["col"]] = True
+
+    def take(self) -> Map | None:
+        return self._held
+
+    def mark(self, shown: Map) -> None:
+        shown.trails = self._trails
+        shown.circle(*np.nonzero(self._was_target))
+
+    def _keep(self, frame: Map) -> None:
+        self._held = self._held or frame
+        np.fmax(self._held.power, frame.power, out=self._held.power)

@@ -8,9 +8,10 @@ from typing import Any
 
 import pmt
 
+from .._common import Fields, fields_of
 from .frames import MAX_FRAME_CELLS, FrameGrabber
-from .maps import Fields, Map, axes_of
-from .row_sink import RowSink, fields_of
+from .maps import Map, axes_of
+from .row_sink import RowSink
 from .waterfall import Waterfall
 
 PORTS = "active", "floor", "targets", "tracks"
@@ -113,7 +114,3 @@ class map_sink(RowSink):
         self.note_marks(fields_of(message) | {"is_on": True})
 
     handle_floor = handle_tracks = handle_targets
-
-    def note_marks(self, fields: Fields) -> None:
-        with self.lock:
-            self.keeper.note_marks(fields)

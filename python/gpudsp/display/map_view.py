@@ -9,22 +9,15 @@ from PyQt5 import QtCore, QtGui, QtWidgets
 # isort: split
 import pyqtgraph as pg  # It adopts the Qt binding that is already imported.
 
+from . import maps
 from .map_sink import map_sink
-from .maps import (
-    BURST_MARGIN,
-    MARK_COLOUR,
-    TRAIL_COLOUR,
-    Axis,
-    Map,
-    Powers,
-    colour_range,
-    decibels,
-    pooled,
-)
-from .trace_plot import TracePlot
+from .maps import MARK_COLOUR, TRAIL_COLOUR, Axis, Map, decibels
 
 STEADY_DB = 6  # An automatic colour scale ignores smaller changes, so that it does not flicker.
 MAX_LABELS = 100  # More ids would hide the map.
+TRACE_COLOURS = {"peak": "#b4bcc8", "mean": "#1f5fa8", "floor": MARK_COLOUR}
+AXIS_WIDTH = 56  # Pixels, in both plots, so that their frequencies line up.
+STEP_DB = 10
 
 
 class MapView(pg.GraphicsLayoutWidget):
@@ -57,9 +50,7 @@ class MapView(pg.GraphicsLayoutWidget):
         self.bar.getAxis("left").setLabel("Power (dB)", color="k")
         self.bar.getAxis("left").setWidth(30)
         for axis in *map(self.plot.getAxis, ("left", "bottom")), self.bar.getAxis("right"):
-            axis.enableAutoSIPrefix(False)
-            axis.setTextPen("k")
-            axis.setStyle(tickLength=4)
+            _style(axis)
         self.bar.getAxis("right").setTickSpacing(levels=[(5, 0)])
 
         self.plot.vb.sigRangeChanged.connect(self._draw)
@@ -69,32 +60,29 @@ class MapView(pg.GraphicsLayoutWidget):
         self._timer.start(round(1000 * update_time))
 
     def refresh(self) -> None:
-        previous, self._map = self._map, self._source.latest()
-        if self._map and self._map.traces and not self.traces:
-            self._add_traces()
+        shown = self._source.latest()
+        if shown and shown.traces and not self.traces:
+            self.traces = TracePlot(self.plot)
+            self.addItem(self.traces, row=0, col=0)
+            self.plot.setTitle(None)
+            for row, share in enumerate((1, 2)):
+                self.ci.layout.setRowStretchFactor(row, share)
         top = self.traces or self.plot
         if (title := self._source.title()) != top.titleLabel.text:
             top.setTitle(title, color="k")
-        if self._map is None or not self.isVisible():
-            self._map = previous
+        if shown is None or not self.isVisible():
             return
-        self._lay_out(self._map)
-        if self._map is not previous or self._source.db_range():
+        previous, self._map = self._map, shown
+        self._lay_out(shown)
+        if shown is not previous or self._source.db_range():
             self._draw()
-        self._draw_marks(self._map)
-        self._draw_trails(self._map)
+        self._draw_marks(shown)
+        self._draw_trails(shown)
         if self.traces:
-            self.traces.draw(self._map)
+            self.traces.draw(shown)
 
     def mouseDoubleClickEvent(self, event: QtGui.QMouseEvent) -> None:
         self.plot.setRange(self._extent, padding=0)
-
-    def _add_traces(self) -> None:
-        self.traces = TracePlot(self.plot)
-        self.addItem(self.traces, row=0, col=0)
-        self.plot.setTitle(None)
-        for row, share in enumerate((1, 2)):
-            self.ci.layout.setRowStretchFactor(row, share)
 
     def _lay_out(self, shown: Map) -> None:
         rows, cols = shown.power.shape
@@ -119,8 +107,11 @@ class MapView(pg.GraphicsLayoutWidget):
         rows = _cells_within(shown.row_axis, shown.power.shape[0], *view.viewRange()[1])
         cols = _cells_within(shown.col_axis, shown.power.shape[1], *view.viewRange()[0])
         pixels = max(1, int(view.height()) - 1), max(1, int(view.width()) - 1)
-        levels = decibels(pooled(shown.power[rows, cols], *pixels))
-        self._scale_colours(levels)
+        levels = decibels(maps.pooled(shown.power[rows, cols], *pixels))
+        fixed = self._source.db_range()
+        wanted = fixed or maps.colour_range(levels)
+        if fixed or np.abs(np.subtract(wanted, self.bar.levels())).max() > STEADY_DB:
+            self.bar.setLevels(wanted)
         self.image.setImage(levels, autoLevels=False)
         self.image.setRect(
             shown.col_axis.at(cols.start - 0.5),
@@ -129,17 +120,9 @@ class MapView(pg.GraphicsLayoutWidget):
             shown.row_axis.step * (rows.stop - rows.start),
         )
 
-    def _scale_colours(self, levels: Powers) -> None:
-        if fixed := self._source.db_range():
-            self.bar.setLevels(fixed)
-            return
-        wanted = colour_range(levels)
-        if np.abs(np.subtract(wanted, self.bar.levels())).max() > STEADY_DB:
-            self.bar.setLevels(wanted)
-
     def _draw_marks(self, shown: Map) -> None:
         self.points.setData(pos=np.reshape(shown.points, (-1, 2)))
-        across, up = (BURST_MARGIN * size for size in self.plot.vb.viewPixelSize())
+        across, up = (maps.BURST_MARGIN * size for size in self.plot.vb.viewPixelSize())
         outlines = QtGui.QPainterPath()
         for box in shown.boxes:
             outlines.addRect(QtCore.QRectF(*box).adjusted(-across, -up, across, up))
@@ -164,6 +147,62 @@ class MapView(pg.GraphicsLayoutWidget):
             # On the side towards the middle, so that the map's edge does not cut it off.
             label.setAnchor((1.2 if x > view.center().x() else -0.2, y < view.center().y()))
             label.setPos(x, y)
+
+
+class TracePlot(pg.PlotItem):
+    """Follows the frequencies that the waterfall has in view."""
+
+    def __init__(self, waterfall: pg.PlotItem) -> None:
+        super().__init__(enableMenu=False)
+        self._waterfall = waterfall
+        self.hideButtons()
+        self.hideAxis("bottom")
+        self.setMouseEnabled(False, False)
+        self.setLabel("left", "Power (dB)", color="k")
+        _style(self.getAxis("left"))
+        for plot in self, waterfall:
+            plot.getAxis("left").setWidth(AXIS_WIDTH)
+        # The legend stands over the waterfall's colour bar.
+        self._legend = pg.LegendItem(labelTextColor="k", verSpacing=-4)
+        self._legend.setParentItem(self)
+        self._legend.anchor((1, 0.5), (1, 0.5), (8, 0))
+        self.lines = {name: pg.PlotCurveItem(pen=colour) for name, colour in TRACE_COLOURS.items()}
+        for line in self.lines.values():
+            self.addItem(line)
+        waterfall.vb.sigRangeChanged.connect(self._follow)
+        waterfall.vb.sigResized.connect(self._follow)
+
+    def draw(self, shown: Map) -> None:
+        hertz = shown.col_axis.start + shown.col_axis.step * np.arange(shown.power.shape[1])
+        for name, power in shown.traces.items():
+            line, is_known = self.lines[name], power > 0
+            if self._legend.getLabel(line) is None:
+                self._legend.addItem(line, name)
+            line.setData(hertz[is_known], decibels(power[is_known]))
+        highest = float(decibels(shown.traces["peak"]).max())
+        noise = float(np.quantile(decibels(shown.traces["mean"]), 0.1))
+        self._fit(max(noise, highest - maps.MAX_SPAN_DB - STEP_DB) - 3, highest + 1)
+        self._follow()
+
+    def _fit(self, lowest: float, highest: float) -> None:
+        """The scale grows at once, and shrinks only by a good deal, so that it does not flicker."""
+        low = STEP_DB * np.floor(lowest / STEP_DB)
+        high = max(STEP_DB * np.ceil(highest / STEP_DB), low + maps.MIN_SPAN_DB)
+        bottom, top = self.vb.viewRange()[1]
+        if not (0 <= low - bottom <= STEP_DB and 0 <= top - high <= STEP_DB):
+            self.setYRange(low, high, padding=0)
+
+    def _follow(self) -> None:
+        view = self._waterfall.vb
+        margin = self._waterfall.size().width() - view.geometry().right()
+        self.layout.setContentsMargins(1, 1, max(margin, 0), 6)
+        self.setXRange(*view.viewRange()[0], padding=0)
+
+
+def _style(axis: pg.AxisItem) -> None:
+    axis.enableAutoSIPrefix(False)
+    axis.setTextPen("k")
+    axis.setStyle(tickLength=4)
 
 
 def _cells_within(axis: Axis, cells: int, low: float, high: float) -> slice:

@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """A map of power with its axes and marks, and its scaling for display."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Powers = NDArray[np.float32]
-Fields = dict[str, Any]  # A frame tag or a detector's message.
+from .._common import Fields, Powers
+
 Point = tuple[float, float]  # x, y
 Box = tuple[float, float, float, float]  # x, y, width, height
 
@@ -48,15 +47,6 @@ class Axis:
 
 
 @dataclass
-class Traces:
-    """A waterfall's spectra, one power per column."""
-
-    mean: Powers  # Of the newest rows.
-    peak: Powers  # Of all rows.
-    floor: Powers | None = None  # NaN where it is unknown.
-
-
-@dataclass
 class Map:
     """The marks are in the axes' units, with the columns along x."""
 
@@ -66,8 +56,13 @@ class Map:
     frame: int | None = None
     points: list[Point] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)
-    traces: Traces | None = None
+    # A waterfall's spectra: the `peak` of all rows, the `mean` of the newest, and the `floor`.
+    traces: dict[str, Powers] = field(default_factory=dict)
     trails: dict[int, list[Point]] = field(default_factory=dict)  # By id, the newest point last.
+
+    def circle(self, rows: Iterable[float], cols: Iterable[float]) -> None:
+        cells = zip(map(float, rows), map(float, cols))
+        self.points = [(self.col_axis.at(col), self.row_axis.at(row)) for row, col in cells]
 
 
 def axes_of(tag: Fields) -> tuple[Axis, Axis]:
@@ -79,21 +74,6 @@ def _axis_of(entries: object, name: str) -> Axis:
     given = entries if isinstance(entries, dict) else {}
     known = {key: given[key] for key in ("unit", "start", "step") if key in given}
     return Axis(given.get("name", name), **known)
-
-
-def points_of(targets: Fields, row_axis: Axis, col_axis: Axis) -> list[Point]:
-    """Where a `targets` message puts its marks."""
-    cells = zip(targets.get("row", ()), targets.get("col", ()))
-    return [(col_axis.at(float(col)), row_axis.at(float(row))) for row, col in cells]
-
-
-def is_same_signal(one: Fields, other: Fields) -> bool:
-    """For a detector's messages, which name a carrier several times."""
-    return bool(
-        one["sample_start"] == other["sample_start"]
-        and one["freq_lower"] < other["freq_upper"]
-        and other["freq_lower"] < one["freq_upper"]
-    )
 
 
 def pooled(power: Powers, max_rows: int, max_cols: int) -> Powers:

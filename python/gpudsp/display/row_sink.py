@@ -2,25 +2,16 @@
 """The block that every display is built on."""
 
 import threading
-from typing import Protocol
 
 import numpy as np
 import pmt
 from gnuradio import gr
 
-from .maps import Fields, Map, Powers
+from .._common import WORK_DONE, Fields, Powers, fields_of
+from .frames import FrameGrabber
+from .waterfall import Waterfall
 
-WORK_DONE = -1
-
-
-class Keeper(Protocol):
-    """What a display remembers of the stream."""
-
-    def note_tag(self, tag: Fields) -> None: ...
-    def note_marks(self, message: Fields, /) -> None: ...
-    def add(self, rows: Powers) -> None: ...
-    def take(self) -> Map | None: ...
-    def mark(self, shown: Map) -> None: ...
+Keeper = FrameGrabber | Waterfall  # What a display remembers of the stream.
 
 
 class RowSink(gr.sync_block):
@@ -30,7 +21,6 @@ class RowSink(gr.sync_block):
         super().__init__(name, in_sig=[(np.float32, (cols,))], out_sig=None)
         self.keeper = keeper
         self.lock = threading.Lock()
-        self._frame_key = pmt.intern("frame")
         self._error = ""
 
     def error(self) -> str:
@@ -39,6 +29,10 @@ class RowSink(gr.sync_block):
 
     def note_tag(self, tag: Fields) -> None:
         self.keeper.note_tag(tag)
+
+    def note_marks(self, fields: Fields) -> None:
+        with self.lock:
+            self.keeper.note_marks(fields)
 
     def work(self, input_items: list[Powers], output_items: list[Powers]) -> int:
         try:
@@ -51,16 +45,10 @@ class RowSink(gr.sync_block):
 
     def _keep(self, rows: Powers) -> None:
         first, done = self.nitems_read(0), 0
-        tags = self.get_tags_in_window(0, 0, len(rows), self._frame_key)
+        tags = self.get_tags_in_window(0, 0, len(rows), pmt.intern("frame"))
         with self.lock:
             for tag in sorted(tags, key=lambda tag: tag.offset):
                 self.keeper.add(rows[done : tag.offset - first])
                 done = tag.offset - first
                 self.note_tag(fields_of(tag.value))
             self.keeper.add(rows[done:])
-
-
-def fields_of(value: object) -> Fields:
-    """A PMT dict's entries. Any other PMT has none."""
-    fields = pmt.to_python(value)
-    return fields if isinstance(fields, dict) else {}

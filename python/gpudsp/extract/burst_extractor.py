@@ -5,16 +5,16 @@ import functools
 import math
 import threading
 import time
-from collections.abc import Callable
+from fractions import Fraction
 
 import numpy as np
 import pmt
 from gnuradio import gr
 
-from ..display.row_sink import WORK_DONE, fields_of
+from .._common import WORK_DONE, Samples, fields_of, require, time_pmt
 from ..gpudsp_python import _item_counter, kernel
 from .extractor import Extract, Extractor, Rate, Settings, Signal
-from .history import History, Samples
+from .history import History, HistorySink
 
 WAIT_SECONDS = 0.001
 MAX_PDU = 2**20  # Samples.
@@ -38,9 +38,9 @@ class burst_extractor(gr.hier_block2):
         *,
         device: str = "auto",
     ) -> None:
-        _require("samp_rate", samp_rate, 0 < samp_rate < math.inf, "be finite and above 0")
-        _require("center_freq", center_freq, math.isfinite(center_freq), "be finite")
-        _require("pad", pad, 0 <= pad < math.inf, "be finite and not negative")
+        require(0 < samp_rate < math.inf, "samp_rate", samp_rate, "be finite and above 0")
+        require(math.isfinite(center_freq), "center_freq", center_freq, "be finite")
+        require(0 <= pad < math.inf, "pad", pad, "be finite and not negative")
         settings = Settings(samp_rate, pad, rate, kernel.fir([1.0], device=device).device())
         settings.check_rate("rate")
         stream, none = gr.io_signature(1, 1, gr.sizeof_gr_complex), gr.io_signature(0, 0, 0)
@@ -57,9 +57,10 @@ class burst_extractor(gr.hier_block2):
 
     def set_center_freq(self, center_freq: float) -> None:
         """For a stream without tags."""
-        _require("center_freq", center_freq, math.isfinite(center_freq), "be finite")
+        require(math.isfinite(center_freq), "center_freq", center_freq, "be finite")
         with self._sink.lock:
-            self._sink.set_center_freq(center_freq)
+            self._sink.center_freq, history = center_freq, self._sink.store
+            history.segments.note_center(history.received, center_freq)
 
     def device(self) -> str:
         return self._sink.settings.device
@@ -69,40 +70,39 @@ class burst_extractor(gr.hier_block2):
         return self._sink.fault
 
 
-def _require(name: str, value: float, holds: bool, rule: str) -> None:
-    if not holds:
-        raise ValueError(f"{name} is {value}, but must {rule}")
-
-
-class _Sink(History):
+class _Sink(HistorySink):
     """Takes no samples while messages wait, so that it does not overwrite those they name."""
 
     def __init__(self, settings: Settings, center_freq: float) -> None:
-        super().__init__(settings.samp_rate, center_freq)
-        self.settings, self.fault = settings, ""
+        super().__init__(History(settings.samp_rate, center_freq))
+        self.settings, self.center_freq, self.fault = settings, center_freq, ""
         self.lock, self._has_stopped = threading.Lock(), threading.Event()
         self._log = gr.logger("gpudsp_burst_extractor")
         self._detail: object = None
         self._is_finishing = False
         self.counter = _item_counter(gr.sizeof_gr_complex)
         self._first_sample = 0  # Of this run.
-        self.ports = _Ports(self._take, self._finish)
-        self._begin_stream()
+        self.ports = _Ports(self)
+        self._make_extractor()
 
-    def _begin_stream(self) -> None:
-        self.clear()
+    def _make_extractor(self) -> None:
         output = functools.partial(_Pdus, ports=self.ports)
-        self._extractor = Extractor(self.ring, self.segments, self.settings, output, self._log.warn)
+        self._extractor = Extractor(self.store, self.settings, output, self._log.warn)
 
     def start(self) -> bool:
         with self.lock:
             before, self._detail = self._detail, self.detail()
             if before is self._detail:  # Only unlock() reuses one.
                 self._first_sample += self.counter.last_run
-                self.skip_to(self._first_sample)
+                # Zeros stand for the samples that it has dropped.
+                if (missing := self._first_sample - self.store.received) > 0:
+                    self.store.segments.note_gap(self.store.received)
+                    self.store.add(np.zeros(missing, np.complex64))
+                self.store.segments.note_gap(self._first_sample)
             elif before is not None:
                 self._first_sample = 0
-                self._begin_stream()
+                self.store = History(self.settings.samp_rate, self.center_freq)
+                self._make_extractor()
             self._extractor.has_all_samples = self._extractor.has_all_signals = False
             self.fault = ""
             self._has_stopped.clear()
@@ -120,16 +120,16 @@ class _Sink(History):
             time.sleep(WAIT_SECONDS)
             return 0
         with self.lock:
-            count = super().work([input_items[0][: self.ring.size // 8]], output_items)
+            count = super().work([input_items[0][: self.store.size // 8]], output_items)
             self._advance()
         return WORK_DONE if self.fault else count
 
-    def _take(self, port: str, message: object) -> None:
+    def take(self, port: str, message: object) -> None:
         self._add(port, message)
         with self.lock:
             self._advance()
 
-    def _finish(self) -> None:
+    def finish(self) -> None:
         self._is_finishing = True  # The ports' thread waits here, and handles no more messages.
         self._has_stopped.wait()
         with self.lock:
@@ -139,7 +139,7 @@ class _Sink(History):
 
     def _add(self, port: str, message: object) -> None:
         try:
-            self._extractor.add(Signal(fields_of(message), is_over=port == "bursts"))
+            self._extractor.backlog.append(Signal(fields_of(message), is_over=port == "bursts"))
         except (KeyError, TypeError, ValueError, OverflowError) as problem:
             cause = f"it lacks {problem}" if isinstance(problem, KeyError) else problem
             self._log.warn(f"ignored a message on the {port} port: {cause}")
@@ -157,9 +157,9 @@ class _Sink(History):
 
 
 class _Ports(gr.basic_block):
-    def __init__(self, take: Callable[[str, object], None], finish: Callable[[], None]) -> None:
+    def __init__(self, sink: _Sink) -> None:
         super().__init__("gpudsp_burst_ports", in_sig=None, out_sig=None)
-        self._take, self._finish = take, finish
+        self._sink = sink
         self.message_port_register_out(pmt.intern("pdus"))
         for port in PORTS:
             self.message_port_register_in(pmt.intern(port))
@@ -167,14 +167,14 @@ class _Ports(gr.basic_block):
             self.set_msg_handler(pmt.intern(port), getattr(self, f"handle_{port}"))
 
     def handle_active(self, message: object) -> None:
-        self._take("active", message)
+        self._sink.take("active", message)
 
     def handle_bursts(self, message: object) -> None:
-        self._take("bursts", message)
+        self._sink.take("bursts", message)
 
     def handle_system(self, message: object) -> None:
         """The detector is done. The last PDUs must leave before their readers are told so."""
-        self._finish()
+        self._sink.finish()
         self.system_handler(message)
 
 
@@ -197,9 +197,7 @@ class _Pdus:
         samples, rest = np.split(np.concatenate(self._held), [MAX_PDU])
         tuning = {"rx_rate": float(extract.samp_rate), "rx_freq": float(extract.center_freq)}
         place = {"offset": self._sent, "is_last": is_last, "burst": extract.signal.fields}
-        whole, fraction = divmod(extract.time, 1)
-        carry, seconds = divmod(fraction + self._sent / extract.samp_rate, 1)
-        rx_time = pmt.make_tuple(pmt.from_uint64(whole + int(carry)), pmt.from_double(seconds))
+        rx_time = time_pmt(extract.time + self._sent / Fraction(float(extract.samp_rate)))
         metadata = pmt.dict_add(pmt.to_pmt(tuning | place), pmt.intern("rx_time"), rx_time)
         vector = pmt.init_c32vector(len(samples), samples.tolist())
         self._ports.message_port_pub(pmt.intern("pdus"), pmt.cons(metadata, vector))

@@ -10,12 +10,13 @@ from fractions import Fraction
 from typing import Literal, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..display.maps import Fields, is_same_signal
+from .._common import ENDLESS, Fields, Powers, Samples, is_same_signal, require
 from ..gpudsp_python import kernel
-from .history import ENDLESS, Overwritten, Samples, Segments
+from .history import Overwritten, Segments
 
+Opener = Callable[["Extract"], "Output"]
+Warner = Callable[[str], None]
 Rate = float | Literal["auto", "full"]
 RATE_PER_WIDTH = 2.5
 MIN_GPU_SAMPLES = 2**19  # The CPU filters fewer in less time than a GPU takes to set up.
@@ -30,6 +31,7 @@ class Store(Protocol):
     """Samples that can be read again: the last `size` of those received."""
 
     size: int
+    segments: Segments
 
     @property
     def received(self) -> int: ...
@@ -46,7 +48,7 @@ class Output(Protocol):
 class Signal:
     """A `bursts` message. Until the signal is over, `end` is only as far as it is known."""
 
-    def __init__(self, fields: Fields, is_over: bool = True) -> None:
+    def __init__(self, fields: Fields, is_over: bool) -> None:
         self.fields, self.is_over = fields, is_over
         self.start = int(fields["sample_start"])
         self.end = self.start + int(fields["sample_count"])
@@ -81,15 +83,13 @@ class Settings:
 
     def check_rate(self, name: str) -> None:
         lowest = self.samp_rate / MAX_DECIMATION
-        if self.rate not in ("auto", "full") and (
-            isinstance(self.rate, str) or not lowest <= self.rate <= self.samp_rate
-        ):
-            rule = f"be auto, full, or from {lowest:.10g} to the sample rate, {self.samp_rate:.10g}"
-            raise ValueError(f"{name} is {self.rate}, but must {rule}")
+        fits = not isinstance(self.rate, str) and lowest <= self.rate <= self.samp_rate
+        rule = f"be auto, full, or from {lowest:.10g} to the sample rate, {self.samp_rate:.10g}"
+        require(fits or self.rate in ("auto", "full"), name, self.rate, rule)
 
 
 @functools.lru_cache(512)  # At 56 MS/s, "auto" has 448 decimations.
-def _low_pass(decimation: int) -> NDArray[np.float32]:
+def _low_pass(decimation: int) -> Powers:
     places = np.arange(-DELAY * decimation, DELAY * decimation + 1)
     taps = np.sinc(0.9 * places / decimation) * np.kaiser(len(places), 8.0)
     return np.asarray(taps / taps.sum(), np.float32)
@@ -98,11 +98,8 @@ def _low_pass(decimation: int) -> NDArray[np.float32]:
 class Extract:
     """One signal with its pads. Output `n` is centred on input `first + n * decimation`."""
 
-    def __init__(
-        self, signal: Signal, segments: Segments, settings: Settings, not_before: int = 0
-    ) -> None:
-        self.signal, self._segments, self._settings = signal, segments, settings
-        self._not_before = not_before
+    def __init__(self, signal: Signal, settings: Settings, not_before: int = 0) -> None:
+        self.signal, self._settings, self._not_before = signal, settings, not_before
         self.decimation = settings.decimation(signal.width)
         self.samp_rate = settings.samp_rate / self.decimation
         self._pad = round(min(settings.pad * settings.samp_rate, ENDLESS))
@@ -131,7 +128,7 @@ class Extract:
         An incomplete extract takes only those that the store will soon overwrite.
         """
         signal, received = self.signal, store.received
-        start, end, self._band_center = self._segments.around(signal.middle)
+        start, end, self._band_center = store.segments.around(signal.middle)
         self._low = max(min(start, signal.start), self._not_before)
         self._high = min(max(end, signal.end), received if has_ended else ENDLESS)
         if not self.has_begun:
@@ -183,47 +180,36 @@ def oldest_safe(store: Store) -> int:
 
 
 class Extractor:
-    """One thread may add() while another calls advance()."""
+    """One thread may append signals to `backlog` while another calls advance().
 
-    def __init__(
-        self,
-        store: Store,
-        segments: Segments,
-        settings: Settings,
-        open_output: Callable[[Extract], Output],
-        warn: Callable[[str], None],
-    ) -> None:
-        self._store, self._segments, self._settings = store, segments, settings
+    A signal that is not over must be appended again when it is, with the same start.
+    """
+
+    def __init__(self, store: Store, settings: Settings, open_output: Opener, warn: Warner) -> None:
+        self._store, self._settings = store, settings
         self._open_output, self._warn = open_output, warn
-        self._added: deque[Signal] = deque()
+        self.backlog: deque[Signal] = deque()
         self._waiting: list[Extract] = []
         self._advanced_at = store.received
         self._ended: deque[Signal] = deque(maxlen=MAX_BACKLOG)
         self.has_all_samples = self.has_all_signals = False
 
-    def add(self, signal: Signal) -> None:
-        """A signal that is not over must be added again when it is, with the same start."""
-        self._added.append(signal)
-
-    def backlog(self) -> int:
-        return len(self._added)
-
     def is_behind(self) -> bool:
         """Whether a stream that can wait should wait for advance()."""
         unseen = self._store.received - self._advanced_at
-        return self.backlog() >= MAX_BACKLOG or unseen > self._store.size // 8
+        return len(self.backlog) >= MAX_BACKLOG or unseen > self._store.size // 8
 
     def advance(self) -> None:
         """Writes all that is due."""
         received = self._store.received
         announced = [extract for extract in self._waiting if not extract.signal.is_over]
-        for _ in range(len(self._added)):
-            signal = self._added.popleft()
+        for _ in range(len(self.backlog)):
+            signal = self.backlog.popleft()
             if signal.is_over:
                 self._ended.append(signal)
             elif any(ended.continues(signal) for ended in self._ended):
                 continue  # Messages on two ports can overtake each other.
-            extract = Extract(signal, self._segments, self._settings)
+            extract = Extract(signal, self._settings)
             if known := next((e for e in announced if signal.continues(e.signal)), None):
                 if known.has_begun:
                     known.signal = signal
@@ -257,12 +243,10 @@ class Extractor:
             is_gone = signal.is_over and signal.end <= resume
             result = "is not extracted" if is_gone and not extract.count else "lacks a part"
             self._warn(f"the signal at sample {signal.start} is no longer in memory, and {result}")
-            rest = Extract(signal, self._segments, self._settings, resume)
-            return None if is_gone else self._write(rest)
-        if not is_last:
-            return extract
-        extract.close()
-        return None
+            return None if is_gone else self._write(Extract(signal, self._settings, resume))
+        if is_last:
+            extract.close()
+        return None if is_last else extract
 
     def discard(self) -> None:
         """Drops the unfinished outputs without closing them."""

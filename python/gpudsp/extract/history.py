@@ -7,10 +7,9 @@ from fractions import Fraction
 import numpy as np
 import pmt
 from gnuradio import gr
-from numpy.typing import NDArray
 
-Samples = NDArray[np.complex64]
-ENDLESS = 2**61 - 1  # A prime, so that it is no whole number of frames.
+from .._common import ENDLESS, Samples
+
 HISTORY_SECONDS = 10
 MIN_HISTORY = 2**24  # On a fast file, a detector lags by its buffers, whatever the sample rate.
 MAX_HISTORY = 2**27
@@ -49,15 +48,18 @@ class Segments:
     """The parts of a stream that have no gap or retune in them. Notes must come in order."""
 
     def __init__(self, samp_rate: float, center_freq: float) -> None:
-        self.samp_rate = samp_rate
+        self._rate = Fraction(float(samp_rate))  # It may be a NumPy number.
         self._starts = [(0, center_freq)]
         self._origin: Fraction | None = None  # The time that sample 0 would have had.
+        self._tags_are_stale: bool | None = None  # Unknown until the first rx_rate.
+        self.gaps = self.lost_samples = 0  # Where the time jumps ahead.
 
     def note_time(self, sample: int, time: Fraction) -> None:
-        rate = Fraction(self.samp_rate)
-        before, self._origin = self._origin, time - sample / rate
-        if before is not None and round((self._origin - before) * rate):
+        before, self._origin = self._origin, time - sample / self._rate
+        if before is not None and (jump := round((self._origin - before) * self._rate)):
             self.note_gap(sample)
+            self.gaps += jump > 0
+            self.lost_samples += max(jump, 0)
 
     def note_center(self, sample: int, center_freq: float) -> None:
         if center_freq != self._starts[-1][1]:
@@ -66,7 +68,17 @@ class Segments:
     def note_gap(self, sample: int) -> None:
         self._starts.append((sample, self._starts[-1][1]))
 
-    def forget_old(self) -> None:
+    def note_tags(self, tags: list[gr.tag_t], shift: int = 0) -> None:
+        """Reads a radio's tags by the rules of power_spectrum, and forgets the oldest segments."""
+        for tag in sorted(tags, key=lambda tag: (tag.offset, str(tag.key) != "rx_rate")):
+            key, sample = str(tag.key), tag.offset + shift
+            match key, pmt.to_python(tag.value) if key.startswith("rx_") else None:
+                case "rx_time", (int(whole), float(fraction)):
+                    self.note_time(sample, whole + Fraction(fraction))
+                case "rx_rate", (int(rate) | float(rate)) if self._tags_are_stale is None:
+                    self._tags_are_stale = abs(rate / float(self._rate) - 1) > 0.01
+                case "rx_freq", (int(hertz) | float(hertz)) if not self._tags_are_stale:
+                    self.note_center(sample, hertz)
         if len(self._starts) > 2 * MAX_SEGMENTS:
             self._starts = self._starts[-MAX_SEGMENTS:]
 
@@ -78,47 +90,22 @@ class Segments:
         return start, starts[after][0] if after < len(starts) else ENDLESS, center_freq
 
 
-class History(gr.sync_block):
-    """Keeps a stream's latest samples, as a signal is reported only after they have passed."""
+class History(Ring):
+    """A stream's latest samples, as a signal is reported only after they have passed."""
 
     def __init__(self, samp_rate: float, center_freq: float) -> None:
+        super().__init__(int(min(max(HISTORY_SECONDS * samp_rate, MIN_HISTORY), MAX_HISTORY)))
+        self.segments = Segments(samp_rate, center_freq)
+
+
+class HistorySink(gr.sync_block):
+    def __init__(self, history: History) -> None:
         super().__init__("gpudsp_history", in_sig=[np.complex64], out_sig=None)
-        self._samp_rate, self._center_freq = samp_rate, center_freq
-        self.clear()
-
-    def clear(self) -> None:
-        size = min(max(HISTORY_SECONDS * self._samp_rate, MIN_HISTORY), MAX_HISTORY)
-        self.ring, self.segments = Ring(int(size)), Segments(self._samp_rate, self._center_freq)
-        self._tags_are_stale: bool | None = None  # Unknown until the first rx_rate.
-
-    def set_center_freq(self, center_freq: float) -> None:
-        self._center_freq = center_freq
-        self.segments.note_center(self.ring.received, center_freq)
-
-    def skip_to(self, sample: int) -> None:
-        """Puts zeros for the samples that unlock() has dropped."""
-        if (missing := sample - self.ring.received) > 0:
-            self.segments.note_gap(self.ring.received)
-            self.ring.add(np.zeros(missing, np.complex64))
-        self.segments.note_gap(sample)
+        self.store = history
 
     def work(self, input_items: list[Samples], output_items: list[Samples]) -> int:
         samples = input_items[0]
-        if tags := self.get_tags_in_window(0, 0, len(samples)):
-            self._note(tags)
-        self.ring.add(samples)
+        shift = self.store.received - self.nitems_read(0)  # unlock() resets the scheduler's.
+        self.store.segments.note_tags(self.get_tags_in_window(0, 0, len(samples)), shift)
+        self.store.add(samples)
         return len(samples)
-
-    def _note(self, tags: list[gr.tag_t]) -> None:
-        """Reads a radio's tags by the rules of power_spectrum."""
-        to_sample = self.ring.received - self.nitems_read(0)  # unlock() resets the scheduler's.
-        for tag in sorted(tags, key=lambda tag: (tag.offset, str(tag.key) != "rx_rate")):
-            key, sample = str(tag.key), tag.offset + to_sample
-            match key, pmt.to_python(tag.value) if key.startswith("rx_") else None:
-                case "rx_time", (int(whole), float(fraction)):
-                    self.segments.note_time(sample, whole + Fraction(fraction))
-                case "rx_rate", (int(rate) | float(rate)) if self._tags_are_stale is None:
-                    self._tags_are_stale = abs(rate / self._samp_rate - 1) > 0.01
-                case "rx_freq", (int(hertz) | float(hertz)) if not self._tags_are_stale:
-                    self.segments.note_center(sample, hertz)
-        self.segments.forget_old()

@@ -9,6 +9,7 @@ from typing import Any, cast
 
 from gnuradio import gr
 
+from .._common import Block, require
 from ..gpudsp_python import channel_recorder, demodulator_bank, receiver_bank
 
 BANDWIDTHS = {"nfm": 12.5e3, "wfm": 200e3, "am": 8e3}
@@ -41,25 +42,23 @@ class band_receiver(gr.hier_block2):
     ) -> None:
         samples = gr.io_signature(1, 1, gr.sizeof_gr_complex)
         super().__init__("gpudsp_band_receiver", samples, gr.io_signature(0, 0, 0))
-        _require(len(freqs) > 0, "freqs", "empty", "list a channel")
-        _require(0 < samp_rate < math.inf, "samp_rate", samp_rate, "be positive")
-        _require(0 <= audio_rate < math.inf, "audio_rate", audio_rate, "be positive, or 0")
+        require(len(freqs) > 0, "freqs", "empty", "list a channel")
+        require(0 < samp_rate < math.inf, "samp_rate", samp_rate, "be positive")
+        require(0 <= audio_rate < math.inf, "audio_rate", audio_rate, "be positive, or 0")
         labels = names if len(names) else ""
         columns = {"freqs": freqs, "mode": mode, "bandwidth": bandwidth, "names": labels}
 
         # Channels of the same rates share a chain.
         groups: dict[tuple[float, int], list[tuple[Any, ...]]] = {}
         for freq, kind, width, name in zip(*(_each(*c, len(freqs)) for c in columns.items())):
-            _require(kind in BANDWIDTHS, "mode", repr(kind), "be 'nfm', 'wfm' or 'am'")
-            _require(0 <= width < math.inf, "bandwidth", width, "be positive, or 0")
-            width, audio = (
-                width or usual_bandwidth(kind, samp_rate),
-                audio_rate or AUDIO_RATES[kind],
-            )
+            require(kind in BANDWIDTHS, "mode", repr(kind), "be 'nfm', 'wfm' or 'am'")
+            require(0 <= width < math.inf, "bandwidth", width, "be positive, or 0")
+            width = width or usual_bandwidth(kind, samp_rate)
+            audio = audio_rate or AUDIO_RATES[kind]
             rates = audio, math.ceil(width / MAX_SHARE / audio)
             groups.setdefault(rates, []).append((freq, kind, width, name))
 
-        self._blocks: list[Any] = []
+        self._blocks: list[Block] = []
         for port in "active", "recorded":
             self.message_port_register_hier_out(port)
         for (audio, decimation), channels in groups.items():
@@ -67,20 +66,17 @@ class band_receiver(gr.hier_block2):
             ratio = Fraction(max(samp_rate / (audio * decimation), 1)).limit_denominator(200)
             rate, count = float(samp_rate / ratio), len(channels)
             offsets = [centre - center_freq for centre in centres]
-            chain = (
-                receiver_bank(samp_rate, rate, offsets, widths, device=device),
-                demodulator_bank(count, rate, rate / decimation, modes, squelch_db, device=device),
-                channel_recorder(
-                    directory, count, rate / decimation, centres, titles, device=device
-                ),
-            )
+            bank = receiver_bank(samp_rate, rate, offsets, widths, device=device)
             if center_freq:
-                chain[0].follow_retunes(center_freq)
-            chain[2].set_band(samp_rate, widths)
-            self.connect(self, *chain)
+                bank.follow_retunes(center_freq)
+            audio = rate / decimation
+            demodulators = demodulator_bank(count, rate, audio, modes, squelch_db, device=device)
+            recorder = channel_recorder(directory, count, audio, centres, titles, device=device)
+            recorder.set_band(samp_rate, widths)
+            self.connect(self, bank, demodulators, recorder)
             for port in "active", "recorded":
-                self.msg_connect(chain[2], port, self, port)
-            self._blocks += chain
+                self.msg_connect(recorder, port, self, port)
+            self._blocks += bank, demodulators, recorder
 
     def device(self) -> str:
         return str(self._blocks[0].device())
@@ -98,13 +94,8 @@ def usual_bandwidth(mode: str, samp_rate: float) -> float:
     return min(BANDWIDTHS[mode], MAX_SHARE * samp_rate)
 
 
-def _require(holds: bool, name: str, value: object, rule: str) -> None:
-    if not holds:
-        raise ValueError(f"{name} is {value}, but must {rule}")
-
-
 def _each(name: str, value: object, count: int) -> list[Any]:
     is_list = isinstance(value, Iterable) and not isinstance(value, str)
     values = list(cast(Iterable[Any], value)) if is_list else [value] * count
-    _require(len(values) == count, f"the length of {name}", len(values), "be that of freqs")
+    require(len(values) == count, f"the length of {name}", len(values), "be that of freqs")
     return values

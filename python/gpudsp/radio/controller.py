@@ -1,28 +1,67 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Starts a USRP's streams, and passes commands to it."""
+"""Starts a USRP's streams, feeds its transmitter, and passes commands to it."""
 
 import math
 import threading
 from fractions import Fraction
-from typing import Any
 
+import numpy as np
 import pmt
 from gnuradio import gr
 
-from .waveform import Waveform, time_pmt
+from .._common import WORK_DONE, Block, Samples, time_pmt
 
-Receiver = Any
 POLL_SECONDS = 0.05
 LEAD_SECONDS = Fraction(3, 10)  # From a start command to its time, at least.
 PATIENCE_SECONDS = Fraction(1, 2)  # For the first sample, after that time.
 ATTEMPTS = 3
 TUNING_KEYS = "freq", "tune", "mtune"
+LENGTH_KEY = "burst_length"
+QUEUE_SECONDS = 0.1  # The sink can go on this long while Python is busy.
+
+
+class Waveform(gr.sync_block):
+    """Repeats one period, as a single burst whose time is chosen once the flowgraph runs."""
+
+    def __init__(self, samples: Samples, samp_rate: float, ports: int) -> None:
+        super().__init__("gpudsp_waveform", in_sig=None, out_sig=[np.complex64] * ports)
+        self.period, self._rate = len(samples), Fraction(samp_rate)
+        queue = round(QUEUE_SECONDS * samp_rate)
+        self._train = np.tile(samples, 2 + queue // 4 // self.period)
+        self.set_min_output_buffer(queue)
+        self.set_blkd_input_timer_value(10)
+        self.start_time: Fraction | None = None
+        self.end_time = Fraction(0)  # Of the samples given so far.
+        self.has_ended = False
+
+    def start(self) -> bool:
+        self.start_time, self.has_ended = None, False
+        return True
+
+    def stop(self) -> bool:
+        self.set_max_output_buffer(-1)  # A run sets this, and the next would ignore our minimum.
+        return True
+
+    def work(self, input_items: list[Samples], output_items: list[Samples]) -> int:
+        if self.has_ended:
+            return WORK_DONE
+        if self.start_time is None:
+            return 0
+        if (given := self.nitems_written(0)) == 0:
+            self.add_item_tag(0, 0, pmt.intern("tx_time"), time_pmt(self.start_time))
+            self.add_item_tag(0, 0, pmt.intern(LENGTH_KEY), pmt.from_long(2**62))
+        samples = self._train[given % self.period :][: len(output_items[0])]
+        output_items[0][: len(samples)] = samples
+        for silent in output_items[1:]:
+            silent[: len(samples)] = 0
+        self.end_time = self.start_time + (given + len(samples)) / self._rate
+        return len(samples)
 
 
 class Controller(gr.basic_block):
     """Chooses the start time once every block has started, as that can take seconds."""
 
-    def __init__(self, receiver: Receiver, waveform: Waveform | None) -> None:
+    def __init__(self, receiver: Block, waveform: Waveform | None) -> None:
         super().__init__("gpudsp_usrp", in_sig=None, out_sig=None)
         self._receiver, self._waveform = receiver, waveform
         self._log = gr.logger(self.name())
@@ -64,24 +103,26 @@ class Controller(gr.basic_block):
     def obey(self, command: object) -> None:
         """gr-uhd tags a retune only if asked, and skips it unless it has a direction."""
         if pmt.is_tuple(command) and pmt.length(command) in (2, 3):
-            key, value, *channel = (pmt.tuple_ref(command, n) for n in range(pmt.length(command)))
-            command = _with(
-                pmt.dict_add(pmt.make_dict(), key, value), **dict(zip(["chan"], channel))
-            )
-        elif pmt.is_pair(command) and not pmt.is_dict(command):
-            command = pmt.dict_add(pmt.make_dict(), pmt.car(command), pmt.cdr(command))
-        if not pmt.is_dict(command):
+            key, *values = (pmt.tuple_ref(command, n) for n in range(pmt.length(command)))
+            fields = dict(zip((str(key), "chan"), values))
+        elif pmt.is_dict(command):  # Its latest entry comes first.
+            pairs = (pmt.nth(n, command) for n in reversed(range(pmt.length(command))))
+            fields = {str(pmt.car(pair)): pmt.cdr(pair) for pair in pairs}
+        elif pmt.is_pair(command):
+            fields = {str(pmt.car(command)): pmt.cdr(command)}
+        else:
             self._log.warn("ignored a command that is neither a dict nor a pair")
             return
-        fields = _fields_of(command)
-        if "direction" not in fields:
-            if self._waveform and fields.keys() & TUNING_KEYS:
-                tuning = {k: v for k, v in fields.items() if k in (*TUNING_KEYS, "lo_offset")}
-                self._command(_with(pmt.make_dict(), **tuning, direction=pmt.intern("TX")))
-            command = _with(command, direction=pmt.intern("RX"))
-        self._command(_with(command, tag=pmt.PMT_T))
+        if self._waveform and fields.keys() & TUNING_KEYS and "direction" not in fields:
+            tuning = {k: v for k, v in fields.items() if k in (*TUNING_KEYS, "lo_offset")}
+            self._command(tuning | {"direction": pmt.intern("TX")})
+        fields.setdefault("direction", pmt.intern("RX"))
+        self._command(fields | {"tag": pmt.PMT_T})
 
-    def _command(self, command: object) -> None:
+    def _command(self, fields: dict[str, object]) -> None:
+        command = pmt.make_dict()
+        for key, value in fields.items():
+            command = pmt.dict_add(command, pmt.intern(key), value)
         self._receiver._post(pmt.intern("command"), command)
 
     def _run(self) -> None:
@@ -109,14 +150,13 @@ class Controller(gr.basic_block):
             self._issue(self.start_time)
             if not self._is_start_missed():
                 # A packet left in flight may have taken the first tag.
-                self._command(_with(pmt.make_dict(), tag=pmt.PMT_T))
+                self._command({"tag": pmt.PMT_T})
                 return
             self._log.warn("the radio missed its start time")
             self._issue(None)
             # The transmitter catches up by itself, so the receiver joins it on a pulse.
-            self.start_time += step * math.ceil(
-                (self._now() + LEAD_SECONDS - self.start_time) / step
-            )
+            delay = self._now() + LEAD_SECONDS - self.start_time
+            self.start_time += step * math.ceil(delay / step)
         raise RuntimeError(f"the radio gave no samples after {ATTEMPTS} start commands")
 
     def _is_start_missed(self) -> bool:
@@ -152,15 +192,3 @@ class Controller(gr.basic_block):
             command.stream_now = False
             command.time_spec = uhd.time_spec(int(start_time), float(start_time % 1))
         self._receiver.issue_stream_cmd(command)
-
-
-def _fields_of(command: object) -> dict[str, object]:
-    items = pmt.dict_items(command)
-    pairs = (pmt.nth(n, items) for n in range(pmt.length(items)))
-    return {str(pmt.car(pair)): pmt.cdr(pair) for pair in pairs}
-
-
-def _with(command: object, **fields: object) -> object:
-    for key, value in fields.items():
-        command = pmt.dict_add(command, pmt.intern(key), value)
-    return command

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 from gnuradio import gr
 
-from .waveform import WORK_DONE, Samples
+from .._common import SPEED_OF_LIGHT, WORK_DONE, Samples, require
 
-SPEED_OF_LIGHT = 299_792_458.0
 PERIODS = 65521, 65537  # Of two sequences, whose product is the broadcast's symbols.
 PULSE_WIDTH, TAPS = 0.7, 6  # Each symbol is a Gaussian pulse, so any delay is exact.
 SIDE = 128  # Within SIDE**2 samples, a path changes at a steady rate.
@@ -36,8 +35,7 @@ class passive_scene(gr.sync_block):
     ) -> None:
         sizes = {"samp_rate": samp_rate, "center_freq": center_freq, "baseline": baseline}
         for name, value in sizes.items():
-            if not 0 < value < np.inf:
-                raise ValueError(f"{name} is {value}, but must be positive and finite")
+            require(0 < value < np.inf, name, value, "be positive and finite")
         if not all(len(target) == 5 and np.all(np.abs(target) < 1e12) for target in targets):
             raise ValueError(f"targets is {targets}, but each must be (x, y, vx, vy, dB)")
         super().__init__("gpudsp_passive_scene", in_sig=None, out_sig=[np.complex64] * 2)

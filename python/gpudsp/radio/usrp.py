@@ -4,17 +4,16 @@
 import time
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from gnuradio import blocks, gr
 from numpy.typing import ArrayLike
 
+from .._common import Block, require
 from ..gpudsp_python import interleaved_short_to_complex, transmit_guard
-from .controller import Controller
-from .waveform import LENGTH_KEY, Waveform
+from .controller import LENGTH_KEY, Controller, Waveform
 
-Block = Any
 ITEM_SIZES = {"fc32": 8, "sc16": 4}
 FULL_SCALE = 32767.0
 USB_FRAMES = 512  # UHD's 16 hold 0.6 ms at 56 MS/s.
@@ -49,24 +48,16 @@ class usrp(gr.hier_block2):
         device: str = "auto",
     ) -> None:
         samples = None if waveform is None else np.asarray(waveform, np.complex64)
-        if output not in ITEM_SIZES:
-            raise ValueError(f"output is {output!r}, but must be fc32 or sc16")
-        if not 0 < samp_rate < np.inf:
-            raise ValueError(f"samp_rate is {samp_rate}, but must be positive and finite")
-        if not channels:
-            raise ValueError(f"channels is {channels}, but must list one or more")
-        if samples is not None and not (
-            samples.ndim == 1 and 0 < abs(samples).max(initial=0) < 1.001
-        ):
-            raise ValueError(
-                "waveform must be a list of samples whose peak is above 0 and at most 1"
-            )
+        require(output in ITEM_SIZES, "output", repr(output), "be fc32 or sc16")
+        require(0 < samp_rate < np.inf, "samp_rate", samp_rate, "be positive and finite")
+        require(bool(channels), "channels", channels, "list one or more")
+        fits = samples is None or (samples.ndim == 1 and 0 < abs(samples).max(initial=0) < 1.001)
+        if not fits:
+            rule = "be a list of samples whose peak is above 0 and at most 1"
+            raise ValueError(f"waveform must {rule}")
         size, inputs = ITEM_SIZES[output], len(channels) * (use_input is not None)
-        super().__init__(
-            "gpudsp_usrp",
-            gr.io_signature(inputs, inputs, size),
-            gr.io_signature(len(channels), len(channels), size),
-        )
+        streams = (gr.io_signature(count, count, size) for count in (inputs, len(channels)))
+        super().__init__("gpudsp_usrp", *streams)
         self.message_port_register_hier_in("command")
         self.message_port_register_hier_out("start_time")
         self.message_port_register_hier_out("freq")
@@ -74,6 +65,7 @@ class usrp(gr.hier_block2):
         self.transmitter: Block = None
         self._controller: Controller | None = None
         self._converters: list[Block] = []
+        self._ports = len(channels)
         for port in range(inputs):
             if use_input:
                 self.connect((self, port), blocks.throttle(size, samp_rate), (self, port))
@@ -90,7 +82,7 @@ class usrp(gr.hier_block2):
         # Integers are half the upload, and the GPU converts them.
         stream = uhd.stream_args("sc16", wire_format, channels=channels)
         self.receiver = uhd.usrp_source(address, stream, False)
-        _set_up(self.receiver, samp_rate, center_freq, gain, antenna)
+        self._set_up(self.receiver, samp_rate, center_freq, gain, antenna)
         # After a read that timed out, the scheduler would sleep through the start.
         self.receiver.set_blkd_input_timer_value(1)
         samp_rate = self.receiver.get_samp_rate()
@@ -99,7 +91,7 @@ class usrp(gr.hier_block2):
             # At 56 MS/s, USB 3 cannot carry 16 bits both ways.
             stream = uhd.stream_args("fc32", "sc8", channels=channels)
             self.transmitter = uhd.usrp_sink(address, stream, LENGTH_KEY)
-            _set_up(self.transmitter, samp_rate, center_freq, tx_gain, tx_antenna)
+            self._set_up(self.transmitter, samp_rate, center_freq, tx_gain, tx_antenna)
             self._waveform = Waveform(samples, samp_rate, len(channels))
             last = self._connect_transmitter(samp_rate)
         # The clock is set last, as a change of rate disturbs it.
@@ -120,13 +112,25 @@ class usrp(gr.hier_block2):
         for name in "start_time", "freq":
             self.msg_connect(self._controller, name, self, name)
 
+    def _set_up(self, block: Block, rate: float, hertz: float, gain: float, antenna: str) -> None:
+        block.set_samp_rate(rate)
+        for port in range(self._ports):
+            block.set_center_freq(hertz, port)
+            if not abs((tuned := block.get_center_freq(port)) - hertz) < 1e3:
+                raise RuntimeError(f"the radio tunes no nearer than {tuned / 1e6:.3f} MHz")
+            block.set_gain(gain, port)
+            if antenna:
+                block.set_antenna(antenna, port)
+        # This only opens the stream. If the flowgraph did that, a refusal would hang it.
+        block.start()
+
     def _connect_transmitter(self, samp_rate: float) -> Block:
         """Returns the block that gives what was received while the transmitter kept up."""
         if abs((rate := self.transmitter.get_samp_rate()) - samp_rate) > 1e-9 * rate:
             raise RuntimeError(f"the radio transmits at {rate} S/s, but receives at {samp_rate}")
         # Short calls let the waveform's queue be refilled as it drains.
         self.transmitter.set_max_noutput_items(max(1, round(rate / 100)))
-        size, ports = ITEM_SIZES["sc16"], _ports_of(self.receiver)
+        size, ports = ITEM_SIZES["sc16"], self._ports
         guard = transmit_guard(size * ports, samp_rate)
         self.connect(self._waveform, self.transmitter)
         self.msg_connect(self.transmitter, "async_msgs", guard, "async_msgs")
@@ -144,11 +148,11 @@ class usrp(gr.hier_block2):
 
     def set_center_freq(self, center_freq: float) -> None:
         for block in filter(None, (self.transmitter, self.receiver)):
-            for port in range(_ports_of(block)):
+            for port in range(self._ports):
                 block.set_center_freq(center_freq, port)
 
     def set_gain(self, gain: float) -> None:
-        for port in range(_ports_of(self.receiver) if self.receiver else 0):
+        for port in range(self._ports if self.receiver else 0):
             self.receiver.set_gain(gain, port)
 
     def set_tx_gain(self, tx_gain: float) -> None:
@@ -163,20 +167,3 @@ class usrp(gr.hier_block2):
         """Empty, or the fault that ended the stream."""
         faults: list[str] = [block.error() for block in self._converters]
         return max([self._controller.error if self._controller else "", *faults], key=len)
-
-
-def _ports_of(block: Block) -> int:
-    return int(max(block.input_signature().max_streams(), block.output_signature().max_streams()))
-
-
-def _set_up(block: Block, rate: float, hertz: float, gain: float, antenna: str) -> None:
-    block.set_samp_rate(rate)
-    for port in range(_ports_of(block)):
-        block.set_center_freq(hertz, port)
-        if not abs((tuned := block.get_center_freq(port)) - hertz) < 1e3:
-            raise RuntimeError(f"the radio tunes no nearer than {tuned / 1e6:.3f} MHz")
-        block.set_gain(gain, port)
-        if antenna:
-            block.set_antenna(antenna, port)
-    # This only opens the stream. If the flowgraph did that, a refusal would hang it.
-    block.start()

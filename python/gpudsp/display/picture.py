@@ -1,36 +1,22 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Draws a map to a file with Matplotlib."""
+"""Draws a map with Matplotlib."""
 
 import io
-import os
-from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from ..display.maps import (
-    BURST_MARGIN,
-    MARK_COLOUR,
-    TRAIL_COLOUR,
-    Map,
-    colour_range,
-    decibels,
-    pooled,
-)
-from ._files import write_file
+from .maps import BURST_MARGIN, MARK_COLOUR, TRAIL_COLOUR, Map, colour_range, decibels, pooled
 
 INCHES, DPI = (10, 5.2), 100
 MAX_ROWS, MAX_COLS = 400, 760  # Fewer than the axes have pixels, so that no cell is skipped.
-ENDINGS = ".png", ".svg", ".pdf"
 
 
-def save(shown: Map, title: str, path: Path, may_replace: bool) -> None:
+def draw(shown: Map, title: str, file_format: str) -> bytes:
     rows, cols = shown.power.shape
-    (x_label, x_unit), (y_label, y_unit) = (
-        shown.col_axis.caption(cols),
-        shown.row_axis.caption(rows),
-    )
+    x_label, x_unit = shown.col_axis.caption(cols)
+    y_label, y_unit = shown.row_axis.caption(rows)
     units = np.array([x_unit, y_unit])
     xs, ys = np.array([shown.col_axis.edges(cols), shown.row_axis.edges(rows)]) / units[:, None]
     levels = decibels(pooled(shown.power, MAX_ROWS, MAX_COLS))
@@ -57,5 +43,5 @@ def save(shown: Map, title: str, path: Path, may_replace: bool) -> None:
     axes.set(xlim=sorted(xs), ylim=sorted(ys))
     axes.ticklabel_format(useOffset=False)
     content = io.BytesIO()
-    figure.savefig(content, format=path.suffix[1:])
-    write_file(os.fsencode(path), content.getvalue(), may_replace)
+    figure.savefig(content, format=file_format)
+    return content.getvalue()
