@@ -19,6 +19,8 @@ MAX_AVERAGE = 16  # More would dim short bursts. Further rows are pooled by maxi
 
 
 class BandJob(Job):
+    """A job on one channel, which is shown as a waterfall."""
+
     def receive(self, simulate: Callable[[Options], Source]) -> tuple[Source, Port]:
         """Opens and attaches the input."""
         source = self.open(simulate)

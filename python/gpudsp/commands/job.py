@@ -7,6 +7,7 @@ import importlib
 import os
 import sys
 from collections.abc import Callable, Iterable
+from itertools import starmap
 from pathlib import Path
 from types import ModuleType
 
@@ -94,12 +95,11 @@ class Job:
         """`columns` has the headings, and their values' formats."""
         widths = {heading: max(len(heading), MIN_WIDTH) for heading in columns}
         form = "  ".join(f"{{:>{widths[heading]}{spec}}}" for heading, spec in columns.items())
-        if not self.options.quiet:
-            self._is_terminal = sys.stdout.isatty()
-            self._print(["  ".join(heading.rjust(width) for heading, width in widths.items())])
-            self.inbox.readers.append(
-                lambda message: self._print(form.format(*line) for line in lines_of(message))
-            )
+        if self.options.quiet:
+            return
+        self._is_terminal = sys.stdout.isatty()
+        self._print(["  ".join(heading.rjust(width) for heading, width in widths.items())])
+        self.inbox.readers.append(lambda found: self._print(starmap(form.format, lines_of(found))))
 
     def run(self, status: Text, device: str) -> None:
         options = self.options

@@ -40,10 +40,8 @@ def check_design(options: Options) -> None:
     if is_chirp:
         require(options, "bandwidth", "chirp_samples")
         if options.chirp_samples > options.samples:
-            raise ValueError(
-                f"--chirp-samples is {options.chirp_samples}; "
-                f"it must be at most --samples, {options.samples}"
-            )
+            rule = f"be at most --samples, {options.samples}"
+            raise ValueError(f"--chirp-samples is {options.chirp_samples}; it must {rule}")
     if options.slope is not None and options.slope <= 0:
         raise ValueError(f"--slope is {options.slope:g}; it must be positive")
     if options.gaps_removed and (options.input is None or options.period is None):

@@ -113,12 +113,9 @@ class MapView(pg.GraphicsLayoutWidget):
         if fixed or np.abs(np.subtract(wanted, self.bar.levels())).max() > STEADY_DB:
             self.bar.setLevels(wanted)
         self.image.setImage(levels, autoLevels=False)
-        self.image.setRect(
-            shown.col_axis.at(cols.start - 0.5),
-            shown.row_axis.at(rows.start - 0.5),
-            shown.col_axis.step * (cols.stop - cols.start),
-            shown.row_axis.step * (rows.stop - rows.start),
-        )
+        x, y = shown.col_axis, shown.row_axis
+        size = x.step * (cols.stop - cols.start), y.step * (rows.stop - rows.start)
+        self.image.setRect(x.at(cols.start - 0.5), y.at(rows.start - 0.5), *size)
 
     def _draw_marks(self, shown: Map) -> None:
         self.points.setData(pos=np.reshape(shown.points, (-1, 2)))

@@ -76,9 +76,8 @@ class Waterfall:
         past = replace(self._row_axis, start=(0.5 - len(power)) * step, step=step)
         mean = (self._sum / self._rows_summed).astype(np.float32)
         self._sum[:], self._rows_summed = 0, 0
-        return Map(
-            power, past, self._col_axis, traces={"peak": np.fmax.reduce(power), "mean": mean}
-        )
+        traces = {"peak": np.fmax.reduce(power), "mean": mean}
+        return Map(power, past, self._col_axis, traces=traces)
 
     def mark(self, shown: Map) -> None:
         """Gives the map that was taken last the signals that lie on it, and the floor."""
