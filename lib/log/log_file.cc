@@ -10,8 +10,52 @@
 namespace gr::gpudsp {
 namespace {
 
-//! A line of JSON for each record. Several writers take turns, a message at a time.
-class text_log : public log_file
+// An apostrophe keeps a spreadsheet from evaluating the text, as quotes do not.
+std::string cell_of(std::string text)
+{
+    if (const auto first = text.find_first_not_of(" \t\r\n");
+        first != std::string::npos && first == text.find_first_of("=+-@"))
+        text.insert(0, 1, '\'');
+    if (text.find_first_of(",;\t\"\r\n") == std::string::npos)
+        return text;
+    return '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';
+}
+
+std::string text_of(const record& value)
+{
+    if (value.is_string())
+        return cell_of(value.get<std::string>());
+    if (value.is_number_float())
+        return fmt::format("{}", value.get<double>());
+    if (!value.is_array())
+        return value.dump();
+    const auto whole = value[0].get<std::uint64_t>();
+    const long long nanoseconds = std::llround(value[1].get<double>() * 1e9);
+    if (nanoseconds < 0)
+        return fmt::format("{:.9f}", value[1].get<double>());
+    return fmt::format(
+        "{}.{:09}", whole + nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000);
+}
+
+//! The names in a CSV file's first row, as cell_of() would write them.
+std::vector<std::string> columns_in(std::ifstream file)
+{
+    std::vector<std::string> names(1);
+    bool is_quoted = false;
+    for (char c = 0; file.get(c) && (is_quoted || (c != '\r' && c != '\n'));) {
+        is_quoted ^= c == '"';
+        if (c == ',' && !is_quoted)
+            names.emplace_back();
+        else if (c != '"' || (!is_quoted && file.peek() == '"'))
+            names.back() += c;
+    }
+    boost::erase_first(names[0], "\xEF\xBB\xBF"); // A spreadsheet's byte order mark.
+    std::transform(names.begin(), names.end(), names.begin(), cell_of);
+    return names;
+}
+
+//! A line of CSV or JSON for each record. Writers take turns, a message at a time.
+class text_log final : public log_file
 {
 public:
     text_log(const std::string& path, log_mode mode)
@@ -24,7 +68,7 @@ public:
             d_file.check(ftruncate(d_file.descriptor(), 0));
     }
 
-    void write(const pmt::pmt_t& message, std::size_t& written) final
+    void write(const pmt::pmt_t& message, std::size_t& written) override
     {
         const std::lock_guard lock(d_file);
         if (const std::size_t size = d_file.size(); size != d_size_left) {
@@ -33,123 +77,56 @@ public:
             if (size > 0 && pread(d_file.descriptor(), &last, 1, size - 1) == 1 &&
                 last != '\n')
                 d_file.append("\n");
-            read_header();
+            d_columns.clear();
+            if (d_is_csv && size > 0)
+                d_columns = columns_in(std::ifstream(d_file.path));
         }
-        for (const std::size_t count = count_records(message); written < count; ++written)
-            write_record(record_of(message, written));
+        for (const auto count = count_records(message); written < count; ++written) {
+            const record entry = record_of(message, written);
+            d_file.append((d_is_csv ? csv_row(entry) : json_line(entry)) + '\n');
+        }
         d_size_left = d_file.size();
     }
 
-protected:
-    output_file d_file;
-
 private:
-    virtual void read_header() {}
-    virtual void write_record(const record& entry)
-    {
-        d_file.append(entry.dump(-1, ' ', false, record::error_handler_t::replace) +
-                      '\n');
-    }
-
-    std::size_t d_size_left = 0; //!< Any other size shows another writer.
-};
-
-class csv_log final : public text_log
-{
-public:
-    using text_log::text_log;
-
-private:
-    void read_header() override
-    {
-        d_columns.assign(d_file.size() > 0 ? 1 : 0, "");
-        std::ifstream file(d_file.path);
-        bool is_quoted = false;
-        for (char c = 0; !d_columns.empty() && file.get(c);) {
-            if (c == '"' && is_quoted && file.peek() == '"')
-                d_columns.back() += static_cast<char>(file.get());
-            else if (c == '"')
-                is_quoted = !is_quoted;
-            else if (!is_quoted && (c == '\r' || c == '\n'))
-                break;
-            else if (!is_quoted && c == ',')
-                d_columns.emplace_back();
-            else
-                d_columns.back() += c;
-            if (d_columns.front() == "\xEF\xBB\xBF") // A spreadsheet's byte order mark.
-                d_columns.front().clear();
-        }
-        for (std::string& name : d_columns)
-            name = cell_of(name);
-    }
-
-    void write_record(const record& entry) override
+    std::string csv_row(const record& entry)
     {
         if (d_columns.empty())
             write_header(entry);
-        std::vector<std::string> cells(d_columns.size());
-        std::vector<std::string> unknown;
+        std::vector<std::string> cells(d_columns.size()), unknown;
         for (const auto& [key, value] : entry.items()) {
-            const auto column =
-                std::find(d_columns.begin(), d_columns.end(), cell_of(key));
-            if (column == d_columns.end())
+            const auto at = std::find(d_columns.begin(), d_columns.end(), cell_of(key));
+            if (at == d_columns.end())
                 unknown.push_back(key);
             else
-                cells[column - d_columns.begin()] = text_of(value);
+                cells[at - d_columns.begin()] = text_of(value);
         }
 
         // Frame tags can add keys. A record that fills few columns is of another kind.
         if (!unknown.empty()) {
-            const auto problem =
-                fmt::format("{} has no column \"{}\"", d_file.path, unknown.front());
+            const auto problem = d_file.path + " has no column \"" + unknown[0] + '"';
             if (2 * (entry.size() - unknown.size()) <= d_columns.size())
                 throw std::runtime_error(problem + "; a log is for one kind of message");
             if (!std::exchange(d_has_warned, true))
                 gr::logger("gpudsp_detection_log")
                     .warn("{}, so that value is left out; .jsonl would keep it", problem);
         }
-        d_file.append(boost::join(cells, ",") + '\n');
+        return boost::join(cells, ",");
     }
 
-    // A stream's time may become known only later.
-    void write_header(const record& first)
+    void write_header(record first)
     {
+        first.emplace("rx_time", 0); // A stream's time may become known only later.
         std::vector<std::string> names;
         for (const auto& item : first.items())
             names.push_back(cell_of(item.key()));
-        if (!first.contains("rx_time"))
-            names.emplace_back("rx_time");
         d_file.append(boost::join(names, ",") + '\n');
         d_columns = names;
     }
 
-    // An apostrophe keeps a spreadsheet from evaluating the text, as quotes do not.
-    static std::string cell_of(std::string text)
-    {
-        if (const auto first = text.find_first_not_of(" \t\r\n");
-            first != std::string::npos && first == text.find_first_of("=+-@"))
-            text.insert(0, 1, '\'');
-        if (text.find_first_of(",;\t\"\r\n") == std::string::npos)
-            return text;
-        return '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';
-    }
-
-    static std::string text_of(const record& value)
-    {
-        if (value.is_string())
-            return cell_of(value.get<std::string>());
-        if (value.is_number_float())
-            return fmt::format("{}", value.get<double>());
-        if (!value.is_array())
-            return value.dump();
-        const auto whole = value[0].get<std::uint64_t>();
-        const long long nanoseconds = std::llround(value[1].get<double>() * 1e9);
-        if (nanoseconds < 0)
-            return fmt::format("{:.9f}", value[1].get<double>());
-        return fmt::format(
-            "{}.{:09}", whole + nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000);
-    }
-
+    output_file d_file;
+    const bool d_is_csv = boost::iends_with(d_file.path, ".csv");
+    std::size_t d_size_left = 0;        //!< Any other size shows another writer.
     std::vector<std::string> d_columns; //!< As cells.
     bool d_has_warned = false;
 };
@@ -162,9 +139,7 @@ log_file::open(const std::string& path, log_mode mode, double samp_rate)
     if (!std::isfinite(samp_rate) || samp_rate < 0)
         refuse("samp_rate", samp_rate, "be positive, or 0");
     require(path.find('\0') == std::string::npos, "path", "cut by a NUL", "hold none");
-    if (boost::iends_with(path, ".csv"))
-        return std::make_unique<csv_log>(path, mode);
-    if (boost::iends_with(path, ".jsonl"))
+    if (boost::iends_with(path, ".csv") || boost::iends_with(path, ".jsonl"))
         return std::make_unique<text_log>(path, mode);
     if (boost::iends_with(path, ".sigmf-meta"))
         return open_sigmf_log(path, mode, samp_rate);

@@ -19,6 +19,12 @@ std::size_t count_records(const pmt::pmt_t& message);
  */
 record record_of(const pmt::pmt_t& message, std::size_t index);
 
+//! Text that is not UTF-8 is replaced.
+inline std::string json_line(const record& entry)
+{
+    return entry.dump(-1, ' ', false, record::error_handler_t::replace);
+}
+
 //! A file of records in one format. Failures throw, naming the file and the cause.
 class log_file
 {

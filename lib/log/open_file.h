@@ -4,6 +4,7 @@
 
 #include "arguments.h"
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <cstring>
 #include <utility>
@@ -28,6 +29,13 @@ public:
     ~open_file() { ::close(d_descriptor); }
 
     int descriptor() const { return d_descriptor; }
+
+    struct stat status() const
+    {
+        struct stat found = {};
+        fstat(d_descriptor, &found);
+        return found;
+    }
 
     template <class... Values>
     [[noreturn]] void fail(fmt::format_string<Values...> cause, Values&&... values) const

@@ -2,7 +2,6 @@
 
 #include "log/output_file.h"
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <filesystem>
 
 namespace gr::gpudsp {
@@ -25,20 +24,13 @@ void output_file::open(int flags)
     ::close(std::exchange(d_descriptor, check(opened)));
 }
 
-std::size_t output_file::size() const
-{
-    struct stat status = {};
-    return ::fstat(d_descriptor, &status) == 0 ? status.st_size : 0;
-}
-
 void output_file::lock()
 {
-    for (struct stat held = {}, named = {};; open(0)) {
+    for (struct stat named = {};; open(0)) {
         // A file system that has no locks still takes one writer's log.
         while (::flock(d_descriptor, LOCK_EX) != 0 && errno == EINTR) {
         }
-        if (::fstat(d_descriptor, &held) != 0 || ::stat(path.c_str(), &named) != 0 ||
-            held.st_ino == named.st_ino)
+        if (::stat(path.c_str(), &named) != 0 || named.st_ino == status().st_ino)
             return;
         unlock();
     }

@@ -12,7 +12,7 @@ class output_file : public io::open_file
 public:
     output_file(const std::string& name, bool must_be_new);
 
-    std::size_t size() const;
+    std::size_t size() const { return status().st_size; }
 
     //! Excludes other writers, in any process. Follows the path if one replaced the file.
     void lock();

@@ -44,11 +44,8 @@ public:
         if (count && duration > 0)
             note_rate(*count / *duration);
 
-        for (const std::size_t records = count_records(message); written < records;
-             ++written)
-            d_unsaved.push_back(
-                annotation_of(record_of(message, written), place)
-                    .dump(-1, ' ', false, record::error_handler_t::replace));
+        for (const auto records = count_records(message); written < records; ++written)
+            d_unsaved.push_back(annotation_of(record_of(message, written), place));
     }
 
     void save(bool now) override
@@ -73,7 +70,7 @@ private:
             d_rate = record::parse(fmt::format("{:.15g}", rate)).get<double>();
     }
 
-    static record annotation_of(const record& entry, record annotation)
+    static std::string annotation_of(const record& entry, record annotation)
     {
         for (const auto& [key, value] : entry.items()) {
             if (key == "offset" && value.is_number()) {
@@ -87,7 +84,7 @@ private:
                 annotation["gpudsp:" + key] = value;
             }
         }
-        return annotation;
+        return json_line(annotation);
     }
 
     record read_file() const

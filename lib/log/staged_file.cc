@@ -2,7 +2,6 @@
 
 #include "log/staged_file.h"
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -52,15 +51,15 @@ staged_file::staged_file(const std::string& path, bool may_replace)
     : open_file("cannot write " + (path == "-" ? "standard output" : path)),
       d_may_replace(may_replace)
 {
-    struct stat status = {};
+    struct stat old = {};
     const bool is_standard = path == "-" || path == "/dev/stdout";
-    const bool exists = !is_standard && stat(path.c_str(), &status) == 0;
-    if (is_standard || (exists && !S_ISREG(status.st_mode))) {
+    const bool exists = !is_standard && stat(path.c_str(), &old) == 0;
+    if (is_standard || (exists && !S_ISREG(old.st_mode))) {
         d_descriptor = check(exists ? open(path.c_str(), O_WRONLY | O_CLOEXEC) : dup(1));
         return;
     }
 
-    if (!may_replace && lstat(path.c_str(), &status) == 0)
+    if (!may_replace && lstat(path.c_str(), &old) == 0)
         fail(exists_already);
     d_target = exists ? fs::canonical(path).string() : path;
     const fs::path target = d_target;
@@ -78,9 +77,9 @@ staged_file::staged_file(const std::string& path, bool may_replace)
         return;
     // Only root may keep another user's ownership; a member may keep the group.
     [[maybe_unused]] const bool is_kept =
-        fchown(d_descriptor, status.st_uid, status.st_gid) == 0 ||
-        fchown(d_descriptor, static_cast<uid_t>(-1), status.st_gid) == 0;
-    fchmod(d_descriptor, status.st_mode & 0777);
+        fchown(d_descriptor, old.st_uid, old.st_gid) == 0 ||
+        fchown(d_descriptor, static_cast<uid_t>(-1), old.st_gid) == 0;
+    fchmod(d_descriptor, old.st_mode & 0777);
 }
 
 staged_file::~staged_file()
