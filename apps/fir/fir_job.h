@@ -2,9 +2,10 @@
 
 #pragma once
 
+#include "command.h"
 #include "integers.h"
+#include "io/recorder.h"
 #include "io/tap_file.h"
-#include <algorithm>
 
 namespace gr::gpudsp::apps {
 
@@ -15,8 +16,7 @@ struct fir_job {
     int decimation = 1;
     double shift = 0;   //!< The frequency that is shifted to zero, in cycles per sample.
     std::string length; //!< The part of the convolution that is kept, as --length.
-    std::string device;
-    bool takes_fastest = false; //!< Neither the user nor the preference names a device.
+    std::string device, output_path; //!< As the user gave them.
 
     //! Whether the samples are complex when they reach the taps.
     bool filters_complex() const { return input.is_complex || shift != 0; }
@@ -55,5 +55,21 @@ struct fir_job {
         return layout;
     }
 };
+
+//! Takes k, M or G after the number, and then Hz. Nothing if the option is not given.
+std::optional<double> hertz_from(const command& call, const std::string& name);
+
+//! Throws unless the flags name exactly one filter.
+void check_tap_flags(const command& call);
+
+//! The filter that the flags describe, for samples at \p rate (0 if unknown).
+io::tap_list taps_from(const command& call, double rate, bool is_complex);
+
+//! Runs a job to its end, or to its first failure, which it throws.
+void run_job(const fir_job& job, io::recording::uptr input, io::recorder& output);
+
+//! Each writes a line to standard error, in place of the progress bar.
+void note(const std::string& text);
+inline void warn(const std::string& text) { note("warning: " + text); }
 
 } // namespace gr::gpudsp::apps

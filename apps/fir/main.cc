@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "tap_flags.h"
-#include "workers.h"
-#include <gnuradio/prefs.h>
+#include "fir_job.h"
 
 namespace gr::gpudsp::apps {
 namespace {
@@ -27,9 +25,7 @@ io::recording::uptr open_input(const command& call)
     hints.rate = hertz_from(call, "rate");
     require_positive("--rate", hints.rate.value_or(1));
     hints.centre = hertz_from(call, "freq");
-    hints.note = [](const std::string& text) {
-        std::cerr << "gpudsp_fir: " + text + '\n';
-    };
+    hints.note = note;
     return io::open_recording(path, hints, warn);
 }
 
@@ -58,9 +54,7 @@ fir_job job_from(const command& call, const io::stream_layout& input, double shi
     }
     job.filter = taps_from(call, input.rate, job.filters_complex());
     job.device = call.text("device", "auto");
-    const std::string preferred = prefs::singleton()->get_string("gpudsp", "device", "");
-    job.takes_fastest =
-        job.device == "auto" && (preferred.empty() || preferred == "auto");
+    job.output_path = call.text("OUT");
 
     const std::size_t mebibytes = divide_up(job.overlap() * job.frame_bytes(), 1 << 20);
     if (mebibytes > max_overlap_mebibytes)
@@ -98,24 +92,7 @@ void filter(const command& call)
         (named.centre && shift != 0 &&
          named.centre == io::name_facts::of(call.text("IN")).centre))
         warn(path + ": its name states a rate or a centre that it will not have");
-
-    const progress bar(job.output().frames);
-    const auto [frames, device] = run_workers(job, std::move(input), *output, bar);
-    output->finish();
-    if (frames == 0)
-        warn("the input holds no samples, so the output has none");
-    if (output->clipped > 0)
-        warn(fmt::format("{}: {} values were clipped; --out-format {} would keep them",
-                         path,
-                         output->clipped,
-                         job.output().is_complex ? "cf32" : "f32"));
-    const int channels = job.input.channels;
-    bar.finish(fmt::format("{}: {} samples{} through {} taps on {}",
-                           path,
-                           frames,
-                           channels > 1 ? fmt::format(" of {} channels", channels) : "",
-                           job.filter.taps.size(),
-                           device));
+    run_job(job, std::move(input), *output);
 }
 
 } // namespace

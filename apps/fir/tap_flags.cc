@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "tap_flags.h"
-#include "progress.h"
+#include "fir_job.h"
 #include <gnuradio/fft/window.h>
 #include <gnuradio/math.h>
 #include <numeric>
@@ -126,17 +125,6 @@ io::tap_list band_filter(const command& call, double rate, bool is_complex)
     return scaled(taps, is_complex ? 1 : 2, is_complex);
 }
 
-io::tap_list file_filter(const std::string& path, const std::string& columns, double rate)
-{
-    io::tap_list list = io::read_taps(path, columns, warn);
-    if (list.rate > 0 && rate > 0 && list.rate != rate)
-        warn(fmt::format("{} is for {} samples per second, but the input has {}",
-                         path,
-                         list.rate,
-                         rate));
-    return list;
-}
-
 } // namespace
 
 std::optional<double> hertz_from(const command& call, const std::string& name)
@@ -161,8 +149,16 @@ void check_tap_flags(const command& call)
 
 io::tap_list taps_from(const command& call, double rate, bool is_complex)
 {
-    if (call.has("taps"))
-        return file_filter(call.text("taps"), call.text("columns"), rate);
+    if (call.has("taps")) {
+        const std::string path = call.text("taps");
+        io::tap_list list = io::read_taps(path, call.text("columns"), warn);
+        if (list.rate > 0 && rate > 0 && list.rate != rate)
+            warn(fmt::format("{} is for {} samples per second, but the input has {}",
+                             path,
+                             list.rate,
+                             rate));
+        return list;
+    }
     if (call.has("average"))
         return with_unit_sum(response(call.count("average", max_taps), 1));
     if (call.has("gaussian"))

@@ -1,15 +1,21 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "workers.h"
-#include "window_filter.h"
+// Each thread reads a window, filters it, and writes it when those before have been
+// written, so reading, computing and writing overlap.
+
+#include "windows.h"
+#include <gnuradio/prefs.h>
 #include <sched.h>
 #include <atomic>
-#include <cstring>
+#include <cfloat>
 #include <future>
+#include <iostream>
 #include <thread>
 
 namespace gr::gpudsp::apps {
 namespace {
+
+using std::chrono::steady_clock;
 
 constexpr std::size_t stages = 3; // Reading, computing and writing.
 constexpr std::size_t max_cpu_filters = 8;
@@ -20,6 +26,28 @@ constexpr double file_bytes_per_second = 2e9;
 constexpr double pipe_bytes_per_second = 5e8;
 // Above this many taps, their FFT on the CPU takes longer than GPU start-up.
 constexpr std::size_t max_cpu_taps = 1 << 19;
+
+double seconds_since(steady_clock::time_point began)
+{
+    return std::chrono::duration<double>(steady_clock::now() - began).count();
+}
+
+void replace_line(const std::string& text)
+{
+    if (isatty(STDERR_FILENO))
+        std::cerr << "\r\033[K" + text;
+}
+
+std::string
+progress_bar(std::uint64_t done, std::optional<std::uint64_t> total, double seconds)
+{
+    if (!total || done == 0)
+        return fmt::format("{} samples in {:.0f} s", done, seconds);
+    const double share = std::min(1.0, static_cast<double>(done) / *total);
+    const std::string bar(static_cast<int>(30 * share), '#');
+    const double left = seconds * (1 / share - 1);
+    return fmt::format("[{:<30}] {:3.0f} %, {:.0f} s left", bar, 100 * share, left);
+}
 
 //! No more than there are windows, or than memory allows, with a window's several copies
 //! and a filter's transforms.
@@ -41,11 +69,14 @@ std::size_t cpu_filters(const fir_job& job)
     return needed_threads(job, std::min(cores, max_cpu_filters));
 }
 
-//! "cpu" if that would finish \p job before a GPU did, which must first be started.
-std::string fastest_device(const fir_job& job)
+//! The one that the user names, or else the CPU if it would finish before a GPU did.
+std::string choose_device(const fir_job& job)
 {
-    if (job.filter.taps.size() > max_cpu_taps)
-        return "auto";
+    const std::string preferred = prefs::singleton()->get_string("gpudsp", "device", "");
+    const bool is_open =
+        job.device == "auto" && (preferred.empty() || preferred == "auto");
+    if (!is_open || job.filter.taps.size() > max_cpu_taps)
+        return job.device;
     const double fresh = job.window_frames() - job.overlap();
     const auto& frames = job.input.frames;
     if (frames && *frames < 2 * fresh)
@@ -54,32 +85,27 @@ std::string fastest_device(const fir_job& job)
     window_filter trial(job, make_filter(job, "cpu"));
     const std::size_t bytes = job.window_frames() * job.frame_bytes();
     std::fill_n(trial.input(), bytes / sizeof(float), 1);
-    const auto began = std::chrono::steady_clock::now();
+    const auto began = steady_clock::now();
     trial.run({ 0, job.window_frames(), 0 });
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
 
     // For each window. Reading and writing go on while either device computes.
-    const double computing = taken.count() / cpu_filters(job);
+    const double computing = seconds_since(began) / cpu_filters(job);
     const double moving =
         bytes / (frames ? file_bytes_per_second : pipe_bytes_per_second);
     const double gpu_start = frames ? gpu_start_seconds * fresh / *frames : 0;
     return computing > moving + gpu_start ? "auto" : "cpu";
 }
 
-//! Tests the exponent bits, which the compiler can vectorise.
+//! Has no early exit, so that the compiler can vectorise it.
 bool are_finite(const float* values, std::size_t count)
 {
-    constexpr std::uint32_t exponent = 0x7f800000, exponent_step = 0x00800000;
-    std::uint32_t carries = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-        std::uint32_t bits;
-        std::memcpy(&bits, values + i, sizeof bits);
-        carries |= (bits & exponent) + exponent_step;
-    }
-    return carries >> 31 == 0;
+    int are_all = 1;
+    for (std::size_t i = 0; i < count; ++i)
+        are_all &= std::abs(values[i]) <= FLT_MAX;
+    return are_all != 0;
 }
 
-//! What the threads share. One that is blocked on a pipe may outlive run_workers().
+//! What the threads share. One that is blocked on a pipe may outlive run_job().
 class relay
 {
 public:
@@ -138,15 +164,18 @@ private:
 
 } // namespace
 
-std::pair<std::uint64_t, std::string> run_workers(const fir_job& job,
-                                                  io::recording::uptr input,
-                                                  io::recorder& output,
-                                                  const progress& bar)
+void note(const std::string& text)
 {
+    replace_line("");
+    std::cerr << "gpudsp_fir: " + text + '\n';
+}
+
+void run_job(const fir_job& job, io::recording::uptr input, io::recorder& output)
+{
+    const auto began = steady_clock::now();
     // Preallocation is a large part of the write time, and overlaps GPU start-up.
     auto reserved = std::async(std::launch::async, [&] { output.reserve(); });
-    std::vector filters{ make_filter(
-        job, job.takes_fastest ? fastest_device(job) : job.device) };
+    std::vector filters{ make_filter(job, choose_device(job)) };
     while (filters.front().device == "cpu" && filters.size() < cpu_filters(job))
         filters.push_back(make_filter(job, "cpu"));
     const auto shared = std::make_shared<relay>(job, std::move(input), output);
@@ -162,10 +191,28 @@ std::pair<std::uint64_t, std::string> run_workers(const fir_job& job,
             }
         }).detach();
     while (ended.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout)
-        bar.show(shared->frames);
+        replace_line(
+            progress_bar(shared->frames, job.output().frames, seconds_since(began)));
+    replace_line("");
     if (const std::exception_ptr problem = ended.get())
         std::rethrow_exception(problem);
-    return { shared->frames, filters.front().device };
+    output.finish();
+
+    if (shared->frames == 0)
+        warn("the input holds no samples, so the output has none");
+    if (output.clipped > 0)
+        warn(fmt::format("{}: {} values were clipped; --out-format {} would keep them",
+                         job.output_path,
+                         output.clipped,
+                         job.output().is_complex ? "cf32" : "f32"));
+    const int channels = job.input.channels;
+    replace_line(fmt::format("{}: {} samples{} through {} taps on {} in {:.2f} s\n",
+                             job.output_path,
+                             shared->frames.load(),
+                             channels > 1 ? fmt::format(" of {} channels", channels) : "",
+                             job.filter.taps.size(),
+                             filters.front().device,
+                             seconds_since(began)));
 }
 
 } // namespace gr::gpudsp::apps
