@@ -15,9 +15,7 @@ namespace gr::gpudsp::io {
 const char* foreign_kind(const std::string& path);
 //! Throws, with the way to convert it, if the name or the start is of a format not read.
 void refuse_foreign(const std::string& path, std::string_view start);
-//! Whether these are the first bytes of a header of GNU Radio's File Meta Sink.
-bool is_meta_header(std::string_view start);
-//! Such as "WAV", if a file's first bytes are the header of that.
+//! Such as "WAV" or "File Meta Sink", if a file's first bytes are the header of that.
 std::optional<std::string> header_kind(std::string_view start);
 
 //! Interleaved samples in some \p parts of a file, or with none, in a whole file or pipe.
@@ -30,7 +28,13 @@ recording::uptr open_meta(input_file& data, const recording_hints& hints);
 //! With two dimensions, the second counts the channels, unless it is too long for that
 //! and the first is not.
 recording::uptr open_npy(input_file file);
-recorder::uptr make_npy_recorder(const recorder_settings& settings, sample_format format);
+//! One row or column, with its integers as they are stored.
+recording::uptr open_npy_taps(input_file file);
+//! Always 128 bytes, so that a writer can fill in the number of frames last.
+std::string make_npy_header(sample_format format,
+                            std::uint64_t frames,
+                            int channels,
+                            channel_axis axis);
 
 // SigMF.
 
@@ -43,9 +47,12 @@ struct sigmf_paths {
 
 //! By either file of a pair, or an archive.
 recording::uptr open_sigmf(const std::string& path, const warning_sink& warn);
-//! Keeps the origin's metadata, and updates its rate, frequencies and positions.
-recorder::uptr make_sigmf_recorder(const recorder_settings& settings,
-                                   sample_format format);
+//! Sets the centre of each capture. Annotations stay on their signals.
+void retune(json& metadata, double centre);
+//! The origin's metadata, with the rate, frequencies and positions of the new samples.
+json derive_sigmf(const recorder_settings& settings,
+                  sample_format format,
+                  std::uint64_t frames);
 
 //! Whether the name ends in .sigmf, or in that and .gz, .zip or the like.
 bool is_sigmf_archive(const std::string& path);
@@ -56,9 +63,8 @@ void narrow_to_member(input_file& file, const std::string& member);
 
 // WAV, and the other formats of libsndfile.
 
-//! libsndfile's code for an extension such as ".wav", with no encoding unless the
-//! extension implies one; 0 if it is not that of a sound file.
-int sound_format_of(const std::string& extension);
+//! libsndfile's code for the extension, with any encoding that it implies; 0 if none.
+int sound_format_of(const std::string& path);
 recording::uptr open_sound(input_file file);
 //! Keeps the origin's encoding if the format has it, else takes the most exact.
 recorder::uptr make_sound_recorder(const recorder_settings& settings,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "io/containers.h"
+#include <boost/regex.hpp>
 
 namespace gr::gpudsp::io {
 namespace {
@@ -85,31 +86,22 @@ void refuse_foreign(const std::string& path, std::string_view start)
                                  ", which is not read; " + found->remedy);
 }
 
-bool is_meta_header(std::string_view start)
-{
-    // A PMT dictionary, whose first entry is a pair that begins with a short symbol.
-    using namespace std::literals;
-    return start.size() > 4 && start.substr(1, 3) == "\7\2\0"sv &&
-           start.substr(0, 149).find("\2\0\4strt"sv) != std::string_view::npos;
-}
-
 std::optional<std::string> header_kind(std::string_view start)
 {
-    const auto has = [&](std::size_t at, std::string_view mark) {
-        return start.size() >= at && start.substr(at, mark.size()) == mark;
+    using boost::regex;
+    static const std::pair<const char*, regex> headers[] = {
+        { "WAV", regex("(RIF.|RF64)....WAVE") },
+        // A PMT dictionary, whose first entry is a pair that begins with a short symbol.
+        { "File Meta Sink", regex(R"((?=.\x07\x02\x00).{0,142}\x02\x00\x04strt)") },
+        { "AIFF", regex("FORM....AIF") },
+        { ".npy", regex("\x93NUMPY") },
+        { "FLAC", regex("fLaC") },
+        { "Ogg", regex("OggS") },
+        { "AU", regex(R"(\.snd)") },
+        { "SoX", regex(R"(\.SoX)") },
     };
-    if ((has(0, "RIF") || has(0, "RF64")) && has(8, "WAVE"))
-        return "WAV";
-    if (is_meta_header(start))
-        return "File Meta Sink";
-    if (has(0, "FORM") && has(8, "AIF"))
-        return "AIFF";
-    for (const auto& [mark, kind] : { std::pair("\x93NUMPY", ".npy"),
-                                      std::pair("fLaC", "FLAC"),
-                                      std::pair("OggS", "Ogg"),
-                                      std::pair(".snd", "AU"),
-                                      std::pair(".SoX", "SoX") })
-        if (has(0, mark))
+    for (const auto& [kind, pattern] : headers)
+        if (regex_search(start.begin(), start.end(), pattern, boost::match_continuous))
             return kind;
     return {};
 }

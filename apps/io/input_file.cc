@@ -3,7 +3,6 @@
 #include "io/input_file.h"
 #include <fcntl.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 
 namespace gr::gpudsp::io {
 
@@ -11,15 +10,14 @@ input_file::input_file(const std::string& path, warning_sink warnings)
     : open_file(path == "-" ? "standard input" : path), d_warn(std::move(warnings))
 {
     d_descriptor = check(path == "-" ? dup(0) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    struct stat status = {};
-    fstat(d_descriptor, &status);
-    if (S_ISDIR(status.st_mode))
+    const struct stat file = status();
+    if (S_ISDIR(file.st_mode))
         fail("{}", std::strerror(EISDIR));
-    if (S_ISREG(status.st_mode)) {
-        d_first = std::min(lseek(d_descriptor, 0, SEEK_CUR), status.st_size);
-        d_size = status.st_size - d_first;
+    if (S_ISREG(file.st_mode)) {
+        d_first = std::min(lseek(d_descriptor, 0, SEEK_CUR), file.st_size);
+        d_size = file.st_size - d_first;
         posix_fadvise(d_descriptor, 0, 0, POSIX_FADV_SEQUENTIAL);
-    } else if (S_ISFIFO(status.st_mode)) {
+    } else if (S_ISFIFO(file.st_mode)) {
         fcntl(d_descriptor, F_SETPIPE_SZ, 1 << 20); // Larger reads, if it is allowed.
     }
 }

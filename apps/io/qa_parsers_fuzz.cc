@@ -3,7 +3,6 @@
 // Spoilt files must be read or refused by name, and nothing else. GPUDSP_TEST_SEED and
 // GPUDSP_FUZZ_ROUNDS give other and longer runs.
 
-#include "io/npy/npy.h"
 #include "io/tap_file.h"
 #include "io/text/text.h"
 #include <cppunit/extensions/HelperMacros.h>
@@ -41,16 +40,16 @@ std::vector<std::string> text_seeds()
 
 std::vector<std::string> npy_seeds()
 {
-    const auto array = [](const char* type, const std::vector<std::uint64_t>& shape) {
-        return io::make_npy_header({ *io::sample_format::named(type), shape }) +
+    const auto array = [](const char* type, const char* order, const char* shape) {
+        const std::string dictionary = fmt::format(
+            "{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}", type, order, shape);
+        return "\x93NUMPY\1\0\x76\0"s + fmt::format("{:<117}\n", dictionary) +
                std::string(96, '\x3f');
     };
-    std::string fortran = array("f32", { 2, 3, 4 });
-    fortran.replace(fortran.find("False"), 5, "True ");
-    return { array("f32", { 24 }),
-             array("cf64_be", { 1, 6 }),
-             array("i16", { 2, 3, 8 }),
-             fortran };
+    return { array("<f4", "False", "(24,)"),
+             array(">c16", "False", "(1, 6)"),
+             array("<i2", "False", "(2, 3, 8)"),
+             array("<f4", "True ", "(2, 3, 4)") };
 }
 
 } // namespace

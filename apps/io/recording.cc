@@ -27,18 +27,6 @@ open_other(input_file file, const recording_hints& hints, name_facts& named)
     return open_raw(std::move(file), *format, std::max(hints.channels, 1), {});
 }
 
-//! Annotations stay on their signals.
-void retune(json& metadata, double centre)
-{
-    const double change = centre - metadata["captures"][0].value("core:frequency", 0.0);
-    for (json& capture : metadata["captures"])
-        capture["core:frequency"] = centre;
-    for (json& annotation : metadata["annotations"])
-        for (const char* edge : { "core:freq_lower_edge", "core:freq_upper_edge" })
-            if (annotation.contains(edge))
-                annotation[edge] = annotation[edge].get<double>() + change;
-}
-
 //! Flags come first, then the file's header, then its name.
 void complete(recording& opened, const recording_hints& hints, const name_facts& named)
 {
@@ -103,7 +91,7 @@ container container_of(const std::string& path)
         return container::npy;
     if (extension.rfind(".sigmf", 0) == 0)
         return container::sigmf;
-    return sound_format_of(extension) != 0 ? container::sound : container::raw;
+    return sound_format_of(path) != 0 ? container::sound : container::raw;
 }
 
 recording::uptr open_recording(const std::string& path,
@@ -115,8 +103,8 @@ recording::uptr open_recording(const std::string& path,
         throw std::invalid_argument("--format is for raw samples, but " + path +
                                     " states its own");
 
-    name_facts named =
-        hints.note && kind != container::npy ? name_facts::of(path) : name_facts();
+    const bool name_may_tell = kind == container::raw || kind == container::sound;
+    name_facts named = hints.note && name_may_tell ? name_facts::of(path) : name_facts();
     if (kind != container::raw)
         named.format.reset();
     auto opened = kind == container::npy     ? open_npy(input_file(path, warn))
@@ -125,8 +113,7 @@ recording::uptr open_recording(const std::string& path,
                       ? open_sound(input_file(path, warn))
                       : open_other(input_file(path, warn), hints, named);
     opened->origin.paths.push_back(path);
-    if (kind != container::sigmf)
-        complete(*opened, hints, named);
+    complete(*opened, hints, named);
     if (hints.centre)
         retune(opened->origin.metadata, *hints.centre);
     opened->layout.rate = hints.rate.value_or(opened->layout.rate);

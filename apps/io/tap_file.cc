@@ -1,20 +1,93 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "io/tap_file.h"
-#include "io/npy/npy.h"
-#include <spdlog/fmt/ranges.h>
+#include "io/containers.h"
+#include "io/text/text.h"
+#include <map>
 
 namespace gr::gpudsp::io {
 
-static recording::uptr open_array(input_file file)
+//! Xilinx writes `keyword = values;`, and a comment after the semicolon.
+static tap_list read_coe(const text_file& file)
 {
-    npy_header header = read_npy_header(file);
-    const auto& shape = header.shape;
-    if (std::count_if(shape.begin(), shape.end(), [](auto n) { return n > 1; }) > 1)
-        file.fail("its shape is ({}), but taps are one row or one column",
-                  fmt::join(shape, ", "));
-    header.format.is_scaled = false;
-    return open_raw(std::move(file), header.format, 1, { header.data });
+    static const boost::regex ends_statement(R"(\A\s*([^;\s].*;|;\s*\z))");
+    tap_list list;
+    std::string keyword;
+    double radix = 10, width = 0;
+    for (const auto& [line, code, comment] : file.lines) {
+        const std::string text = boost::to_lower_copy(code.substr(0, code.find(';')));
+        word_list words;
+        for (const std::string& word :
+             boost::split(words, text, boost::is_any_of(" \t,="))) {
+            const bool is_tap =
+                keyword == "coefdata" || boost::ends_with(keyword, "_vector");
+            auto value = to_number(word);
+            if (keyword.empty() && value)
+                file.fail(line, "{} follows the semicolon that ends a list", word);
+            if (word.empty() || keyword.empty()) {
+                keyword += word;
+                continue;
+            }
+            if (is_tap && radix != 10) { // In two's complement.
+                char* end = nullptr;
+                const double bits = std::strtoull(&word[0], &end, radix == 2 ? 2 : 16);
+                if ((radix != 2 && radix != 16) || *end != '\0' ||
+                    bits >= std::exp2(width) || width <= 0)
+                    file.fail(line, "{} must fit the radix and coefficient_width", word);
+                value = bits - (bits < std::exp2(width - 1) ? 0 : std::exp2(width));
+            }
+            if (is_tap && !value)
+                file.fail(line, "{} is not a number", word);
+            if (is_tap)
+                list.taps.emplace_back(value->real());
+            else if (boost::ends_with(keyword, "radix") || keyword == "coefficient_width")
+                (keyword.back() == 'x' ? radix : width) = value.value_or(0).real();
+        }
+        if (boost::regex_search(code, ends_statement))
+            keyword.clear();
+    }
+    return list;
+}
+
+//! Leaves only the taps of gr_filter_design's rows of a name and values. Returns its
+//! `fs` and `ntaps`.
+static std::map<std::string, double> strip_design(text_file& file)
+{
+    static const boost::regex entry(
+        R"re(\A"?(restype|fs|ntaps|taps)"?[\t,;]\s*(?="?([^\s",;]*)))re");
+    std::map<std::string, double> numbers;
+    for (auto& [line, code, comment] : file.lines) {
+        const std::string row = std::exchange(code, "");
+        boost::smatch found;
+        if (!boost::regex_search(row, found, entry))
+            continue;
+        if (found[1] == "restype" && found[2] != "fir")
+            file.fail(line, "only an FIR filter has taps, not {}", found.str(2));
+        if (found[1] == "taps") {
+            code = found.suffix();
+            return numbers;
+        }
+        numbers[found[1]] = to_number(found.str(2)).value_or(0).real();
+    }
+    file.fail(file.lines.size(), "the design has no row of \"taps\"");
+}
+
+static tap_list read_text(text_file file, const std::string& columns)
+{
+    if (extension_of(file.path) == ".coe")
+        return read_coe(file);
+    std::map<std::string, double> design;
+    const auto is_type = [](const auto& line) { return line.code.find("restype") < 2; };
+    if (std::any_of(file.lines.begin(), file.lines.end(), is_type))
+        design = strip_design(file);
+    const word_list data{ "taps",   "h",           "coef",        "coeff",
+                          "coeffs", "coefficient", "coefficients" };
+    const word_list axes{ "t", "time", "n", "k", "j", "index", "sample" };
+    text_table table = read_table(file, { true, data, axes, 22, columns });
+    const double count = design["ntaps"];
+    if (const std::size_t found = table.values.size(); count > 0 && count != found)
+        file.warn(fmt::format("{}: ntaps is {}, but {} follow", file.path, count, found));
+    return { std::move(table.values), table.is_complex, std::max(0.0, design["fs"]) };
 }
 
 //! Stops once it has too many.
@@ -40,11 +113,11 @@ read_taps(const std::string& path, const std::string& columns, const warning_sin
     const bool is_array = kind == container::npy || extension_of(path) == ".npz";
     tap_list list;
     if (!is_array && kind == container::raw && !sample_format::of_path(path)) {
-        list = read_text_taps(path, columns, warn);
+        list = read_text(text_file(path, warn), columns);
     } else {
         if (!columns.empty())
             refuse("--columns", columns, "be left out, as the taps are not text");
-        const auto source = is_array ? open_array(input_file(path, warn))
+        const auto source = is_array ? open_npy_taps(input_file(path, warn))
                                      : open_recording(path, {}, warn);
         if (const int count = source->layout.channels; count != 1)
             file.fail("it has {} channels, but taps are one; save that one alone", count);

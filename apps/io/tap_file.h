@@ -21,9 +21,4 @@ struct tap_list {
 tap_list
 read_taps(const std::string& path, const std::string& columns, const warning_sink& warn);
 
-//! The part of read_taps() for text.
-tap_list read_text_taps(const std::string& path,
-                        const std::string& columns,
-                        const warning_sink& warn);
-
 } // namespace gr::gpudsp::io

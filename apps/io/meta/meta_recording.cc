@@ -63,8 +63,7 @@ segment read_header(const input_file& file, std::uint64_t position)
     const auto count = [&](const char* key, double minimum, double limit) {
         return static_cast<std::uint64_t>(field(key, minimum, limit));
     };
-    const std::uint64_t type = count("type", 0, 7),
-                        start = count("strt", fixed_bytes, 1e9);
+    const auto type = count("type", 0, 7), start = count("strt", fixed_bytes, 1e9);
     constexpr int widths[] = { 1, 2, 4, 4, 8, 4, 8 }; // By blocks::gr_file_types.
     const std::uint64_t present = std::min(start, file.size().value_or(0) - position);
     const double centre = number_in(file.read_at(position, present), "rx_freq");
@@ -112,7 +111,7 @@ void stamp(json& capture, const segment& header, double rate)
 
 bool has_header(const input_file& file, std::uint64_t position)
 {
-    return is_meta_header(file.read_at(position, fixed_bytes));
+    return header_kind(file.read_at(position, fixed_bytes)) == "File Meta Sink";
 }
 
 //! Those with samples in \p data, which may be \p headers itself.

@@ -1,3 +1,1 @@
-target_sources(gpudsp_files PRIVATE
-    npy.cc
-    npy_recording.cc)
+target_sources(gpudsp_files PRIVATE npy.cc)

@@ -84,10 +84,11 @@ private:
 
     void check_start(std::string_view start) const
     {
-        if (is_meta_header(start))
+        const auto kind = header_kind(start);
+        if (kind == "File Meta Sink")
             d_file.fail("it comes from a File Meta Sink, whose headers cannot be read "
                         "from a pipe; name the file");
-        if (const auto kind = header_kind(start))
+        if (kind)
             d_file.warn("it begins with a header ({}), which is read as samples; give "
                         "raw samples, or a file whose name tells its kind",
                         *kind);

@@ -1,5 +1,2 @@
 target_link_libraries(gpudsp_files PRIVATE PkgConfig::libarchive)
-target_sources(gpudsp_files PRIVATE
-    sigmf_archive.cc
-    sigmf_recorder.cc
-    sigmf_recording.cc)
+target_sources(gpudsp_files PRIVATE sigmf.cc sigmf_archive.cc)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "integers.h"
 #include "io/containers.h"
 #include <boost/algorithm/string/case_conv.hpp>
 #include <filesystem>
@@ -8,6 +9,8 @@ namespace gr::gpudsp::io {
 namespace {
 
 constexpr int deepest = 200; // Of JSON, as copying and printing recurse.
+constexpr const char* sample_start = "core:sample_start";
+constexpr const char* sample_count = "core:sample_count";
 
 void check_numbers(json& object, const input_file& file)
 {
@@ -28,8 +31,8 @@ void check_numbers(json& object, const input_file& file)
                              "core:trailing_bytes",
                              "core:header_bytes",
                              "core:global_index",
-                             "core:sample_start",
-                             "core:sample_count" }) {
+                             sample_start,
+                             sample_count }) {
         if (!object.contains(key))
             continue;
         json& value = object[key];
@@ -43,6 +46,19 @@ void check_numbers(json& object, const input_file& file)
 std::uint64_t count_in(const json& object, const char* key)
 {
     return object.value(key, std::uint64_t{ 0 });
+}
+
+void add_to(json& object, const char* key, double hertz)
+{
+    if (object.contains(key) && hertz != 0)
+        object[key] = object[key].get<double>() + hertz;
+}
+
+void move_annotations(json& metadata, double hertz)
+{
+    for (json& annotation : metadata["annotations"])
+        for (const char* edge : { "core:freq_lower_edge", "core:freq_upper_edge" })
+            add_to(annotation, edge, hertz);
 }
 
 //! All that we read or update then has the type that SigMF demands.
@@ -74,9 +90,9 @@ json parse_metadata(const std::string& text, const input_file& file)
     const std::uint64_t change = offset - sigmf_first_position(tree);
     for (const char* list : { "captures", "annotations" })
         for (json& entry : tree[list])
-            entry["core:sample_start"] = count_in(entry, "core:sample_start") + change;
+            entry[sample_start] = count_in(entry, sample_start) + change;
     if (tree["captures"].empty())
-        tree["captures"].push_back({ { "core:sample_start", offset } });
+        tree["captures"].push_back({ { sample_start, offset } });
     return tree;
 }
 
@@ -96,7 +112,7 @@ std::vector<stretch> stretches_of(const json& tree,
     std::uint64_t byte = 0, frame = 0;
     for (const json& capture : tree["captures"]) {
         const std::uint64_t header = count_in(capture, "core:header_bytes");
-        const std::uint64_t start = count_in(capture, "core:sample_start") - offset;
+        const std::uint64_t start = count_in(capture, sample_start) - offset;
         if (header == 0)
             continue;
         if (start < frame)
@@ -179,6 +195,62 @@ recording::uptr open_sigmf(const std::string& path, const warning_sink& warn)
         opened->origin.paths = { meta.name(), samples };
     opened->origin.metadata = std::move(tree);
     return opened;
+}
+
+void retune(json& metadata, double centre)
+{
+    move_annotations(metadata,
+                     centre - metadata["captures"][0].value("core:frequency", 0.0));
+    for (json& capture : metadata["captures"])
+        capture["core:frequency"] = centre;
+}
+
+json derive_sigmf(const recorder_settings& settings,
+                  sample_format format,
+                  std::uint64_t frames)
+{
+    const derivation& history = settings.history;
+    json tree = new_sigmf(format.sigmf_name(), history.origin.metadata);
+    json& global = tree["global"];
+    const std::uint64_t step = history.decimation,
+                        offset = count_in(global, "core:offset");
+    if (settings.layout.rate > 0)
+        global["core:sample_rate"] = settings.layout.rate;
+    if (settings.layout.channels > 1 || global.contains("core:num_channels"))
+        global["core:num_channels"] = settings.layout.channels;
+    if (global.contains("core:offset"))
+        global["core:offset"] = offset / step;
+    const auto delayed = [&](std::uint64_t position) {
+        return std::max(position, offset) - offset + history.delay;
+    };
+
+    json& captures = tree["captures"];
+    for (json capture : std::exchange(captures, json::array())) {
+        const std::uint64_t start = count_in(capture, sample_start);
+        const std::uint64_t first = start <= offset ? 0 : divide_up(delayed(start), step);
+        if (first >= frames && !captures.empty())
+            continue;
+        capture[sample_start] = offset / step + first;
+        capture.erase("core:header_bytes");
+        if (capture.contains("core:global_index"))
+            capture["core:global_index"] = count_in(capture, "core:global_index") / step;
+        add_to(capture, "core:frequency", history.shift);
+        if (!captures.empty() && captures.back()[sample_start] == capture[sample_start])
+            captures.erase(captures.size() - 1); // It has no sample left.
+        captures.push_back(std::move(capture));
+    }
+
+    // Annotations' frequencies are absolute if the captures have one, else offsets.
+    move_annotations(tree, captures[0].contains("core:frequency") ? 0 : -history.shift);
+    for (json& annotation : tree["annotations"]) {
+        const std::uint64_t start = count_in(annotation, sample_start);
+        const std::uint64_t end = delayed(start + count_in(annotation, sample_count));
+        const std::uint64_t first = std::min(delayed(start) / step, frames);
+        annotation[sample_start] = offset / step + first;
+        if (annotation.contains(sample_count))
+            annotation[sample_count] = std::min(divide_up(end, step), frames) - first;
+    }
+    return tree;
 }
 
 } // namespace gr::gpudsp::io

@@ -3,6 +3,7 @@
 #include "io/containers.h"
 #include <archive.h>
 #include <archive_entry.h>
+#include <boost/regex.hpp>
 #include <clocale>
 #include <filesystem>
 
@@ -79,11 +80,8 @@ std::uint64_t unpack(const archive_reader& reader)
 
 bool is_sigmf_archive(const std::string& path)
 {
-    const std::string extension = extension_of(path);
-    for (const char* packing : { ".gz", ".xz", ".bz2", ".zst", ".zip", ".tar" })
-        if (extension == packing)
-            return is_sigmf_archive(fs::path(path).stem());
-    return extension == ".sigmf";
+    static const boost::regex name(R"((?i).*[^/]\.sigmf(\.(gz|xz|bz2|zst|zip|tar))*)");
+    return boost::regex_match(path, name);
 }
 
 std::pair<std::string, std::string> archived_metadata(const input_file& file)

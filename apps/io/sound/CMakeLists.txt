@@ -1,4 +1,1 @@
-target_sources(gpudsp_files PRIVATE
-    sound_recorder.cc
-    sound_recording.cc
-    wav_extent.cc)
+target_sources(gpudsp_files PRIVATE sound_recorder.cc sound_recording.cc)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "io/containers.h"
-#include <sndfile.h>
+#include <sndfile.hh>
 #include <climits>
 #include <map>
 
@@ -36,7 +36,7 @@ std::vector<int> encodings_for(const recorder_settings& settings)
     };
     const int before = settings.history.origin.sound_format;
     const bool is_same_kind =
-        (before & SF_FORMAT_TYPEMASK) == sound_format_of(extension_of(settings.path));
+        (before & SF_FORMAT_TYPEMASK) == sound_format_of(settings.path);
     const int encoding = before & SF_FORMAT_SUBMASK;
     if (before != 0 && (is_same_kind || encoding <= SF_FORMAT_ALAW))
         encodings.insert(encodings.begin(), encoding);
@@ -46,7 +46,7 @@ std::vector<int> encodings_for(const recorder_settings& settings)
 //! The format with all but its encoding. Only RF64 holds a WAV of 4 GiB.
 int container_for(const recorder_settings& settings, int encoding)
 {
-    const int named = sound_format_of(extension_of(settings.path));
+    const int named = sound_format_of(settings.path);
     if (named != SF_FORMAT_WAV)
         return named;
     const int bits = encoding == SF_FORMAT_DOUBLE ? 64 : bits_of(encoding);
@@ -83,9 +83,7 @@ SF_INFO describe(const recorder_settings& settings, const warning_sink& warn)
             info.format |= encoding;
         if (sf_format_check(&info))
             return info;
-        SF_INFO mono = info;
-        mono.channels = 1;
-        has_encoding = has_encoding || sf_format_check(&mono);
+        has_encoding |= SndfileHandle::formatCheck(info.format, 1, info.samplerate) != 0;
     }
     const std::string extension = extension_of(settings.path);
     if (has_encoding)
@@ -161,29 +159,22 @@ private:
             d_file.fail("{}", sf_strerror(d_sound.get()));
     }
 
-    static sf_count_t seek(sf_count_t offset, int whence, void* user)
+    static auto& file(void* self) { return static_cast<sound_recorder*>(self)->d_file; }
+    static sf_count_t length(void* self) { return file(self).status().st_size; }
+    static sf_count_t tell(void* self) { return seek(0, SEEK_CUR, self); }
+
+    static sf_count_t seek(sf_count_t offset, int whence, void* self)
     {
-        return lseek(
-            static_cast<sound_recorder*>(user)->d_file.descriptor(), offset, whence);
+        return lseek(file(self).descriptor(), offset, whence);
     }
 
-    static sf_count_t tell(void* user) { return seek(0, SEEK_CUR, user); }
-
-    static sf_count_t length(void* user)
+    static sf_count_t write_bytes(const void* bytes, sf_count_t count, void* self)
     {
-        const sf_count_t position = tell(user), end = seek(0, SEEK_END, user);
-        seek(position, SEEK_SET, user);
-        return end;
-    }
-
-    static sf_count_t write_bytes(const void* bytes, sf_count_t count, void* user)
-    {
-        auto& self = *static_cast<sound_recorder*>(user);
         try {
-            self.d_file.write(std::string_view(static_cast<const char*>(bytes), count));
+            file(self).write(std::string_view(static_cast<const char*>(bytes), count));
             return count;
         } catch (const std::exception&) { // None may pass through libsndfile.
-            self.d_failure = std::current_exception();
+            static_cast<sound_recorder*>(self)->d_failure = std::current_exception();
             return 0;
         }
     }

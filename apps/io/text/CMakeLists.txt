@@ -1,4 +1,4 @@
-target_sources(gpudsp_files PRIVATE cells.cc table.cc tap_text.cc text_file.cc)
+target_sources(gpudsp_files PRIVATE table.cc text_file.cc)
 
 find_package(Boost REQUIRED COMPONENTS regex)
 find_package(ICU REQUIRED COMPONENTS uc)

@@ -41,15 +41,6 @@ struct table_request {
     std::string columns;  //!< The user's --columns, or empty.
 };
 
-struct cell_grid {
-    std::vector<std::pair<std::size_t, word_list>> rows; //!< With their lines.
-    word_list names;                                     //!< In lower case, or none.
-    char separator = ' ';
-    bool may_be_wrapped = false; //!< The rows may be one list, broken into lines.
-};
-//! Splits a table under its titles, or an array in brackets.
-cell_grid split_cells(const text_file& file, const table_request& request);
-
 struct text_table {
     std::vector<std::complex<float>> values; //!< Row after row.
     std::size_t columns;
