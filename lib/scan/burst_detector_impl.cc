@@ -5,7 +5,10 @@
 #include "detect/negative_watch.h"
 #include "detect/spectrum_scale.h"
 #include "device/exit_gate.h"
-#include "scan/burst_finder.h"
+#include "scan/burst_tracker.h"
+#include "scan/noise_model.h"
+#include "scan/seeder.h"
+#include <gnuradio/gpudsp/burst_detector.h>
 #include <future>
 
 namespace gr::gpudsp {
@@ -48,11 +51,14 @@ runtime::radio_time time_at(double row, const spectrum_scale& scale)
            row * scale.row_seconds;
 }
 
-pmt::pmt_t message_for(const scan::burst& found, const spectrum_scale& scale)
+pmt::pmt_t message_for(const scan::track& found, const spectrum_scale& scale)
 {
     const auto row_samples = static_cast<double>(scale.row_samples);
     const double start = std::round(found.start * row_samples);
     const double count = std::max(std::round(found.end * row_samples) - start, 1.0);
+    const scan::curve& spectrum = found.spectrum;
+    const double lower = spectrum.quantile(0.005), upper = spectrum.quantile(0.995);
+    const double power = spectrum.sum() / (found.length() * scale.noise_bandwidth);
 
     pmt::pmt_t message = pmt::make_dict();
     const auto set = [&](const char* key, double value) {
@@ -63,25 +69,86 @@ pmt::pmt_t message_for(const scan::burst& found, const spectrum_scale& scale)
     set_field(message, "sample_count", pmt::from_uint64(std::llround(count)));
     set_field(message, "rx_time", time_at(start / row_samples, scale).to_pmt());
     set("duration", count / row_samples * scale.row_seconds);
-    set("freq_lower", scale.frequency.at(found.lower));
-    set("freq_upper", scale.frequency.at(found.upper));
-    set("snr_db", 10 * std::log10(found.snr));
-    set("frequency", scale.frequency.at(found.centre));
-    set("bandwidth", (found.upper - found.lower) * scale.frequency.step);
-    set("power_db", 10 * std::log10(found.power));
+    set("freq_lower", scale.frequency.at(lower));
+    set("freq_upper", scale.frequency.at(upper));
+    set("snr_db", 10 * std::log10(double{ found.peak }));
+    set("frequency", scale.frequency.at(spectrum.centre()));
+    set("bandwidth", (upper - lower) * scale.frequency.step);
+    set("power_db", 10 * std::log10(power));
     set_field(message, "kind", pmt::intern(found.is_carrier ? "carrier" : "burst"));
     return message;
 }
 
-pmt::pmt_t message_for(std::vector<float> floor, const spectrum_scale& scale)
+pmt::pmt_t message_for(std::vector<float> floor, float gain, const spectrum_scale& scale)
 {
     for (float& bin : floor)
-        bin /= static_cast<float>(scale.noise_bandwidth * scale.frequency.step);
+        bin =
+            bin * gain / static_cast<float>(scale.noise_bandwidth * scale.frequency.step);
     pmt::pmt_t message = pmt::make_dict();
     set_field(message, "col_axis", scale.frequency.to_pmt());
     set_field(message, "density", pmt::init_f32vector(floor.size(), floor));
     return message;
 }
+
+//! The steps of the search, for rows of one resolution.
+struct burst_finder {
+    scan::spectrogram block;
+    scan::noise_model noise;
+    scan::seeder seeder;
+    scan::burst_tracker tracker;
+
+    burst_finder(dev::device& device,
+                 const scan::resolution& scale,
+                 const burst_settings& settings)
+        : block(device, scale, settings.train, settings.max_gap),
+          noise(block, settings.train, settings.relearn_rows),
+          seeder(block, settings.pfa, settings.min_rows == 1),
+          tracker(block, settings.min_rows)
+    {
+    }
+
+    //! Finds the block's signals, each in one piece, and adds them to their tracks.
+    scan::seeder::findings search()
+    {
+        auto found = seeder.search(noise.looks);
+        if (!found.left_out)
+            tracker.follow(found.pieces);
+        join_pieces(block, found.pieces);
+
+        // A signal that clips, or splatters as badly, lifts the whole band while it is
+        // on.
+        bool has_overload = false;
+        for (scan::piece& signal : found.pieces)
+            if ((is_dominant(signal) && noise.is_lifted(signal.rows)) ||
+                tracker.continues_overload(signal)) {
+                has_overload = signal.overloads = true;
+                signal.peak = signal.quiet_peak;
+            }
+        if (has_overload)
+            join_pieces(block, found.pieces);
+        tracker.extend(found.pieces);
+        return found;
+    }
+
+    //! Whether one of its cells holds ten times the whole band's noise.
+    bool is_dominant(const scan::piece& signal) const
+    {
+        return signal.quiet_peak > 10.0 * block.scale.bins;
+    }
+
+    //! A strong signal that lifts the band while it is on is no change of gain.
+    bool explains_step(const std::vector<scan::piece>& signals, int row) const
+    {
+        return std::any_of(
+            signals.begin(), signals.end(), [&](const scan::piece& signal) {
+                const scan::range on = signal.rows;
+                const bool is_at_an_end = on.size() < block.rows.size() &&
+                                          !on.widened(-2 * block.gap).holds(row);
+                return is_dominant(signal) && on.widened(2 * block.gap).holds(row) &&
+                       (signal.overloads || is_at_an_end);
+            });
+    }
+};
 
 class burst_detector_impl final : public burst_detector
 {
@@ -101,7 +168,7 @@ private:
         d_search = {};
         d_finder.reset();
         d_scale = {};
-        d_rows = d_mixed_rows = d_crowded_blocks = 0;
+        d_row = d_crowded_blocks = 0;
     }
 
     void end_stream() override
@@ -120,15 +187,15 @@ private:
                 break;
             }
             if (const spectrum_scale next(tag.value, d_settings.bins);
-                !d_finder || !d_scale.continues_in(next, d_rows - d_mixed_rows))
+                !d_finder || !d_scale.continues_in(next, d_row))
                 retune(next);
         }
         if (!d_finder)
             retune({});
-        if (d_mixed_rows == 0)
-            return std::min<std::size_t>(items, d_finder->rows().room());
-        items = std::min<std::size_t>(items, d_mixed_rows);
-        d_mixed_rows -= static_cast<std::int64_t>(items);
+        if (d_row >= 0)
+            return std::min<std::size_t>(items, d_finder->block.room());
+        items = std::min<std::size_t>(items, -d_row);
+        d_row += static_cast<std::int64_t>(items);
         discard_call();
         return items;
     }
@@ -138,9 +205,9 @@ private:
         end_tuning();
         const scan::resolution resolution = resolution_of(next, d_settings);
         // The first rows after a change still hold samples from before it.
-        d_mixed_rows = d_finder ? resolution.span_rows() : 0;
-        d_scale = next.after(d_mixed_rows);
-        if (!d_finder || !(d_finder->rows().scale == resolution)) {
+        d_row = d_finder ? -resolution.span_rows() : 0;
+        d_scale = next.after(-d_row);
+        if (!d_finder || !(d_finder->block.scale == resolution)) {
             await_search();
             d_finder.emplace(compute_device(), resolution, d_settings);
         }
@@ -148,22 +215,22 @@ private:
 
     void end_tuning()
     {
-        if (std::exchange(d_rows, 0) > 0)
+        if (std::exchange(d_row, 0) > 0)
             start_search(true);
     }
 
     void enqueue(const chunk& chunk) override
     {
         const auto rows = static_cast<int>(chunk.items);
-        d_finder->rows().append(
+        d_finder->block.append(
             chunk.input<float>(), rows, d_negatives.flag(), chunk.stream);
-        d_rows += rows;
+        d_row += rows;
     }
 
     void end_call() override
     {
         d_negatives.report(*d_logger);
-        if (d_finder->rows().room() == 0)
+        if (d_finder->block.room() == 0)
             start_search(false);
     }
 
@@ -171,13 +238,13 @@ private:
     void start_search(bool is_last)
     {
         await_search();
-        d_finder->turn(is_last);
+        d_finder->block.turn(is_last);
         auto passing = std::make_unique<dev::exit_gate>(dev::exit_gate::holder::task);
-        auto search = [this, is_last, scale = d_scale](auto /*passing*/) {
+        auto task = [this, scale = d_scale](auto /*passing*/) {
             compute_device().activate();
-            publish(d_finder->search(is_last), scale);
+            search(scale);
         };
-        d_search = std::async(std::launch::async, search, std::move(passing));
+        d_search = std::async(std::launch::async, task, std::move(passing));
     }
 
     void await_search()
@@ -186,28 +253,37 @@ private:
             d_search.get();
     }
 
-    void publish(scan::findings found, const spectrum_scale& scale)
+    void search(const spectrum_scale& scale)
     {
-        for (const scan::burst& each : found.ended)
+        auto& [block, noise, seeder, tracker] = *d_finder;
+        const bool is_heard =
+            block.rows.size() >= 2 * block.scale.span_rows() && noise.update();
+        const auto found = is_heard ? d_finder->search() : scan::seeder::findings{};
+        for (const scan::track& each : tracker.end_block())
             message_port_pub(d_bursts, message_for(each, scale));
-        for (const scan::burst& each : found.active)
+        for (const scan::track& each : tracker.announce())
             message_port_pub(d_active, message_for(each, scale));
-        if (!found.floor.empty() && !pmt::is_null(message_subscribers(d_floor)))
-            message_port_pub(d_floor, message_for(std::move(found.floor), scale));
+        if (!is_heard)
+            return;
+        const float gain = noise.gain[block.own.end - 1];
+        if (!pmt::is_null(message_subscribers(d_floor)))
+            message_port_pub(d_floor, message_for(noise.floor.values, gain, scale));
 
         const auto seconds = [&](int row) {
-            return time_at(found.first_row + row, scale) - runtime::radio_time{};
+            return time_at(d_finder->block.first_row + row, scale) -
+                   runtime::radio_time{};
         };
-        for (const auto& [row, db] : found.gain_steps)
-            d_logger->warn(
-                "the gain changed by {:+.1f} dB at {:.3f} s", db, seconds(row));
+        for (const auto& [row, db] : noise.steps)
+            if (block.own.holds(row) && !d_finder->explains_step(found.pieces, row))
+                d_logger->warn(
+                    "the gain changed by {:+.1f} dB at {:.3f} s", db, seconds(row));
         // Less and less often, since a crowded band stays so.
         d_crowded_blocks += found.left_out ? 1 : 0;
         if (found.left_out && d_crowded_blocks == next_power_of_two(d_crowded_blocks))
             d_logger->warn(
                 "over {} signals at once after {:.3f} s: those with an SNR of up to "
                 "{:.0f} dB are left out ({} times so far)",
-                scan::burst_finder::max_pieces,
+                scan::seeder::max_grown,
                 seconds(0),
                 10 * std::log10(*found.left_out),
                 d_crowded_blocks);
@@ -217,11 +293,10 @@ private:
                      d_floor = pmt::intern("floor");
     const burst_settings d_settings;
     negative_watch d_negatives;
-    spectrum_scale d_scale;        //!< Of the finder's first row.
-    std::int64_t d_rows = 0;       //!< Since that one.
-    std::int64_t d_mixed_rows = 0; //!< Still to be skipped before it.
+    spectrum_scale d_scale; //!< Of the finder's first row.
+    std::int64_t d_row = 0; //!< The next, from that one. Those before it are skipped.
     std::int64_t d_crowded_blocks = 0;
-    std::optional<scan::burst_finder> d_finder;
+    std::optional<burst_finder> d_finder;
     std::future<void> d_search; //!< Last, so that it ends before the rest is destroyed.
 };
 

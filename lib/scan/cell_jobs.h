@@ -264,6 +264,8 @@ struct line_sum {
     float peak; //!< Of a row: the highest ratio of power to noise.
     float own;  //!< Of a bin: the power above the noise in the block's own rows.
 
+    float excess() const { return power - noise; }
+
     GPUDSP_SHARED void add(const line_sum& other)
     {
         power += other.power;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "scan/growth.h"
+#include "scan/piece.h"
 
 namespace gr::gpudsp::scan {
 namespace {
@@ -24,25 +24,28 @@ constexpr double hann_variance = 0.02;
 //! The lines of a box that masks leave enough of, with their means for one cell.
 struct trace {
     std::vector<int> positions;
-    std::vector<float> excess, noise;
+    curve excess, noise; //!< By the index of the position.
 
-    trace(const std::vector<line_sum>& lines, int first, int length)
-        : positions(lines.size()), excess(lines.size()), noise(lines.size())
+    trace(const line_sum* lines, range part, int length)
     {
-        std::size_t count = 0;
-        for (const line_sum& line : lines) {
-            positions[count] = first++;
-            excess[count] = (line.power - line.noise) / line.cells;
-            noise[count] = line.noise / line.cells;
-            count += 4 * line.cells > static_cast<float>(length) ? 1 : 0;
-        }
-        positions.resize(count);
-        excess.resize(count);
-        noise.resize(count);
+        positions.reserve(part.size());
+        for (int at = part.begin; at < part.end; ++at)
+            if (4 * lines[at].cells > static_cast<float>(length))
+                positions.push_back(at);
+        const range all{ 0, static_cast<int>(positions.size()) };
+        const auto line = [&](int index) { return lines[positions[index]]; };
+        excess = { all, [&](int i) { return line(i).excess() / line(i).cells; } };
+        noise = { all, [&](int i) { return line(i).noise / line(i).cells; } };
     }
 
-    int size() const { return static_cast<int>(positions.size()); }
-    bool holds(int index) const { return index >= 0 && index < size(); }
+    int size() const { return excess.extent().size(); }
+    bool holds(int index) const { return excess.extent().holds(index); }
+    range between(int from, int to) const
+    {
+        return { positions[from], positions[to] + 1 };
+    }
+    double ratio(range part) const { return excess.sum(part) / noise.sum(part); }
+    double positive(int index) const { return std::max(excess[index], 0.0F); }
 
     range indices(range part) const
     {
@@ -53,38 +56,18 @@ struct trace {
         return { index(part.begin), index(part.end) };
     }
 
-    range between(int from, int to) const
-    {
-        return { positions[from], positions[to] + 1 };
-    }
-
     int highest(range part) const
     {
-        const auto first = excess.begin();
+        const auto first = excess.values.begin();
         return std::max_element(first + part.begin, first + part.end) - first;
-    }
-
-    double ratio(range part) const
-    {
-        return std::accumulate(&excess[part.begin], &excess[part.end - 1] + 1, 0.0) /
-               std::accumulate(&noise[part.begin], &noise[part.end - 1] + 1, 0.0);
     }
 
     void smooth(int reach)
     {
-        excess = smoothed(excess, reach);
-        noise = smoothed(noise, reach);
+        excess = smoothed(std::move(excess), reach);
+        noise = smoothed(std::move(noise), reach);
     }
 };
-
-curve excess_of(const std::vector<line_sum>& lines, int first, range part)
-{
-    curve result{ part.begin, std::vector<float>(part.size()) };
-    for (int at = part.begin; at < part.end; ++at)
-        result.values[at - part.begin] =
-            lines[at - first].power - lines[at - first].noise;
-    return result;
-}
 
 //! The least reach, up to \p limit, for which \p is_enough of a mean over it.
 template <class Test>
@@ -145,48 +128,41 @@ flank walk_flank(const trace& bins, int top, int direction, const flank_rules& r
 class grower
 {
 public:
-    grower(spectrogram& rows, const box& start, double ratio, int gap)
-        : d_rows(rows), d_scale(rows.scale), d_gap(gap), d_snr(ratio - 1)
+    grower(spectrogram& block, piece& growing, double ratio)
+        : d_block(block), d_piece(growing), d_snr(ratio - 1)
     {
-        d_piece.area = start;
-        d_piece.core = d_skirt = start.bins;
-        d_piece.reach = start.rows;
     }
 
-    std::optional<piece> grow()
+    //! False if it proves to be noise.
+    bool grow()
     {
         for (int turn = 0; turn < max_turns; ++turn) {
-            const range rows = d_piece.area.rows, core = d_piece.core;
+            const range rows = d_piece.rows, core = d_piece.core;
             find_ends();
-            if (turn > 0 && d_piece.area.rows == rows)
+            if (turn > 0 && d_piece.rows == rows)
                 break;
             find_band();
-            if (is_about(d_piece.core, core))
+            const range now = d_piece.core;
+            const int moved =
+                std::abs(now.begin - core.begin) + std::abs(now.end - core.end);
+            if (moved <= 1 + now.size() / 8)
                 break;
         }
-        d_piece.power = d_piece.spectrum.sum() / d_piece.area.rows.size();
+        d_piece.power = d_piece.spectrum.sum() / d_piece.rows.size();
         // With zeros in the rows around it that share its samples.
-        const range rows = d_piece.area.rows.widened(d_scale.span_rows() / 2)
-                               .within(d_rows.whole().rows);
-        curve levels{ rows.begin, std::vector<float>(rows.size()) };
-        levels.add(d_piece.envelope);
+        const range around = d_piece.rows.widened(d_scale.span_rows() / 2);
+        const curve levels = d_piece.envelope.over(around.within(d_block.rows));
         mask_band(levels);
         if (d_piece.blur == 0)
             mask_clicks(levels);
-        if (d_snr <= floor_error || !std::isfinite(d_piece.power) || d_piece.power <= 0)
-            return {};
-        return std::move(d_piece);
+        return !(d_snr <= floor_error) && std::isfinite(d_piece.power) &&
+               d_piece.power > 0;
     }
 
 private:
-    static bool is_about(range a, range b)
-    {
-        return std::abs(a.begin - b.begin) + std::abs(a.end - b.end) <= 1 + a.size() / 8;
-    }
-
     void find_band()
     {
-        const range rows = d_piece.area.rows, all = d_rows.whole().bins;
+        const range rows = d_piece.rows, all = d_block.bins;
         const double needed = 16 * std::pow(1 + 3 / d_snr, 2);
         const auto looks = [&](int bins) { return d_scale.looks_in(rows.size(), bins); };
         const auto is_enough = [&](int bins) { return looks(bins) >= needed; };
@@ -201,12 +177,12 @@ private:
 
         range seen = d_skirt.widened(4 * reach + 32 + d_skirt.size() / 4).within(all);
         for (;; seen = seen.widened(seen.size()).within(all)) {
-            auto lines = d_rows.sum_bins({ rows, seen });
-            const range spike = d_rows.dc_spike.within(seen);
+            line_sum* lines = d_block.sum_bins({ rows, seen });
+            const range spike = d_block.dc_spike.within(seen);
             for (int bin = spike.begin; bin < spike.end; ++bin)
-                if (line_sum& line = lines[bin - seen.begin]; line.power < 2 * line.noise)
-                    line = {}; // The spike hides a weaker signal as a mask does.
-            trace bins(lines, seen.begin, rows.size());
+                if (lines[bin].power < 2 * lines[bin].noise)
+                    lines[bin] = {}; // The spike hides a weaker signal as a mask does.
+            trace bins(lines, seen, rows.size());
             bins.smooth(reach);
             if (const range core = bins.indices(d_piece.core); core.size() > 0) {
                 const int top = bins.highest(core);
@@ -215,15 +191,13 @@ private:
                 if ((low.is_cut_short && seen.begin > all.begin) ||
                     (high.is_cut_short && seen.end < all.end))
                     continue;
-                d_piece.area.bins = bins.between(low.band, high.band);
+                d_piece.bins = bins.between(low.band, high.band);
                 d_skirt = bins.between(low.skirt, high.skirt);
             }
-            d_piece.spectrum = excess_of(lines, seen.begin, d_piece.area.bins);
-            d_piece.own = d_piece.spectrum;
-            for (int bin = d_piece.area.bins.begin; bin < d_piece.area.bins.end; ++bin)
-                d_piece.own.values[bin - d_piece.own.first] = lines[bin - seen.begin].own;
-            d_leak = excess_of(lines, seen.begin, d_skirt).values;
-            d_leak = dilation(smoothed(d_leak, reach), 1);
+            const curve skirt(d_skirt, [&](int bin) { return lines[bin].excess(); });
+            d_piece.spectrum = skirt.over(d_piece.bins);
+            d_piece.own = { d_piece.bins, [&](int bin) { return lines[bin].own; } };
+            d_leak = dilation(smoothed(skirt, reach), 1);
             if (d_piece.spectrum.sum() > 0)
                 d_piece.core = d_piece.spectrum.core();
             return;
@@ -232,14 +206,14 @@ private:
 
     void find_ends()
     {
-        const range all = d_rows.whole().rows, core = d_piece.core;
-        const auto lines = d_rows.sum_rows({ all, core });
-        trace rows(lines, 0, core.size());
-        if (const range known = rows.indices(d_piece.area.rows); known.size() > 0)
+        const line_sum* lines = d_block.sum_rows({ d_block.rows, d_piece.core });
+        trace rows(lines, d_block.rows, d_piece.core.size());
+        if (const range known = rows.indices(d_piece.rows); known.size() > 0)
             walk_rows(rows, known);
-        d_piece.envelope = excess_of(lines, 0, d_piece.area.rows);
-        d_quiet = std::accumulate(rows.noise.begin(), rows.noise.end(), INFINITY, lower);
-        for (int row = d_piece.area.rows.begin; row < d_piece.area.rows.end; ++row) {
+        d_piece.envelope = { d_piece.rows, [&](int row) { return lines[row].excess(); } };
+        const std::vector<float>& noise = rows.noise.values;
+        d_quiet = std::accumulate(noise.begin(), noise.end(), INFINITY, lower);
+        for (int row = d_piece.rows.begin; row < d_piece.rows.end; ++row) {
             const line_sum& line = lines[row];
             d_piece.peak = std::max(d_piece.peak, line.peak);
             d_piece.quiet_peak = std::max(
@@ -257,16 +231,10 @@ private:
             rows.size() / 4, [&](int count) { return excursion(count) <= snr / 2; });
         rows.smooth(blur);
 
-        // Weighted by itself, the mean is the level of the pulses, whatever the pauses.
-        double sum = 0, squares = 0;
-        for (int at = known.begin; at < known.end; ++at) {
-            const double value = std::max(rows.excess[at], 0.0F);
-            sum += value;
-            squares += value * value;
-        }
-        const double level = squares / sum;
+        const double level =
+            curve(known, [&](int at) { return rows.positive(at); }).level();
         const double limit = std::max<double>(excursion(2 * blur + 1), floor_error);
-        const int top = rows.highest(known), gap = std::max(d_gap, 2 * blur);
+        const int top = rows.highest(known), gap = std::max(d_block.gap, 2 * blur);
         // Only what has lasted is followed past a mask, since key clicks lie on both
         // sides.
         const auto is_brief = [&](int last) {
@@ -289,14 +257,14 @@ private:
                     ++pause;
                 }
             }
-            const int outside = direction < 0 ? -1 : d_rows.rows();
+            const int outside = direction < 0 ? -1 : d_block.rows.end;
             const int off =
                 (rows.holds(at) ? rows.positions[at] : outside) - direction * pause;
             return std::pair(last, off);
         };
         const auto [first, off_before] = walk(-1);
         const auto [last, off_after] = walk(1);
-        d_piece.area.rows = rows.between(first, last);
+        d_piece.rows = rows.between(first, last);
         d_piece.reach = { off_before + 1, off_after };
         d_snr = std::max<double>(rows.ratio({ first, last + 1 }), floor_error);
         time_ends(rows, first, last);
@@ -318,7 +286,7 @@ private:
         };
         double start = crossing(first, 1, { first, first + inside + 1 });
         double end = crossing(last, -1, { last - inside, last + 1 });
-        const bool is_first = start == -0.5, is_last = end == d_rows.rows() - 0.5;
+        const bool is_first = start == -0.5, is_last = end == d_block.rows.end - 0.5;
         if (d_scale.span == 1) {
             start = std::round(start + 0.5) - 0.5;
             end = std::max(std::round(end + 0.5) - 0.5, start + 1);
@@ -335,7 +303,7 @@ private:
     {
         double sum = 0, moment = 0, square = 0;
         for (int at = first; at <= last; ++at) {
-            const double value = std::max(rows.excess[at], 0.0F), x = rows.positions[at];
+            const double value = rows.positive(at), x = rows.positions[at];
             sum += value;
             moment += value * x;
             square += value * x * x;
@@ -351,62 +319,63 @@ private:
     // The skirts are at their strongest in and next to the strongest rows.
     void mask_band(const curve& levels)
     {
-        const range band = d_piece.area.bins, on = d_piece.area.rows;
-        std::fill_n(d_leak.begin() + (band.begin - d_skirt.begin), band.size(), INFINITY);
-        const auto nearby = dilation(levels.values, d_scale.span_rows());
+        std::fill_n(&d_leak[d_piece.bins.begin], d_piece.bins.size(), INFINITY);
+        const curve nearby = dilation(levels, d_scale.span_rows());
         const double total = std::max<double>(levels.sum(), FLT_MIN);
         std::vector<row_leak> rows;
-        for (int at = 0; at < levels.extent().size(); ++at) {
-            const float share = std::clamp(nearby[at] / total, 1.0 / on.size(), 1.0);
-            rows.push_back({ levels.first + at, share });
+        for (int row = levels.first; row < levels.extent().end; ++row) {
+            const double share = nearby[row] / total, even = 1.0 / d_piece.rows.size();
+            rows.push_back({ row, static_cast<float>(std::clamp(share, even, 1.0)) });
         }
-        d_rows.mask(rows, d_skirt.begin, d_leak);
+        d_block.mask(rows, d_leak);
     }
 
     // Switching a power P on or off puts P / (pi * offset)^2 in a bin at that offset.
     void mask_clicks(const curve& levels)
     {
         const int reach = divide_up(d_scale.span_rows(), 2);
-        const auto highest = dilation(levels.values, reach);
-        const auto lowest = sliding(levels.values, reach, 2 * reach + 1, lower);
+        const curve highest = dilation(levels, reach);
+        const curve lowest = sliding(levels, reach, 2 * reach + 1, lower);
         std::vector<row_leak> rows;
         float strongest = 0;
-        for (int at = 0; at < levels.extent().size(); ++at)
-            if (highest[at] > dip_depth * lowest[at]) {
-                rows.push_back({ levels.first + at, highest[at] });
-                strongest = std::max(strongest, highest[at]);
+        for (int row = levels.first; row < levels.extent().end; ++row)
+            if (highest[row] > dip_depth * lowest[row]) {
+                rows.push_back({ row, highest[row] });
+                strongest = std::max(strongest, highest[row]);
             }
 
-        const range core = d_piece.core, all = d_rows.whole().bins;
+        const range core = d_piece.core, all = d_block.bins;
         const double half = core.size() / 2.0;
         const double visible = std::sqrt(strongest / (floor_error * d_quiet)) / M_PI;
         const range near =
             visible < all.end / 4.0 ? core.widened(visible).within(all) : all;
-        std::vector<float> leak;
-        for (int bin = near.begin; bin < near.end; ++bin) {
+        const auto leak = [&](int bin) {
             const double offset = d_scale.chord(bin - core.middle());
-            leak.push_back(1 /
-                           (M_PI * M_PI * std::max(offset * offset - half * half, half)));
-        }
+            return 1 / (M_PI * M_PI * std::max(offset * offset - half * half, half));
+        };
         if (!rows.empty())
-            d_rows.mask(rows, near.begin, leak);
+            d_block.mask(rows, { near, leak });
     }
 
-    spectrogram& d_rows;
-    const resolution& d_scale;
-    const int d_gap;
-    double d_snr;      //!< Of a cell of the core, on average.
-    float d_quiet = 0; //!< The least noise of such a cell.
-    piece d_piece;
-    range d_skirt;             //!< The band and its falling flanks.
-    std::vector<float> d_leak; //!< The spectrum there.
+    spectrogram& d_block;
+    const resolution& d_scale = d_block.scale;
+    piece& d_piece;
+    double d_snr;                 //!< Of a cell of the core, on average.
+    float d_quiet = 0;            //!< The least noise of such a cell.
+    range d_skirt = d_piece.bins; //!< The band and its falling flanks.
+    curve d_leak;                 //!< The spectrum there.
 };
 
 } // namespace
 
-std::optional<piece> grow(spectrogram& rows, const box& start, double ratio, int gap)
+std::optional<piece> grow(spectrogram& block, const box& start, double ratio)
 {
-    return grower(rows, start, ratio, gap).grow();
+    piece result;
+    result.rows = result.reach = start.rows;
+    result.bins = result.core = start.bins;
+    if (!grower(block, result, ratio).grow())
+        return {};
+    return result;
 }
 
 } // namespace gr::gpudsp::scan

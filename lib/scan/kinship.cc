@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "scan/kinship.h"
+// Which pieces are one transmission, and which are only another's by-products.
+
+#include "scan/piece.h"
 
 namespace gr::gpudsp::scan {
 namespace {
@@ -13,25 +15,22 @@ constexpr double max_fade = 300;   // 25 dB.
 constexpr double distortion = 100; // 20 dB: an overloaded receiver's debris lies lower.
 constexpr std::size_t max_imaged = 8; // Only the strongest signals have visible images.
 
-bool is_within(double a, double b, double factor)
-{
-    return a < factor * b && b < factor * a;
-}
-
 //! A signal `a` and a weaker one `b`.
 struct pair {
-    spectrogram& rows;
+    spectrogram& block;
     const piece &a, &b;
-    const int span = rows.scale.span_rows();
+    const int span = block.scale.span_rows();
     const int slack = span + std::max(a.blur, b.blur); //!< How well ends are known.
+    const int pause = a.rows.distance(b.rows);
+    const range shared = a.rows.within(b.rows);
 
     bool has_start() const { return a.reach.begin > 0; }
-    bool has_end() const { return a.reach.end < rows.rows(); }
+    bool has_end() const { return a.reach.end < block.rows.end; }
     //! For a `b` during `a`, whose clicks may mask its ends.
     bool may_share_an_end() const
     {
-        return (has_start() && b.reach.begin <= a.area.rows.begin + slack) ||
-               (has_end() && b.reach.end >= a.area.rows.end - slack);
+        return (has_start() && b.reach.begin <= a.rows.begin + slack) ||
+               (has_end() && b.reach.end >= a.rows.end - slack);
     }
     bool has_same_rows() const
     {
@@ -45,7 +44,7 @@ struct pair {
     bool is_during() const
     {
         return b.since >= a.since - 3 * slack &&
-               b.area.rows.within(a.area.rows.widened(slack + span)) == b.area.rows;
+               b.rows.within(a.rows.widened(slack + span)) == b.rows;
     }
 
     bool is_nested() const
@@ -54,7 +53,7 @@ struct pair {
     }
     bool is_near() const
     {
-        return a.core.distance(b.core) * rows.scale.bin_hertz <= max_shift_hertz;
+        return a.core.distance(b.core) * block.scale.bin_hertz <= max_shift_hertz;
     }
 
     //! Whether what lies between them is a notch or a shallow dip, not a guard band.
@@ -67,27 +66,25 @@ struct pair {
             return 12 * notch < width;
         if (4 * notch < width)
             return true;
-        const int apart = a.core.distance(b.core),
-                  first = std::min(a.core.end, b.core.end);
+        const int apart = a.core.distance(b.core);
         // Narrower tones are keyed slowly enough for the rows to show them taking turns.
         constexpr int min_fast_fsk_bins = 9;
         if (width < min_fast_fsk_bins || (!is_near() && apart > 4 * width))
             return false;
         const double density = a.spectrum.sum() / a.core.size();
-        int filled = 0;
-        for (const line_sum& bin :
-             rows.sum_all_bins({ b.area.rows, { first, first + apart } })) {
-            const double excess = bin.power - bin.noise;
-            filled += excess > std::max(density / distortion, bin.noise / 2.0) &&
-                      excess < density;
-        }
+        const int first = std::min(a.core.end, b.core.end);
+        const range between{ first, first + apart };
+        const line_sum* lines = block.sum_all_bins({ b.rows, between });
+        const double filled = sum_over(between, [&](int bin) {
+            const double excess = lines[bin].excess(), noise = lines[bin].noise;
+            return excess > std::max(density / distortion, noise / 2) && excess < density;
+        });
         return 2 * filled > apart;
     }
 
     //! The highest of `a`'s envelope in some rows.
     double level_in(range part) const
     {
-        part = part.within(a.envelope.extent());
         float level = 0;
         for (int row = part.begin; row < part.end; ++row)
             level = std::max(level, a.envelope.at(row));
@@ -98,37 +95,34 @@ struct pair {
     bool takes_turns() const
     {
         // One change after a long dwell is more likely a reply or a hop.
-        const range on = b.area.rows;
-        if (!is_during() && on.size() > rows.scale.rows_in(max_symbol_seconds))
+        const range on = b.rows;
+        if (!is_during() && on.size() > block.scale.rows_in(max_symbol_seconds))
             return false;
         const double level = b.envelope.level();
         const double before = level_in({ on.begin - span, on.begin }),
                      after = level_in({ on.end, on.end + span });
         if (!is_within(std::max(before, after), level, 2))
             return false;
-        double overlap = 0;
-        const range shared = b.envelope.extent().within(a.envelope.extent());
-        for (int row = shared.begin; row < shared.end; ++row)
-            overlap += std::min(a.envelope.at(row), b.envelope.at(row));
-        return alike * overlap < b.envelope.sum();
+        const auto overlap = [&](int row) {
+            return std::min(a.envelope[row], b.envelope[row]);
+        };
+        return alike * sum_over(shared, overlap) < b.envelope.sum();
     }
 
     //! Whether just one of two tones is on wherever they meet, however long they dwell.
     bool hands_over(double tilt) const
     {
-        const range one = a.area.rows, other = b.area.rows;
+        const range either = a.rows.joined(b.rows);
         // The brief lines of two packets meet too often by chance.
-        if (one.distance(other) > 1 ||
-            one.joined(other).size() <= rows.scale.rows_in(max_symbol_seconds))
+        if (pause > 1 || either.size() <= block.scale.rows_in(max_symbol_seconds))
             return false;
-        const range shared = one.within(other).widened(span).within(one.joined(other));
-        const curve x = a.envelope.over(shared), y = b.envelope.over(shared);
+        const range seam = shared.widened(span).within(either);
+        const curve x = a.envelope.over(seam), y = b.envelope.over(seam);
         const double level_x = x.level(), level_y = y.level();
-        int faults = 0;
-        for (int row = shared.begin; row < shared.end; ++row) {
-            const double p = x.at(row) / level_x, q = y.at(row) / level_y;
-            faults += p + q < 0.25 || std::min(p, q) > 0.35;
-        }
+        const double faults = sum_over(seam, [&](int row) {
+            const double p = x[row] / level_x, q = y[row] / level_y;
+            return p + q < 0.25 || std::min(p, q) > 0.35;
+        });
         // A tone that has faded away was not switched off.
         return a.envelope.level() < alike * level_x &&
                b.envelope.level() < alike * level_y &&
@@ -139,59 +133,56 @@ struct pair {
     //! Whether the envelopes' sum is steadier than chance would make it, as FSK's is.
     bool has_steady_sum() const
     {
-        const range shared =
-            a.envelope.extent().within(b.envelope.extent()).widened(-span / 2);
-        if (shared.size() < span + 2)
+        const range inner = shared.widened(-span / 2);
+        if (inner.size() < span + 2)
             return false;
-        const double mean_a = a.envelope.sum(shared) / shared.size(),
-                     mean_b = b.envelope.sum(shared) / shared.size();
+        const double mean_a = a.envelope.sum(inner) / inner.size(),
+                     mean_b = b.envelope.sum(inner) / inner.size();
         double apart = 0, together = 0;
-        for (int row = shared.begin; row < shared.end; ++row) {
-            const double x = a.envelope.at(row) - mean_a, y = b.envelope.at(row) - mean_b;
+        for (int row = inner.begin; row < inner.end; ++row) {
+            const double x = a.envelope[row] - mean_a, y = b.envelope[row] - mean_b;
             apart += x * x + y * y;
             together += (x + y) * (x + y);
         }
         // How often two independent envelopes come this low. Common ends are rare too.
         const double chance = is_keyed_together() ? 0.1 : 1e-3;
-        return together < apart / 2 * std::pow(chance, 2 / (independent(shared) - 2));
+        return together < apart / 2 * std::pow(chance, 2 / (independent(inner) - 2));
     }
 
     double independent(range part) const
     {
-        return rows.scale.looks_in(part.size(), 1) / rows.scale.looks;
+        return block.scale.looks_in(part.size(), 1) / block.scale.looks;
     }
 
     //! 1 if the envelopes rise and fall together, -1 if by turns, else 0.
     int correlation() const
     {
-        const range shared = a.rises.extent().within(b.rises.extent()).widened(-span);
-        if (shared.size() <= 0)
+        const range inner = shared.widened(-span);
+        if (inner.size() <= 0)
             return 0;
-        double sum = 0;
-        for (int row = shared.begin; row < shared.end; ++row)
-            sum += a.rises.at(row) * b.rises.at(row);
-        const double chance = 1 / std::sqrt(independent(shared));
-        const double limit = shared.size() * std::max(0.3, 4 * chance);
+        const double sum =
+            sum_over(inner, [&](int i) { return a.rises[i] * b.rises[i]; });
+        const double limit =
+            inner.size() * std::max(0.3, 4 / std::sqrt(independent(inner)));
         return sum > limit ? 1 : sum < -limit ? -1 : 0;
     }
 
     //! The next pulse or the rest of a fade, in the same band.
-    bool is_sequel(int gap) const
+    bool is_sequel() const
     {
         // A pulse shorter than the window is wider than those that follow it.
         const bool is_as_wide =
             is_within(a.core.size() + 2, b.core.size() + 2, alike) ||
-            ((rows.scale.is_pulse(a.area.rows) || rows.scale.is_pulse(b.area.rows)) &&
-             a.area.rows.distance(b.area.rows) >= 0 && a.power < alike * b.power);
-        if (a.reach.distance(b.reach) > gap + 2 * (slack - span) || !is_nested() ||
+            ((block.scale.is_pulse(a.rows) || block.scale.is_pulse(b.rows)) &&
+             pause >= 0 && a.power < alike * b.power);
+        if (a.reach.distance(b.reach) > block.gap + 2 * (slack - span) || !is_nested() ||
             !is_as_wide)
             return false;
-        const range on = a.area.rows;
+        const range on = a.rows;
         const double first = level_in({ on.begin, on.begin + slack }),
                      last = level_in({ on.end - slack, on.end });
         const double level = b.envelope.level();
-        const int pause = on.distance(b.area.rows);
-        if (pause < -slack || on.holds(b.area.rows.middle()))
+        if (pause < -slack || on.holds(b.rows.middle()))
             return a.power < alike * b.power ||
                    (!is_during() && std::min(first, last) < alike * level);
         const double drop = (b.start < a.start ? first : last) / level;
@@ -204,11 +195,10 @@ struct pair {
     //! A sweep grows into a diagonal row of pieces of one power, brief if it is fast.
     bool is_sweep() const
     {
-        const int pause = a.area.rows.distance(b.area.rows);
         const bool fills_a_hole =
             pause < 0 && a.brief_parts.size() + b.brief_parts.size() > 8;
         if ((fills_a_hole || std::abs(pause - span) <= 2 * span) &&
-            a.power < 2 * b.power && a.area.bins.distance(b.core) < 0)
+            a.power < 2 * b.power && a.bins.distance(b.core) < 0)
             return true;
         for (const auto& [one, power] : a.brief_parts)
             for (const auto& [next, next_power] : b.brief_parts)
@@ -223,7 +213,7 @@ struct pair {
     //! A carrier and its modulation, the two sides of a dip, or the tones of FSK.
     bool is_companion() const
     {
-        if (a.area.rows.distance(b.area.rows) > span)
+        if (pause > span)
             return false;
         return (has_same_rows() && is_nested()) ||
                (a.power < distortion * b.power &&
@@ -239,7 +229,7 @@ struct pair {
         const int width =
             is_keyed_together() ? std::max(a.core.size(), b.core.size()) : b.core.size();
         const double offset =
-            std::abs(rows.scale.chord(a.core.middle() - b.core.middle()));
+            std::abs(block.scale.chord(a.core.middle() - b.core.middle()));
         const double near = std::max(offset - b.core.size() / 2.0, a.core.size() / 2.0);
         return 0.1 * a.power * a.core.size() * width / (near * (near + b.core.size()));
     }
@@ -250,55 +240,48 @@ struct pair {
     //! Whether `b` lies in `a`'s band, or is a trace at its edge, as a peak of FM leaves.
     bool is_flank() const
     {
-        if (b.core.size() > a.area.bins.size())
+        if (b.core.size() > a.bins.size())
             return false;
-        if (a.area.bins.holds(b.core.middle()))
+        if (a.bins.holds(b.core.middle()))
             return alike * b.power < a.power;
-        const int apart = a.area.bins.distance(b.core);
+        const int apart = a.bins.distance(b.core);
         const double share = b.spectrum.sum() / a.spectrum.sum();
         return (apart <= std::max(3, a.core.size() / 3) && share < 1 / distortion) ||
                (apart <= a.core.size() && share < 1 / (distortion * distortion));
     }
 
+    //! Modulation puts the same power on both sides of a signal's centre.
+    bool is_sideband() const
+    {
+        const int bins = block.bins.size();
+        const range spread = a.spectrum.extent();
+        const int apart =
+            std::min(spread.distance(b.bins), bins - spread.joined(b.bins).size());
+        if (b.power > sideband_limit() || apart > std::max(a.core.size(), b.bins.size()))
+            return false;
+        const int twice_centre = std::lround(2 * a.spectrum.centre());
+        const int first = (twice_centre - b.core.end + 1 + bins) % bins;
+        const range mirror = range{ first, first + b.core.size() }.within(block.bins);
+        const auto excess = [&](range part) {
+            const line_sum* lines = block.sum_all_bins({ b.rows, part });
+            return sum_over(part, [&](int bin) { return lines[bin].excess(); });
+        };
+        return is_within(excess(mirror), excess(b.core), 2);
+    }
+
     bool is_distortion() const
     {
         return a.overloads &&
-               (rows.scale.is_pulse(b.area.rows) ||
+               (block.scale.is_pulse(b.rows) ||
                 distortion * b.quiet_peak < a.quiet_peak ||
                 (alike * b.power < a.power && (has_same_rows() || may_share_an_end())));
     }
 };
 
-// Modulation puts the same power on both sides of a signal's centre.
-bool is_sideband(spectrogram& rows, const pair& both)
-{
-    const piece &a = both.a, &b = both.b;
-    const int bins = rows.scale.bins;
-    const range spread = a.spectrum.extent();
-    const int apart =
-        std::min(spread.distance(b.area.bins), bins - spread.joined(b.area.bins).size());
-    if (b.power > both.sideband_limit() ||
-        apart > std::max(a.core.size(), b.area.bins.size()))
-        return false;
-    const auto twice_centre = static_cast<int>(std::lround(2 * a.spectrum.centre()));
-    const int first = (twice_centre - b.core.end + 1 + bins) % bins;
-    const range mirror{ first, first + b.core.size() };
-    const auto excess = [&](range part) {
-        double total = 0;
-        for (const line_sum& bin :
-             rows.sum_all_bins({ b.area.rows, part.within(rows.whole().bins) }))
-            total += bin.power - bin.noise;
-        return total;
-    };
-    return is_within(excess(mirror), excess(b.core), 2);
-}
-
 void mark_rises(piece& signal, int span)
 {
-    const auto& values = signal.envelope.values;
-    signal.rises = { signal.envelope.first, smoothed(values, 2 * span) };
-    for (std::size_t row = 0; row < values.size(); ++row)
-        signal.rises.values[row] = values[row] > signal.rises.values[row] ? 1 : -1;
+    const curve &envelope = signal.envelope, mean = smoothed(envelope, 2 * span);
+    signal.rises = { signal.rows, [&](int i) { return envelope[i] > mean[i] ? 1 : -1; } };
 }
 
 void add_power(piece& whole, const piece& part)
@@ -308,14 +291,14 @@ void add_power(piece& whole, const piece& part)
     whole.core = whole.spectrum.core();
     if (whole.tones.size() > 0) // The next block may show only the weakest.
         whole.core = whole.core.joined(whole.tones);
-    whole.power = whole.spectrum.sum() / whole.area.rows.size();
+    whole.power = whole.spectrum.sum() / whole.rows.size();
     whole.peak = std::max(whole.peak, part.peak);
     whole.quiet_peak = std::max(whole.quiet_peak, part.quiet_peak);
 }
 
 void add_rows(piece& whole, const piece& part, int span)
 {
-    whole.area.rows = whole.area.rows.joined(part.area.rows);
+    whole.rows = whole.rows.joined(part.rows);
     whole.reach = whole.reach.joined(part.reach);
     whole.start = std::min(whole.start, part.start);
     whole.since = std::min(whole.since, part.since);
@@ -334,17 +317,17 @@ void sort_and_prune(std::vector<piece>& pieces)
 }
 
 //! Adds `b` to `a` if it is part of it. True also if it is only `a`'s doing.
-bool absorb(spectrogram& rows, piece& a, const piece& b, int gap, bool has_images)
+bool absorb(spectrogram& block, piece& a, const piece& b, bool has_images)
 {
-    const pair both{ rows, a, b };
-    if (a.reach.distance(b.reach) > gap + 3 * both.slack)
+    const pair both{ block, a, b };
+    if (a.reach.distance(b.reach) > block.gap + 3 * both.slack)
         return false;
     if (both.is_during() &&
         (both.is_distortion() ||
          (has_images && alike * b.power < a.power && both.correlation() > 0)))
         return true;
 
-    const bool is_sequel = both.is_sequel(gap) || both.is_sweep();
+    const bool is_sequel = both.is_sequel() || both.is_sweep();
     if (is_sequel || both.is_companion()) {
         a.brief_parts.insert(
             a.brief_parts.end(), b.brief_parts.begin(), b.brief_parts.end());
@@ -352,26 +335,26 @@ bool absorb(spectrogram& rows, piece& a, const piece& b, int gap, bool has_image
         if (is_sequel || a.power < alike * b.power)
             add_rows(a, b, both.span);
         if (a.power < distortion * b.power)
-            a.area.bins = a.area.bins.joined(b.area.bins);
-    } else if (!both.is_during() || !(both.is_flank() || is_sideband(rows, both))) {
+            a.bins = a.bins.joined(b.bins);
+    } else if (!both.is_during() || !(both.is_flank() || both.is_sideband())) {
         return both.is_during() && both.is_splatter();
     }
     // What has wrapped round the band's edge would spoil the centre and the width.
-    if (2 * a.core.distance(b.core) < rows.scale.bins)
+    if (2 * a.core.distance(b.core) < block.scale.bins)
         add_power(a, b);
     return true;
 }
 
 //! Adds to `a` the tones within \p hertz that it hands over to, or takes over from.
-void join_tones(spectrogram& rows, piece& a, std::vector<piece>& pieces, double hertz)
+void join_tones(spectrogram& block, piece& a, std::vector<piece>& pieces, double hertz)
 {
     // Far apart, unequal tones are more likely two signals that meet by chance.
     const bool is_close = hertz <= max_uneven_shift_hertz;
-    const double limit = std::min(hertz / rows.scale.bin_hertz, rows.scale.bins / 2.0);
+    const double limit = std::min(hertz / block.scale.bin_hertz, block.scale.bins / 2.0);
     const auto is_next = [&](const piece& b) {
         if (b.tones.size() == 0 || a.tones.distance(b.tones) >= limit)
             return false;
-        const pair both{ rows, a, b };
+        const pair both{ block, a, b };
         return !both.has_same_rows() &&
                (both.hands_over(is_close ? max_tilt : 2) ||
                 (is_close && both.is_during() && both.takes_turns()));
@@ -385,8 +368,8 @@ void join_tones(spectrogram& rows, piece& a, std::vector<piece>& pieces, double 
         for (float& value : b->envelope.values)
             value *= gain;
         a.tones = a.tones.joined(b->tones);
-        a.area.bins = a.area.bins.joined(b->area.bins);
-        add_rows(a, *b, rows.scale.span_rows());
+        a.bins = a.bins.joined(b->bins);
+        add_rows(a, *b, block.scale.span_rows());
         add_power(a, *b);
         *b = {};
     }
@@ -394,22 +377,22 @@ void join_tones(spectrogram& rows, piece& a, std::vector<piece>& pieces, double 
 
 } // namespace
 
-void join_pieces(spectrogram& rows, std::vector<piece>& pieces, int gap)
+void join_pieces(spectrogram& block, std::vector<piece>& pieces)
 {
-    const int span = rows.scale.span_rows();
+    const int span = block.scale.span_rows();
     for (piece& each : pieces) {
         mark_rises(each, span);
-        const double tone_bins = rows.scale.tone_bins(each.area.rows.size());
+        const double tone_bins = block.scale.tone_bins(each.rows.size());
         each.tones = each.core.size() <= tone_bins ? each.core : range{};
-        if (each.area.rows.size() <= 8 * span)
-            each.brief_parts = { { { each.area.rows, each.core }, each.power } };
+        if (each.rows.size() <= 8 * span)
+            each.brief_parts = { { { each.rows, each.core }, each.power } };
     }
     sort_and_prune(pieces);
 
     // The nearest first, as a tone on the next channel may change at the same moment.
     for (int step = 12; step >= 0; --step)
         for (piece& each : pieces)
-            join_tones(rows, each, pieces, max_shift_hertz / std::exp2(step / 2.0));
+            join_tones(block, each, pieces, max_shift_hertz / std::exp2(step / 2.0));
     sort_and_prune(pieces);
 
     // A joined signal may reach pieces that its parts did not.
@@ -419,7 +402,7 @@ void join_pieces(spectrogram& rows, std::vector<piece>& pieces, int gap)
         for (std::size_t b = 1; b < count; ++b)
             for (std::size_t a = 0, rank = 0; a < b && pieces[b].power > 0; ++a)
                 if (pieces[a].power > 0 &&
-                    absorb(rows, pieces[a], pieces[b], gap, rank++ < max_imaged))
+                    absorb(block, pieces[a], pieces[b], rank++ < max_imaged))
                     pieces[b].power = 0;
         sort_and_prune(pieces);
         if (pieces.size() == count)

@@ -13,6 +13,7 @@ struct range {
 
     int size() const { return end - begin; }
     double middle() const { return (begin + end - 1) / 2.0; }
+    bool holds(int position) const { return begin <= position && position < end; }
     bool holds(double place) const { return begin - 0.5 <= place && place < end; }
     range widened(int by) const { return { begin - by, end + by }; }
     range within(range outer) const

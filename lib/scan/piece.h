@@ -2,15 +2,13 @@
 
 #pragma once
 
-#include "scan/curves.h"
 #include "scan/spectrogram.h"
 #include <optional>
 
 namespace gr::gpudsp::scan {
 
 //! A box of signal in one block of rows. A transmission may consist of several.
-struct piece {
-    box area;
+struct piece : box {
     range core;  //!< The bins that hold most of its power.
     range reach; //!< Its rows, and the masked ones next to them in which it may go on.
     range tones; //!< The bins from its first to its last tone, if it consists of tones.
@@ -29,11 +27,21 @@ struct piece {
 };
 
 /*!
- * Grows \p start, whose mean is \p ratio times the noise, in frequency and time by
- * turns, across pauses of up to \p gap rows. Then masks it and its skirts. Nothing if
- * it proves to be noise.
+ * Grows \p start, whose mean is \p ratio times the noise, in frequency and time by turns.
+ * Then masks it and its skirts. Nothing if it proves to be noise.
  */
-std::optional<piece> grow(spectrogram& rows, const box& start, double ratio, int gap);
+std::optional<piece> grow(spectrogram& block, const box& start, double ratio);
+
+/*!
+ * Joins the pieces of each transmission, and drops its key clicks, images and harmonics.
+ * The strongest signal comes first.
+ */
+void join_pieces(spectrogram& block, std::vector<piece>& pieces);
+
+inline bool is_within(double a, double b, double factor)
+{
+    return a < factor * b && b < factor * a;
+}
 
 //! The ratio to the noise, less 1, that a mean of noise exceeds once in 100,000 times.
 inline double noise_excursion(double looks) { return 4.3 / std::sqrt(looks) + 6 / looks; }
