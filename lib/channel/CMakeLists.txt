@@ -1,10 +1,7 @@
 gpudsp_sources(
-    bank_jobs_cpu.cc
-    bank_jobs_cuda.cu
-    channel_jobs_cpu.cc
-    channel_jobs_cuda.cu
     channel_recorder_impl.cc
     channelizer_ccf_impl.cc
     demodulator_bank_impl.cc
-    receiver_bank_impl.cc
-    wav_file.cc)
+    jobs_cpu.cc
+    jobs_cuda.cu
+    receiver_bank_impl.cc)

@@ -9,17 +9,21 @@
 
 #include "array/formulas.h"
 #include "device/for_each.h"
+#include "fft/fft.h"
 #include "filter/delay_line.h"
 #include <gnuradio/gpudsp/operation.h>
-#include <complex>
 
-namespace gr::gpudsp::bank {
+namespace gr::gpudsp::channel {
 
 using sample = formula::complex;
 
-inline sample* as_samples(std::complex<float>* values)
+//! A plain transform of \p rows rows.
+inline fft_job transforming(const sample* in, sample* out, std::size_t rows)
 {
-    return reinterpret_cast<sample*>(values);
+    using standard = std::complex<float>;
+    return { reinterpret_cast<const standard*>(in),
+             reinterpret_cast<standard*>(out),
+             rows };
 }
 
 //! The highest power of two of rows that fits in \p points, and at least 1.
@@ -61,6 +65,12 @@ struct join_input {
     sample* out;
 
     GPUDSP_SHARED void operator()(int, int col) const { out[col] = in[first + col]; }
+};
+
+//! How a stream is cut for fast convolution, in its own samples.
+struct segmenting {
+    int size, hop;
+    int lag; //!< At each end, for which the filter reaches outside.
 };
 
 //! A receiver's place in the spectrum of a segment.
@@ -108,10 +118,9 @@ struct gather_bins : grid {
 
 //! Shifts each channel by what its nearest bin has left, and joins the segments' valid
 //! parts into vectors. A row is a channel, and a column an output.
-struct mix_channels : grid {
+struct mix_channels : grid, segmenting {
     const sample* in;
-    int size, hop, lag; //!< Of a segment, in outputs.
-    int skipped;        //!< Valid outputs that lie before the start of the stream.
+    int skipped; //!< Valid outputs that lie before the start of the stream.
     const tuning* tunings;
     std::uint64_t first_input, input_hop; //!< Where the segments start in the stream.
 
@@ -227,4 +236,4 @@ void run_on_cpu(const Job job)
 template <class Job>
 void run_on_cuda(const Job& job, dev::stream& stream);
 
-} // namespace gr::gpudsp::bank
+} // namespace gr::gpudsp::channel

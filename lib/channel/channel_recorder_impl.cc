@@ -17,6 +17,7 @@
 namespace gr::gpudsp {
 namespace {
 
+using namespace channel;
 using namespace runtime;
 using namespace std::chrono_literals;
 
@@ -64,8 +65,7 @@ public:
           d_rate(audio_rate),
           d_freqs(center_freqs),
           d_names(names),
-          d_chosen(compute_device(), channels),
-          d_gathered(compute_device(), call_samples)
+          d_chosen(compute_device(), channels)
     {
         message_port_register_out(d_active);
         message_port_register_out(d_recorded);
@@ -91,11 +91,10 @@ public:
 
 private:
     struct recording {
-        std::shared_ptr<channel::wav_file> file;
-        pmt::pmt_t info;
+        std::shared_ptr<wav_file> file;
+        pmt::pmt_t info; //!< Null for the samples so far of one that goes on.
         std::uint64_t begin, end = UINT64_MAX; //!< Offsets in the stream.
         std::vector<std::int16_t> samples{};   //!< Those still to be written.
-        bool has_ended = false;
     };
 
     void begin_stream(bool /*resumed*/) override
@@ -111,7 +110,6 @@ private:
         d_rows = std::min<int>(static_cast<int>(items), call_samples / d_channels);
         d_rows_done = 0;
         get_tags_in_window(d_tags, 0, 0, d_rows);
-        std::stable_sort(d_tags.begin(), d_tags.end(), tag_t::offset_compare);
         for (const tag_t& tag : d_tags) {
             const auto channel = number(field(tag.value, "channel"));
             if (!channel || *channel < 0 || *channel >= d_channels)
@@ -148,21 +146,18 @@ private:
                                 : fmt::format("_{:.6f}MHz", d_freqs[channel] / 1e6);
         if (!d_names.empty() && !d_names[channel].empty())
             name += "_" + safe_name(d_names[channel]);
-        d_open[channel] = { std::make_shared<channel::wav_file>(d_directory / name,
-                                                                std::lround(d_rate)),
-                            tag.value,
-                            tag.offset };
+        auto file = std::make_shared<wav_file>(d_directory / name, std::lround(d_rate));
+        d_open[channel] = { std::move(file), tag.value, tag.offset };
         pmt::pmt_t message = describe(tag.value, channel, 0);
         set_field(message, "is_on", pmt::PMT_T);
         message_port_pub(d_active, message);
     }
 
-    pmt::pmt_t describe(pmt::pmt_t info, int channel, std::uint64_t samples) const
+    pmt::pmt_t describe(pmt::pmt_t info, int channel, double count) const
     {
-        const auto count = static_cast<double>(samples);
-        const double start = number(field(info, "sample_start")).value_or(0);
-        set_field(
-            info, "sample_start", pmt::from_uint64(std::llround(start * d_band_ratio)));
+        const double start =
+            number(field(info, "sample_start")).value_or(0) * d_band_ratio;
+        set_field(info, "sample_start", pmt::from_uint64(std::llround(start)));
         set_field(
             info, "sample_count", pmt::from_uint64(std::llround(count * d_band_ratio)));
         set_field(info, "duration", pmt::from_double(count / d_rate));
@@ -178,17 +173,14 @@ private:
 
     void enqueue(const chunk& chunk) override
     {
-        const auto open = static_cast<int>(d_open.size()),
-                   rows = static_cast<int>(chunk.items);
+        const int open = d_open.size(), rows = chunk.items;
         if (open == 0)
             return;
         if (d_rows_done == 0)
             d_chosen.upload(chunk.stream, open);
-        const channel::gather_job gather{ chunk.input<float>(),
-                                          d_chosen.data(),
-                                          d_gathered.data() + d_rows_done,
-                                          d_channels,
-                                          d_rows };
+        const float* in = chunk.input<float>();
+        std::int16_t* out = d_gathered.data() + d_rows_done;
+        const gather_job gather{ in, d_chosen.data(), out, d_channels, d_rows };
         for_each(gather, rows, open, chunk.stream);
         d_rows_done += rows;
         if (d_rows_done == d_rows)
@@ -228,7 +220,6 @@ private:
         recording& each =
             d_unwritten.emplace_back(std::move(d_open.extract(channel).mapped()));
         each.info = describe(each.info, channel, std::min(each.end, d_next) - each.begin);
-        each.has_ended = true;
     }
 
     void end_stream() override
@@ -243,8 +234,7 @@ private:
             d_writing.get();
     }
 
-    // On a thread of its own, one file at a time. The next batch raises what this one
-    // has.
+    // On a thread of its own, one file at a time. The next batch raises its failure.
     void start_writing()
     {
         if (d_writing.valid())
@@ -257,21 +247,19 @@ private:
         if (d_unwritten.empty())
             return;
         auto passing = std::make_unique<dev::exit_gate>(dev::exit_gate::holder::task);
-        const auto task = [this](auto batch, auto /*passing*/) {
-            write(std::move(batch));
-        };
+        const auto task = [this](auto batch, auto /*passing*/) { write(batch); };
         d_writing = std::async(
             std::launch::async, task, std::exchange(d_unwritten, {}), std::move(passing));
     }
 
-    void write(std::vector<recording> batch)
+    void write(std::vector<recording>& batch)
     {
         std::exception_ptr failure;
         for (recording& each : batch)
             try {
                 each.file->append(each.samples);
-                if (each.has_ended) {
-                    const std::filesystem::path path = each.file->first_path();
+                if (each.info) {
+                    const std::filesystem::path path = each.file->first_path;
                     set_field(each.info, "file", pmt::intern(path.filename()));
                     message_port_pub(d_recorded, each.info);
                 }
@@ -296,7 +284,7 @@ private:
 
     // One call.
     const dev::mirrored<int> d_chosen;
-    const dev::mirrored<std::int16_t> d_gathered;
+    const dev::mirrored<std::int16_t> d_gathered{ compute_device(), call_samples };
     std::vector<tag_t> d_tags;
     int d_rows = 0, d_rows_done = 0;
 

@@ -15,7 +15,7 @@
 namespace gr::gpudsp {
 namespace {
 
-using bank::sample;
+using namespace channel;
 
 constexpr int max_ports = 1024, max_channels = 65536;
 // Rows are filtered and transformed in groups of up to this many points. The block has
@@ -87,8 +87,7 @@ public:
 
     void set_taps(const std::vector<float>& taps) override
     {
-        require_range(
-            "the number of taps", static_cast<std::int64_t>(taps.size()), 1, max_taps);
+        require_range("the number of taps", taps.size(), 1, max_taps);
         require_all_finite("taps", taps);
         std::vector<float> reversed(round_up(taps.size(), d_channels));
         std::copy(taps.begin(), taps.end(), reversed.rbegin());
@@ -109,10 +108,7 @@ public:
 
     void set_channel_map(const std::vector<int>& map) override
     {
-        require_range("the length of the channel map",
-                      static_cast<std::int64_t>(map.size()),
-                      0,
-                      d_channels);
+        require_range("the length of the channel map", map.size(), 0, d_channels);
         std::vector<int> whole(d_channels);
         std::iota(whole.begin(), whole.end(), 0);
         const bool is_plain = std::equal(map.begin(), map.end(), whole.begin());
@@ -130,35 +126,30 @@ public:
         delay_line& past = d_filter->past;
         if (d_rows_done == 0)
             past.clear(chunk.stream);
-        const auto step = static_cast<int>(decimation());
-        const auto span = static_cast<int>(d_filter->reversed.size());
-        const auto total = static_cast<std::int64_t>(chunk.items / step);
+        const int step = decimation(), span = d_filter->reversed.size();
+        const float* taps = d_filter->reversed.data();
+        const padded_input in(past, chunk);
+        const std::size_t total = chunk.items / step;
         const bool is_direct = format().outputs.size() == 1 && d_routes->is_plain;
-        for (std::int64_t done = 0, count = 0; done < total; done += count) {
+        for (std::size_t done = 0; done < total;) {
             // Larger groups borrow their room from the later part of the output.
-            const std::int64_t borrowed = std::min(
-                static_cast<std::int64_t>(bank::rows_in(total - done, 2)), d_max_group);
+            const std::size_t borrowed = std::min(rows_in(total - done, 2), d_max_group);
             const bool borrows = is_direct && borrowed > d_group;
-            count = borrows ? borrowed : std::min(d_group, total - done);
-            gr_complex* const bins = is_direct
-                                         ? chunk.output<gr_complex>() + done * d_channels
-                                         : d_bins.data();
-            gr_complex* const sums = borrows ? bins + count * d_channels : d_sums.data();
-            const auto rows = static_cast<int>(count);
+            const int rows = borrows ? borrowed : std::min(d_group, total - done);
+            sample* const bins =
+                is_direct ? chunk.output<sample>() + done * d_channels : d_bins.data();
+            sample* const room = borrows ? bins + rows * d_channels : d_sums.data();
+            const grid sums{ rows, d_channels, room };
+            const std::int64_t first = static_cast<std::int64_t>(done + 1) * step - span;
             // This rotation of the branches takes the place of each channel's mixer.
-            const auto rotation =
-                static_cast<int>(((d_rows_done + done + 2) * step + 1) % d_channels);
-            run_job(bank::filter_branches{ { rows, d_channels, bank::as_samples(sums) },
-                                           { past, chunk },
-                                           (done + 1) * step - span,
-                                           d_filter->reversed.data(),
-                                           span / d_channels,
-                                           step,
-                                           rotation },
+            const int rotation = ((d_rows_done + done + 2) * step + 1) % d_channels;
+            const int length = span / d_channels;
+            run_job(filter_branches{ sums, in, first, taps, length, step, rotation },
                     chunk.stream);
-            d_fft->run({ sums, bins, static_cast<std::size_t>(rows) }, chunk.stream);
+            d_fft->run(transforming(room, bins, rows), chunk.stream);
             if (!is_direct)
                 deliver(chunk, done, rows);
+            done += rows;
         }
         past.append(chunk.stream, chunk.in[0], chunk.items * sizeof(sample));
         d_rows_done += total;
@@ -187,20 +178,16 @@ private:
         return items;
     }
 
-    void deliver(const chunk& chunk, std::int64_t done, int rows) const
+    void deliver(const chunk& chunk, std::size_t done, int rows) const
     {
-        bank::pick_channels job{
-            { rows, d_channels, chunk.output<sample>() + done * d_channels },
-            bank::as_samples(d_bins.data()),
-            d_channels,
-            d_routes->map.data()
-        };
+        const grid out{ rows, d_channels, chunk.output<sample>() + done * d_channels };
+        pick_channels job{ out, d_bins.data(), d_channels, d_routes->map.data() };
         if (format().outputs.size() == 1)
             return for_each(job, rows, d_channels, chunk.stream);
-        constexpr int at_once = bank::fill_ports::max_ports;
+        constexpr int at_once = fill_ports::max_ports;
         for (int first = 0; first < d_channels; first += at_once, job.map += at_once) {
             job.cols = std::min(at_once, d_channels - first);
-            bank::fill_ports some{ job, {} };
+            fill_ports some{ job, {} };
             for (int port = 0; port < job.cols; ++port)
                 some.ports[port] = chunk.output<sample>(first + port) + done;
             run_job(some, chunk.stream);
@@ -215,19 +202,17 @@ private:
 
     std::unique_ptr<prototype> d_filter;
     std::unique_ptr<routes> d_routes;
-    std::int64_t d_rows_done = 0;
+    std::uint64_t d_rows_done = 0;
 
     dev::device& d_device = compute_device();
     const std::unique_ptr<dev::stream> d_stream = d_device.make_stream();
-    const std::int64_t d_max_group = static_cast<std::int64_t>(bank::rows_in(
-        GPUDSP_BACKEND(d_device, cpu_group_points, gpu_group_points), d_channels));
-    const std::int64_t d_group = divide_up(d_max_group, 8);
+    const std::size_t d_max_group =
+        rows_in(GPUDSP_BACKEND(d_device, cpu_group_points, gpu_group_points), d_channels);
+    const std::size_t d_group = divide_up(d_max_group, 8);
     const std::size_t d_points = d_group * d_channels;
-    const dev::array<gr_complex> d_sums{ d_device, d_points },
-        d_bins{ d_device, d_points };
-    const std::unique_ptr<fft_engine> d_fft = make_fft(
-        d_device,
-        { d_channels, true, static_cast<std::size_t>(d_max_group), false, true });
+    const dev::array<sample> d_sums{ d_device, d_points }, d_bins{ d_device, d_points };
+    const std::unique_ptr<fft_engine> d_fft =
+        make_fft(d_device, { d_channels, true, d_max_group, false, true });
 };
 
 } // namespace
@@ -253,10 +238,8 @@ channelizer_ccf::sptr channelizer_ccf::make(int numchans,
             fmt::format("be {0} / i, for a whole i from 1 to {0}", numchans));
 
     const std::vector<float> used = taps.empty() ? default_taps(numchans, atten) : taps;
-    auto format =
-        stream_format::decimating(sizeof(sample),
-                                  sizeof(sample) * (vector_output ? numchans : 1),
-                                  static_cast<std::size_t>(step));
+    const std::size_t out_bytes = sizeof(sample) * (vector_output ? numchans : 1);
+    auto format = stream_format::decimating(sizeof(sample), out_bytes, step);
     format.outputs.resize(vector_output ? 1 : numchans, sizeof(sample));
     format.memory = used.size() - 1;
     // However short a call is, it copies the filter's past and visits every port.

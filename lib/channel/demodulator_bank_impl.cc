@@ -42,19 +42,11 @@ stream_format format_of(const demodulator_settings& s)
             "the length of mode",
             s.mode.size(),
             "be 1 or channels");
-    if (s.squelch_db)
-        require(*s.squelch_db >= 0 && *s.squelch_db <= 50,
-                "squelch_db",
-                *s.squelch_db,
-                "be from 0 to 50");
-    if (s.tau)
-        require(
-            *s.tau >= 0 && *s.tau <= 0.01, "tau", *s.tau, "be from 0 to 0.01 seconds");
-    if (s.max_dev)
-        require(*s.max_dev >= 1 && *s.max_dev <= 1e9,
-                "max_dev",
-                *s.max_dev,
-                "be from 1 to 1e9 Hz");
+    const double db = s.squelch_db.value_or(0), tau = s.tau.value_or(0),
+                 hertz = s.max_dev.value_or(1);
+    require(db >= 0 && db <= 50, "squelch_db", db, "be from 0 to 50");
+    require(tau >= 0 && tau <= 0.01, "tau", tau, "be from 0 to 0.01 seconds");
+    require(hertz >= 1 && hertz <= 1e9, "max_dev", hertz, "be from 1 to 1e9 Hz");
 
     auto format = stream_format::decimating(
         channels * sizeof(gr_complex), channels * sizeof(float), std::lround(ratio));
@@ -162,10 +154,9 @@ public:
         for (std::size_t left = chunk.items; left > 0;) {
             // A pass ends where the ring of levels does.
             const std::int64_t heard = origin + d_hops - delay_hops;
-            const auto items = static_cast<int>(
-                std::min<std::size_t>(left, (d_max_hops - heard % d_max_hops) * d_hop));
-            const int hops = divide_up(items, d_hop),
-                      made = static_cast<int>(output_size(items));
+            const std::size_t room = (d_max_hops - heard % d_max_hops) * d_hop;
+            const int items = std::min(left, room);
+            const int hops = divide_up(items, d_hop), made = output_size(items);
             d_job.first_hop = origin + d_hops;
             d_job.items = d_is_flushing ? 0 : items;
             run(hops, detect_job{ d_job });
@@ -241,12 +232,11 @@ private:
         items = std::min(items, static_cast<std::size_t>(d_max_hops) * d_hop);
         std::vector<tag_t> tags;
         get_tags_in_window(tags, 0, 0, items, d_spike_key);
-        std::stable_sort(tags.begin(), tags.end(), tag_t::offset_compare);
         for (const tag_t& tag : tags) {
             if (const std::size_t at = tag.offset - nitems_read(0); at >= format().step)
                 return round_down(at, format().step);
             if (pmt::is_f32vector(tag.value) &&
-                pmt::length(tag.value) == static_cast<std::size_t>(d_channels)) {
+                pmt::length(tag.value) == d_job.sums.cols) {
                 d_spikes = pmt::f32vector_elements(tag.value);
                 d_job.is_retuned = true;
             }
@@ -270,18 +260,17 @@ private:
             for (; !d_time_tags.empty() && d_time_tags.front().offset <= place;
                  d_time_tags.pop_front())
                 d_clock.note(d_time_tags.front());
+            const auto time = d_clock.time_at(place).value_or(runtime::radio_time{});
             const float* levels =
                 d_levels.host() + levels_of(origin + d_tracked / audio_hop);
             for (int c = 0; c < d_channels; ++c) {
                 transmission& each = d_transmissions[c];
-                if (levels[c] > 0) {
+                if (levels[c] > 0 && each.hops > 0) {
                     each.snr_sum += levels[c];
-                    if (++each.hops == 1) {
-                        each.begin = d_tracked;
-                        each.time =
-                            d_clock.time_at(place).value_or(runtime::radio_time{});
-                        add_item_tag(0, d_tracked, d_start_key, describe(c));
-                    }
+                    ++each.hops;
+                } else if (levels[c] > 0) {
+                    each = { d_tracked, 1, levels[c], time };
+                    add_item_tag(0, d_tracked, d_start_key, describe(c));
                 } else if (each.hops > 0) {
                     add_item_tag(0, d_tracked, d_end_key, finish(c));
                 }
@@ -330,8 +319,7 @@ private:
     runtime::peer& d_peer = *runtime::peer::of(*this);
     const int d_channels;
     const double d_audio_rate;
-    const int d_down = static_cast<int>(format().decimation),
-              d_hop = static_cast<int>(format().step);
+    const int d_down = format().decimation, d_hop = format().step;
     // A pass fills a GPU, or stays within a processor's cache.
     const int d_max_hops =
         std::min<int>(origin,

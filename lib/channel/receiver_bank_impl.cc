@@ -16,7 +16,7 @@
 namespace gr::gpudsp {
 namespace {
 
-using bank::sample;
+using namespace channel;
 
 constexpr int max_channels = 16384, max_interpolation = 1024;
 // In a segment: of the input, and of all channels together.
@@ -31,10 +31,10 @@ constexpr double reach = 30;
 //! The filter's fall to zero: the integral of the main lobe of the window's spectrum.
 std::vector<float> skirt_from(double gain)
 {
-    const double beta = M_PI * reach * (bank::stopband_edge - bank::passband_edge);
+    const double beta = M_PI * reach * (stopband_edge - passband_edge);
     std::vector<double> areas{ 0 };
-    for (int step = 0; step < bank::skirt_steps; ++step) {
-        const double x = (2 * step + 1.0) / bank::skirt_steps - 1;
+    for (int step = 0; step < skirt_steps; ++step) {
+        const double x = (2 * step + 1.0) / skirt_steps - 1;
         const double root = beta * std::sqrt(1 - x * x);
         areas.push_back(areas.back() + std::sinh(root) / root);
     }
@@ -53,14 +53,13 @@ std::vector<double> one_each(const std::vector<double>& bandwidths, std::size_t 
     return bandwidths.size() == 1 ? std::vector(channels, bandwidths[0]) : bandwidths;
 }
 
-//! How the stream is cut. A period is `down` inputs, or `up` outputs.
-struct segmenting {
+//! The rates and the segments. A period is `down` inputs, or `up` outputs.
+struct bank_design {
     double samp_rate, channel_rate, narrowest;
     int channels, up = 1, down = 1;
-    int size; //!< Periods in a segment.
-    int lag;  //!< Periods at each of its ends, for which the filter reaches outside.
+    segmenting in, out;
 
-    segmenting(double from, double to, double bandwidth, int count)
+    bank_design(double from, double to, double bandwidth, int count)
         : samp_rate(require_positive("samp_rate", from)),
           channel_rate(to),
           narrowest(require_positive("bandwidth", bandwidth)),
@@ -82,8 +81,9 @@ struct segmenting {
                             down,
                             wanted * down,
                             wanted * up));
-        size = static_cast<int>(wanted);
-        lag = static_cast<int>(std::ceil(periods));
+        const int size = wanted, lag = std::ceil(periods), hop = size - 2 * lag;
+        in = { size * down, hop * down, lag * down };
+        out = { size * up, hop * up, lag * up };
     }
 
     void find_ratio()
@@ -112,16 +112,14 @@ struct segmenting {
                         down));
     }
 
-    int hop() const { return size - 2 * lag; }
-
     stream_format format() const
     {
         auto format = stream_format::sync(sizeof(sample), channels * sizeof(sample));
         format.interpolation = up;
         format.decimation = down;
-        format.step = format.decimation * hop();
+        format.step = in.hop;
         format.takes_tail = true;
-        format.memory = format.decimation * 2 * lag;
+        format.memory = 2 * in.lag;
         format.efficient_items = 2 * format.step;
         return format;
     }
@@ -141,28 +139,30 @@ struct segmenting {
                                0.8 * channel_rate));
     }
 
-    bank::tuning tune(double center_freq, double bandwidth) const
+    tuning tune(double center_freq, double bandwidth) const
     {
-        const double turns = center_freq / samp_rate, bin = turns * size * down;
+        const double turns = center_freq / samp_rate, bin = turns * in.size;
         return { static_cast<std::uint64_t>(std::llround(turns * 0x1p63)) * 2,
                  static_cast<int>(std::lround(bin)),
                  static_cast<float>(bin - std::round(bin)),
-                 static_cast<float>(samp_rate / size / down / bandwidth) };
+                 static_cast<float>(samp_rate / in.size / bandwidth) };
     }
 };
 
 class receiver_bank_impl final : public receiver_bank
 {
 public:
-    receiver_bank_impl(const segmenting& cut,
+    receiver_bank_impl(const bank_design& cut,
                        const std::vector<double>& center_freqs,
                        const std::vector<double>& bandwidths,
                        const std::string& device)
         : receiver_bank("gpudsp_receiver_bank", cut.format(), device), d_cut(cut)
     {
+        if (const std::size_t rows = d_group * d_channels; !d_is_fused)
+            d_inverse = make_fft(d_device, { d_out.size, false, rows, false, true });
         set_channels(center_freqs, bandwidths);
         begin_call(0);
-        d_peer.lag = format().memory / 2;
+        d_peer.lag = cut.in.lag;
         message_port_register_in(pmt::intern("freq"));
         set_msg_handler(pmt::intern("freq"), [this](const pmt::pmt_t& message) {
             try {
@@ -231,47 +231,31 @@ public:
         if (std::exchange(d_needs_upload, false) || d_position == 0)
             d_tunings.upload(chunk.stream, d_cut.channels);
 
-        const int out_hop = d_cut.hop() * d_cut.up, out_lag = d_cut.lag * d_cut.up;
-        const bank::padded_input in(d_past, chunk);
+        const padded_input in(d_past, chunk);
+        const int channels = d_cut.channels;
+        sample *const work = d_work.data(), *const bins = d_bins.data();
+        const tuning* tunings = d_tunings.data();
         auto* out = chunk.output<sample>();
-        sample *const work = bank::as_samples(d_work.data()), *const bins =
-                                                                  bank::as_samples(
-                                                                      d_bins.data());
-
-        std::int64_t first = -static_cast<std::int64_t>(format().memory);
-        int skipped = d_position == 0 ? out_lag : 0;
+        std::int64_t first = -2 * d_in.lag;
+        int skipped = d_position == 0 ? d_out.lag : 0;
         for (std::size_t left = output_size(chunk.items); left > 0; skipped = 0) {
-            const int count = static_cast<int>(
-                std::min<std::size_t>(left, d_group * out_hop - skipped));
-            const int segments = divide_up(count + skipped, out_hop);
-            const int span = (segments - 1) * d_hop + d_long;
+            const int count = std::min<std::size_t>(left, d_group * d_out.hop - skipped);
+            const int segments = divide_up(count + skipped, d_out.hop);
+            const int span = (segments - 1) * d_in.hop + d_in.size;
             const bool is_inside = first >= 0 && first + span <= in.size;
             if (!is_inside)
-                for_each(bank::join_input{ in, first, work }, 1, span, chunk.stream);
-            const auto* from =
-                is_inside ? chunk.input<gr_complex>() + first : d_work.data();
-            d_forward->run({ from, d_bins.data(), static_cast<std::size_t>(segments) },
-                           chunk.stream);
+                for_each(join_input{ in, first, work }, 1, span, chunk.stream);
+            const sample* from = is_inside ? in.fresh + first : work;
+            d_forward->run(transforming(from, bins, segments), chunk.stream);
 
-            const bank::grid spectra{ segments * d_cut.channels, d_short, work };
-            receive({ spectra,
-                      bins,
-                      d_long,
-                      d_cut.channels,
-                      d_tunings.data(),
-                      d_skirt.data() },
-                    { { d_cut.channels, count, out },
-                      bins,
-                      d_short,
-                      out_hop,
-                      out_lag,
-                      skipped,
-                      d_tunings.data(),
-                      d_position + first,
-                      format().step },
+            const grid spectra{ segments * channels, d_out.size, work };
+            const grid vectors{ channels, count, out };
+            const std::uint64_t start = d_position + first, hop = d_in.hop;
+            receive({ spectra, bins, d_in.size, channels, tunings, d_skirt.data() },
+                    { vectors, d_out, bins, skipped, tunings, start, hop },
                     chunk.stream);
-            first += std::int64_t{ segments } * d_hop;
-            out += std::ptrdiff_t{ count } * d_cut.channels;
+            first += std::int64_t{ segments } * d_in.hop;
+            out += std::ptrdiff_t{ count } * channels;
             left -= count;
         }
         d_past.append(chunk.stream, chunk.in[0], chunk.items * sizeof(sample));
@@ -287,15 +271,12 @@ private:
 
     std::size_t begin_call(std::size_t items) override
     {
-        const double shift = d_shift;
         if (d_band_center && items > 0)
             items = follow_tags(items);
-        const bool is_muted = d_position < d_muted_until;
-        const std::lock_guard lock(d_mutex);
-        d_is_retuned |= std::exchange(d_is_muted, is_muted) != is_muted;
-        if (std::exchange(d_is_retuned, false) || d_shift != shift)
+        const bool was_muted = std::exchange(d_is_muted, d_position < d_muted_until);
+        if (d_is_retuned.exchange(false) || d_is_muted != was_muted)
             retune();
-        return is_muted ? std::min(items, format().step) : items;
+        return d_is_muted ? std::min(items, format().step) : items;
     }
 
     // A step that holds a retune belongs to neither frequency, and is muted.
@@ -306,7 +287,6 @@ private:
         for (const tag_t& tag : tags) // A stock decimator leaves the radio's tags stale.
             d_tags_are_stale = runtime::number(tag.value) > 1.001 * d_cut.samp_rate;
         get_tags_in_window(tags, 0, 0, d_tags_are_stale ? 0 : items, runtime::rx().freq);
-        std::stable_sort(tags.begin(), tags.end(), tag_t::offset_compare);
         for (const tag_t& tag : tags) {
             const auto freq = runtime::number(tag.value);
             const double shift = freq.value_or(NAN) - d_band_center.value_or(0);
@@ -316,6 +296,7 @@ private:
             if (at >= format().step)
                 return round_down(at, format().step);
             d_shift = shift;
+            d_is_retuned = true;
             d_muted_until = d_position + at == 0 ? 0 : d_position + at + d_peer.lag;
         }
         return items;
@@ -323,20 +304,21 @@ private:
 
     void retune()
     {
-        constexpr bank::tuning silent{ 0, 0, 0.5F, 1e3F }; // It passes no bin.
+        constexpr tuning silent{ 0, 0, 0.5F, 1e3F }; // It passes no bin.
         std::fill_n(d_tunings.host(), d_cut.channels, silent);
         d_spikes.assign(d_cut.channels, 1);
         d_needs_upload = true;
         if (d_is_muted)
             return;
         int outside = 0;
+        const std::lock_guard lock(d_mutex);
         for (int c = 0; c < d_cut.channels; ++c) {
             const double offset = d_center_freqs[c] - d_shift, width = d_bandwidths[c];
             if (std::abs(offset) > d_cut.samp_rate / 2)
                 ++outside;
             else
                 d_tunings.host()[c] = d_cut.tune(offset, width);
-            if (std::abs(offset) < bank::stopband_edge * width)
+            if (std::abs(offset) < stopband_edge * width)
                 d_spikes[c] = static_cast<float>(-offset / d_cut.channel_rate);
         }
         if (std::exchange(d_outside, outside) < outside)
@@ -345,12 +327,11 @@ private:
 
     void end_call() override
     {
-        if (d_tagged_spikes != d_spikes)
-            add_item_tag(
-                0,
-                nitems_written(0),
-                pmt::intern("dc_spike"),
-                pmt::init_f32vector(d_spikes.size(), d_tagged_spikes = d_spikes));
+        if (d_tagged_spikes == d_spikes)
+            return;
+        d_tagged_spikes = d_spikes;
+        const pmt::pmt_t spikes = pmt::init_f32vector(d_spikes.size(), d_spikes);
+        add_item_tag(0, nitems_written(0), pmt::intern("dc_spike"), spikes);
     }
 
     std::uint64_t outputs_after(std::uint64_t inputs, std::uint64_t lag) const
@@ -358,16 +339,12 @@ private:
         return (std::max(inputs, lag) - lag) * d_cut.up / d_cut.down;
     }
 
-    void receive(const bank::gather_bins& gather,
-                 const bank::mix_channels& mix,
-                 dev::stream& stream) const
+    void receive(gather_bins gather, mix_channels mix, dev::stream& stream) const
     {
         if (d_is_fused)
             return GPUDSP_BACKEND(d_device, void(), receive_on_cuda(gather, mix, stream));
         for_each(gather, gather.rows, gather.cols, stream);
-        d_inverse->run(
-            { d_work.data(), d_bins.data(), static_cast<std::size_t>(gather.rows) },
-            stream);
+        d_inverse->run(transforming(d_work.data(), d_bins.data(), gather.rows), stream);
         run_job(mix, stream);
     }
 
@@ -386,12 +363,12 @@ private:
                     *bandwidth);
     }
 
-    const segmenting d_cut;
+    const bank_design d_cut;
     runtime::peer& d_peer = *runtime::peer::of(*this);
 
     mutable std::mutex d_mutex; // For what the setter changes:
     std::vector<double> d_center_freqs, d_bandwidths;
-    bool d_is_retuned = false;
+    std::atomic<bool> d_is_retuned{ false };
 
     //! Where each channel has the input's zero, in turns per output. 1 is nowhere.
     std::vector<float> d_spikes, d_tagged_spikes;
@@ -403,30 +380,23 @@ private:
     std::uint64_t d_position = 0; //!< Inputs so far.
 
     dev::device& d_device = compute_device();
-    const int d_long = d_cut.size * d_cut.down, d_short = d_cut.size * d_cut.up;
-    const int d_hop = d_cut.hop() * d_cut.down;
-    const bool d_is_fused = GPUDSP_BACKEND(d_device, false, d_short == bank::fused_size);
+    const segmenting d_in = d_cut.in, d_out = d_cut.out;
+    const bool d_is_fused = GPUDSP_BACKEND(d_device, false, d_out.size == fused_size);
+    const std::size_t d_channels = d_cut.channels;
     const std::size_t d_points =
-        std::max(d_long, d_is_fused ? 0 : d_cut.channels* d_short);
+        std::max(d_in.size, d_is_fused ? 0 : d_cut.channels* d_out.size);
     const std::size_t d_group = GPUDSP_BACKEND(
         d_device,
         1,
-        bank::rows_in(std::clamp(16 * d_points, min_group_points, max_group_points),
-                      d_points));
-    const dev::array<gr_complex> d_work{ d_device, d_group*d_points },
-        d_bins{ d_device, d_group*d_points };
-    const dev::mirrored<bank::tuning> d_tunings{
-        d_device, static_cast<std::size_t>(d_cut.channels)
-    };
-    const dev::array<float> d_skirt{ d_device, skirt_from(1.0 / d_long) };
+        rows_in(std::clamp(16 * d_points, min_group_points, max_group_points), d_points));
+    const dev::array<sample> d_work{ d_device, d_group*d_points },
+        d_bins{ d_device, d_work.size() };
+    const dev::mirrored<tuning> d_tunings{ d_device, d_channels };
+    const dev::array<float> d_skirt{ d_device, skirt_from(1.0 / d_in.size) };
     delay_line d_past{ d_device, format().memory * sizeof(sample) };
-    const std::unique_ptr<fft_engine>
-        d_forward = make_fft(d_device, { d_long, true, d_group, false, true, d_hop }),
-        d_inverse =
-            d_is_fused
-                ? nullptr
-                : make_fft(d_device,
-                           { d_short, false, d_group*d_cut.channels, false, true });
+    const std::unique_ptr<fft_engine> d_forward =
+        make_fft(d_device, { d_in.size, true, d_group, false, true, d_in.hop });
+    std::unique_ptr<fft_engine> d_inverse; //!< Unless it is fused.
 };
 
 } // namespace
@@ -437,17 +407,13 @@ receiver_bank::sptr receiver_bank::make(double samp_rate,
                                         const std::vector<double>& bandwidths,
                                         const std::string& device)
 {
-    const int channels = require_range("the number of center_freqs",
-                                       static_cast<std::int64_t>(center_freqs.size()),
-                                       1,
-                                       max_channels);
+    const int channels =
+        require_range("the number of center_freqs", center_freqs.size(), 1, max_channels);
     const std::vector<double> widths = one_each(bandwidths, channels);
     const double narrowest = *std::min_element(widths.begin(), widths.end());
+    const bank_design cut(samp_rate, channel_rate, narrowest, channels);
     return gnuradio::make_block_sptr<receiver_bank_impl>(
-        segmenting(samp_rate, channel_rate, narrowest, channels),
-        center_freqs,
-        widths,
-        device);
+        cut, center_freqs, widths, device);
 }
 
 } // namespace gr::gpudsp

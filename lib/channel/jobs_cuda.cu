@@ -1,16 +1,24 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "channel/bank_jobs.h"
+#include "channel/channel_jobs.h"
 #include "device/for_each.cuh"
 #include "fft/butterfly.cuh"
 
 namespace gr::gpudsp {
-GPUDSP_GRID_JOB(bank::join_input);
-GPUDSP_GRID_JOB(bank::gather_bins);
-GPUDSP_GRID_JOB(bank::pick_channels);
+GPUDSP_GRID_JOB(channel::join_input);
+GPUDSP_GRID_JOB(channel::gather_bins);
+GPUDSP_GRID_JOB(channel::pick_channels);
+GPUDSP_GRID_JOB(channel::detect_job);
+GPUDSP_GRID_JOB(channel::line_job);
+GPUDSP_GRID_JOB(channel::steady_job);
+GPUDSP_GRID_JOB(channel::measure_job);
+GPUDSP_GRID_JOB(channel::squelch_job);
+GPUDSP_GRID_JOB(channel::audio_job);
+GPUDSP_GRID_JOB(channel::gather_job);
 } // namespace gr::gpudsp
 
-namespace gr::gpudsp::bank {
+namespace gr::gpudsp::channel {
 namespace {
 
 constexpr int threads = 128, side = 32;
@@ -173,4 +181,4 @@ void run_on_cuda(const filter_branches& job, dev::stream& stream)
     dev::launch(slide_branches, { blocks, { width, height } }, stream, job, apart);
 }
 
-} // namespace gr::gpudsp::bank
+} // namespace gr::gpudsp::channel
