@@ -14,6 +14,7 @@
 namespace gr::gpudsp {
 namespace {
 
+using namespace scan;
 using runtime::set_field;
 
 stream_format format_of(std::size_t bins)
@@ -24,10 +25,9 @@ stream_format format_of(std::size_t bins)
     return format;
 }
 
-scan::resolution resolution_of(const spectrum_scale& scale,
-                               const burst_settings& settings)
+resolution resolution_of(const spectrum_scale& scale, const burst_settings& settings)
 {
-    scan::resolution result;
+    resolution result;
     result.bins = settings.bins;
     result.looks = settings.looks > 0 ? settings.looks : scale.average.value_or(1);
     result.span = scale.row_span;
@@ -51,12 +51,12 @@ runtime::radio_time time_at(double row, const spectrum_scale& scale)
            row * scale.row_seconds;
 }
 
-pmt::pmt_t message_for(const scan::track& found, const spectrum_scale& scale)
+pmt::pmt_t message_for(const track& found, const spectrum_scale& scale)
 {
     const auto row_samples = static_cast<double>(scale.row_samples);
     const double start = std::round(found.start * row_samples);
     const double count = std::max(std::round(found.end * row_samples) - start, 1.0);
-    const scan::curve& spectrum = found.spectrum;
+    const curve& spectrum = found.spectrum;
     const double lower = spectrum.quantile(0.005), upper = spectrum.quantile(0.995);
     const double power = spectrum.sum() / (found.length() * scale.noise_bandwidth);
 
@@ -81,72 +81,46 @@ pmt::pmt_t message_for(const scan::track& found, const spectrum_scale& scale)
 
 pmt::pmt_t message_for(std::vector<float> floor, float gain, const spectrum_scale& scale)
 {
+    const float hertz = scale.noise_bandwidth * scale.frequency.step;
     for (float& bin : floor)
-        bin =
-            bin * gain / static_cast<float>(scale.noise_bandwidth * scale.frequency.step);
+        bin = bin * gain / hertz;
     pmt::pmt_t message = pmt::make_dict();
     set_field(message, "col_axis", scale.frequency.to_pmt());
     set_field(message, "density", pmt::init_f32vector(floor.size(), floor));
     return message;
 }
 
-//! The steps of the search, for rows of one resolution.
-struct burst_finder {
-    scan::spectrogram block;
-    scan::noise_model noise;
-    scan::seeder seeder;
-    scan::burst_tracker tracker;
+//! Whether one of its cells holds ten times the whole band's noise.
+bool is_dominant(const piece& signal, const spectrogram& block)
+{
+    return signal.quiet_peak > 10.0 * block.bins.size();
+}
 
-    burst_finder(dev::device& device,
-                 const scan::resolution& scale,
-                 const burst_settings& settings)
+//! A strong signal that lifts the band while it is on is no change of gain.
+bool explains_step(const std::vector<piece>& signals, const spectrogram& block, int row)
+{
+    return std::any_of(signals.begin(), signals.end(), [&](const piece& signal) {
+        const range on = signal.rows;
+        const bool is_at_an_end =
+            on.size() < block.rows.size() && !on.widened(-2 * block.gap).holds(row);
+        return is_dominant(signal, block) && on.widened(2 * block.gap).holds(row) &&
+               (signal.overloads || is_at_an_end);
+    });
+}
+
+//! The steps of the search, for rows of one resolution.
+struct method {
+    spectrogram block;
+    noise_model noise;
+    seeder seeds;
+    burst_tracker tracker;
+
+    method(dev::device& device, const resolution& scale, const burst_settings& settings)
         : block(device, scale, settings.train, settings.max_gap),
           noise(block, settings.train, settings.relearn_rows),
-          seeder(block, settings.pfa, settings.min_rows == 1),
+          seeds(block, settings.pfa, settings.min_rows == 1),
           tracker(block, settings.min_rows)
     {
-    }
-
-    //! Finds the block's signals, each in one piece, and adds them to their tracks.
-    scan::seeder::findings search()
-    {
-        auto found = seeder.search(noise.looks);
-        if (!found.left_out)
-            tracker.follow(found.pieces);
-        join_pieces(block, found.pieces);
-
-        // A signal that clips, or splatters as badly, lifts the whole band while it is
-        // on.
-        bool has_overload = false;
-        for (scan::piece& signal : found.pieces)
-            if ((is_dominant(signal) && noise.is_lifted(signal.rows)) ||
-                tracker.continues_overload(signal)) {
-                has_overload = signal.overloads = true;
-                signal.peak = signal.quiet_peak;
-            }
-        if (has_overload)
-            join_pieces(block, found.pieces);
-        tracker.extend(found.pieces);
-        return found;
-    }
-
-    //! Whether one of its cells holds ten times the whole band's noise.
-    bool is_dominant(const scan::piece& signal) const
-    {
-        return signal.quiet_peak > 10.0 * block.scale.bins;
-    }
-
-    //! A strong signal that lifts the band while it is on is no change of gain.
-    bool explains_step(const std::vector<scan::piece>& signals, int row) const
-    {
-        return std::any_of(
-            signals.begin(), signals.end(), [&](const scan::piece& signal) {
-                const scan::range on = signal.rows;
-                const bool is_at_an_end = on.size() < block.rows.size() &&
-                                          !on.widened(-2 * block.gap).holds(row);
-                return is_dominant(signal) && on.widened(2 * block.gap).holds(row) &&
-                       (signal.overloads || is_at_an_end);
-            });
     }
 };
 
@@ -155,8 +129,7 @@ class burst_detector_impl final : public burst_detector
 public:
     burst_detector_impl(const burst_settings& settings, const std::string& device)
         : burst_detector("gpudsp_burst_detector", format_of(settings.bins), device),
-          d_settings(settings),
-          d_negatives(compute_device())
+          d_settings(settings)
     {
         for (const pmt::pmt_t& port : { d_bursts, d_active, d_floor })
             message_port_register_out(port);
@@ -166,7 +139,7 @@ private:
     void begin_stream(bool /*resumed*/) override
     {
         d_search = {};
-        d_finder.reset();
+        d_method.reset();
         d_scale = {};
         d_row = d_crowded_blocks = 0;
     }
@@ -187,13 +160,13 @@ private:
                 break;
             }
             if (const spectrum_scale next(tag.value, d_settings.bins);
-                !d_finder || !d_scale.continues_in(next, d_row))
+                !d_method || !d_scale.continues_in(next, d_row))
                 retune(next);
         }
-        if (!d_finder)
+        if (!d_method)
             retune({});
         if (d_row >= 0)
-            return std::min<std::size_t>(items, d_finder->block.room());
+            return std::min<std::size_t>(items, d_method->block.room());
         items = std::min<std::size_t>(items, -d_row);
         d_row += static_cast<std::int64_t>(items);
         discard_call();
@@ -203,13 +176,13 @@ private:
     void retune(const spectrum_scale& next)
     {
         end_tuning();
-        const scan::resolution resolution = resolution_of(next, d_settings);
+        const resolution cells = resolution_of(next, d_settings);
         // The first rows after a change still hold samples from before it.
-        d_row = d_finder ? -resolution.span_rows() : 0;
+        d_row = d_method ? -cells.span_rows() : 0;
         d_scale = next.after(-d_row);
-        if (!d_finder || !(d_finder->block.scale == resolution)) {
+        if (!d_method || !(d_method->block.scale == cells)) {
             await_search();
-            d_finder.emplace(compute_device(), resolution, d_settings);
+            d_method.emplace(compute_device(), cells, d_settings);
         }
     }
 
@@ -222,7 +195,7 @@ private:
     void enqueue(const chunk& chunk) override
     {
         const auto rows = static_cast<int>(chunk.items);
-        d_finder->block.append(
+        d_method->block.append(
             chunk.input<float>(), rows, d_negatives.flag(), chunk.stream);
         d_row += rows;
     }
@@ -230,7 +203,7 @@ private:
     void end_call() override
     {
         d_negatives.report(*d_logger);
-        if (d_finder->block.room() == 0)
+        if (d_method->block.room() == 0)
             start_search(false);
     }
 
@@ -238,11 +211,16 @@ private:
     void start_search(bool is_last)
     {
         await_search();
-        d_finder->block.turn(is_last);
+        d_method->block.turn(is_last);
         auto passing = std::make_unique<dev::exit_gate>(dev::exit_gate::holder::task);
         auto task = [this, scale = d_scale](auto /*passing*/) {
             compute_device().activate();
-            search(scale);
+            if (d_method->noise.update())
+                search(scale);
+            for (const track& each : d_method->tracker.end_block())
+                message_port_pub(d_bursts, message_for(each, scale));
+            for (const track& each : d_method->tracker.announce())
+                message_port_pub(d_active, message_for(each, scale));
         };
         d_search = std::async(std::launch::async, task, std::move(passing));
     }
@@ -253,50 +231,56 @@ private:
             d_search.get();
     }
 
+    //! Adds the block's signals to their tracks, and tells of its noise.
     void search(const spectrum_scale& scale)
     {
-        auto& [block, noise, seeder, tracker] = *d_finder;
-        const bool is_heard =
-            block.rows.size() >= 2 * block.scale.span_rows() && noise.update();
-        const auto found = is_heard ? d_finder->search() : scan::seeder::findings{};
-        for (const scan::track& each : tracker.end_block())
-            message_port_pub(d_bursts, message_for(each, scale));
-        for (const scan::track& each : tracker.announce())
-            message_port_pub(d_active, message_for(each, scale));
-        if (!is_heard)
-            return;
+        auto& [block, noise, seeds, tracker] = *d_method;
+        auto [signals, count, left_out] = seeds.search(noise.looks);
+        if (!left_out)
+            tracker.follow(signals);
+        join_pieces(block, signals);
+
+        // A signal that clips, or splatters as badly, lifts the whole band.
+        bool has_overload = false;
+        for (piece& signal : signals)
+            if ((is_dominant(signal, block) && noise.is_lifted(signal.rows)) ||
+                tracker.continues_overload(signal)) {
+                has_overload = signal.overloads = true;
+                signal.peak = signal.quiet_peak;
+            }
+        if (has_overload)
+            join_pieces(block, signals);
+        tracker.extend(signals);
+
         const float gain = noise.gain[block.own.end - 1];
         if (!pmt::is_null(message_subscribers(d_floor)))
             message_port_pub(d_floor, message_for(noise.floor.values, gain, scale));
-
-        const auto seconds = [&](int row) {
-            return time_at(d_finder->block.first_row + row, scale) -
-                   runtime::radio_time{};
-        };
+        const double start = time_at(block.first_row, scale) - runtime::radio_time{};
         for (const auto& [row, db] : noise.steps)
-            if (block.own.holds(row) && !d_finder->explains_step(found.pieces, row))
-                d_logger->warn(
-                    "the gain changed by {:+.1f} dB at {:.3f} s", db, seconds(row));
+            if (block.own.holds(row) && !explains_step(signals, block, row)) {
+                const double time = start + row * scale.row_seconds;
+                d_logger->warn("the gain changed by {:+.1f} dB at {:.3f} s", db, time);
+            }
         // Less and less often, since a crowded band stays so.
-        d_crowded_blocks += found.left_out ? 1 : 0;
-        if (found.left_out && d_crowded_blocks == next_power_of_two(d_crowded_blocks))
+        d_crowded_blocks += left_out ? 1 : 0;
+        if (left_out && d_crowded_blocks == next_power_of_two(d_crowded_blocks))
             d_logger->warn(
                 "over {} signals at once after {:.3f} s: those with an SNR of up to "
                 "{:.0f} dB are left out ({} times so far)",
-                scan::seeder::max_grown,
-                seconds(0),
-                10 * std::log10(*found.left_out),
+                seeder::max_grown,
+                start,
+                10 * std::log10(*left_out),
                 d_crowded_blocks);
     }
 
     const pmt::pmt_t d_bursts = pmt::intern("bursts"), d_active = pmt::intern("active"),
                      d_floor = pmt::intern("floor");
     const burst_settings d_settings;
-    negative_watch d_negatives;
-    spectrum_scale d_scale; //!< Of the finder's first row.
+    negative_watch d_negatives{ compute_device() };
+    spectrum_scale d_scale; //!< Of the first row that is searched.
     std::int64_t d_row = 0; //!< The next, from that one. Those before it are skipped.
     std::int64_t d_crowded_blocks = 0;
-    std::optional<burst_finder> d_finder;
+    std::optional<method> d_method;
     std::future<void> d_search; //!< Last, so that it ends before the rest is destroyed.
 };
 

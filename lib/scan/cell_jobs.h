@@ -153,11 +153,14 @@ struct seed {
 struct seed_job {
     static constexpr int max_kinds = 7, patch_rows = 16, patch_cols = 8;
 
-    //! Boxes of `box_rows` by `box_cols` neighbouring tiles, which are 1 or 2.
-    struct kind {
+    struct tiling {
         const float* tiles;
         int rows, cols;
         int row_shift, col_shift; //!< A tile is 2 to these powers of the first kind's.
+    };
+
+    //! Boxes of `box_rows` by `box_cols` neighbouring tiles, which are 1 or 2.
+    struct kind : tiling {
         int box_rows, box_cols;
         float threshold;
     };

@@ -37,14 +37,14 @@ public:
     double looks = 1; //!< The independent values behind one bin of the floor.
     std::vector<std::pair<int, double>> steps; //!< Of the gain: a row, and decibels.
 
-    //! Sets the spectrogram's noise. False if its rows are muted.
+    //! Sets the spectrogram's noise. False if its rows are muted or too few.
     bool update()
     {
         if (d_block.first_row == 0) {
             std::fill(d_block_levels.begin(), d_block_levels.end(), 0);
             d_blocks = 0;
         }
-        if (!update_floor())
+        if (d_block.rows.size() < 2 * d_scale.span_rows() || !update_floor())
             return false;
         update_gain();
         d_block.set_noise(gain, floor);
@@ -81,8 +81,7 @@ private:
         return *quartile;
     }
 
-    //! The same of the least of \p count noise powers, each of mean 1 and so many \p
-    //! looks.
+    //! The same of the least of \p count noise powers of mean 1 and so many \p looks.
     static double quartile_of_least(double count, double looks)
     {
         const double share = -std::expm1(std::log(0.75) / count);

@@ -42,25 +42,17 @@ public:
     {
     }
 
-    //! Grows the seeds, the strongest first. \p floor_looks says how well the noise is
-    //! known.
+    //! Grows the seeds, the strongest first, given the looks behind the noise.
     findings search(double floor_looks)
     {
         const int bins = d_block.bins.end, length = d_block.min_run;
         const int runs = d_block.rows.end / length;
         seed_job job{ length, d_seeds.data(), d_count.data() };
-        const auto add = [&](const float* tiles, int row_shift, int col_shift, int side) {
+        const auto add = [&](const seed_job::tiling& tiles, int side) {
             const int wide = std::min(side, bins);
-            const float limit =
-                threshold(side * length << row_shift, wide << col_shift, floor_looks);
-            job.kinds[job.kind_count++] = { tiles,
-                                            runs >> row_shift,
-                                            bins >> col_shift,
-                                            row_shift,
-                                            col_shift,
-                                            side,
-                                            wide,
-                                            limit };
+            const int rows = side * length << tiles.row_shift;
+            const float limit = threshold(rows, wide << tiles.col_shift, floor_looks);
+            job.kinds[job.kind_count++] = { tiles, side, wide, limit };
         };
 
         // The smallest tiles, as ratios to the noise. One with a masked cell is never
@@ -70,23 +62,19 @@ public:
         ratios.gain = d_block.view().gain;
         ratios.floor = d_block.view().floor;
         for_each(ratios, runs, bins, d_stream);
-        add(ratios.out, 0, 0, 2);
+        add({ ratios.out, runs, bins, 0, 0 }, 2);
 
-        // Each further kind is made from an earlier one, and is 8 times as long or as
-        // wide.
-        constexpr int recipes[][3]{
-            { 0, 3, 0 }, { 0, 0, 3 }, { 1, 0, 3 }, { 1, 3, 0 }, { 2, 0, 3 }
-        };
-        float* tiles = d_tiles.data();
+        float* out = d_tiles.data();
         for (const auto& [earlier, taller, wider] : recipes) {
-            const seed_job::kind from = job.kinds[earlier];
-            const pool_job pool{ from.tiles, from.cols, 1 << taller, 1 << wider, tiles };
-            for_each(pool, from.rows >> taller, pool.cols, d_stream);
-            add(tiles, from.row_shift + taller, from.col_shift + wider, 2);
-            tiles += (from.rows >> taller) * pool.cols;
+            const seed_job::tiling from = job.kinds[earlier];
+            const int rows = from.rows >> taller, cols = from.cols >> wider;
+            const pool_job pool{ from.tiles, from.cols, 1 << taller, 1 << wider, out };
+            for_each(pool, rows, cols, d_stream);
+            add({ out, rows, cols, from.row_shift + taller, from.col_shift + wider }, 2);
+            out += rows * cols;
         }
         if (d_tests_cells)
-            add(ratios.out, 0, 0, 1);
+            add(job.kinds[0], 1);
         findings found;
         grow_seeds(job, found);
 
@@ -100,6 +88,11 @@ public:
     }
 
 private:
+    //! Further kinds of tile: the earlier kind, and log2 of how much longer and wider.
+    static constexpr int recipes[][3]{
+        { 0, 3, 0 }, { 0, 0, 3 }, { 1, 0, 3 }, { 1, 3, 0 }, { 2, 0, 3 }
+    };
+
     // The ratio of two means of noise has the F distribution.
     float threshold(int rows, int bins, double floor_looks) const
     {
