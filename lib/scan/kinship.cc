@@ -64,9 +64,10 @@ struct pair {
         const int notch = body(a).distance(body(b));
         if (!is_keyed_together())
             return 12 * notch < width;
-        if (4 * notch < width)
-            return true;
+        // A core spans all of FSK's tones, and so may be wider than the body.
         const int apart = a.core.distance(b.core);
+        if (4 * notch < width || apart < 0)
+            return true;
         // Narrower tones are keyed slowly enough for the rows to show them taking turns.
         constexpr int min_fast_fsk_bins = 9;
         if (width < min_fast_fsk_bins || (!is_near() && apart > 4 * width))

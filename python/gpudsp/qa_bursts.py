@@ -181,6 +181,14 @@ class BurstDetector(qa.Case):
         self.assertAlmostEqual(qa.seconds_of(wide["rx_time"]), 3.25 + 300 * ROW / RATE, places=9)
         self.assertAlmostEqual(wide["duration"], 120 * ROW / RATE)
 
+    def test_a_brief_tone_within_a_band_that_is_keyed_with_it(self):
+        rows = np.random.default_rng(1).exponential(size=(230, 256)).astype(np.float32)
+        rows[30:190, 100] += 1e5
+        rows[100, [100, 130]] = 1, 1e5
+        rows[30:190, 126:142] += 100
+        found = qa.messages(rows, gpudsp.burst_detector(256, 8, 1e-9), port="bursts")
+        self.assertEqual([(b["sample_start"], b["sample_count"]) for b in found], [(30, 160)])
+
     def test_a_burst_that_the_stream_cuts_off_is_reported(self):
         self.add_tone(3500, 3600, 0)
         self.assert_rows(self.bursts(), (3500, 3600))
