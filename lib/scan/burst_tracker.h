@@ -5,6 +5,7 @@
 #include "scan/piece.h"
 #include <list>
 #include <set>
+#include <tuple>
 
 namespace gr::gpudsp::scan {
 
@@ -27,6 +28,13 @@ struct track {
     bool meets(const piece& signal) const
     {
         return core.distance(signal.core) < 0 && reach.distance(signal.reach) < 0;
+    }
+    //! In power and in band, as a logarithm.
+    double change_to(const piece& signal) const
+    {
+        const double narrower = std::min(core.size(), signal.core.size());
+        return std::abs(std::log(signal.power / power)) +
+               std::log(core.joined(signal.core).size() / narrower);
     }
 };
 
@@ -97,8 +105,7 @@ public:
                 whole.start = d_block.first_row + signal.start;
                 whole.was_on_at_start = d_block.first_row + signal.reach.begin <= d_gap;
             }
-            whole.is_doubtful =
-                is_new && signal.rows.begin < own.begin && signal.rows.end > own.end;
+            whole.is_doubtful = is_new && is_old(signal) && signal.rows.end > own.end;
             if (signal.rows.end > own.begin)
                 whole.end = std::max(whole.end, d_block.first_row + signal.end);
             whole.peak = std::max(whole.peak, signal.peak);
@@ -148,11 +155,7 @@ private:
     //! For each signal, its track or null. The most alike are paired first.
     std::vector<track*> match(const std::vector<piece>& signals)
     {
-        constexpr double max_change =
-            3; // Of a log: a newcomer that differs more is another.
-        const auto is_old = [&](int s) {
-            return signals[s].rows.begin < d_block.own.begin;
-        };
+        constexpr double max_change = 3; // A newcomer that differs more is another.
         std::vector<std::tuple<double, int, track*>> pairs;
         for (int s = 0; s < static_cast<int>(signals.size()); ++s)
             for (track& then : d_tracks) {
@@ -160,11 +163,8 @@ private:
                 if (now.reach.distance(then.reach) > d_gap ||
                     now.core.distance(then.core) > 0)
                     continue;
-                const double change =
-                    std::abs(std::log(now.power / then.power)) +
-                    std::log(1.0 * now.core.joined(then.core).size() /
-                             std::min(now.core.size(), then.core.size()));
-                if (change < max_change || is_old(s))
+                const double change = then.change_to(now);
+                if (change < max_change || is_old(now))
                     pairs.emplace_back(change, s, &then);
             }
         std::stable_sort(pairs.begin(), pairs.end(), [](const auto& a, const auto& b) {
@@ -188,16 +188,14 @@ private:
             }
         // One that began in the last block's rows was part of a track there.
         for (const auto& [change, s, then] : pairs)
-            if (!tracks[s] && is_old(s) && !then->is_absorbed)
+            if (!tracks[s] && is_old(signals[s]) && !then->is_absorbed)
                 tracks[s] = then;
         d_tracks.remove_if([](const track& each) { return each.is_absorbed; });
         return tracks;
     }
 
-    bool is_long(double rows) const
-    {
-        return rows * d_scale.row_seconds > carrier_seconds;
-    }
+    bool is_old(const piece& each) const { return each.rows.begin < d_block.own.begin; }
+    bool is_long(double rows) const { return rows * d_scale.row_seconds > max_burst; }
 
     bool is_wanted(const track& signal) const
     {
@@ -215,7 +213,7 @@ private:
                 std::isfinite(spectrum.sum() / signal.length() * signal.peak));
     }
 
-    static constexpr double carrier_seconds = 1;
+    static constexpr double max_burst = 1; //!< Seconds. A longer signal is a carrier.
 
     spectrogram& d_block;
     const resolution& d_scale = d_block.scale;

@@ -79,6 +79,11 @@ int least_reach(int limit, Test is_enough)
     return reach;
 }
 
+bool is_about(range a, range b)
+{
+    return std::abs(a.begin - b.begin) + std::abs(a.end - b.end) <= 1 + a.size() / 8;
+}
+
 struct flank {
     int band, skirt; //!< The last index of each.
     bool is_cut_short;
@@ -142,10 +147,7 @@ public:
             if (turn > 0 && d_piece.rows == rows)
                 break;
             find_band();
-            const range now = d_piece.core;
-            const int moved =
-                std::abs(now.begin - core.begin) + std::abs(now.end - core.end);
-            if (moved <= 1 + now.size() / 8)
+            if (is_about(d_piece.core, core))
                 break;
         }
         d_piece.power = d_piece.spectrum.sum() / d_piece.rows.size();
@@ -155,8 +157,7 @@ public:
         mask_band(levels);
         if (d_piece.blur == 0)
             mask_clicks(levels);
-        return !(d_snr <= floor_error) && std::isfinite(d_piece.power) &&
-               d_piece.power > 0;
+        return d_snr > floor_error && std::isfinite(d_piece.power) && d_piece.power > 0;
     }
 
 private:

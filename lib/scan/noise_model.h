@@ -60,8 +60,8 @@ public:
             ticks = ticks.within(d_lift.extent());
             return d_lift.sum(ticks) / ticks.size();
         };
-        const int first = rows.begin / d_tick_rows,
-                  end = divide_up(rows.end, d_tick_rows);
+        const int first = rows.begin / d_tick_rows;
+        const int end = divide_up(rows.end, d_tick_rows);
         const double limit = mean({ first, end }) / min_lift;
         return mean({ first - outside, first }) < limit ||
                mean({ end, end + outside }) < limit;
@@ -120,10 +120,8 @@ private:
         if (!std::isnormal(level))
             return false;
         add_history(level);
-        for_each(median_job{ d_quietest.data(), d_median.data(), d_bins },
-                 1,
-                 d_bins,
-                 d_stream);
+        const median_job median{ d_quietest.data(), d_median.data(), d_bins };
+        for_each(median, 1, d_bins, d_stream);
         cut_peaks(fetch(d_median));
 
         // The least of many means lies below the mean, by a known factor.
@@ -154,8 +152,8 @@ private:
             d_block_levels[slot] = level;
         };
         keep(d_blocks % d_recent);
-        if (const int stride = divide_up(d_span, d_recent);
-            stride > 1 && d_blocks % stride == 0)
+        const int stride = divide_up(d_span, d_recent);
+        if (stride > 1 && d_blocks % stride == 0)
             keep(d_recent + d_blocks / stride % d_recent);
         ++d_blocks;
         for (int slot = 0; slot < 2 * d_recent; ++slot) {
@@ -169,8 +167,7 @@ private:
     // Under a clear peak and its flanks, the floor is that at their foot.
     void cut_peaks(const curve& quiet)
     {
-        // A passband's ripple stays within this factor; a narrower peak above it is a
-        // signal.
+        // A passband's ripple stays within this. A narrower peak above it is a signal.
         constexpr float max_ripple = 2;
         constexpr int peaks_per_band = 3;
         const curve valleys = opening(quiet, d_bins / peaks_per_band);
@@ -220,17 +217,16 @@ private:
             const range line = around(peak, lobe - 1);
             for (int bin = line.begin; bin < line.end; ++bin) {
                 const int offset = std::abs(bin - peak);
-                const float level =
-                    std::min(offset > 1 ? side(offset - 1) : at(bin), at(bin));
-                floor[bin] = std::max(floor[bin], std::min(level + noise, top));
+                const float level = offset > 1 ? side(offset - 1) : at(bin);
+                const float raised = std::min(level, at(bin)) + noise;
+                floor[bin] = std::max(floor[bin], std::min(raised, top));
             }
             return line;
         }
         return {};
     }
 
-    // For each tick, the factor by which most bands have stood above their lowest for a
-    // time.
+    // By what factor most bands have stood above their lowest for a time, in each tick.
     curve band_rise(range ticks, int min_ticks) const
     {
         std::vector<curve> rises;
@@ -255,9 +251,8 @@ private:
         constexpr int blur = 2;              // The ticks to which a step's time is known.
         constexpr float steady_gain = 1.15F; // The scatter of the gain's estimate.
         constexpr double min_step_db = 2.5;
-        const int height = std::min(d_tick_rows, d_block.rows.end),
-                  width = d_bins / d_bands;
-        const int ticks = d_block.rows.end / height;
+        const int rows = d_block.rows.end, height = std::min(d_tick_rows, rows);
+        const int ticks = rows / height, width = d_bins / d_bands;
         const int bin_step = divide_up(width, cells_per_level / 2);
         const int row_step =
             divide_up(height * divide_up(width, bin_step), cells_per_level);
@@ -272,9 +267,8 @@ private:
         // The floor was measured in the quietest stretch, so that is where the gain is 1.
         const int stretch = std::clamp(d_train / height, 1, ticks);
         float quietest = INFINITY;
-        for (auto first = rise.values.begin(); first + stretch <= rise.values.end();
-             ++first)
-            quietest = std::min(quietest, std::accumulate(first, first + stretch, 0.0F));
+        for (auto at = rise.values.begin(); at + stretch <= rise.values.end(); ++at)
+            quietest = std::min(quietest, std::accumulate(at, at + stretch, 0.0F));
         for (float& factor : rise.values) {
             factor *= static_cast<float>(stretch) / quietest;
             factor = factor > steady_gain && std::isfinite(factor) ? factor : 1;
@@ -284,10 +278,8 @@ private:
         gain = { d_block.rows, [&](int row) { return highest[tick_of(row)]; } };
 
         steps.clear();
-        const auto change = [&](int from, int to) {
-            return 10 *
-                   std::log10(rise[std::min(to, ticks - 1)] / rise[std::max(from, 0)]);
-        };
+        const auto at = [&](int tick) { return rise[std::clamp(tick, 0, ticks - 1)]; };
+        const auto change = [&](int a, int b) { return 10 * std::log10(at(b) / at(a)); };
         for (int tick = 1; tick < ticks; ++tick)
             if (std::abs(change(tick - 1, tick)) > min_step_db / 2 &&
                 std::abs(change(tick - blur - 1, tick + blur)) > min_step_db) {
@@ -304,8 +296,7 @@ private:
     const int d_bins = d_scale.bins, d_bands = std::clamp(d_bins / 8, 1, max_bands);
     const int d_train, d_tick_rows = rows_per_tick(d_scale);
 
-    //! Of `d_span` blocks, it remembers the most recent, and as many spread over them
-    //! all.
+    //! Of `d_span` blocks, it remembers the most recent, and as many spread over all.
     const int d_span, d_recent;
     const dev::array<float> d_history; //!< [block][bin]: the quietest stretches.
     std::vector<float> d_block_levels; //!< Their lower quartiles; 0 for none.
