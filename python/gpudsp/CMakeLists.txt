@@ -6,11 +6,8 @@ find_package(pybind11 REQUIRED)
 set(package ${PROJECT_BINARY_DIR}/site/gnuradio/gpudsp)
 pybind11_add_module(gpudsp_python MODULE NO_EXTRAS
     bindings/array_python.cc
-    bindings/arrays.cc
     bindings/cfar_python.cc
     bindings/channel_python.cc
-    bindings/conversion.cc
-    bindings/dlpack.cc
     bindings/filter_python.cc
     bindings/kernel_python.cc
     bindings/monitor_python.cc
@@ -46,8 +43,8 @@ target_link_libraries(_files PRIVATE gpudsp_files)
 set_target_properties(_files PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package}/commands)
 install(TARGETS _files DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp/commands)
 
-file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} commands/*.py custom/*.py display/*.py extract/*.py radio/*.py)
-foreach(module IN ITEMS __init__.py _common.py gpudsp_python.pyi kernel.pyi py.typed ${modules})
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} commands/*.py custom/*.py display/*.py extract/*.py kernel/*.py radio/*.py)
+foreach(module IN ITEMS __init__.py _common.py gpudsp_python.pyi py.typed ${modules})
     cmake_path(GET module PARENT_PATH folder)
     configure_file(${module} ${package}/${module} COPYONLY)
     install(FILES ${module} DESTINATION ${GR_PYTHON_DIR}/gnuradio/gpudsp/${folder})

@@ -2,15 +2,16 @@
 """What holds for all of the bindings: help, stubs, and the answer to extreme arguments."""
 
 import ast
+import inspect
 import re
 from pathlib import Path
 
 import numpy as np
 import qa_support as qa
 import yaml
-from gnuradio import gpudsp, gr
+from gnuradio import fft, gpudsp, gr
 
-MODULES = {"gpudsp_python": gpudsp.gpudsp_python, "kernel": gpudsp.kernel}
+MODULES = gpudsp.gpudsp_python, gpudsp.kernel
 BASES = "device_block", "cfar_block"
 
 # A good value for each argument that has no default, and for setters.
@@ -36,11 +37,15 @@ EXTREMES = 0, -1, np.nan, np.inf, -1e300, 2**31 - 1, 2**63, 1e30, (), "", None, 
 
 
 def public(module):
-    return {n: item for n, item in vars(module).items() if n[0] != "_" and n != "kernel"}
+    names = getattr(module, "__all__", vars(module))
+    return {name: getattr(module, name) for name in names if name[0] != "_"}
 
 
 def parameters(function):
-    """(name, whether it has a default), from the signature that pybind11 puts in the help."""
+    """(name, whether it has a default), which pybind11 tells only in the help."""
+    if inspect.isfunction(function):
+        listed = inspect.signature(function).parameters.values()
+        return [(p.name, p.default is not p.empty) for p in listed if p.name != "self"]
     signature = re.sub(r"<[^<>]*>", "", function.__doc__.split("\n")[0])
     listed = re.findall(
         r"(\w+): [^=]*?( =)?(?=(?:(?<==)[^:]*?)?(?:, (?:\*, )?\w+: |\) ->))", signature
@@ -57,36 +62,49 @@ def own_methods(kind):
 
 class Described(qa.Case):
     def test_every_block_has_help_in_python_and_in_grc(self):
-        for module in MODULES.values():
+        for module in MODULES:
             for name, item in public(module).items():
                 self.assertRegex(item.__doc__ or "", r"(?s)(\S+ ){3}.*\.", name)
         for path in qa.GRC_ENTRIES.iterdir():
             self.assertRegex(yaml.safe_load(path.read_text())["documentation"], r"\w+ \w+ \w+")
 
     def test_the_stubs_have_the_bindings_names_and_arguments(self):
-        for stem, module in MODULES.items():
-            tree = ast.parse(Path(gpudsp.__file__).with_name(f"{stem}.pyi").read_text())
-            nodes = {node.name: node for node in tree.body if hasattr(node, "body")}
-            self.assertEqual({name for name in nodes if name[0] != "_"}, set(public(module)))
+        module = gpudsp.gpudsp_python
+        tree = ast.parse(Path(gpudsp.__file__).with_name("gpudsp_python.pyi").read_text())
+        nodes = {node.name: node for node in tree.body if hasattr(node, "body")}
+        self.assertEqual({name for name in nodes if name[0] != "_"}, set(public(module)))
 
-            def methods(node, nodes=nodes):
-                parents = [ast.unparse(base).split("[")[0] for base in node.bases]
-                found = {k: v for p in parents if p in nodes for k, v in methods(nodes[p]).items()}
-                return found | {f.name: f for f in node.body if isinstance(f, ast.FunctionDef)}
+        def methods(node):
+            parents = [ast.unparse(base).split("[")[0] for base in node.bases]
+            found = {k: v for p in parents if p in nodes for k, v in methods(nodes[p]).items()}
+            return found | {f.name: f for f in node.body if isinstance(f, ast.FunctionDef)}
 
-            for name, item in public(module).items():
-                stubbed, bound = {name: nodes[name]}, {name: item}
-                if isinstance(item, type):
-                    stubbed, bound = methods(nodes[name]), own_methods(item)
-                    stubbed.pop("__getattr__", None)
-                    bound |= {} if name in BASES else {"__init__": item.__init__}
-                self.assertEqual(set(stubbed), set(bound), name)
-                for method, function in bound.items():
-                    listed = stubbed[method].args
-                    names = [a.arg for a in listed.args + listed.kwonlyargs if a.arg != "self"]
-                    required = len(names) - len(listed.defaults) - len(listed.kw_defaults)
-                    want = [(argument, i >= required) for i, argument in enumerate(names)]
-                    self.assertEqual(parameters(function), want, f"{name}.{method}")
+        for name, item in public(module).items():
+            stubbed, bound = {name: nodes[name]}, {name: item}
+            if isinstance(item, type):
+                stubbed, bound = methods(nodes[name]), own_methods(item)
+                stubbed.pop("__getattr__", None)
+                bound |= {} if name in BASES else {"__init__": item.__init__}
+            self.assertEqual(set(stubbed), set(bound), name)
+            for method, function in bound.items():
+                listed = stubbed[method].args
+                names = [a.arg for a in listed.args + listed.kwonlyargs if a.arg != "self"]
+                required = len(names) - len(listed.defaults) - len(listed.kw_defaults)
+                want = [(argument, i >= required) for i, argument in enumerate(names)]
+                self.assertEqual(parameters(function), want, f"{name}.{method}")
+
+
+class Words(qa.Case):
+    def test_a_windows_name_means_its_constant(self):
+        names = (
+            "hamming hann blackman rectangular kaiser blackman_harris bartlett flattop nuttall "
+            "nuttall_cfd welch parzen exponential riemann gaussian tukey"
+        )
+        x = self.white("c", 64)
+        for name in names.split():
+            windows = name, getattr(fft.window, f"WIN_{name.upper()}")
+            rows = (qa.run(x, gpudsp.power_spectrum(64, 1, w), dtype=np.float32) for w in windows)
+            np.testing.assert_array_equal(*(row.items for row in rows), name)
 
 
 class Extremes(qa.Case):
@@ -96,7 +114,7 @@ class Extremes(qa.Case):
         usual = {name: GOOD.get(name, 1) for name, has_default in arguments if not has_default}
         usual |= {"channel_rate": 8e3, "audio_rate": 8e3} if "audio_rate" in usual else {}
         for name, _ in arguments:
-            is_flag = re.search(rf"\b{name}: bool", function.__doc__)
+            is_flag = re.search(rf"\b{name}: bool", function.__doc__ or "")
             for value in () if is_flag else EXTREMES:
                 if (name, value) == ("shape", 2**31 - 1):  # A GPU would pin all 8 GiB.
                     continue
@@ -122,7 +140,7 @@ class Extremes(qa.Case):
 
     def test_every_constructor_and_setter(self):
         tried = 0
-        for module in MODULES.values():
+        for module in MODULES:
             for name, item in public(module).items():
                 if name in (*BASES, "detection_log", "channel_recorder"):  # Their tests give paths.
                     continue

@@ -5,6 +5,9 @@ import ctypes
 import importlib.util
 import threading
 import unittest
+import weakref
+from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import qa_support as qa
@@ -185,6 +188,56 @@ class Cfar(qa.Case):
         self.assert_refused(r"is \(6, 4\), but must be \(4, 6\)", detector.detect, frame.T)
         self.assert_refused("complex", detector.detect, frame * 1j)
         self.assert_refused("shape of out", detector.detect_into, frame, frame[:2].copy())
+
+
+class ArraysSaidToBeOnTheGpu(qa.Case):
+    """Host memory behind a GPU's interfaces, for a CPU filter that is told it is on a GPU."""
+
+    def setUp(self):
+        super().setUp()
+        self.fir = kernel.fir([1, 1], dtype=np.float32, device="cpu")
+        self.fir._device = "cuda:0"
+        patch = mock.patch("gnuradio.gpudsp.kernel.arrays._wait_for")
+        self.wait_for = patch.start()
+        self.addCleanup(patch.stop)
+
+    @staticmethod
+    def posing(array, **fields):
+        return SimpleNamespace(
+            owner=array, __cuda_array_interface__=array.__array_interface__ | fields
+        )
+
+    def test_each_arrays_stream_is_awaited(self):
+        x, out = np.ones((2, 2), np.float32), np.zeros((2, 3), np.float32)
+        self.fir.push_into(self.posing(x, stream=77, strides=x.strides), self.posing(out))
+        self.assertEqual(out.tolist(), [[1, 2, 0]] * 2)
+        self.assertEqual(self.wait_for.mock_calls, [mock.call("cuda:0", s) for s in (77, 0)])
+
+    def test_a_tensor_is_ordered_on_the_default_stream_and_released(self):
+        def export(stream):
+            array = np.ones(3, np.float32)
+            exported.append((stream, weakref.ref(array)))
+            return array.__dlpack__()
+
+        exported = []
+        tensor = SimpleNamespace(__dlpack__=export, __dlpack_device__=lambda: (2, 0))
+        self.assertEqual(self.fir.push(tensor).tolist(), [1, 2, 2])
+        self.assertEqual([(stream, array()) for stream, array in exported], [(1, None)])
+        self.wait_for.assert_called_once_with("cuda:0", 1)
+
+    def test_an_interface_that_fails_leaves_dlpack(self):
+        class Failing(Tensor):
+            __cuda_array_interface__ = property(lambda self: 1 / 0)
+
+        self.assertEqual(self.fir.push(Failing(np.ones(2))).tolist(), [1, 2])
+
+    def test_unsuitable_arrays(self):
+        x, fixed = np.ones((2, 4), np.float32), np.frombuffer(bytes(8), np.float32)
+        for strided in x[0, ::2], x[:, :2], x.T:
+            self.assert_refused("stride of x", self.fir.push, self.posing(strided))
+        self.assert_refused("dtype of x is 'float64'", self.fir.push, self.posing(np.ones(2)))
+        self.assert_refused("out is read-only", self.fir.push_into, [1], self.posing(fixed))
+        self.assert_refused("x is on a GPU", kernel.fir([1], device="cpu").push, self.posing(x))
 
 
 class ArraysOnTheGpu(qa.Case):

@@ -42,11 +42,9 @@ static void from_python(const argument& given, std::vector<std::vector<T>>& matr
 
 static void from_python(const argument& given, analog::noise_type_t& type)
 {
-    if (py::isinstance<py::str>(given.value))
-        return given.choose(
-            type,
-            { { "gaussian", analog::GR_GAUSSIAN }, { "uniform", analog::GR_UNIFORM } });
-    const int number = given.as<int>();
+    const int number = py::isinstance<py::str>(given.value)
+                           ? analog::GR_UNIFORM + given.one_of({ "uniform", "gaussian" })
+                           : given.as<int>();
     if (number != analog::GR_GAUSSIAN && number != analog::GR_UNIFORM)
         given.refuse("be GR_GAUSSIAN or GR_UNIFORM");
     type = static_cast<analog::noise_type_t>(number);
@@ -92,7 +90,7 @@ static void bind_typed(py::module_& module, const std::string& letters)
         "White noise. type is analog.GR_GAUSSIAN or analog.GR_UNIFORM, or "
         "'gaussian' or 'uniform'.\n\nOne seed, 0 included, gives one stream.")
         .init("type"_a, "ampl"_a, "seed"_a = 0)
-        .setter("set_type", &noise::set_type, "type"_a)
+        .method("set_type", &noise::set_type, "type"_a)
         .def("type",
              [](const noise& block) {
                  return py::module_::import("gnuradio.analog")
@@ -168,7 +166,7 @@ void bind_array_blocks(py::module_& module)
         "multiply_matrix_cc",
         "y = A x. A has a row for each output and a column for each input.")
         .init("A"_a, "tag_propagation_policy"_a = block::TPP_ALL_TO_ALL)
-        .setter(
+        .method(
             "set_A", &product::set_A, "new_A"_a, "Returns False if the shape differs.")
         .def("get_A", &product::get_A)
         .def_property_readonly("MSG_PORT_NAME_SET_A",
@@ -177,7 +175,7 @@ void bind_array_blocks(py::module_& module)
     bind_block<fft_vcc>(
         module, "fft_vcc", "The Fourier transform of each vector, not scaled.")
         .init("fft_size"_a, "forward"_a, "window"_a, "shift"_a = false, "nthreads"_a = 1)
-        .setter("set_window",
+        .method("set_window",
                 &fft_vcc::set_window,
                 "window"_a,
                 "Returns False if the length is wrong.")
@@ -189,7 +187,7 @@ void bind_array_blocks(py::module_& module)
                           "scipy.signal.convolve2d(frame, kernel, 'same') on "
                           "frames of floats, one row per item.")
         .init("rows"_a, "cols"_a, "kernel"_a)
-        .setter("set_kernel", &filter_2d::set_kernel, "kernel"_a)
+        .method("set_kernel", &filter_2d::set_kernel, "kernel"_a)
         .def("kernel", &filter_2d::kernel);
 }
 

@@ -5,51 +5,53 @@
 #include "conversion.h"
 #include <gnuradio/gpudsp/device_block.h>
 
-namespace pybind11::detail {
-
-//! Takes any object, and names its type for help().
-template <class T>
-struct type_caster<gr::gpudsp::bindings::unconverted<T>> {
-    static constexpr auto number = const_name<std::is_integral_v<T>>("int", "float");
-    static constexpr auto other = const_name<std::is_enum_v<T>>("str", "object");
-    PYBIND11_TYPE_CASTER(gr::gpudsp::bindings::unconverted<T>,
-                         const_name<std::is_arithmetic_v<T>>(number, other));
-
-    bool load(handle source, bool /*convert*/)
-    {
-        value = { source };
-        return true;
-    }
-};
-
-} // namespace pybind11::detail
-
 namespace gr::gpudsp::bindings {
+
+using releases_gil = py::call_guard<py::gil_scoped_release>;
+
+//! Runs \p action while other Python threads may run.
+template <class Action>
+auto without_gil(const Action& action)
+{
+    const py::gil_scoped_release released;
+    return action();
+}
+
+//! A Python object on its way to from_python(), which makes a \p T of it.
+template <class T>
+struct unconverted {
+    py::handle value;
+};
 
 // What to ask of pybind11 for a parameter of type T. It converts the types that have no
 // from_python() by itself, such as flags and strings.
 template <class T>
-auto wanted(T* result) -> decltype(from_python(argument(), *result), unconverted<T>());
+auto wanted(std::decay_t<T>* result)
+    -> decltype(from_python(argument(), *result), unconverted<std::decay_t<T>>());
 template <class T>
 T wanted(...);
 template <class T>
-using passed = decltype(wanted<std::decay_t<T>>(nullptr));
+using passed = decltype(wanted<T>(nullptr));
 
 template <class T>
-T convert(const char* name, const unconverted<T>& given)
+T convert(const char* name, unconverted<T>& given)
 {
     return argument{ name, given.value }.as<T>();
 }
 
 template <class T>
-T convert(const char* /*name*/, const T& given)
+T& convert(const char* /*name*/, T& given)
 {
-    return given;
+    return given; // NOLINT(bugprone-return-const-ref-*): it outlives the call.
 }
 
-//! The names of the py::args among the \p extras of a def().
-template <class... Extras>
-std::vector<const char*> names_in(const Extras&... extras)
+/*!
+ * What to give def() for \p function. It converts the arguments in order, refuses a bad
+ * one by the name of its py::arg among the \p extras, and then calls without the GIL.
+ */
+template <class Result, class... Parameters, class... Extras>
+auto checked(const std::function<Result(Parameters...)>& function,
+             const Extras&... extras)
 {
     std::vector<const char*> names;
     const auto note = [&](const auto& extra) {
@@ -57,33 +59,18 @@ std::vector<const char*> names_in(const Extras&... extras)
             names.push_back(extra.name);
     };
     (note(extras), ...);
-    return names;
-}
 
-//! Converts \p values in order, and then calls \p function with them, without the GIL.
-template <class Function, class... Values>
-auto call_checked(const Function& function,
-                  const std::vector<const char*>& names,
-                  const Values&... values)
-{
-    auto name = names.begin();
-    const auto next = [&](const auto& value) { return convert(*name++, value); };
-    const std::tuple<decltype(next(values))...> arguments{ next(values)... };
-    const py::gil_scoped_release released;
-    return std::apply(function, arguments);
-}
-
-//! What to give def() for \p function, so that a bad argument is refused by name.
-template <class Result, class... Parameters>
-auto checked(const std::function<Result(Parameters...)>& function,
-             const std::vector<const char*>& names)
-{
-    return [=](const passed<Parameters>&... values) {
-        return call_checked(function, names, values...);
+    return [=](passed<Parameters>... values) {
+        auto name = names.begin();
+        const auto next = [&](auto& value) -> decltype(auto) {
+            return convert(*name++, value);
+        };
+        const std::tuple<decltype(next(values))...> arguments{ next(values)... };
+        return without_gil([&] { return std::apply(function, arguments); });
     };
 }
 
-//! A py::class_ whose constructor and setters go through call_checked().
+//! A py::class_ whose constructor and methods may be checked().
 template <class Class, class... Bases>
 struct checked_class : py::class_<Class, Bases..., std::shared_ptr<Class>> {
     using py::class_<Class, Bases..., std::shared_ptr<Class>>::class_;
@@ -91,7 +78,7 @@ struct checked_class : py::class_<Class, Bases..., std::shared_ptr<Class>> {
     template <class Make, class... Extras>
     checked_class& init_by(const Make& make, const Extras&... extras)
     {
-        this->def(py::init(checked(std::function(make), names_in(extras...))), extras...);
+        this->def(py::init(checked(std::function(make), extras...)), extras...);
         return *this;
     }
 
@@ -106,9 +93,8 @@ struct checked_class : py::class_<Class, Bases..., std::shared_ptr<Class>> {
     template <class... Types, class... Arguments>
     checked_class& init_as(const Arguments&... arguments)
     {
-        const auto make = [](const Types&... values, const std::string& device) {
-            return Class::make(values..., device);
-        };
+        const std::function<typename Class::sptr(const Types&..., const std::string&)>
+            make = Class::make;
         return init_by(make, arguments..., py::kw_only(), "device"_a = "auto");
     }
 
@@ -125,15 +111,20 @@ struct checked_class : py::class_<Class, Bases..., std::shared_ptr<Class>> {
     }
 
     template <class Result, class... Parameters, class... Extras>
-    checked_class&
-    setter(const char* name, Result (Class::*set)(Parameters...), const Extras&... extras)
+    checked_class& method(const char* name,
+                          Result (Class::*member)(Parameters...),
+                          const Extras&... extras)
     {
-        const auto call = [set, names = names_in(extras...)](
-                              Class& self, const passed<Parameters>&... values) {
-            const auto bound = [&](const auto&... each) { return (self.*set)(each...); };
-            return call_checked(bound, names, values...);
-        };
-        this->def(name, call, extras...);
+        return method_as<Result(Class&, Parameters...)>(name, member, extras...);
+    }
+
+    //! Likewise, but the object and the arguments are read as \p Signature has them.
+    template <class Signature, class Member, class... Extras>
+    checked_class& method_as(const char* name, Member member, const Extras&... extras)
+    {
+        this->def(name,
+                  checked(std::function<Signature>(member), "self"_a, extras...),
+                  extras...);
         return *this;
     }
 };
@@ -162,3 +153,18 @@ void bind_radar(py::module_& module);
 void bind_kernel(py::module_& module);
 
 } // namespace gr::gpudsp::bindings
+
+//! Takes any object, and names its type for help().
+template <class T>
+struct pybind11::detail::type_caster<gr::gpudsp::bindings::unconverted<T>> {
+    static constexpr auto number = const_name<std::is_integral_v<T>>("int", "float");
+    static constexpr auto other = const_name<std::is_enum_v<T>>("str", "object");
+    PYBIND11_TYPE_CASTER(gr::gpudsp::bindings::unconverted<T>,
+                         const_name<std::is_arithmetic_v<T>>(number, other));
+
+    bool load(handle source, bool /*convert*/)
+    {
+        value = { source };
+        return true;
+    }
+};

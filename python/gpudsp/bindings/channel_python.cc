@@ -36,10 +36,8 @@ static void from_python(const argument& given, std::vector<modulation>& modes)
                          !py::isinstance<py::str>(given.value);
     const py::tuple alone = py::make_tuple(given.value);
     for (const py::handle mode : is_list ? given.value : py::handle(alone))
-        argument{ given.name, mode }.choose(modes.emplace_back(),
-                                            { { "nfm", modulation::nfm },
-                                              { "wfm", modulation::wfm },
-                                              { "am", modulation::am } });
+        modes.push_back(
+            modulation(argument{ given.name, mode }.one_of({ "nfm", "wfm", "am" })));
 }
 
 void bind_channels(py::module_& module)
@@ -51,22 +49,16 @@ void bind_channels(py::module_& module)
         "The centres are offsets in Hz. bandwidths is one number or a list.")
         .init_as<double, double, std::vector<double>, widths>(
             "samp_rate"_a, "channel_rate"_a, "center_freqs"_a, "bandwidths"_a)
-        .setter("set_channel",
+        .method("set_channel",
                 &receiver_bank::set_channel,
                 "index"_a,
                 "center_freq"_a,
                 "bandwidth"_a = 0.0,
                 "Retunes one channel, and disturbs no other. A bandwidth of 0 keeps the "
                 "width.")
-        .def(
+        .method_as<void(receiver_bank&, std::vector<double>, widths)>(
             "set_channels",
-            [](receiver_bank& block,
-               const py::object& freqs,
-               const py::object& bandwidths) {
-                block.set_channels(
-                    argument{ "center_freqs", freqs }.as<std::vector<double>>(),
-                    argument{ "bandwidths", bandwidths }.as<widths>());
-            },
+            &receiver_bank::set_channels,
             "center_freqs"_a,
             "bandwidths"_a)
         .def("follow_retunes",
@@ -87,7 +79,7 @@ void bind_channels(py::module_& module)
                                                            "oversample_rate"_a = 1.0,
                                                            "atten"_a = 100.0,
                                                            "vector_output"_a = false)
-        .setter("set_taps", &channelizer_ccf::set_taps, "taps"_a)
+        .method("set_taps", &channelizer_ccf::set_taps, "taps"_a)
         .def("taps", &channelizer_ccf::taps, releases_gil())
         .def("channel_map", &channelizer_ccf::channel_map)
         .def(

@@ -16,7 +16,7 @@ template <class Block>
 auto filter_class(py::module_& module, const char* name, const char* help)
 {
     auto type = bind_block<Block>(module, name, help);
-    type.setter(
+    type.method(
             "set_taps",
             &Block::set_taps,
             "taps"_a,
@@ -44,7 +44,7 @@ void bind_translating(py::module_& module, const char* name)
         name,
         "Shifts center_freq (Hz) down to zero, filters and decimates, in one pass.")
         .init("decimation"_a, "taps"_a, "center_freq"_a, "sampling_freq"_a)
-        .setter("set_center_freq", &Block::set_center_freq, "center_freq"_a)
+        .method("set_center_freq", &Block::set_center_freq, "center_freq"_a)
         .def("center_freq", &Block::center_freq, releases_gil());
 }
 
@@ -102,16 +102,10 @@ void bind_channel_bank(py::module_& module)
               "center_freqs"_a,
               "sampling_freq"_a,
               "vector_output"_a = false)
-        .setter("set_center_freq", &bank::set_center_freq, "index"_a, "hz"_a)
-        .setter("set_center_freqs", &bank::set_center_freqs, "center_freqs"_a)
-        .def("center_freqs", &bank::center_freqs, releases_gil())
-        .def(
-            "center_freq",
-            [](const bank& block, const unconverted<int>& index) {
-                const int channel = convert("index", index);
-                return without_gil([&] { return block.center_freq(channel); });
-            },
-            "index"_a);
+        .method("set_center_freq", &bank::set_center_freq, "index"_a, "hz"_a)
+        .method("set_center_freqs", &bank::set_center_freqs, "center_freqs"_a)
+        .method_as<double(bank&, int)>("center_freq", &bank::center_freq, "index"_a)
+        .def("center_freqs", &bank::center_freqs, releases_gil());
 }
 
 } // namespace

@@ -33,10 +33,7 @@ static void from_python(const argument& given, std::pair<int, int>& result)
 
 static void from_python(const argument& given, log_mode& mode)
 {
-    given.choose(mode,
-                 { { "new", log_mode::create },
-                   { "append", log_mode::append },
-                   { "overwrite", log_mode::overwrite } });
+    mode = log_mode(given.one_of({ "new", "append", "overwrite" }));
 }
 
 namespace {

@@ -13,10 +13,10 @@ bind_ratio(Type& type, const std::string& name, unsigned (device_block::*getter)
     type.def(name.c_str(), getter)
         .def(("set_" + name).c_str(),
              [=](const device_block& block, const py::object& value) {
-                 const py::int_ fixed((block.*getter)());
-                 if (!value.equal(fixed))
-                     refuse(
-                         name, value, py::str("stay {}; make a new block").format(fixed));
+                 const unsigned fixed = (block.*getter)();
+                 if (!value.equal(py::int_(fixed)))
+                     argument{ name, value }.refuse(
+                         fmt::format("stay {}; make a new block", fixed));
              });
 }
 
@@ -65,6 +65,5 @@ PYBIND11_MODULE(gpudsp_python, module)
     bind_monitoring(module);
     bind_radar(module);
     bind_python_block(module);
-    auto kernel = module.def_submodule("kernel", "The blocks' operations on arrays.");
-    bind_kernel(kernel);
+    bind_kernel(module);
 }

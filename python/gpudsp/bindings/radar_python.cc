@@ -28,18 +28,12 @@ static void from_python(const argument& given, std::vector<scene_overflow>& over
 
 static void from_python(const argument& given, radar_waveform& waveform)
 {
-    given.choose(
-        waveform,
-        { { "pulse", radar_waveform::pulse }, { "fmcw", radar_waveform::fmcw } });
+    waveform = radar_waveform(given.one_of({ "pulse", "fmcw" }));
 }
 
 static void from_python(const argument& given, mti_filter& mti)
 {
-    given.choose(mti,
-                 { { "none", mti_filter::none },
-                   { "mean", mti_filter::mean },
-                   { "two_pulse", mti_filter::two_pulse },
-                   { "three_pulse", mti_filter::three_pulse } });
+    mti = mti_filter(given.one_of({ "none", "mean", "two_pulse", "three_pulse" }));
 }
 
 namespace {
@@ -54,30 +48,20 @@ void bind_framer(py::module_& module)
         "Cuts a complex stream into frames of `pulses` rows of `samples`.\n\nA row "
         "begins each `period` samples, from sample `start`. Frames that lost samples are "
         "dropped. Each of the `channels` has an input and an output.")
-        .init_by(
-            [](int samples,
-               int pulses,
-               double samp_rate,
-               int period,
-               std::int64_t start,
-               int channels,
-               const std::string& device) {
-                return pulse_framer::make(
-                    samples, pulses, samp_rate, period, start, device, channels);
-            },
-            "samples"_a,
-            "pulses"_a,
-            "samp_rate"_a,
-            "period"_a = 0,
-            "start"_a = 0,
-            py::kw_only(),
-            "channels"_a = 1,
-            "device"_a = "auto")
-        .setter("set_start",
+        .init_by(&pulse_framer::make,
+                 "samples"_a,
+                 "pulses"_a,
+                 "samp_rate"_a,
+                 "period"_a = 0,
+                 "start"_a = 0,
+                 py::kw_only(),
+                 "device"_a = "auto",
+                 "channels"_a = 1)
+        .method("set_start",
                 &pulse_framer::set_start,
                 "start"_a,
                 "The next frame begins with the first pulse of the new grid.")
-        .setter("set_start_time",
+        .method("set_start_time",
                 &pulse_framer::set_start_time,
                 "seconds"_a,
                 "fraction"_a = 0.0,
@@ -169,8 +153,8 @@ void bind_scene(py::module_& module)
                        std::pair(&scene_settings::repeat, "repeat"_a = 0),
                        std::pair(&scene_settings::start_time, "start_time"_a = 0.0),
                        std::pair(&scene_settings::seed, "seed"_a = 0))
-        .setter("set_targets", &radar_scene::set_targets, "targets"_a)
-        .setter("overflow",
+        .method("set_targets", &radar_scene::set_targets, "targets"_a)
+        .method("overflow",
                 &radar_scene::overflow,
                 "samples"_a,
                 "Loses this many samples now, as a radio's overflow does.");

@@ -11,8 +11,9 @@ import numpy as np
 import pmt
 from gnuradio import gr
 
+from .. import kernel
 from .._common import WORK_DONE, Samples, fields_of, require, time_pmt
-from ..gpudsp_python import _item_counter, kernel
+from ..gpudsp_python import _item_counter
 from .extractor import Extract, Extractor, Rate, Settings, Signal
 from .history import History, HistorySink
 

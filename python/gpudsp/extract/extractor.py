@@ -11,8 +11,8 @@ from typing import Literal, Protocol
 
 import numpy as np
 
+from .. import kernel
 from .._common import ENDLESS, Fields, Powers, Samples, is_same_signal, require
-from ..gpudsp_python import kernel
 from .history import Overwritten, Segments
 
 Opener = Callable[["Extract"], "Output"]
