@@ -61,11 +61,32 @@ inline double require_positive(std::string_view name, double value)
 }
 
 //! Returns \p value if it lies in [low, high].
+template <class T>
+T require_within(std::string_view name, T value, double low, double high)
+{
+    if (!(value >= low && value <= high))
+        refuse(name, value, fmt::format("be from {} to {}", low, high));
+    return value;
+}
+
+//! The same for a count.
 inline int require_range(std::string_view name, std::int64_t value, int low, int high)
 {
-    if (value < low || value > high)
-        refuse(name, value, fmt::format("be from {} to {}", low, high));
-    return static_cast<int>(value);
+    return static_cast<int>(require_within(name, value, low, high));
+}
+
+template <class T>
+void require_taps(const std::vector<T>& taps)
+{
+    require_range("the number of taps", taps.size(), 1, max_taps);
+    require_all_finite("taps", taps);
+}
+
+//! For a list that a setter replaces, but whose length is fixed.
+inline void
+require_same_count(const std::string& name, std::size_t count, std::size_t old)
+{
+    require(count == old, "the number of " + name, count, fmt::format("stay {}", old));
 }
 
 //! Returns the bytes in an item of \p count elements, which GNU Radio holds in an int.

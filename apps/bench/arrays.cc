@@ -85,8 +85,8 @@ private:
         const int rows = static_cast<int>(arrays().bytes() / sizeof(complex) / size);
         const cufft_plan plan(d_run.device, size, rows);
         return 1.0 * rows * size / seconds_of([&] {
-                   plan.transform(reinterpret_cast<complex*>(arrays().in()),
-                                  reinterpret_cast<complex*>(arrays().out()),
+                   plan.transform(reinterpret_cast<iq*>(arrays().in()),
+                                  reinterpret_cast<iq*>(arrays().out()),
                                   true,
                                   *d_stream);
                    d_stream->synchronize();

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "runtime/radio_time.h"
+#include "runtime/radio_tags.h"
 #include <gnuradio/io_signature.h>
 #include <gnuradio/sync_block.h>
 #include <chrono>

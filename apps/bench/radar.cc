@@ -4,10 +4,10 @@
 
 #include "bench.h"
 #include "detect/cfar_detector.h"
-#include "radar/range_doppler_map.h"
 #include "radar_frames.h"
 #include "runtime/array_runner.h"
 #include <gnuradio/gpudsp/radar_scene.h>
+#include <gnuradio/gpudsp/range_doppler.h>
 
 namespace gr::gpudsp::bench {
 namespace {
@@ -17,11 +17,9 @@ constexpr std::size_t frames = 6, rows = frames * radar::pulses;
 class radar_chain final : public operation
 {
 public:
-    explicit radar_chain(dev::device& device)
-        : operation(device, range_doppler_map::format_of(radar::map)),
-          d_map(device,
-                radar::map,
-                make_matched_filter(device, radar::map, radar::pulse())),
+    radar_chain(dev::device& device, operation& map)
+        : operation(device, map.format()),
+          d_map(map),
           d_detector(device, radar::detector),
           d_power(device, frames * radar::cells),
           d_runner(*this)
@@ -49,7 +47,7 @@ private:
         d_detector.enqueue({ chunk.stream, &power, unwanted.data(), chunk.items, 0 });
     }
 
-    range_doppler_map d_map;
+    operation& d_map;
     cfar_detector d_detector;
     const dev::array<float> d_power;
     runtime::array_runner d_runner;
@@ -73,7 +71,9 @@ void radar_maps(context& run)
     stream->download(pinned.get(), out, echoes.bytes());
     stream->synchronize();
 
-    radar_chain chain(run.device);
+    const auto map =
+        range_doppler_pulse::make(radar::map, radar::pulse(), run.device.name());
+    radar_chain chain(run.device, *map);
     const auto count = static_cast<double>(echoes.size());
     const auto time =
         [&](const std::string& name, const void* in, const reference& ceiling) {

@@ -4,16 +4,10 @@ gpudsp_sources(
     elementwise_impl.cc
     fft_vcc_impl.cc
     integrate_impl.cc
-    integration_cpu.cc
     integration_cuda.cu
-    matrix_product_cpu.cc
     matrix_product_cuda.cu
     multiply_matrix_cc_impl.cc
-    noise_cpu.cc
-    noise_cuda.cu
     noise_source_impl.cc
     power_spectrum_impl.cc
-    spectrum_cpu.cc
     spectrum_cuda.cu
-    transpose_impl.cc
-    transposition_cuda.cu)
+    transpose_impl.cc)

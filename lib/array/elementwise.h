@@ -4,11 +4,133 @@
 
 // Operations in which an output depends on the same element of each input alone.
 
-#include "array/formulas.h"
 #include "device/backend.h"
-#include <array>
+#include "iq.h"
+#include <cfloat>
+#include <cmath>
+#include <cstdint>
 
 namespace gr::gpudsp {
+namespace formula {
+
+//! The types of a formula, which takes \p Inputs elements and returns one.
+template <class In, class Out, int Inputs = 1>
+struct takes {
+    using input = In;
+    using output = Out;
+    static constexpr int inputs = Inputs;
+};
+
+template <class T>
+struct sum : takes<T, T, 2> {
+    GPUDSP_SHARED T operator()(T a, T b) const { return a + b; }
+};
+
+template <class T>
+struct product : takes<T, T, 2> {
+    GPUDSP_SHARED T operator()(T a, T b) const { return a * b; }
+};
+
+struct conjugate_product : takes<iq, iq, 2> {
+    GPUDSP_SHARED iq operator()(iq a, iq b) const { return a * conj(b); }
+};
+
+template <class T>
+struct scale : takes<T, T> {
+    T factor;
+    GPUDSP_SHARED T operator()(T x) const { return x * factor; }
+};
+
+struct real_part : takes<iq, float> {
+    GPUDSP_SHARED float operator()(iq x) const { return x.re; }
+};
+
+struct power : takes<iq, float> {
+    GPUDSP_SHARED float operator()(iq x) const { return norm(x); }
+};
+
+struct magnitude : takes<iq, float> {
+    GPUDSP_SHARED float operator()(iq x) const { return std::sqrt(norm(x)); }
+};
+
+//! atan2() within 4e-7, without branches so that it vectorizes. Zeros have no sign.
+struct angle : takes<iq, float> {
+    GPUDSP_SHARED float operator()(iq z) const
+    {
+        constexpr float pi = 3.14159265F;
+        const float x = std::abs(z.re), y = std::abs(z.im);
+        const float small = y > x ? x : y, large = y > x ? y : x;
+        const float t = small / (large + static_cast<float>(large == 0)), s = t * t;
+        // A minimax fit of atan(t) on [0, 1].
+        float p = 0.00262223788F * s - 0.0151325101F;
+        p = (p * s + 0.0411218181F) * s - 0.0736670261F;
+        p = (p * s + 0.105739305F) * s - 0.141859749F;
+        p = (p * s + 0.199903966F) * s - 0.333329871F;
+        const float in_octant = p * s * t + t;
+        const float in_quadrant = std::abs((y > x ? pi / 2 : 0) - in_octant);
+        const float in_half = std::abs((z.re < 0 ? pi : 0) - in_quadrant);
+        return z.im < 0 ? -in_half : in_half;
+    }
+};
+
+struct phase_step : takes<iq, float, 2> {
+    float gain;
+    GPUDSP_SHARED float operator()(iq x, iq previous) const
+    {
+        return gain * angle{}(x * conj(previous));
+    }
+};
+
+struct from_real : takes<float, iq> {
+    GPUDSP_SHARED iq operator()(float re) const { return { re, 0 }; }
+};
+
+struct from_parts : takes<float, iq, 2> {
+    GPUDSP_SHARED iq operator()(float re, float im) const { return { re, im }; }
+};
+
+struct short_pair {
+    std::int16_t first, second;
+};
+
+struct widen : takes<short_pair, iq> {
+    float gain;
+    bool swaps;
+    GPUDSP_SHARED iq operator()(short_pair x) const
+    {
+        const float first = x.first * gain, second = x.second * gain;
+        return { swaps ? second : first, swaps ? first : second };
+    }
+};
+
+struct logarithm : takes<float, float> {
+    float per_octave, offset;
+    GPUDSP_SHARED float operator()(float x) const
+    {
+        return per_octave * std::log2(x < FLT_MIN ? FLT_MIN : x) + offset;
+    }
+};
+
+} // namespace formula
+
+//! Calls X with each formula, for a back end to instantiate its map_job.
+#define GPUDSP_EACH_FORMULA(X)    \
+    X(formula::sum<float>)        \
+    X(formula::sum<iq>)           \
+    X(formula::product<float>)    \
+    X(formula::product<iq>)       \
+    X(formula::conjugate_product) \
+    X(formula::scale<float>)      \
+    X(formula::scale<iq>)         \
+    X(formula::real_part)         \
+    X(formula::power)             \
+    X(formula::magnitude)         \
+    X(formula::angle)             \
+    X(formula::phase_step)        \
+    X(formula::from_real)         \
+    X(formula::from_parts)        \
+    X(formula::widen)             \
+    X(formula::logarithm)
 
 template <class Formula>
 struct map_job {
@@ -27,20 +149,9 @@ struct map_job {
     }
 };
 
-struct sum_job {
-    static constexpr int max_inputs = 8;
-    std::array<const float*, max_inputs> in; //!< The first may be `out`.
-    int inputs;
-    float* out;
-    std::size_t count;
-};
-
 template <class Formula>
 void run_on_cpu(const map_job<Formula>& job);
-void run_on_cpu(const sum_job& job);
-
 template <class Formula>
 void run_on_cuda(const map_job<Formula>& job, dev::stream& stream);
-void run_on_cuda(const sum_job& job, dev::stream& stream);
 
 } // namespace gr::gpudsp

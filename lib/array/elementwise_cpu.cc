@@ -56,16 +56,4 @@ void run_on_cpu(const map_job<Formula>& job)
 #define INSTANTIATE(F) template void run_on_cpu(const map_job<F>&);
 GPUDSP_EACH_FORMULA(INSTANTIATE)
 
-void run_on_cpu(const sum_job& job)
-{
-    if (job.inputs == 1)
-        std::copy_n(job.in[0], job.count, job.out);
-    for (std::size_t first = 0; first < job.count; first += segment)
-        for (int port = 1; port < job.inputs; ++port)
-            volk_32f_x2_add_32f(job.out + first,
-                                (port == 1 ? job.in[0] : job.out) + first,
-                                job.in[port] + first,
-                                std::min(segment, job.count - first));
-}
-
 } // namespace gr::gpudsp

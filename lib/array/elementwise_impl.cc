@@ -3,7 +3,7 @@
 #include "arguments.h"
 #include "array/elementwise.h"
 #include "filter/delay_line.h"
-#include "runtime/setting.h"
+#include "runtime/handover.h"
 #include <gnuradio/gpudsp/add_blk.h>
 #include <gnuradio/gpudsp/complex_to_arg.h>
 #include <gnuradio/gpudsp/complex_to_mag.h>
@@ -18,6 +18,7 @@
 #include <gnuradio/gpudsp/quadrature_demod_cf.h>
 #include <gnuradio/gpudsp/stream_to_vector.h>
 #include <gnuradio/gpudsp/vector_to_stream.h>
+#include <array>
 #include <atomic>
 
 namespace gr::gpudsp {
@@ -25,7 +26,7 @@ namespace {
 
 //! The formulas' type for a port's.
 template <class T>
-using element = std::conditional_t<std::is_same_v<T, float>, float, formula::complex>;
+using element = std::conditional_t<std::is_same_v<T, float>, float, iq>;
 
 template <class F>
 void run_formula(const F& formula, const chunk& chunk, std::size_t count)
@@ -140,21 +141,21 @@ public:
         if constexpr (std::is_same_v<T, float>)
             this->apply(formula::scale<float>{ {}, factor }, chunk);
         else
-            this->apply(
-                formula::scale<formula::complex>{ {}, { factor.real(), factor.imag() } },
-                chunk);
+            this->apply(formula::scale<iq>{ {}, { factor.real(), factor.imag() } },
+                        chunk);
     }
 
 private:
     runtime::setting<T> d_k;
 };
 
-template <class T, class Product = formula::product<element<T>>>
-class product_impl final : public map_impl<multiply<T>, Product>
+//! Combines any number of inputs, two at a time.
+template <class Interface, class Formula>
+class fold_impl final : public map_impl<Interface, Formula>
 {
 public:
-    product_impl(int vlen, const std::string& device)
-        : product_impl::map_impl("gpudsp_multiply", vlen, device, {}, true)
+    fold_impl(const char* name, int vlen, const std::string& device)
+        : fold_impl::map_impl(name, vlen, device, {}, true)
     {
     }
 
@@ -166,7 +167,7 @@ public:
         for (std::size_t port = 1; port < inputs.size(); ++port) {
             const std::array<const void*, 2> pair{ port == 1 ? all.in[0] : all.out[0],
                                                    all.in[port] };
-            this->apply(Product{}, { all.stream, pair.data(), all.out, all.items, 0 });
+            this->apply(Formula{}, { all.stream, pair.data(), all.out, all.items, 0 });
         }
     }
 };
@@ -210,12 +211,12 @@ public:
     {
         using job = map_job<formula::phase_step>;
         const formula::phase_step step{ {}, d_gain };
-        const auto* in = chunk.input<formula::complex>();
+        const auto* in = chunk.input<iq>();
         auto* out = chunk.output<float>();
         if (chunk.history > 0)
             return run_job(job{ step, in, in - 1, out, chunk.items }, chunk.stream);
 
-        const auto* last = reinterpret_cast<const formula::complex*>(d_last.data());
+        const auto* last = reinterpret_cast<const iq*>(d_last.data());
         run_job(job{ step, in, last, out, 1 }, chunk.stream);
         if (chunk.items > 1)
             run_job(job{ step, in + 1, in, out + 1, chunk.items - 1 }, chunk.stream);
@@ -230,10 +231,7 @@ private:
         return format;
     }
 
-    void begin_stream(bool /*resumed*/) override
-    {
-        d_last = { compute_device(), sizeof(gr_complex) };
-    }
+    void begin_stream(bool /*resumed*/) override { d_last.clear(); }
 
     std::atomic<float> d_gain{ 1 };
     delay_line d_last; //!< For buffers that keep no history.
@@ -260,36 +258,8 @@ std::size_t vector_bytes(int itemsize, int nitems_per_block)
 {
     const std::size_t bytes = item_bytes<char>("itemsize", itemsize) *
                               item_bytes<char>("nitems_per_block", nitems_per_block);
-    return require_range(
-        "itemsize times nitems_per_block", static_cast<std::int64_t>(bytes), 1, 1 << 30);
+    return require_range("itemsize times nitems_per_block", bytes, 1, 1 << 30);
 }
-
-//! Complex items are added as pairs of floats.
-template <class T>
-class sum_impl final : public add_blk<T>
-{
-public:
-    sum_impl(const stream_format& format, const std::string& device)
-        : add_blk<T>("gpudsp_add", format, device)
-    {
-    }
-
-    void enqueue(const chunk& chunk) override
-    {
-        const std::vector<std::size_t>& inputs = this->format().inputs;
-        sum_job job{
-            {}, 0, chunk.output<float>(), chunk.items * inputs[0] / sizeof(float)
-        };
-        for (std::size_t port = 0; port < inputs.size(); ++port) {
-            job.in[job.inputs++] = chunk.input<float>(port);
-            if (job.inputs == sum_job::max_inputs || port + 1 == inputs.size()) {
-                run_job(job, chunk.stream);
-                job.in[0] = job.out;
-                job.inputs = 1;
-            }
-        }
-    }
-};
 
 } // namespace
 
@@ -375,7 +345,8 @@ auto vector_to_stream::make(int itemsize, int nitems_per_block, const std::strin
 template <class T>
 auto multiply<T>::make(int vlen, const std::string& device) -> sptr
 {
-    return gnuradio::make_block_sptr<product_impl<T>>(vlen, device);
+    return gnuradio::make_block_sptr<fold_impl<multiply, formula::product<element<T>>>>(
+        "gpudsp_multiply", vlen, device);
 }
 
 template <class T>
@@ -387,9 +358,8 @@ auto multiply_const<T>::make(T k, int vlen, const std::string& device) -> sptr
 template <class T>
 auto add_blk<T>::make(int vlen, const std::string& device) -> sptr
 {
-    auto format = stream_format::sync(item_bytes<T>("vlen", vlen));
-    format.any_inputs = true;
-    return gnuradio::make_block_sptr<sum_impl<T>>(format, device);
+    return gnuradio::make_block_sptr<fold_impl<add_blk, formula::sum<element<T>>>>(
+        "gpudsp_add", vlen, device);
 }
 
 template class multiply<float>;

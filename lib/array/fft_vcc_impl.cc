@@ -42,7 +42,7 @@ public:
                 "the length of window",
                 window.size(),
                 fmt::format("be 0 or {}", size));
-        d_next.take(d_window);
+        d_window.refresh();
         if (d_shifts_output && size % 2 == 1)
             d_phasors = { compute_device(), half_bin_down(size) };
         d_engine =
@@ -66,9 +66,7 @@ public:
             if (!window.empty())
                 factors[i] *= window[(i + d_rotation) % d_size];
         }
-        d_next.post(is_plain
-                        ? std::make_unique<dev::array<float>>()
-                        : std::make_unique<dev::array<float>>(compute_device(), factors));
+        d_window.post(compute_device(), factors);
         return true;
     }
 
@@ -77,19 +75,19 @@ public:
 
     void enqueue(const chunk& chunk) override
     {
-        d_engine->run({ chunk.input<gr_complex>(),
-                        chunk.output<gr_complex>(),
+        d_engine->run({ chunk.input<iq>(),
+                        chunk.output<iq>(),
                         chunk.items,
-                        d_window->data(),
+                        d_window->size() > 0 ? d_window->data() : nullptr,
                         d_rotation,
-                        d_phasors.data() },
+                        as_iq(d_phasors.data()) },
                       chunk.stream);
     }
 
 private:
     std::size_t begin_call(std::size_t items) override
     {
-        d_next.take(d_window);
+        d_window.refresh();
         return items;
     }
 
@@ -98,8 +96,7 @@ private:
     const int d_rotation;
     std::atomic<int> d_nthreads;
     dev::array<gr_complex> d_phasors;
-    std::unique_ptr<dev::array<float>> d_window;
-    runtime::handover<dev::array<float>> d_next;
+    runtime::handover<dev::array<float>> d_window;
     std::unique_ptr<fft_engine> d_engine;
 };
 

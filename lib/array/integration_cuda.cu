@@ -53,26 +53,6 @@ __global__ void integrate(integration_job job, unsigned column_tiles)
         job.out[sum * job.width + column] = total;
 }
 
-// A thread owns `depth` outputs, for sums too short to keep its loads in flight.
-template <int Terms>
-__global__ void integrate_few(integration_job job, unsigned outputs)
-{
-    const unsigned first = blockIdx.x * threads * depth + threadIdx.x, width = job.width;
-    float totals[depth] = {};
-#pragma unroll
-    for (int k = 0; k < depth; ++k) {
-        const unsigned i = min(first + k * threads, outputs - 1), column = i % width;
-        const float* in = job.in + std::size_t{ i - column } * Terms + column;
-#pragma unroll
-        for (int term = 0; term < Terms; ++term)
-            totals[k] += in[term * width];
-    }
-#pragma unroll
-    for (int k = 0; k < depth; ++k)
-        if (first + k * threads < outputs)
-            job.out[first + k * threads] = totals[k];
-}
-
 // A block owns `sums` short sums of narrow rows. It reads their terms in memory's order,
 // and then a thread adds those of one output.
 __global__ void integrate_staged(integration_job job, int sums)
@@ -105,17 +85,6 @@ __global__ void integrate_staged(integration_job job, int sums)
 
 void run_on_cuda(const integration_job& job, dev::stream& stream)
 {
-    constexpr void (*few[])(integration_job, unsigned) = {
-        integrate_few<1>, integrate_few<2>, integrate_few<3>, integrate_few<4>
-    };
-    const std::size_t outputs = job.sums * job.width;
-    if (job.terms <= 4 && outputs < 1U << 31)
-        return dev::launch(few[job.terms - 1],
-                           dev::cover(outputs, threads * depth, threads),
-                           stream,
-                           job,
-                           static_cast<unsigned>(outputs));
-
     if (job.terms <= max_staged_terms && job.terms * job.width <= staged_floats / 4) {
         const int sums = staged_floats / (job.terms * job.width);
         return dev::launch(

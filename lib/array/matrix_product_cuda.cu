@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "array/matrix_product.h"
-#include "device/complex.cuh"
 #include "device/cuda.cuh"
 
 namespace gr::gpudsp {
@@ -16,31 +15,29 @@ template <int Outputs>
 __global__ void multiply(matrix_job job)
 {
     std::size_t at[depth];
-    float2 sums[Outputs][depth];
+    iq sums[Outputs][depth];
 #pragma unroll
     for (int k = 0; k < depth; ++k) {
         at[k] = (std::size_t{ blockIdx.x } * depth + k) * threads + threadIdx.x;
 #pragma unroll
         for (int row = 0; row < Outputs; ++row)
-            sums[row][k] = job.adds && at[k] < job.count
-                               ? dev::as_float2(job.out[row])[at[k]]
-                               : float2{};
+            sums[row][k] = job.adds && at[k] < job.count ? job.out[row][at[k]] : iq{};
     }
 
 #pragma unroll 2
     for (int col = 0; col < job.inputs; ++col) {
-        float2 x[depth];
+        iq x[depth];
 #pragma unroll
         for (int k = 0; k < depth; ++k)
-            x[k] = at[k] < job.count ? dev::as_float2(job.in[col])[at[k]] : float2{};
+            x[k] = at[k] < job.count ? job.in[col][at[k]] : iq{};
 #pragma unroll
         for (int row = 0; row < Outputs; ++row) {
-            const float2 w = dev::as_float2(job.weights)[row * job.pitch + col];
+            const iq w = job.weights[row * job.pitch + col];
 #pragma unroll
             for (int k = 0; k < depth; ++k) {
-                float2& sum = sums[row][k];
-                sum.x = sum.x + w.x * x[k].x - w.y * x[k].y;
-                sum.y = sum.y + w.x * x[k].y + w.y * x[k].x;
+                iq& sum = sums[row][k];
+                sum.re = sum.re + w.re * x[k].re - w.im * x[k].im;
+                sum.im = sum.im + w.re * x[k].im + w.im * x[k].re;
             }
         }
     }
@@ -50,7 +47,7 @@ __global__ void multiply(matrix_job job)
 #pragma unroll
         for (int k = 0; k < depth; ++k)
             if (at[k] < job.count)
-                dev::as_float2(job.out[row])[at[k]] = sums[row][k];
+                job.out[row][at[k]] = sums[row][k];
 }
 
 } // namespace

@@ -1,10 +1,36 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "array/matrix_product.h"
+#include "runtime/message_base.h"
 #include "runtime/weights.h"
+#include "vectorize.h"
 #include <gnuradio/gpudsp/multiply_matrix_cc.h>
 
 namespace gr::gpudsp {
+
+GPUDSP_VECTORIZE static void
+add_weighted(const iq* __restrict in, iq weight, std::size_t count, iq* __restrict out)
+{
+    for (std::size_t i = 0; i < count; ++i)
+        out[i] = out[i] + in[i] * weight;
+}
+
+void run_on_cpu(const matrix_job& job)
+{
+    constexpr std::size_t segment = 512; // One segment of every port stays in the cache.
+    for (std::size_t first = 0; first < job.count; first += segment) {
+        const std::size_t count = std::min(segment, job.count - first);
+        for (int row = 0; row < job.outputs; ++row) {
+            iq* out = job.out[row] + first;
+            if (!job.adds)
+                std::fill_n(out, count, iq{});
+            for (int col = 0; col < job.inputs; ++col)
+                add_weighted(
+                    job.in[col] + first, job.weights[row * job.pitch + col], count, out);
+        }
+    }
+}
+
 namespace {
 
 constexpr int max_ports = 1024;
@@ -60,13 +86,8 @@ public:
                 "be another, as A is not square");
         if (policy != TPP_ALL_TO_ALL)
             set_tag_propagation_policy(policy);
-        message_port_register_in(pmt::intern("set_A"));
-        set_msg_handler(pmt::intern("set_A"), [this](const pmt::pmt_t& message) {
-            try {
-                set_A(matrix_in(message));
-            } catch (const std::exception& problem) {
-                d_logger->warn("ignored a message on the set_A port: {}", problem.what());
-            }
+        runtime::on_message(*this, d_logger, "set_A", [this](const pmt::pmt_t& message) {
+            set_A(matrix_in(message));
         });
     }
 
@@ -89,18 +110,15 @@ public:
         const auto& [values, rows, cols] = d_matrix.current();
         for (int row = 0; row < rows; row += matrix_job::max_outputs)
             for (int col = 0; col < cols; col += matrix_job::max_inputs) {
-                matrix_job job{ {},
-                                {},
-                                std::min(cols - col, matrix_job::max_inputs),
-                                std::min(rows - row, matrix_job::max_outputs),
-                                values.data() + row * cols + col,
-                                cols,
-                                chunk.items,
-                                col > 0 };
+                matrix_job job{
+                    as_iq(values.data()) + row * cols + col, cols, chunk.items, col > 0
+                };
+                job.inputs = std::min(cols - col, matrix_job::max_inputs);
+                job.outputs = std::min(rows - row, matrix_job::max_outputs);
                 for (int i = 0; i < job.inputs; ++i)
-                    job.in[i] = chunk.input<gr_complex>(col + i);
+                    job.in[i] = chunk.input<iq>(col + i);
                 for (int i = 0; i < job.outputs; ++i)
-                    job.out[i] = chunk.output<gr_complex>(row + i);
+                    job.out[i] = chunk.output<iq>(row + i);
                 run_job(job, chunk.stream);
             }
     }

@@ -2,6 +2,7 @@
 
 #include "arguments.h"
 #include "array/noise.h"
+#include "device/for_each.h"
 #include <gnuradio/gpudsp/noise_source.h>
 #include <atomic>
 
@@ -48,10 +49,9 @@ public:
         constexpr std::uint64_t parts = sizeof(T) == sizeof(float) ? 1 : 2;
         const std::uint64_t count = chunk.items * parts;
         const auto gain = static_cast<float>(d_amplitude / std::sqrt(parts));
-        run_job(
-            noise_job{
-                chunk.output<float>(), d_next, count, d_seed, gain, d_is_gaussian },
-            chunk.stream);
+        const noise_draw draw{ chunk.output<float>(), d_next, count, d_seed, gain,
+                               d_is_gaussian };
+        for_each(draw, 1, divide_up(d_next % 4 + count, 4), chunk.stream);
         d_next += count;
     }
 

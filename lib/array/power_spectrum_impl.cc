@@ -1,17 +1,38 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
+#include "array/rearrange.h"
 #include "array/spectrum.h"
 #include "fft/fft.h"
 #include "fft/windows.h"
 #include "runtime/frame_cutter.h"
-#include "runtime/items_offered.h"
 #include "runtime/peer.h"
-#include "runtime/stream_clock.h"
+#include "runtime/radio_tags.h"
+#include "runtime/unlock_loss.h"
 #include <gnuradio/gpudsp/power_spectrum.h>
 #include <numeric>
 
 namespace gr::gpudsp {
+
+GPUDSP_VECTORIZE static void add_powers(const iq* bins, int size, double* sums)
+{
+    for (int bin = 0; bin < size; ++bin)
+        sums[bin] += norm(bins[bin]);
+}
+
+void run_on_cpu(const power_sum_job& job)
+{
+    double *const sums = job.unfinished, *const end = sums + job.size;
+    float* row = job.rows;
+    for (int s = 0; s < job.spectra; ++s) {
+        add_powers(job.bins + s * job.size, job.size, sums);
+        if ((job.begun + s + 1) % job.average == 0) {
+            row = std::rotate_copy(sums, end - job.size / 2, end, row);
+            std::fill(sums, end, 0.0);
+        }
+    }
+}
+
 namespace {
 
 constexpr double rate_not_given = 1;
@@ -67,18 +88,13 @@ public:
         const std::size_t total = chunk.out[0] ? chunk.items / d_hop : 0;
         for (std::size_t done = 0; done < total; done += d_round) {
             const std::size_t count = std::min(d_round, total - done);
-            const auto* in =
-                chunk.input<formula::complex>() + done * d_hop - format().history;
-            if (count > 1 && d_hop < d_size) {
-                const separate_rows copy{ in, d_rows.data(), d_hop, d_size };
-                for_each(copy, static_cast<int>(count), d_size, chunk.stream);
+            const auto* in = chunk.input<iq>() + done * d_hop - format().history;
+            if (count > 1 && d_hop < d_size) { // The transform takes rows end to end.
+                const row_copy copy{ in, d_rows.data(), d_hop, d_size };
+                for_each(copy, count, d_size, chunk.stream);
                 in = d_rows.data();
             }
-            d_fft->run({ reinterpret_cast<const gr_complex*>(in),
-                         reinterpret_cast<gr_complex*>(d_bins.data()),
-                         count,
-                         d_window.data() },
-                       chunk.stream);
+            d_fft->run({ in, d_bins.data(), count, d_window.data() }, chunk.stream);
             run_job(power_sum_job{ d_bins.data(),
                                    d_size,
                                    static_cast<int>(count),
@@ -147,9 +163,7 @@ private:
         for (tag_t& tag : d_tags) {
             note(tag);
             tag.offset = 0;
-            if (const auto rate = runtime::number(tag.value);
-                rate && pmt::eq(tag.key, runtime::rx().rate))
-                tag.value = pmt::from_double(*rate / static_cast<double>(format().step));
+            runtime::scale_rate(tag, 1, format().step);
             if (tag_propagation_policy() == TPP_CUSTOM)
                 add_item_tag(0, tag);
         }
@@ -163,9 +177,8 @@ private:
     void check_rate_tags()
     {
         for (const tag_t& tag : d_tags) {
-            const auto rate = runtime::number(tag.value);
-            if (d_tags_are_stale.has_value() || !(rate > 0) ||
-                !pmt::eq(tag.key, runtime::rx().rate))
+            const auto rate = runtime::number_in(tag, runtime::rx().rate);
+            if (d_tags_are_stale.has_value() || !(rate > 0))
                 continue;
             d_tags_are_stale =
                 d_samp_rate != rate_not_given && std::abs(*rate / d_samp_rate - 1) > 0.01;
@@ -214,7 +227,7 @@ private:
     const int d_size, d_hop;
     const std::size_t d_round; //!< Spectra at a time. On the CPU, one stays in the cache.
     const dev::array<float> d_window;
-    const dev::array<formula::complex> d_rows, d_bins;
+    const dev::array<iq> d_rows, d_bins;
     const dev::array<double> d_sums;
     const std::unique_ptr<fft_engine> d_fft;
     const double d_noise_bandwidth, d_samp_rate;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "array/spectrum.h"
-#include "device/for_each.cuh"
+#include "device/cuda.cuh"
 
 namespace gr::gpudsp {
 
@@ -17,7 +17,7 @@ static __global__ void sum_powers(power_sum_job job)
         return;
     double sum = 0; // A row may hold tens of thousands of spectra.
     for (int s = max(first, 0); s < min(first + job.average, job.spectra); ++s)
-        sum += formula::power{}(job.bins[s * size + bin]);
+        sum += norm(job.bins[s * size + bin]);
     float& cell = job.rows[row * size + (bin + size / 2) % size];
     cell = first < 0 ? cell + sum : sum;
 }
@@ -27,7 +27,5 @@ void run_on_cuda(const power_sum_job& job, dev::stream& stream)
     const int rows = divide_up(job.begun + job.spectra, job.average);
     dev::launch(sum_powers, dev::cover(rows * job.size, threads, threads), stream, job);
 }
-
-GPUDSP_GRID_JOB(separate_rows);
 
 } // namespace gr::gpudsp

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
-#include "array/transposition.h"
+#include "array/rearrange.h"
 #include "runtime/dicts.h"
 #include "runtime/frame_cutter.h"
 #include <gnuradio/gpudsp/transpose.h>
@@ -21,16 +21,14 @@ public:
 
     void enqueue(const chunk& chunk) override
     {
-        if (d_rows == 1 || d_cols == 1)
-            return chunk.stream.copy(
-                chunk.out[0], chunk.in[0], chunk.items * d_cols * sizeof(T));
-        using cell = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-        run_job(transposition_job<cell>{ chunk.input<cell>(),
-                                         chunk.output<cell>(),
-                                         chunk.items / d_rows,
-                                         d_rows,
-                                         d_cols },
-                chunk.stream);
+        using cell = std::conditional_t<std::is_same_v<T, float>, float, iq>;
+        const int frames = chunk.items / d_rows;
+        transpose_frames(chunk.input<cell>(),
+                         chunk.output<cell>(),
+                         frames,
+                         d_rows,
+                         d_cols,
+                         chunk.stream);
     }
 
 private:

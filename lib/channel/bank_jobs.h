@@ -4,27 +4,15 @@
 
 // The steps around the transforms of receiver_bank and channelizer_ccf.
 //
-// A job that can be called is for for_each(). One that has scatter() transposes, and is
-// for run_job(): read() is fastest along a row, and scatter() along a column.
+// A job that can be called is for for_each(), and one with write() for
+// for_each_transposed().
 
-#include "array/formulas.h"
 #include "device/for_each.h"
-#include "fft/fft.h"
 #include "filter/delay_line.h"
+#include "iq.h"
 #include <gnuradio/gpudsp/operation.h>
 
 namespace gr::gpudsp::channel {
-
-using sample = formula::complex;
-
-//! A plain transform of \p rows rows.
-inline fft_job transforming(const sample* in, sample* out, std::size_t rows)
-{
-    using standard = std::complex<float>;
-    return { reinterpret_cast<const standard*>(in),
-             reinterpret_cast<standard*>(out),
-             rows };
-}
 
 //! The highest power of two of rows that fits in \p points, and at least 1.
 inline std::size_t rows_in(std::size_t points, std::size_t row_points)
@@ -34,35 +22,35 @@ inline std::size_t rows_in(std::size_t points, std::size_t row_points)
 
 //! A chunk, with the stream's earlier samples before it and zeros after it.
 struct padded_input {
-    const sample* past_end;
-    const sample* fresh;
+    const iq* past_end;
+    const iq* fresh;
     std::int64_t size;
 
     padded_input(const delay_line& past, const chunk& chunk)
-        : past_end(reinterpret_cast<const sample*>(past.data() + past.size())),
-          fresh(chunk.input<sample>()),
+        : past_end(reinterpret_cast<const iq*>(past.data() + past.size())),
+          fresh(chunk.input<iq>()),
           size(static_cast<std::int64_t>(chunk.items))
     {
     }
 
-    GPUDSP_SHARED sample operator[](std::int64_t i) const
+    GPUDSP_SHARED iq operator[](std::int64_t i) const
     {
-        return i >= size ? sample{} : (i < 0 ? past_end : fresh)[i];
+        return i >= size ? iq{} : (i < 0 ? past_end : fresh)[i];
     }
 };
 
 struct grid {
     int rows, cols;
-    sample* out;
+    iq* out;
 
-    GPUDSP_SHARED sample& at(int row, int col) const { return out[row * cols + col]; }
+    GPUDSP_SHARED iq& at(int row, int col) const { return out[row * cols + col]; }
 };
 
 //! Copies a stretch of the padded input into one row.
 struct join_input {
     padded_input in;
     std::int64_t first;
-    sample* out;
+    iq* out;
 
     GPUDSP_SHARED void operator()(int, int col) const { out[col] = in[first + col]; }
 };
@@ -87,12 +75,12 @@ constexpr int skirt_steps = 512;
 
 //! Filters the bins around each channel's centre. A row is one channel of one segment.
 struct gather_bins : grid {
-    const sample* spectra;
+    const iq* spectra;
     int size, channels;
     const tuning* tunings;
     const float* skirt;
 
-    GPUDSP_SHARED sample read(int row, int col) const
+    GPUDSP_SHARED iq read(int row, int col) const
     {
         const tuning& channel = tunings[row % channels];
         const int offset = 2 * col < cols ? col : col - cols;
@@ -106,8 +94,7 @@ struct gather_bins : grid {
         const float gain = skirt[step] + (place - static_cast<float>(step)) *
                                              (skirt[step + 1] - skirt[step]);
         const int bin = channel.bin + offset; // Less than `size` from 0.
-        const sample x = spectra[row / channels * size + bin + (bin < 0 ? size : 0)];
-        return { x.re * gain, x.im * gain };
+        return spectra[row / channels * size + bin + (bin < 0 ? size : 0)] * gain;
     }
 
     GPUDSP_SHARED void operator()(int row, int col) const
@@ -119,19 +106,19 @@ struct gather_bins : grid {
 //! Shifts each channel by what its nearest bin has left, and joins the segments' valid
 //! parts into vectors. A row is a channel, and a column an output.
 struct mix_channels : grid, segmenting {
-    const sample* in;
+    const iq* in;
     int skipped; //!< Valid outputs that lie before the start of the stream.
     const tuning* tunings;
     std::uint64_t first_input, input_hop; //!< Where the segments start in the stream.
 
-    GPUDSP_SHARED sample read(int row, int col) const
+    GPUDSP_SHARED iq read(int /*frame*/, int row, int col) const
     {
         const int segment = (col + skipped) / hop, i = (col + skipped) % hop + lag;
         return mixed(in[(segment * rows + row) * size + i], row, segment, i);
     }
 
     //! \p x is point \p i of its segment.
-    GPUDSP_SHARED sample mixed(sample x, int row, int segment, int i) const
+    GPUDSP_SHARED iq mixed(iq x, int row, int segment, int i) const
     {
         const tuning& channel = tunings[row];
         const std::uint64_t start =
@@ -141,13 +128,13 @@ struct mix_channels : grid, segmenting {
             channel.fraction * static_cast<float>(i) * (1 / static_cast<float>(size));
         const float angle = turns * static_cast<float>(2 * M_PI);
 #ifdef __CUDA_ARCH__
-        return x * sample{ __cosf(angle), -__sinf(angle) };
+        return x * iq{ __cosf(angle), -__sinf(angle) };
 #else
-        return x * sample{ std::cos(angle), -std::sin(angle) };
+        return x * iq{ std::cos(angle), -std::sin(angle) };
 #endif
     }
 
-    GPUDSP_SHARED void scatter(int row, int col, sample value) const
+    GPUDSP_SHARED void write(int /*frame*/, int row, int col, iq value) const
     {
         out[col * rows + row] = value;
     }
@@ -168,13 +155,11 @@ struct filter_branches : grid {
     int step;     //!< Inputs from one row to the next.
     int rotation; //!< Of row 0 to the right. Each row adds `step`.
 
-    GPUDSP_SHARED sample filtered(int row, int branch) const
+    GPUDSP_SHARED iq filtered(int row, int branch) const
     {
-        sample sum{};
-        for (int i = branch; i < length * cols; i += cols) {
-            const sample x = in[first + std::int64_t{ row } * step + i];
-            sum = { sum.re + x.re * taps[i], sum.im + x.im * taps[i] };
-        }
+        iq sum{};
+        for (int i = branch; i < length * cols; i += cols)
+            sum = sum + in[first + std::int64_t{ row } * step + i] * taps[i];
         return sum;
     }
 
@@ -192,27 +177,27 @@ struct filter_branches : grid {
 
 //! Applies the channel map to vectors of \p channels.
 struct pick_channels : grid {
-    const sample* in;
+    const iq* in;
     int channels;
     const int* map;
 
-    GPUDSP_SHARED sample read(int row, int col) const
+    GPUDSP_SHARED iq read(int /*frame*/, int row, int col) const
     {
         return in[row * channels + map[col]];
     }
 
     GPUDSP_SHARED void operator()(int row, int col) const
     {
-        at(row, col) = read(row, col);
+        at(row, col) = read(0, row, col);
     }
 };
 
 //! The same, with a port for each column.
 struct fill_ports : pick_channels {
     static constexpr int max_ports = 256; //!< What fits in a kernel's arguments.
-    sample* ports[max_ports];
+    iq* ports[max_ports];
 
-    GPUDSP_SHARED void scatter(int row, int col, sample value) const
+    GPUDSP_SHARED void write(int /*frame*/, int row, int col, iq value) const
     {
         ports[col][row] = value;
     }
@@ -221,19 +206,5 @@ struct fill_ports : pick_channels {
 // The filters have faster code of their own, for run_job().
 void run_on_cpu(const filter_branches& job);
 void run_on_cuda(const filter_branches& job, dev::stream& stream);
-
-// For the jobs that transpose. No store can change a job that is passed by value.
-template <class Job>
-void run_on_cpu(const Job job)
-{
-    constexpr int strip = 8; // Rows that fill a cache line.
-    for (int top = 0; top < job.rows; top += strip)
-        for (int col = 0; col < job.cols; ++col)
-            for (int row = top; row < std::min(top + strip, job.rows); ++row)
-                job.scatter(row, col, job.read(row, col));
-}
-
-template <class Job>
-void run_on_cuda(const Job& job, dev::stream& stream);
 
 } // namespace gr::gpudsp::channel

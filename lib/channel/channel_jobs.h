@@ -4,7 +4,7 @@
 
 // The steps of the demodulator and the recorder, for for_each(). A column is a channel.
 
-#include "array/formulas.h"
+#include "array/elementwise.h"
 #include "device/for_each.h"
 
 namespace gr::gpudsp::channel {
@@ -62,7 +62,7 @@ struct demodulation {
     float open_snr, hold_snr;
     ring<float> baseband, snr, carrier, level;
     ring<moments> sums;
-    formula::complex* earlier; //!< The `lag` rows before `in`.
+    iq* earlier; //!< The `lag` rows before `in`.
 
     // For each channel.
     const mode_filter* filters;
@@ -70,16 +70,15 @@ struct demodulation {
     quietest* lowest;
     hop_span* latest;
 
-    const formula::complex* in;
+    const iq* in;
     int items;              //!< Zeros follow them.
     std::int64_t first_hop; //!< It counts from before the stream.
     bool is_retuned;        //!< Within the first hop.
 
-    GPUDSP_SHARED formula::complex at(int row, int col) const
+    GPUDSP_SHARED iq at(int row, int col) const
     {
         const auto* from = row < 0 ? earlier + lag * sums.cols : in;
-        return row < items ? from[row * static_cast<int>(sums.cols) + col]
-                           : formula::complex{};
+        return row < items ? from[row * static_cast<int>(sums.cols) + col] : iq{};
     }
 };
 
@@ -89,15 +88,14 @@ struct detect_job : demodulation {
     GPUDSP_SHARED moments detect(int first, int col) const
     {
         moments sum{};
-        formula::complex previous = at(first - 1, col);
+        iq previous = at(first - 1, col);
         for (int row = first; row < first + hop; row += group) {
-            formula::complex x[group]; // All loads come before the first store.
+            iq x[group]; // All loads come before the first store.
             for (int i = 0; i < group; ++i)
                 x[i] = at(row + i, col);
             for (int i = 0; i < group; ++i) {
-                const float p = formula::power{}(x[i]);
-                const formula::complex z = formula::conjugate_product{}(
-                    x[i], IsAm ? at(row + i - lag, col) : previous);
+                const float p = norm(x[i]);
+                const iq z = x[i] * conj(IsAm ? at(row + i - lag, col) : previous);
                 const float value = IsAm ? std::sqrt(p) : formula::angle{}(z);
                 baseband(first_hop * hop + row + i, col) = value;
                 previous = x[i];
@@ -107,7 +105,7 @@ struct detect_job : demodulation {
                     sum.envelope += value;
                     sum.z_re += z.re;
                     sum.z_im += z.im;
-                    sum.z_abs += formula::magnitude{}(z);
+                    sum.z_abs += std::sqrt(norm(z));
                     sum.re_re += z.re * z.re;
                     sum.im_im += z.im * z.im;
                     sum.re_im += z.re * z.im;
@@ -135,13 +133,11 @@ struct line_job : demodulation {
             sum.spike = sum.p; // A cut hop cannot tell.
         } else if (turns[col] < 1) {
             const float angle = turns[col] * static_cast<float>(2 * M_PI);
-            const formula::complex turn{ std::cos(angle), std::sin(angle) };
-            formula::complex line{};
-            for (int i = row * hop; i < (row + 1) * hop; ++i) {
-                const formula::complex x = at(i, col), turned = line * turn;
-                line = { turned.re + x.re, turned.im + x.im };
-            }
-            sum.spike = formula::power{}(line) / static_cast<float>(hop);
+            const iq turn{ std::cos(angle), std::sin(angle) };
+            iq line{};
+            for (int i = row * hop; i < (row + 1) * hop; ++i)
+                line = line * turn + at(i, col);
+            sum.spike = norm(line) / static_cast<float>(hop);
         }
     }
 };

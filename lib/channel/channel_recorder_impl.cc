@@ -6,7 +6,7 @@
 #include "device/exit_gate.h"
 #include "device/mirrored.h"
 #include "runtime/dicts.h"
-#include "runtime/radio_time.h"
+#include "runtime/radio_tags.h"
 #include "runtime/topology.h"
 #include <gnuradio/gpudsp/channel_recorder.h>
 #include <spdlog/fmt/chrono.h>
@@ -307,10 +307,7 @@ channel_recorder::sptr channel_recorder::make(const std::string& directory,
 {
     require(!directory.empty(), "directory", "empty", "name a folder");
     const std::size_t count = require_range("channels", channels, 1, 1 << 16);
-    require(audio_rate >= 1 && audio_rate <= 1e9,
-            "audio_rate",
-            audio_rate,
-            "be from 1 to 1e9");
+    require_within("audio_rate", audio_rate, 1, 1e9);
     for (const auto& [name, size] :
          { std::pair("the length of center_freqs", center_freqs.size()),
            { "the length of names", names.size() } })

@@ -3,9 +3,8 @@
 #include "arguments.h"
 #include "channel/bank_jobs.h"
 #include "fft/fft.h"
-#include "filter/delay_line.h"
+#include "filter/fir_settings.h"
 #include "runtime/handover.h"
-#include "runtime/setting.h"
 #include <gnuradio/fft/window.h>
 #include <gnuradio/filter/pm_remez.h>
 #include <gnuradio/gpudsp/channelizer_ccf.h>
@@ -17,7 +16,7 @@ namespace {
 
 using namespace channel;
 
-constexpr int max_ports = 1024, max_channels = 65536;
+constexpr int max_ports = 1024, max_numchans = 65536;
 // Rows are filtered and transformed in groups of up to this many points. The block has
 // room of its own for an eighth of a group.
 constexpr std::size_t cpu_group_points = 1 << 14, gpu_group_points = 1 << 25;
@@ -81,29 +80,23 @@ public:
     {
         set_taps(taps);
         set_channel_map({});
-        d_next_filter.take(d_filter);
-        d_next_routes.take(d_routes);
+        d_filter.refresh();
+        d_routes.refresh();
     }
 
     void set_taps(const std::vector<float>& taps) override
     {
-        require_range("the number of taps", taps.size(), 1, max_taps);
-        require_all_finite("taps", taps);
+        require_taps(taps);
         std::vector<float> reversed(round_up(taps.size(), d_channels));
         std::copy(taps.begin(), taps.end(), reversed.rbegin());
-        d_next_filter.post(std::make_unique<prototype>(prototype{
-            { d_device, reversed }, { d_device, reversed.size() * sizeof(sample) } }));
+        d_filter.post(prototype{ { d_device, reversed },
+                                 { d_device, reversed.size() * sizeof(iq) } });
         d_taps.set(taps);
     }
 
     std::vector<std::vector<float>> taps() const override
     {
-        const std::vector<float> taps = d_taps.get();
-        std::vector branches(d_channels,
-                             std::vector<float>(divide_up(taps.size(), d_channels)));
-        for (std::size_t i = 0; i < taps.size(); ++i)
-            branches[i % d_channels][i / d_channels] = taps[i];
-        return branches;
+        return polyphase_branches(d_taps.get(), d_channels);
     }
 
     void set_channel_map(const std::vector<int>& map) override
@@ -114,8 +107,7 @@ public:
         const bool is_plain = std::equal(map.begin(), map.end(), whole.begin());
         for (std::size_t i = 0; i < map.size(); ++i)
             whole[i] = require_range("a channel in the map", map[i], 0, d_channels - 1);
-        d_next_routes.post(
-            std::make_unique<routes>(routes{ { d_device, whole }, is_plain }));
+        d_routes.post(routes{ { d_device, whole }, is_plain });
         d_map.set(whole);
     }
 
@@ -124,8 +116,6 @@ public:
     void enqueue(const chunk& chunk) override
     {
         delay_line& past = d_filter->past;
-        if (d_rows_done == 0)
-            past.clear(chunk.stream);
         const int step = decimation(), span = d_filter->reversed.size();
         const float* taps = d_filter->reversed.data();
         const padded_input in(past, chunk);
@@ -136,9 +126,9 @@ public:
             const std::size_t borrowed = std::min(rows_in(total - done, 2), d_max_group);
             const bool borrows = is_direct && borrowed > d_group;
             const int rows = borrows ? borrowed : std::min(d_group, total - done);
-            sample* const bins =
-                is_direct ? chunk.output<sample>() + done * d_channels : d_bins.data();
-            sample* const room = borrows ? bins + rows * d_channels : d_sums.data();
+            iq* const bins =
+                is_direct ? chunk.output<iq>() + done * d_channels : d_bins.data();
+            iq* const room = borrows ? bins + rows * d_channels : d_sums.data();
             const grid sums{ rows, d_channels, room };
             const std::int64_t first = static_cast<std::int64_t>(done + 1) * step - span;
             // This rotation of the branches takes the place of each channel's mixer.
@@ -146,12 +136,12 @@ public:
             const int length = span / d_channels;
             run_job(filter_branches{ sums, in, first, taps, length, step, rotation },
                     chunk.stream);
-            d_fft->run(transforming(room, bins, rows), chunk.stream);
+            d_fft->run({ room, bins, std::size_t(rows) }, chunk.stream);
             if (!is_direct)
                 deliver(chunk, done, rows);
             done += rows;
         }
-        past.append(chunk.stream, chunk.in[0], chunk.items * sizeof(sample));
+        past.append(chunk.stream, chunk.in[0], chunk.items * sizeof(iq));
         d_rows_done += total;
     }
 
@@ -166,21 +156,23 @@ private:
         bool is_plain;
     };
 
-    void begin_stream(bool /*resumed*/) override { d_rows_done = 0; }
+    void begin_stream(bool /*resumed*/) override
+    {
+        d_rows_done = 0;
+        d_filter->past.clear();
+    }
 
     std::size_t begin_call(std::size_t items) override
     {
-        d_next_routes.take(d_routes);
-        d_next_filter.take(d_filter, [this](prototype& next) {
-            next.past.append(*d_stream, d_filter->past.data(), d_filter->past.size());
-            d_stream->synchronize();
-        });
+        d_routes.refresh();
+        d_filter.refresh(
+            [this](prototype& next) { next.past.take_over(d_filter->past); });
         return items;
     }
 
     void deliver(const chunk& chunk, std::size_t done, int rows) const
     {
-        const grid out{ rows, d_channels, chunk.output<sample>() + done * d_channels };
+        const grid out{ rows, d_channels, chunk.output<iq>() + done * d_channels };
         pick_channels job{ out, d_bins.data(), d_channels, d_routes->map.data() };
         if (format().outputs.size() == 1)
             return for_each(job, rows, d_channels, chunk.stream);
@@ -189,28 +181,24 @@ private:
             job.cols = std::min(at_once, d_channels - first);
             fill_ports some{ job, {} };
             for (int port = 0; port < job.cols; ++port)
-                some.ports[port] = chunk.output<sample>(first + port) + done;
-            run_job(some, chunk.stream);
+                some.ports[port] = chunk.output<iq>(first + port) + done;
+            for_each_transposed(some, 1, rows, job.cols, chunk.stream);
         }
     }
 
     const int d_channels;
     runtime::setting<std::vector<float>> d_taps;
     runtime::setting<std::vector<int>> d_map;
-    runtime::handover<prototype> d_next_filter;
-    runtime::handover<routes> d_next_routes;
-
-    std::unique_ptr<prototype> d_filter;
-    std::unique_ptr<routes> d_routes;
+    runtime::handover<prototype> d_filter;
+    runtime::handover<routes> d_routes;
     std::uint64_t d_rows_done = 0;
 
     dev::device& d_device = compute_device();
-    const std::unique_ptr<dev::stream> d_stream = d_device.make_stream();
     const std::size_t d_max_group =
         rows_in(GPUDSP_BACKEND(d_device, cpu_group_points, gpu_group_points), d_channels);
     const std::size_t d_group = divide_up(d_max_group, 8);
     const std::size_t d_points = d_group * d_channels;
-    const dev::array<sample> d_sums{ d_device, d_points }, d_bins{ d_device, d_points };
+    const dev::array<iq> d_sums{ d_device, d_points }, d_bins{ d_device, d_points };
     const std::unique_ptr<fft_engine> d_fft =
         make_fft(d_device, { d_channels, true, d_max_group, false, true });
 };
@@ -224,7 +212,7 @@ channelizer_ccf::sptr channelizer_ccf::make(int numchans,
                                             bool vector_output,
                                             const std::string& device)
 {
-    require_range("numchans", numchans, 1, max_channels);
+    require_range("numchans", numchans, 1, max_numchans);
     require(vector_output || numchans <= max_ports,
             "numchans",
             numchans,
@@ -238,9 +226,9 @@ channelizer_ccf::sptr channelizer_ccf::make(int numchans,
             fmt::format("be {0} / i, for a whole i from 1 to {0}", numchans));
 
     const std::vector<float> used = taps.empty() ? default_taps(numchans, atten) : taps;
-    const std::size_t out_bytes = sizeof(sample) * (vector_output ? numchans : 1);
-    auto format = stream_format::decimating(sizeof(sample), out_bytes, step);
-    format.outputs.resize(vector_output ? 1 : numchans, sizeof(sample));
+    const std::size_t out_bytes = sizeof(iq) * (vector_output ? numchans : 1);
+    auto format = stream_format::decimating(sizeof(iq), out_bytes, step);
+    format.outputs.resize(vector_output ? 1 : numchans, sizeof(iq));
     format.memory = used.size() - 1;
     // However short a call is, it copies the filter's past and visits every port.
     const std::size_t for_ports =

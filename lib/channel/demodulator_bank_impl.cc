@@ -7,7 +7,7 @@
 #include "channel/channel_jobs.h"
 #include "device/mirrored.h"
 #include "runtime/peer.h"
-#include "runtime/stream_clock.h"
+#include "runtime/radio_tags.h"
 #include <gnuradio/filter/firdes.h>
 #include <gnuradio/gpudsp/demodulator_bank.h>
 #include <deque>
@@ -24,10 +24,7 @@ constexpr std::int64_t origin = 256; // The stream's first hop, and the most in 
 stream_format format_of(const demodulator_settings& s)
 {
     const int channels = require_range("channels", s.channels, 1, 1 << 16);
-    require(s.audio_rate >= 1e3 && s.audio_rate <= 1e7,
-            "audio_rate",
-            s.audio_rate,
-            "be from 1e3 to 1e7");
+    require_within("audio_rate", s.audio_rate, 1e3, 1e7);
     const double ratio = require_positive("channel_rate", s.channel_rate) / s.audio_rate;
     require(ratio < 1024.5 && std::abs(std::round(ratio) / ratio - 1) < 1e-9,
             "audio_rate",
@@ -42,9 +39,8 @@ stream_format format_of(const demodulator_settings& s)
             "the length of mode",
             s.mode.size(),
             "be 1 or channels");
-    const double db = s.squelch_db.value_or(0), tau = s.tau.value_or(0),
-                 hertz = s.max_dev.value_or(1);
-    require(db >= 0 && db <= 50, "squelch_db", db, "be from 0 to 50");
+    require_within("squelch_db", s.squelch_db.value_or(0), 0, 50);
+    const double tau = s.tau.value_or(0), hertz = s.max_dev.value_or(1);
     require(tau >= 0 && tau <= 0.01, "tau", tau, "be from 0 to 0.01 seconds");
     require(hertz >= 1 && hertz <= 1e9, "max_dev", hertz, "be from 1 to 1e9 Hz");
 
@@ -126,7 +122,7 @@ public:
         d_job.carrier = allocate<float>(hops + window_hops);
         d_job.level = { d_levels.data(), d_max_hops - 1U, d_job.snr.cols };
         d_job.sums = allocate<moments>(d_max_hops + window_hops);
-        d_job.earlier = allocate<formula::complex>(d_job.lag).data;
+        d_job.earlier = allocate<iq>(d_job.lag).data;
         d_job.filters = d_filters.data();
         d_job.turns = allocate<float>(1).data;
         d_job.lowest = allocate<quietest>(1).data;
@@ -146,7 +142,7 @@ public:
         if (d_hops == 0)
             for (const auto& memory : d_state)
                 chunk.stream.zero(memory.data(), memory.bytes());
-        d_job.in = chunk.input<formula::complex>();
+        d_job.in = chunk.input<iq>();
         float* out = chunk.output<float>();
         const auto run = [&](int rows, const auto& each) {
             for_each(each, rows, d_channels, chunk.stream);

@@ -10,16 +10,16 @@ namespace gr::gpudsp::channel {
 // column.
 template <int Quads>
 [[gnu::always_inline]] static inline int
-sum_branches(const filter_branches& job, int row, int col, sample* out)
+sum_branches(const filter_branches& job, int row, int col, iq* out)
 {
-    using quad = float __attribute__((vector_size(4 * sizeof(sample))));
+    using quad = float __attribute__((vector_size(4 * sizeof(iq))));
     for (; col + 4 * Quads <= job.cols; col += 4 * Quads) {
         std::int64_t first = job.first + std::int64_t{ row } * job.step + col;
         const float* taps = job.taps + col;
         quad sums[Quads]{};
         for (int t = 0; t < job.length; ++t, first += job.cols, taps += job.cols) {
-            const sample* in = (first < 0 ? job.in.past_end : job.in.fresh) + first;
-            sample seam[4 * Quads];
+            const iq* in = (first < 0 ? job.in.past_end : job.in.fresh) + first;
+            iq seam[4 * Quads];
             if (first < 0 && first > -4 * Quads) {
                 for (int i = 0; i < 4 * Quads; ++i)
                     seam[i] = job.in[first + i];
@@ -42,7 +42,7 @@ sum_branches(const filter_branches& job, int row, int col, sample* out)
 
 GPUDSP_VECTORIZE static void filter_rows(const filter_branches& job)
 {
-    sample* out = job.out;
+    iq* out = job.out;
     for (int row = 0; row < job.rows; ++row, out += job.cols) {
         int col = sum_branches<1>(job, row, sum_branches<4>(job, row, 0, out), out);
         for (; col < job.cols; ++col)
@@ -67,8 +67,8 @@ GPUDSP_VECTORIZE static void detect_fm(const detect_job job, int hop)
                         : job.earlier + (job.lag - 1) * job.sums.cols + first;
             float* out = &job.baseband(job.first_hop * job.hop + row, first);
             for (std::size_t i = 0; i < count; ++i) {
-                const float power = formula::power{}(x[i]);
-                out[i] = formula::angle{}(formula::conjugate_product{}(x[i], before[i]));
+                const float power = norm(x[i]);
+                out[i] = formula::angle{}(x[i] * conj(before[i]));
                 p[i] += power;
                 pp[i] += power * power;
             }

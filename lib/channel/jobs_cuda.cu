@@ -16,30 +16,14 @@ GPUDSP_GRID_JOB(channel::measure_job);
 GPUDSP_GRID_JOB(channel::squelch_job);
 GPUDSP_GRID_JOB(channel::audio_job);
 GPUDSP_GRID_JOB(channel::gather_job);
+GPUDSP_TRANSPOSING_JOB(channel::mix_channels);
+GPUDSP_TRANSPOSING_JOB(channel::fill_ports);
 } // namespace gr::gpudsp
 
 namespace gr::gpudsp::channel {
 namespace {
 
-constexpr int threads = 128, side = 32;
-
-// A block takes a square.
-template <class Job>
-__global__ void transpose_cells(const Job job, unsigned parts)
-{
-    __shared__ sample tile[side][side + 1];
-    const int top = blockIdx.x / parts * side, left = blockIdx.x % parts * side;
-    const int lane = threadIdx.x % side, warp = threadIdx.x / side;
-#pragma unroll
-    for (int k = 0; k < side; k += threads / side)
-        tile[k + warp][lane] =
-            job.read(min(top + k + warp, job.rows - 1), min(left + lane, job.cols - 1));
-    __syncthreads();
-#pragma unroll
-    for (int k = 0; k < side; k += threads / side)
-        if (top + lane < job.rows && left + k + warp < job.cols)
-            job.scatter(top + lane, left + k + warp, tile[lane][k + warp]);
-}
+constexpr int threads = 128;
 
 // A block takes a few channels of one segment through an inverse transform of 32 x 16
 // points, which is a forward one between two swaps of the real and imaginary parts.
@@ -48,8 +32,7 @@ constexpr int tall = 32, wide = fused_size / tall, neighbours = threads / wide;
 __global__ void __launch_bounds__(threads)
     receive(const gather_bins gather, const mix_channels mix)
 {
-    __shared__ float2
-        tile[neighbours][tall * (wide + 1) + 2]; // Padded against conflicts.
+    __shared__ float2 tile[neighbours][tall * (wide + 1) + 2]; // Padded for the banks.
     const int segment = blockIdx.y, first = blockIdx.x * neighbours;
     {
         const int own = threadIdx.x / wide, column = threadIdx.x % wide;
@@ -58,7 +41,7 @@ __global__ void __launch_bounds__(threads)
         float2 x[tall];
 #pragma unroll
         for (int k = 0; k < tall; ++k) {
-            const sample bin = gather.read(row, column + k * wide);
+            const iq bin = gather.read(row, column + k * wide);
             x[k] = { bin.im, bin.re };
         }
         transform<tall>(x);
@@ -80,7 +63,7 @@ __global__ void __launch_bounds__(threads)
         for (int k = 0; k < wide; ++k)
             x[k] = tile[own][line * (wide + 1) + k];
         transform<wide>(x);
-        sample y[wide]; // Before any write, so that the tuning is read only once.
+        iq y[wide]; // Before any write, so that the tuning is read only once.
 #pragma unroll
         for (int k = 0; k < wide; ++k)
             y[k] = mix.mixed({ x[k].y, x[k].x }, channel, segment, line + k * tall);
@@ -89,7 +72,7 @@ __global__ void __launch_bounds__(threads)
             const int i = line + k * tall - mix.lag,
                       col = segment * mix.hop + i - mix.skipped;
             if (i >= 0 && i < mix.hop && col >= 0 && col < mix.cols)
-                mix.scatter(channel, col, y[k]);
+                mix.write(0, channel, col, y[k]);
         }
     }
 }
@@ -148,17 +131,6 @@ __global__ void __launch_bounds__(threads, 5)
 }
 
 } // namespace
-
-template <class Job>
-void run_on_cuda(const Job& job, dev::stream& stream)
-{
-    const unsigned parts = divide_up(job.cols, side);
-    const unsigned blocks = parts * divide_up(job.rows, side);
-    dev::launch(transpose_cells<Job>, { blocks, threads }, stream, job, parts);
-}
-
-template void run_on_cuda(const mix_channels&, dev::stream&);
-template void run_on_cuda(const fill_ports&, dev::stream&);
 
 void receive_on_cuda(const gather_bins& gather,
                      const mix_channels& mix,

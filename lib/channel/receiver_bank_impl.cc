@@ -8,7 +8,7 @@
 #include "device/mirrored.h"
 #include "fft/fft.h"
 #include "filter/delay_line.h"
-#include "runtime/dicts.h"
+#include "runtime/message_base.h"
 #include "runtime/peer.h"
 #include "runtime/radio_tags.h"
 #include <gnuradio/gpudsp/receiver_bank.h>
@@ -90,10 +90,7 @@ struct bank_design {
     {
         const double ratio = samp_rate / channel_rate,
                      max_down = max_input_points / 256.0;
-        require(ratio >= 1 && ratio <= max_down,
-                "channel_rate",
-                channel_rate,
-                fmt::format("be from {} to {}", samp_rate / max_down, samp_rate));
+        require_within("channel_rate", channel_rate, samp_rate / max_down, samp_rate);
         double error = 1;
         for (int p = 1; p <= max_interpolation && p * ratio <= 16 * max_down; ++p)
             if (const double off = std::abs(std::round(p * ratio) / (p * ratio) - 1);
@@ -102,19 +99,16 @@ struct bank_design {
                 up = p;
                 down = static_cast<int>(std::lround(p * ratio));
             }
-        require(
-            error < 1e-12,
-            "channel_rate",
-            channel_rate,
-            fmt::format("be a simpler fraction of samp_rate; the nearest is {} ({}/{})",
-                        samp_rate * up / down,
-                        up,
-                        down));
+        const auto nearest = fmt::format("{} ({}/{})", samp_rate * up / down, up, down);
+        require(error < 1e-12,
+                "channel_rate",
+                channel_rate,
+                "be a simpler fraction of samp_rate; the nearest is " + nearest);
     }
 
     stream_format format() const
     {
-        auto format = stream_format::sync(sizeof(sample), channels * sizeof(sample));
+        auto format = stream_format::sync(sizeof(iq), channels * sizeof(iq));
         format.interpolation = up;
         format.decimation = down;
         format.step = in.hop;
@@ -163,13 +157,8 @@ public:
         set_channels(center_freqs, bandwidths);
         begin_call(0);
         d_peer.lag = cut.in.lag;
-        message_port_register_in(pmt::intern("freq"));
-        set_msg_handler(pmt::intern("freq"), [this](const pmt::pmt_t& message) {
-            try {
-                handle_message(message);
-            } catch (const std::exception& problem) { // It must not end the thread.
-                d_logger->warn("ignored a message on the freq port: {}", problem.what());
-            }
+        runtime::on_message(*this, d_logger, "freq", [this](const pmt::pmt_t& message) {
+            handle_message(message);
         });
     }
 
@@ -187,10 +176,7 @@ public:
     void set_channels(const std::vector<double>& center_freqs,
                       const std::vector<double>& bandwidths) override
     {
-        require(center_freqs.size() == d_tunings.size(),
-                "the number of center_freqs",
-                center_freqs.size(),
-                fmt::format("stay {}", d_cut.channels));
+        require_same_count("center_freqs", center_freqs.size(), d_cut.channels);
         std::vector<double> widths = one_each(bandwidths, d_cut.channels);
         for (int c = 0; c < d_cut.channels; ++c)
             d_cut.check(center_freqs[c], widths[c]);
@@ -202,8 +188,7 @@ public:
 
     void follow_retunes(double center_freq) override
     {
-        require(std::isfinite(center_freq), "center_freq", center_freq, "be finite");
-        d_band_center = center_freq;
+        d_band_center = require_finite("center_freq", center_freq);
     }
 
     std::vector<double> center_freqs() const override
@@ -226,16 +211,14 @@ public:
 
     void enqueue(const chunk& chunk) override
     {
-        if (d_position == 0)
-            d_past.clear(chunk.stream);
         if (std::exchange(d_needs_upload, false) || d_position == 0)
             d_tunings.upload(chunk.stream, d_cut.channels);
 
         const padded_input in(d_past, chunk);
         const int channels = d_cut.channels;
-        sample *const work = d_work.data(), *const bins = d_bins.data();
+        iq *const work = d_work.data(), *const bins = d_bins.data();
         const tuning* tunings = d_tunings.data();
-        auto* out = chunk.output<sample>();
+        auto* out = chunk.output<iq>();
         std::int64_t first = -2 * d_in.lag;
         int skipped = d_position == 0 ? d_out.lag : 0;
         for (std::size_t left = output_size(chunk.items); left > 0; skipped = 0) {
@@ -245,8 +228,8 @@ public:
             const bool is_inside = first >= 0 && first + span <= in.size;
             if (!is_inside)
                 for_each(join_input{ in, first, work }, 1, span, chunk.stream);
-            const sample* from = is_inside ? in.fresh + first : work;
-            d_forward->run(transforming(from, bins, segments), chunk.stream);
+            const iq* from = is_inside ? in.fresh + first : work;
+            d_forward->run({ from, bins, std::size_t(segments) }, chunk.stream);
 
             const grid spectra{ segments * channels, d_out.size, work };
             const grid vectors{ channels, count, out };
@@ -258,7 +241,7 @@ public:
             out += std::ptrdiff_t{ count } * channels;
             left -= count;
         }
-        d_past.append(chunk.stream, chunk.in[0], chunk.items * sizeof(sample));
+        d_past.append(chunk.stream, chunk.in[0], chunk.items * sizeof(iq));
         d_position += chunk.items;
     }
 
@@ -266,6 +249,7 @@ private:
     void begin_stream(bool /*resumed*/) override
     {
         d_position = d_muted_until = 0;
+        d_past.clear();
         d_tagged_spikes.assign(d_cut.channels, 1);
     }
 
@@ -330,7 +314,7 @@ private:
         if (d_tagged_spikes == d_spikes)
             return;
         d_tagged_spikes = d_spikes;
-        const pmt::pmt_t spikes = pmt::init_f32vector(d_spikes.size(), d_spikes);
+        const pmt::pmt_t spikes = runtime::to_pmt(d_spikes);
         add_item_tag(0, nitems_written(0), pmt::intern("dc_spike"), spikes);
     }
 
@@ -344,8 +328,9 @@ private:
         if (d_is_fused)
             return GPUDSP_BACKEND(d_device, void(), receive_on_cuda(gather, mix, stream));
         for_each(gather, gather.rows, gather.cols, stream);
-        d_inverse->run(transforming(d_work.data(), d_bins.data(), gather.rows), stream);
-        run_job(mix, stream);
+        d_inverse->run({ d_work.data(), d_bins.data(), std::size_t(gather.rows) },
+                       stream);
+        for_each_transposed(mix, 1, mix.rows, mix.cols, stream);
     }
 
     void handle_message(const pmt::pmt_t& message)
@@ -389,11 +374,11 @@ private:
         d_device,
         1,
         rows_in(std::clamp(16 * d_points, min_group_points, max_group_points), d_points));
-    const dev::array<sample> d_work{ d_device, d_group*d_points },
+    const dev::array<iq> d_work{ d_device, d_group*d_points },
         d_bins{ d_device, d_work.size() };
     const dev::mirrored<tuning> d_tunings{ d_device, d_channels };
     const dev::array<float> d_skirt{ d_device, skirt_from(1.0 / d_in.size) };
-    delay_line d_past{ d_device, format().memory * sizeof(sample) };
+    delay_line d_past{ d_device, format().memory * sizeof(iq) };
     const std::unique_ptr<fft_engine> d_forward =
         make_fft(d_device, { d_in.size, true, d_group, false, true, d_in.hop });
     std::unique_ptr<fft_engine> d_inverse; //!< Unless it is fused.

@@ -7,9 +7,7 @@ gpudsp_sources(
     cfar_detector.cc
     cfar_factor.cc
     cfar_geometry.cc
-    cfar_stream.cc
     cfar_sums_cuda.cu
-    detection_message.cc
     hit_list.cc
     hit_list_cuda.cu
     sidelobes.cc

@@ -1,19 +1,33 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "detect/cfar_stream.h"
-#include "detect/sample_span.h"
-#include "runtime/stream_clock.h"
+#include "arguments.h"
+#include "detect/cfar_detector.h"
+#include "detect/cfar_factor.h"
+#include "runtime/radio_tags.h"
 #include <gnuradio/gpudsp/cfar_1d.h>
 
 namespace gr::gpudsp {
 
+static stream_format format_of(int window)
+{
+    stream_format format{ { sizeof(float) }, { sizeof(float), sizeof(float) } };
+    format.optional_outputs = true;
+    format.efficient_items = std::size_t{ 4 } * window;
+    return format;
+}
+
+//! Each segment is evaluated as a frame of one row, with the earlier inputs that its
+//! windows need, so the output lags the input by train + guard.
 class cfar_1d_impl final : public cfar_1d
 {
 public:
     cfar_1d_impl(const cfar_2d_settings& settings, const std::string& device)
-        : cfar_1d("gpudsp_cfar_1d", cfar_stream::format_of(settings), device),
-          d_detector(compute_device(), settings),
-          d_delay(settings.col_span.train + settings.col_span.guard)
+        : cfar_1d("gpudsp_cfar_1d", format_of(settings.cols), device),
+          d_delay(settings.cols / 2),
+          d_segment(compute_device().is_host() ? 1 << 16 : 1 << 20),
+          d_detector(compute_device(), settings, d_segment),
+          d_row(compute_device(), settings.cols + d_segment),
+          d_spare(compute_device(), d_row.size())
     {
         message_port_register_out(d_port);
         declare_sample_delay(d_delay);
@@ -26,13 +40,55 @@ public:
         d_detector.set_threshold(pfa, factor);
     }
 
-    void enqueue(const chunk& chunk) override { d_detector.enqueue(chunk); }
+    void enqueue(const chunk& chunk) override
+    {
+        for (std::size_t done = 0; done < chunk.items; done += d_segment)
+            judge(chunk, done, std::min<std::size_t>(d_segment, chunk.items - done));
+    }
 
 private:
+    //! A job for the results of the row's \p count columns from \p first on.
+    cfar_job job_for(int first, int count) const
+    {
+        cfar_job job = d_detector.make_job();
+        job.geometry.cols.size = d_size;
+        job.in = d_row.data();
+        job.first_col = first;
+        job.out_cols = count;
+        return job;
+    }
+
+    void judge(const chunk& chunk, std::size_t first, int count)
+    {
+        dev::stream& stream = chunk.stream;
+        const int kept = std::exchange(d_size, d_size + count);
+        stream.copy(
+            d_row.data() + kept, chunk.input<float>() + first, sizeof(float) * count);
+
+        // The row's left edge is within reach only where it is the start of the stream.
+        const int blanks = std::clamp(d_delay - kept, 0, count);
+        const auto after_blanks = [&](int port) {
+            float* out = chunk.output<float>(port);
+            if (out && blanks > 0)
+                stream.zero(out + first, sizeof(float) * blanks);
+            return out ? out + first + blanks : nullptr;
+        };
+        cfar_job job = job_for(kept + blanks - d_delay, count - blanks);
+        job.verdict = after_blanks(0);
+        job.threshold = after_blanks(1);
+        if (job.out_cols > 0)
+            d_detector.run(job, stream);
+
+        const float* end = d_row.data() + d_size;
+        d_size = std::min(d_size, 2 * d_delay + 1);
+        stream.copy(d_spare.data(), end - d_size, sizeof(float) * d_size);
+        std::swap(d_row, d_spare);
+    }
+
     void begin_stream(bool resumed) override
     {
         d_detector.set_listing(!pmt::is_null(message_subscribers(d_port)));
-        d_detector.reset();
+        d_size = 0;
         d_clock = { resumed ? d_clock.rate : 0, 0, {}, 0 };
     }
 
@@ -52,17 +108,30 @@ private:
     // The outputs lag and keep the stream's length, so its tail goes only in a message.
     void end_stream() override
     {
-        if (d_detector.is_listing()) {
-            d_detector.judge_tail();
-            report(d_delay);
+        const int count = std::min(d_size, d_delay);
+        if (!d_detector.is_listing() || count == 0)
+            return;
+        cfar_job job = job_for(d_size - count, count);
+
+        // In a stream shorter than a window, windows shrink on both sides at once.
+        dev::array<float> factors;
+        if (job.factors && d_size < 2 * d_delay + 1) {
+            cfar_rule solved = d_detector.rule();
+            solved.factor = 0;
+            factors = { compute_device(), cfar_factors(job.geometry, solved).by_kind };
+            job.factors = factors.data();
         }
+        const auto stream = compute_device().make_stream();
+        d_detector.run(job, *stream);
+        stream->synchronize();
+        report(d_delay);
     }
 
     //! Sends the detections among the next \p outputs positions.
     void report(std::size_t outputs)
     {
-        d_hits = d_detector.take_hits(std::numeric_limits<int>::max()).hits;
-        std::sort(d_hits.begin(), d_hits.end(), [](const auto& a, const auto& b) {
+        auto hits = d_detector.take_hits(std::numeric_limits<int>::max()).hits;
+        std::sort(hits.begin(), hits.end(), [](const auto& a, const auto& b) {
             return a.col < b.col;
         });
 
@@ -73,7 +142,7 @@ private:
         std::vector<double> offsets, delays;
         std::vector<float> powers, noises;
         std::optional<runtime::radio_time> start;
-        for (const detection& hit : d_hits) {
+        for (const detection& hit : hits) {
             for (; tag != d_tags.end() && tag->offset <= first + hit.col; ++tag)
                 d_clock.note(*tag);
             const auto time = d_clock.time_at(first + hit.col);
@@ -86,41 +155,45 @@ private:
         }
         for (; tag != d_tags.end(); ++tag)
             d_clock.note(*tag);
-        if (d_hits.empty())
+        if (hits.empty())
             return;
 
         pmt::pmt_t message = pmt::make_dict();
-        runtime::set_field(
-            message, "offset", pmt::init_f64vector(offsets.size(), offsets));
-        runtime::set_field(message, "power", pmt::init_f32vector(powers.size(), powers));
-        runtime::set_field(message, "noise", pmt::init_f32vector(noises.size(), noises));
+        runtime::set_field(message, "offset", runtime::to_pmt(offsets));
+        runtime::set_field(message, "power", runtime::to_pmt(powers));
+        runtime::set_field(message, "noise", runtime::to_pmt(noises));
         if (d_clock.rate > 0)
-            set_sample_span(message,
-                            static_cast<std::uint64_t>(offsets.front()),
-                            d_hits.back().col - d_hits.front().col + 1,
-                            d_clock.rate);
+            runtime::set_sample_span(message,
+                                     static_cast<std::uint64_t>(offsets.front()),
+                                     hits.back().col - hits.front().col + 1,
+                                     d_clock.rate);
         if (start) {
             runtime::set_field(message, "rx_time", start->to_pmt());
-            runtime::set_field(
-                message, "time_offset", pmt::init_f64vector(delays.size(), delays));
+            runtime::set_field(message, "time_offset", runtime::to_pmt(delays));
         }
         message_port_pub(d_port, message);
     }
 
     const pmt::pmt_t d_port = pmt::intern("detections");
-    cfar_stream d_detector;
-    const unsigned d_delay;
+    const int d_delay, d_segment;
+    cfar_detector d_detector;
+    dev::array<float> d_row, d_spare; //!< Two, since a copy must not overlap itself.
+    int d_size = 0; //!< Between segments, the earlier inputs in the row.
     std::size_t d_call_size = 0;
     runtime::stream_clock d_clock;
-    std::vector<detection> d_hits;
     std::vector<tag_t> d_tags;
 };
 
 cfar_1d::sptr
 cfar_1d::make(int train, int guard, const cfar_rule& rule, const std::string& device)
 {
-    return gnuradio::make_block_sptr<cfar_1d_impl>(
-        cfar_stream::settings_of(train, guard, rule), device);
+    require_range("train", train, 1, max_cfar_cells_per_side);
+    require_range("guard", guard, 0, max_cfar_cells_per_side);
+    // The frame that stands for the stream is wide enough for every kind of window.
+    const cfar_2d_settings settings{
+        1, 2 * (train + guard) + 1, {}, { train, guard }, cfar_window::cross, rule
+    };
+    return gnuradio::make_block_sptr<cfar_1d_impl>(settings, device);
 }
 
 } // namespace gr::gpudsp

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
-#include "detect/cell_gather.h"
+#include "array/rearrange.h"
 #include "detect/cfar_detector.h"
 #include "detect/channels.h"
 #include "detect/detection_message.h"
-#include "detect/sample_span.h"
 #include "detect/spectrum_scale.h"
 #include <gnuradio/gpudsp/cfar_2d.h>
 
@@ -49,7 +48,7 @@ public:
         message_port_register_out(d_port);
         d_detector.measure_peaks();
         if (channels > 1)
-            d_values.emplace(compute_device(), max_kept_rows() * d_channels * d_cols);
+            d_values = { compute_device(), max_kept_rows() * d_channels * d_cols };
     }
 
     double factor() const override { return d_detector.full_factor(); }
@@ -68,17 +67,17 @@ public:
     void enqueue(const chunk& chunk) override
     {
         d_detector.enqueue(chunk);
-        if (d_values)
-            d_values->keep(chunk.input<gr_complex>(1),
-                           chunk.items * d_channels * d_cols,
-                           chunk.stream);
+        if (d_channels > 1) {
+            const std::size_t count = chunk.items * d_channels * d_cols;
+            chunk.stream.copy(d_values.data() + d_kept, chunk.in[1], count * sizeof(iq));
+            d_kept += count;
+        }
     }
 
 private:
     std::size_t max_kept_rows() const
     {
-        return std::max(round_down(kept_values / d_channels / d_cols, format().step),
-                        format().step);
+        return format().whole_steps(kept_values / d_channels / d_cols);
     }
 
     // The tags of input 1 repeat those of input 0.
@@ -108,10 +107,9 @@ private:
                 items = std::min<std::size_t>(items, tag.offset - nitems_read(0));
         }
         d_detector.refresh();
-        if (d_values) {
-            d_values->clear();
+        d_kept = 0;
+        if (d_channels > 1)
             items = std::min(items, max_kept_rows());
-        }
         return d_detector.fit_to_list(items);
     }
 
@@ -150,7 +148,7 @@ private:
             const std::size_t kept = std::min<std::size_t>(count, max_hits);
             if (count > 0 || format().step > 1) {
                 pmt::pmt_t message = filled(tag_of(first_row), count, hits, kept);
-                if (d_values)
+                if (d_channels > 1)
                     runtime::set_field(
                         message, "channel_values", values_of(first_row, hits, kept));
                 message_port_pub(d_port, message);
@@ -165,12 +163,26 @@ private:
     values_of(std::uint64_t first_row, const detection* hits, std::size_t count)
     {
         const std::size_t top = first_row - nitems_read(0);
-        std::vector<std::size_t> places;
+        std::vector<unsigned> places;
         for (const detection* hit = hits; hit != hits + count; ++hit)
             for (int channel = 0; channel < d_channels; ++channel)
                 places.push_back(((top + hit->row) * d_channels + channel) * d_cols +
                                  hit->col);
-        return pmt::init_c32vector(places.size(), d_values->at(places));
+        std::vector<gr_complex> values(places.size());
+        if (places.size() > d_places.size()) {
+            d_places = { compute_device(), 2 * places.size() };
+            d_listed = { compute_device(), 2 * places.size() };
+        }
+        if (count > 0) {
+            d_stream->upload(
+                d_places.data(), places.data(), places.size() * sizeof(unsigned));
+            const gather<iq> step{ d_values.data(), d_places.data(), d_listed.data() };
+            for_each(step, 1, places.size(), *d_stream);
+            d_stream->download(
+                values.data(), d_listed.data(), values.size() * sizeof(iq));
+            d_stream->synchronize();
+        }
+        return pmt::init_c32vector(places.size(), values.data());
     }
 
     // At the first such frame, and each time that their number has doubled.
@@ -193,10 +205,9 @@ private:
         if (first_row == d_last_tag_row || pmt::is_null(d_last_tag))
             return d_last_tag;
         pmt::pmt_t carried = pmt::make_dict();
-        for (const char* key :
-             { "average", "looks", "row_samples", "row_axis", "col_axis" })
-            if (!pmt::is_null(field(d_last_tag, key)))
-                set_field(carried, key, field(d_last_tag, key));
+        copy_fields(carried,
+                    d_last_tag,
+                    { "average", "looks", "row_samples", "row_axis", "col_axis" });
 
         const auto scale =
             spectrum_scale(d_last_tag, d_cols)
@@ -215,10 +226,11 @@ private:
     {
         using runtime::set_field;
         if (const spectrum_scale scale(message, d_cols); scale.average)
-            set_sample_span(message,
-                            scale.sample_start,
-                            format().step * scale.row_samples,
-                            static_cast<double>(scale.row_samples) / scale.row_seconds);
+            runtime::set_sample_span(message,
+                                     scale.sample_start,
+                                     format().step * scale.row_samples,
+                                     static_cast<double>(scale.row_samples) /
+                                         scale.row_seconds);
         set_field(message, "frame", pmt::from_long(d_frame));
         set_field(message, "count", pmt::from_long(count));
         set_detections(message, hits, kept);
@@ -228,14 +240,19 @@ private:
     const pmt::pmt_t d_port = pmt::intern("detections");
     cfar_detector d_detector;
     const int d_cols, d_channels;
-    std::optional<cell_gather> d_values; //!< With several channels.
-    const bool d_follows_tags;           //!< The user has given no `looks`.
+    const bool d_follows_tags; //!< The user has given no `looks`.
     int d_looks = 1;
     pmt::pmt_t d_last_tag;
     std::uint64_t d_last_tag_row = 0;
     long d_frame = 0; //!< The next one's number, unless its tag has one.
     std::int64_t d_crowded = 0, d_crowded_when_warned = 0; //!< In frames.
     std::atomic<int> d_max{ 4096 };
+
+    // A call's values of several channels stay on the device. Only listed ones leave it.
+    dev::array<iq> d_values, d_listed;
+    dev::array<unsigned> d_places;
+    std::size_t d_kept = 0;
+    const std::unique_ptr<dev::stream> d_stream = compute_device().make_stream();
 };
 
 cfar_2d::sptr

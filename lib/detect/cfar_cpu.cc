@@ -297,8 +297,7 @@ private:
                         job, at, { top, height, left, std::min(patch_cols, end - left) }))
                     d_open.push_back(left);
 
-            // Their rows are screened again, and neighbours that remain are judged
-            // together.
+            // Their rows are screened again, and open neighbours are judged together.
             for (int row = top; row < top + height; ++row) {
                 cfar_rectangle run{ row, 1, at.left, 0 };
                 for (const int left : d_open) {

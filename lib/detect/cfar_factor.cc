@@ -158,7 +158,7 @@ cfar_factors::cfar_factors(const cfar_geometry& geometry, const cfar_rule& rule)
     const int looks = std::max(require_range("looks", rule.looks, 0, max_looks), 1);
     if (rule.method == cfar_method::median)
         noise_scale = looks / math::gamma_p_inv(double(looks), 0.5, plain_double());
-    full = rule.factor * noise_scale;
+    full = lowest = rule.factor * noise_scale;
     if (rule.factor > 0)
         return;
 
@@ -181,6 +181,7 @@ cfar_factors::cfar_factors(const cfar_geometry& geometry, const cfar_rule& rule)
         for (int col = 0; col < geometry.cols.kinds(); ++col)
             by_kind.push_back(static_cast<float>(factor_for(geometry.counts(
                 geometry.rows.first_of(row), geometry.cols.first_of(col)))));
+    lowest = *std::min_element(by_kind.begin(), by_kind.end());
 }
 
 } // namespace gr::gpudsp

@@ -20,7 +20,7 @@ double solve_factor(
 struct cfar_factors {
     //! The noise's mean over what an engine estimates, which is 1 except for `median`.
     double noise_scale = 1;
-    double full; //!< The factor of a full window, on that estimate.
+    double full, lowest; //!< The factors of a full window and of any, on that estimate.
     //! For each kind of row, for each kind of column; empty for a given factor.
     std::vector<float> by_kind;
 

@@ -55,8 +55,7 @@ public:
             return;
         const float median = team.select(visit, divide_up(present, 2));
 
-        // Of noise, one cell in a thousand is ten times the median. The others are
-        // echoes.
+        // Of noise, one cell in a thousand is ten times the median. The rest are echoes.
         int count = 0;
         float sum = 0;
         visit([&](float value) {
@@ -82,8 +81,7 @@ private:
         return room < 0 ? 0 : wanted < room ? wanted : room;
     }
 
-    //! The cell at an offset. A NaN past an edge, even a clamped one, which repeats a
-    //! cell.
+    //! The cell at an offset. A NaN past an edge, even a clamped one, which repeats.
     GPUDSP_SHARED float cell(int down, int right) const
     {
         const auto is_past = [](const cfar_axis& axis, int position) {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "detect/cell_gather.h"
+#include "array/rearrange.h"
 #include "detect/describe_hit.h"
 #include "detect/select.cuh"
 #include "device/for_each.cuh"
@@ -179,12 +179,8 @@ private:
     {
         for (std::size_t done = 0; done < count; done += d_ranked.size()) {
             const auto part = static_cast<int>(std::min(count - done, d_ranked.size()));
-            for_each(gather<detection, unsigned>{ d_hits.data(),
-                                                  slots + done,
-                                                  d_ranked.data() },
-                     1,
-                     part,
-                     *d_stream);
+            const gather<detection> step{ d_hits.data(), slots + done, d_ranked.data() };
+            for_each(step, 1, part, *d_stream);
             hits.resize(hits.size() + part);
             d_stream->download(
                 &hits[hits.size() - part], d_ranked.data(), part * sizeof(detection));
@@ -204,8 +200,6 @@ private:
 };
 
 } // namespace
-
-GPUDSP_GRID_JOB(cell_gather::step);
 
 std::unique_ptr<hit_list>
 make_hit_list_cuda(dev::device& gpu, int frames, int rows, int cols)

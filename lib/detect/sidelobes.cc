@@ -12,17 +12,6 @@ namespace {
 using runtime::field;
 using runtime::set_field;
 
-// For noise, and for an echo between two cells, which reads up to 6 dB low.
-constexpr float margin = 4;
-// No ridge of sidelobes is higher than this: they are 13 dB down even without a window.
-constexpr float max_ridge = 0.1F;
-// Phase noise and distortion may spread this much of an echo to any distance.
-constexpr float max_spread = 1e-3F;
-// A mover's ridges are slanted, and so may lie this many cells beside its peak.
-constexpr int max_drift = 3;
-// Transforms in floats leave spurs of up to this much of an echo, anywhere.
-constexpr float rounding = 1e-12F;
-
 axis_response response_from(const pmt::pmt_t& dict)
 {
     const pmt::pmt_t levels = field(dict, "levels"), gains = field(dict, "gains"),
@@ -42,10 +31,9 @@ axis_response response_from(const pmt::pmt_t& dict)
 pmt::pmt_t dict_of(const axis_response& response)
 {
     pmt::pmt_t dict = pmt::make_dict();
-    set_field(
-        dict, "levels", pmt::init_f32vector(response.levels.size(), response.levels));
+    set_field(dict, "levels", runtime::to_pmt(response.levels));
     set_field(dict, "period", pmt::from_long(response.period));
-    set_field(dict, "gains", pmt::init_f32vector(response.gains.size(), response.gains));
+    set_field(dict, "gains", runtime::to_pmt(response.gains));
     set_field(dict, "end", pmt::from_long(response.end));
     return dict;
 }
@@ -114,69 +102,6 @@ pmt::pmt_t sidelobe_model::to_pmt() const
     set_field(dict, "rows", dict_of(rows));
     set_field(dict, "cols", dict_of(cols));
     return dict;
-}
-
-sidelobe_test::sidelobe_test(const std::vector<detection>& hits, sidelobe_model model)
-    : d_model(std::move(model))
-{
-    const auto add = [](auto& lines, int line, int period, int cell, float power) {
-        for (int step = -max_drift; step <= max_drift; ++step) {
-            const bool wraps = period > 0 && step != 0;
-            lines[wraps ? (line + step + max_drift * period) % period : line + step]
-                .push_back({ cell, power, std::abs(step) <= 1 });
-        }
-    };
-    for (const detection& hit : hits)
-        if (hit.peak) {
-            add(d_rows, hit.row, d_model.rows.period, hit.col, hit.power);
-            add(d_cols, hit.col, d_model.cols.period, hit.row, hit.power);
-            d_strongest = std::max(d_strongest, std::isfinite(hit.power) ? hit.power : 0);
-        }
-}
-
-bool sidelobe_test::operator()(const detection& peak) const
-{
-    return (d_model.rows.period > 0 && peak.power < rounding * d_strongest) ||
-           is_caused({ peak.col, peak.power, true },
-                     (peak.ridge & 1) != 0,
-                     d_rows.at(peak.row),
-                     d_model.cols) ||
-           is_caused({ peak.row, peak.power, true },
-                     (peak.ridge & 2) != 0,
-                     d_cols.at(peak.col),
-                     d_model.rows);
-}
-
-bool sidelobe_test::is_caused(const echo& peak,
-                              bool is_on_ridge,
-                              const std::vector<echo>& line,
-                              const axis_response& response)
-{
-    if (!is_on_ridge && response.levels.empty())
-        return false;
-    return std::any_of(line.begin(), line.end(), [&](const echo& cause) {
-        if (!(cause.power > peak.power))
-            return false;
-        const int apart = response.distance(cause.cell, peak.cell);
-        const int reach = static_cast<int>(response.levels.size());
-        const bool is_cut =
-            apart < reach && std::max(cause.cell, peak.cell) >= response.end - reach;
-        float limit = 0;
-        if (cause.is_in_line)
-            limit = is_cut && peak.cell >= response.end
-                        ? 1
-                        : margin * response.level(cause.cell, peak.cell);
-
-        // A ridge shows that the response is worse than its model, if there is one.
-        if (is_on_ridge) {
-            const float unwindowed =
-                1 / (static_cast<float>(apart) * static_cast<float>(apart));
-            const float worst = is_cut ? 1 : std::max(margin * limit, unwindowed);
-            limit = std::max(
-                { limit, max_spread, cause.is_in_line ? std::min(worst, max_ridge) : 0 });
-        }
-        return peak.power <= limit * cause.power;
-    });
 }
 
 } // namespace gr::gpudsp

@@ -2,10 +2,8 @@
 
 #pragma once
 
-#include <gnuradio/gpudsp/detection.h>
 #include <pmt/pmt.h>
 #include <limits>
-#include <unordered_map>
 #include <vector>
 
 namespace gr::gpudsp {
@@ -19,8 +17,7 @@ struct axis_response {
     //! The factors that flatten the noise, and so raise sidelobes. Empty if all are 1.
     std::vector<float> gains;
     //! Where a pulse is cut off by the row's end, `levels` do not hold. From this cell
-    //! on, so little of it is left that an echo within reach may leave a peak of any
-    //! level.
+    //! on, so little of it is left that an echo within reach may leave any peak.
     int end = std::numeric_limits<int>::max();
 
     //! That of a transform of \p size points, after \p window.
@@ -38,31 +35,6 @@ struct sidelobe_model {
     //! Knows nothing if \p dict is not such a one.
     static sidelobe_model from(const pmt::pmt_t& dict);
     pmt::pmt_t to_pmt() const;
-};
-
-//! Recognises the peaks of one frame that a stronger echo has caused.
-class sidelobe_test
-{
-public:
-    sidelobe_test(const std::vector<detection>& hits, sidelobe_model model);
-    bool operator()(const detection& peak) const;
-
-private:
-    struct echo {
-        int cell;
-        float power;
-        bool is_in_line; //!< Its main lobe reaches this row or column.
-    };
-
-    static bool is_caused(const echo& peak,
-                          bool is_on_ridge,
-                          const std::vector<echo>& line,
-                          const axis_response& response);
-
-    const sidelobe_model d_model;
-    //! The peaks in or near each row, and each column.
-    std::unordered_map<int, std::vector<echo>> d_rows, d_cols;
-    float d_strongest = 0;
 };
 
 } // namespace gr::gpudsp

@@ -4,7 +4,7 @@
 
 #include "arguments.h"
 #include "runtime/dicts.h"
-#include "runtime/radio_time.h"
+#include "runtime/radio_tags.h"
 
 namespace gr::gpudsp {
 

@@ -38,8 +38,7 @@ public:
         if (length == 0)
             std::fill_n(to, count, 0.0F);
 
-        // `from` holds sums of `width` cells. Each set bit of the length adds one such
-        // sum.
+        // `from` holds sums of `width` cells. Each set bit of the length adds one.
         std::size_t covered = 0;
         for (std::size_t width = 1; covered < length; width *= 2) {
             if (length == 2 * width) {

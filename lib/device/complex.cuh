@@ -4,19 +4,18 @@
 
 // Complex samples in kernels, where a float2 is loaded in one instruction.
 
+#include "iq.h"
 #include <cuda_runtime.h>
-#include <complex>
 
 namespace gr::gpudsp::dev {
 
-__host__ __device__ inline float2* as_float2(std::complex<float>* samples)
+//! From gr_complex or iq.
+template <class Complex>
+__host__ __device__ auto* as_float2(Complex* samples)
 {
-    return reinterpret_cast<float2*>(samples);
-}
-
-__host__ __device__ inline const float2* as_float2(const std::complex<float>* samples)
-{
-    return reinterpret_cast<const float2*>(samples);
+    static_assert(sizeof(Complex) == sizeof(float2));
+    return reinterpret_cast<
+        std::conditional_t<std::is_const_v<Complex>, const float2, float2>*>(samples);
 }
 
 __device__ inline float norm(float2 x) { return x.x * x.x + x.y * x.y; }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "device/cpu_device.h"
 #include "arguments.h"
+#include "device/devices.h"
 #include <unistd.h>
 #include <algorithm>
 #include <cstring>
@@ -15,14 +15,6 @@ constexpr std::align_val_t alignment{ 64 };
 class cpu_stream final : public stream
 {
 public:
-    void upload(void* to, const void* from, std::size_t bytes) override
-    {
-        copy(to, from, bytes);
-    }
-    void download(void* to, const void* from, std::size_t bytes) override
-    {
-        copy(to, from, bytes);
-    }
     void copy(void* to, const void* from, std::size_t bytes) override
     {
         std::copy_n(static_cast<const char*>(from), bytes, static_cast<char*>(to));

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "device/cuda.cuh"
-#include "device/cuda_device.h"
+#include "device/devices.h"
 #include <algorithm>
 #include <cstdlib>
 #include <map>
@@ -76,22 +76,9 @@ public:
         d_mark.reset(event);
     }
 
-    void upload(void* to, const void* from, std::size_t bytes) override
-    {
-        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, cuda()),
-              "copying to the GPU");
-    }
-
-    void download(void* to, const void* from, std::size_t bytes) override
-    {
-        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, cuda()),
-              "copying from the GPU");
-    }
-
     void copy(void* to, const void* from, std::size_t bytes) override
     {
-        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, cuda()),
-              "copying on the GPU");
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cuda()), "copying");
     }
 
     void zero(void* to, std::size_t bytes) override
@@ -106,9 +93,8 @@ public:
 
     void follow(stream& other) override
     {
-        check(
-            cudaStreamWaitEvent(cuda(), static_cast<cuda_stream&>(other).d_mark.get(), 0),
-            "ordering two streams");
+        const cudaEvent_t event = static_cast<cuda_stream&>(other).d_mark.get();
+        check(cudaStreamWaitEvent(cuda(), event, 0), "ordering two streams");
     }
 
     void synchronize() override

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
-#include "device/cpu_device.h"
-#include "device/cuda_device.h"
+#include "device/devices.h"
 #include "device/test_device.h"
 #include "integers.h"
+#include <gnuradio/gpudsp/kernel/memory.h>
 #include <gnuradio/logger.h>
 #include <gnuradio/prefs.h>
 #include <charconv>
@@ -111,6 +111,25 @@ void dev::require_memory(device& device, std::size_t bytes, const std::string& p
                         divide_up(bytes, mebibyte),
                         device.name(),
                         free / mebibyte));
+}
+
+#ifndef GPUDSP_HAVE_CUDA
+static const char* const no_cuda =
+    "this build of gr-gpudsp has no CUDA back end; rebuild it with nvcc on PATH";
+
+dev::device& dev::cuda_device(int /*index*/) { throw std::runtime_error(no_cuda); }
+int dev::count_gpus() { throw std::runtime_error(no_cuda); }
+void dev::describe_cuda(system_info& info) { info.problem = no_cuda; }
+#endif
+
+std::shared_ptr<void> kernel::allocate(std::size_t bytes, const std::string& device)
+{
+    return dev::select(device).allocate_pinned(std::max<std::size_t>(bytes, 1));
+}
+
+void kernel::wait_for(const std::string& device, std::uintptr_t stream)
+{
+    dev::select(device).wait_for(stream);
 }
 
 device_choice automatic_device()

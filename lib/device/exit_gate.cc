@@ -18,9 +18,8 @@ constexpr std::chrono::seconds grace{ 2 };
 
 std::atomic<bool> closed{ false }, sealed{ false };
 std::atomic<int> passing{ 0 }, fatal_signal{ 0 };
-std::atomic seal_time{
-    std::chrono::steady_clock::time_point::max()
-}; //!< After a signal.
+// A signal sets it.
+std::atomic seal_time{ std::chrono::steady_clock::time_point::max() };
 thread_local int passing_here = 0;
 
 void await_those_passing(bool gives_up)

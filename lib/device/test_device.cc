@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "device/test_device.h"
-#include "device/cpu_device.h"
+#include "device/devices.h"
 #include <array>
 #include <cstring>
 #include <deque>

@@ -7,7 +7,6 @@
 
 #include "device/cuda.cuh"
 #include "fft/block_fft.cuh"
-#include <gnuradio/gpudsp/device.h>
 
 namespace gr::gpudsp {
 
@@ -46,45 +45,18 @@ static __global__ void __launch_bounds__(Fft::threads)
         };
 }
 
-//! The tables on the GPU that convolution with some taps needs.
+//! Enqueues that for \p count sets, which lie one after another.
 template <class Fft>
-class block_convolution
+void make_spectra(float2* taps,
+                  unsigned count,
+                  const float4* twiddles,
+                  dev::stream& stream)
 {
-public:
-    //! \p taps are one set after another, each of the transform's size.
-    block_convolution(dev::device& gpu, const std::vector<std::complex<float>>& taps)
-        : d_twiddles(gpu, table()), d_spectra(gpu, taps)
-    {
-        dev::allow_all_shared_memory(gpu, transform_taps<Fft>);
-        const auto stream = gpu.make_stream();
-        dev::launch(transform_taps<Fft>,
-                    shape_of(taps.size() / Fft::size),
-                    *stream,
-                    dev::as_float2(d_spectra.data()),
-                    twiddles());
-        stream->synchronize();
-    }
-
-    const float4* twiddles() const { return d_twiddles.data(); }
-    const float4* spectra() const
-    {
-        return reinterpret_cast<const float4*>(d_spectra.data());
-    }
-
-    static dev::launch_shape shape_of(std::size_t blocks)
-    {
-        return { static_cast<unsigned>(blocks), Fft::threads, Fft::shared_bytes };
-    }
-
-private:
-    static const std::vector<float4>& table()
-    {
-        static const std::vector<float4> values = Fft::twiddle_table();
-        return values;
-    }
-
-    const dev::array<float4> d_twiddles;
-    const dev::array<std::complex<float>> d_spectra;
-};
+    dev::launch(transform_taps<Fft>,
+                { count, Fft::threads, Fft::shared_bytes },
+                stream,
+                taps,
+                twiddles);
+}
 
 } // namespace gr::gpudsp

@@ -15,25 +15,27 @@ __host__ __device__ constexpr int reverse_bits(int value, int size)
     return size <= 1 ? 0 : (value & 1) * (size / 2) + reverse_bits(value / 2, size / 2);
 }
 
-//! cos(2 pi k / 32), for k from 0 to 8.
-__host__ __device__ constexpr float cosine_32(int k)
-{
-    constexpr float values[] = { 1.0f,
-                                 0.98078528040323043f,
-                                 0.92387953251128674f,
-                                 0.83146961230254524f,
-                                 0.70710678118654752f,
-                                 0.55557023301960218f,
-                                 0.38268343236508977f,
-                                 0.19509032201612825f,
-                                 0.0f };
-    return values[k];
-}
+//! exp(-2 pi i k / Size) for each k, summed as a series by the compiler.
+template <int Size>
+struct unit_roots {
+    float re[Size]{}, im[Size]{};
 
-//! exp(-2 pi i k / 32), likewise.
+    __host__ __device__ constexpr unit_roots()
+    {
+        for (int k = 0; k < Size; ++k) {
+            double parts[4]{}, term = 1;
+            for (int n = 0; n < 40; term *= 2 * M_PI * k / Size / ++n)
+                parts[n % 4] += term;
+            re[k] = static_cast<float>(parts[0] - parts[2]);
+            im[k] = static_cast<float>(parts[3] - parts[1]);
+        }
+    }
+};
+
 __device__ __forceinline__ float2 root_32(int k)
 {
-    return { cosine_32(k), -cosine_32(8 - k) };
+    constexpr unit_roots<32> roots;
+    return { roots.re[k], roots.im[k] };
 }
 
 //! (a, b) becomes (a + w b, a - w b), in six multiply-adds.

@@ -49,20 +49,21 @@ cufft_plan::cufft_plan(dev::device& gpu, int size, int batch, work memory, int h
     : cufft_plan(gpu)
 {
     check_fft(cufft().set_allocation(d_handle, memory == work::own), "starting a plan");
-    int* const layout = hop == 0 || hop == size ? nullptr : &size;
-    check_fft(cufft().plan(d_handle,
-                           1,
-                           &size,
-                           layout,
-                           1,
-                           layout ? hop : size,
-                           layout,
-                           1,
-                           size,
-                           CUFFT_C2C,
-                           batch,
-                           &d_work_bytes),
-              "planning a transform");
+    hop = hop == 0 ? size : hop;
+    int* const embed = hop == size ? nullptr : &size;
+    const cufftResult status = cufft().plan(d_handle,
+                                            1,
+                                            &size,
+                                            embed,
+                                            1,
+                                            hop,
+                                            embed,
+                                            1,
+                                            size,
+                                            CUFFT_C2C,
+                                            batch,
+                                            &d_work_bytes);
+    check_fft(status, "planning a transform");
     dev::exit_gate::guard(dev::exit_gate::library::cufft);
 }
 
@@ -73,18 +74,13 @@ void cufft_plan::work_in(void* memory)
     check_fft(cufft().set_work(d_handle, memory), "lending a plan its memory");
 }
 
-void cufft_plan::transform(const std::complex<float>* in,
-                           std::complex<float>* out,
-                           bool forward,
-                           dev::stream& stream) const
+void cufft_plan::transform(const iq* in, iq* out, bool forward, dev::stream& stream) const
 {
     // A complex transform leaves its input as it was, whatever its signature says.
     float2* from = const_cast<float2*>(dev::as_float2(in));
     check_fft(cufft().set_stream(d_handle, stream.cuda()), "choosing a stream");
-    check_fft(
-        cufft().execute(
-            d_handle, from, dev::as_float2(out), forward ? CUFFT_FORWARD : CUFFT_INVERSE),
-        "transforming");
+    const int sign = forward ? CUFFT_FORWARD : CUFFT_INVERSE;
+    check_fft(cufft().execute(d_handle, from, dev::as_float2(out), sign), "transforming");
 }
 
 } // namespace gr::gpudsp

@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "iq.h"
 #include <gnuradio/gpudsp/device.h>
-#include <complex>
 
 namespace gr::gpudsp {
 
@@ -27,20 +27,7 @@ public:
     cufft_plan& operator=(const cufft_plan&) = delete;
 
     //! Not scaled. \p out is \p in, or apart from it.
-    void transform(const std::complex<float>* in,
-                   std::complex<float>* out,
-                   bool forward,
-                   dev::stream& stream) const;
-
-    // In place.
-    void forward(std::complex<float>* data, dev::stream& stream) const
-    {
-        transform(data, data, true, stream);
-    }
-    void inverse(std::complex<float>* data, dev::stream& stream) const
-    {
-        transform(data, data, false, stream);
-    }
+    void transform(const iq* in, iq* out, bool forward, dev::stream& stream) const;
 
     //! The GPU's memory that the plan needs to work in.
     std::size_t work_bytes() const { return d_work_bytes; }

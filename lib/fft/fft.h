@@ -5,19 +5,18 @@
 // Batches of complex FFTs with an optional window, on any device.
 
 #include "device/backend.h"
-#include <gnuradio/gpudsp/device.h>
-#include <complex>
+#include "iq.h"
 
 namespace gr::gpudsp {
 
 //! Transforms rows of `x[i] = in[(i + rotation) % size] * window[i] * phasors[i]`.
 struct fft_job {
-    const std::complex<float>* in;
-    std::complex<float>* out; //!< Must not overlap the input.
+    const iq* in;
+    iq* out; //!< Must not overlap the input.
     std::size_t rows;
     const float* window = nullptr; //!< If null, `rotation` and `phasors` are ignored too.
     int rotation = 0;
-    const std::complex<float>* phasors = nullptr; //!< Optional, and for odd sizes only.
+    const iq* phasors = nullptr; //!< Optional, and for odd sizes only.
 };
 
 class fft_engine

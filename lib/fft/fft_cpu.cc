@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "device/cpu_device.h"
+#include "device/devices.h"
 #include "fft/fft.h"
 #include "fft/fftw_plans.h"
-#include <gnuradio/gpudsp/device.h>
 #include <volk/volk.h>
 
 namespace gr::gpudsp {
@@ -17,21 +16,18 @@ constexpr int max_measured = 1 << 20;
 class fftw_engine final : public fft_engine
 {
 public:
-    fftw_engine(int size, int hop, bool forward)
-        : d_size(size),
-          d_hop(hop),
-          d_plans(size),
-          d_transform(forward ? &fftw_plans::forward : &fftw_plans::inverse),
-          d_samples(dev::cpu_device(), size),
-          d_bins(dev::cpu_device(), size)
+    explicit fftw_engine(const fft_design& design)
+        : d_size(design.size), d_hop(design.hop), d_forward(design.forward)
     {
     }
 
     void run(const fft_job& job, dev::stream& stream) override
     {
         stream.call([this, job] {
+            const auto* in = reinterpret_cast<const complex*>(job.in);
+            auto* out = reinterpret_cast<complex*>(job.out);
             for (std::size_t row = 0; row < job.rows; ++row)
-                transform(job, job.in + row * d_hop, job.out + row * d_size);
+                transform(job, in + row * d_hop, out + row * d_size);
         });
     }
 
@@ -50,7 +46,8 @@ private:
             std::copy_n(in, d_size, d_samples.data());
 
         complex* bins = is_aligned(out) ? out : d_bins.data();
-        (d_plans.*d_transform)(is_staged ? d_samples.data() : in, bins);
+        in = is_staged ? d_samples.data() : in;
+        d_forward ? d_plans.forward(in, bins) : d_plans.inverse(in, bins);
         if (bins != out)
             std::copy_n(bins, d_size, out);
     }
@@ -61,14 +58,15 @@ private:
         volk_32fc_32f_multiply_32fc(out, in + job.rotation, job.window, rest);
         if (job.rotation > 0)
             volk_32fc_32f_multiply_32fc(out + rest, in, job.window + rest, job.rotation);
-        if (job.phasors)
-            volk_32fc_x2_multiply_32fc(out, out, job.phasors, d_size);
+        if (const auto* phasors = reinterpret_cast<const complex*>(job.phasors))
+            volk_32fc_x2_multiply_32fc(out, out, phasors, d_size);
     }
 
     const std::size_t d_size, d_hop;
-    const fftw_plans d_plans;
-    void (fftw_plans::*const d_transform)(const complex*, complex*) const;
-    const dev::array<complex> d_samples, d_bins;
+    const bool d_forward;
+    const fftw_plans d_plans{ static_cast<int>(d_size) };
+    const dev::array<complex> d_samples{ dev::cpu_device(), d_size },
+        d_bins{ dev::cpu_device(), d_size };
 };
 
 } // namespace
@@ -77,7 +75,7 @@ std::unique_ptr<fft_engine> make_fft_cpu(const fft_design& design)
 {
     if (design.size <= max_measured && !design.plans_quickly)
         fftw_plans::measure(design.size, design.forward);
-    return std::make_unique<fftw_engine>(design.size, design.hop, design.forward);
+    return std::make_unique<fftw_engine>(design);
 }
 
 } // namespace gr::gpudsp

@@ -82,8 +82,8 @@ public:
                                      (rows() - left) * repeated_share > job.rows))
                 --level;
             done = std::min(done, job.rows - rows());
-            const std::complex<float>* in = job.in + done * d_hop;
-            std::complex<float>* out = job.out + done * d_size;
+            const iq* in = job.in + done * d_hop;
+            iq* out = job.out + done * d_size;
             if (job.window) {
                 const unsigned count = d_size << level;
                 dev::launch(apply_window,

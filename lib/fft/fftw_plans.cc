@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "fft/fftw_plans.h"
-#include "device/cpu_device.h"
+#include "device/devices.h"
 #include <gnuradio/fft/fft.h>
 #include <gnuradio/gpudsp/device.h>
 #include <fftw3.h>

@@ -11,8 +11,7 @@ namespace gr::gpudsp {
 /*!
  * FFTW's complex transforms of one size, on the caller's arrays.
  *
- * Plans are made once a process, so these objects are cheap, and any threads may use
- * them.
+ * Plans are made once a process, so these objects are cheap. Threads may share them.
  */
 class fftw_plans
 {

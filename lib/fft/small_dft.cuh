@@ -8,23 +8,6 @@
 
 namespace gr::gpudsp {
 
-//! exp(-2 pi i k / Size) for each k, summed as a series by the compiler.
-template <int Size>
-struct unit_roots {
-    float re[Size]{}, im[Size]{};
-
-    __host__ __device__ constexpr unit_roots()
-    {
-        for (int k = 0; k < Size; ++k) {
-            double parts[4]{}, term = 1;
-            for (int n = 0; n < 40; term *= 2 * M_PI * k / Size / ++n)
-                parts[n % 4] += term;
-            re[k] = static_cast<float>(parts[0] - parts[2]);
-            im[k] = static_cast<float>(parts[3] - parts[1]);
-        }
-    }
-};
-
 //! For an odd size, by the definition. Points n and -n share their products, as do bins.
 template <int Size>
 __device__ __forceinline__ void odd_dft(float2 (&x)[Size])

@@ -1,16 +1,228 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-// Plans a size for the kernel of windowed_fft.cuh: its radices, tile and tables.
+// A kernel that applies a window and transforms, in one pass over global memory.
+//
+// A thread block holds a tile of whole rows in shared memory. Each pass is one stage of a
+// mixed-radix FFT, done in place, with one butterfly per thread at a time. The first pass
+// reads global memory, and the last writes it in natural order.
 
 #include "device/cuda.cuh"
 #include "fft/fft.h"
-#include "fft/windowed_fft.cuh"
-#include <gnuradio/gpudsp/device.h>
+#include "fft/small_dft.cuh"
 
 namespace gr::gpudsp {
 namespace {
 
-using namespace windowed_fft;
+constexpr int max_radix = 20;
+constexpr int max_twiddled_radix = 16;
+constexpr int max_passes = 5;
+constexpr int max_threads = 1024;
+constexpr int points_per_prefetch = 8;
+
+//! The first pass has no twiddles, which leaves registers for larger radices.
+__host__ __device__ constexpr bool is_radix(int radix, bool is_first)
+{
+    int rest = radix;
+    for (int factor = 2; factor <= 5; ++factor)
+        while (rest % factor == 0)
+            rest /= factor;
+    return rest == 1 && radix <= (is_first ? max_radix : max_twiddled_radix);
+}
+
+//! Divides by multiplying. The dividend times the divisor must be under 2^31.
+struct divisor {
+    unsigned value = 1, magic = 0;
+
+    divisor() = default;
+    explicit divisor(unsigned by) : value(by), magic(((1U << 31) - 1) / by + 1) {}
+
+    //! The quotient and the remainder.
+    __device__ uint2 split(unsigned dividend) const
+    {
+        const unsigned quotient = __umulhi(2 * dividend, magic);
+        return { quotient, dividend - quotient * value };
+    }
+};
+
+struct pass {
+    int radix;
+    int stride;          //!< Between a butterfly's points in shared memory.
+    divisor butterflies; //!< Per row.
+    divisor bins;        //!< The size of the transforms that earlier passes have done.
+    // For each of those bins:
+    const float4* twiddles;
+    const int* offsets; //!< Of its first point, within a row in shared memory.
+};
+
+struct layout {
+    int size;
+    unsigned tile_rows;
+    int row_pitch;              //!< In shared memory.
+    unsigned prefetch_distance; //!< In points.
+    int pass_count;
+    pass passes[max_passes];
+};
+
+//! As fft_job.
+struct job {
+    const float2* in;
+    float2* out;
+    unsigned rows;
+    const float* window;
+    int rotation;
+    const float2* phasors;
+    float sign; //!< -1 for an inverse: a forward transform between two conjugations.
+};
+
+//! One thread block's part of a job.
+class tile
+{
+public:
+    __device__ tile(const layout& shape, const job& work, float2* shared)
+        : d_shape(shape),
+          d_job(work),
+          d_shared(shared),
+          d_origin(std::size_t{ blockIdx.x } * shape.tile_rows * shape.size),
+          d_rows(min(shape.tile_rows, work.rows - blockIdx.x * shape.tile_rows))
+    {
+    }
+
+    __device__ __forceinline__ void first_pass(const pass& now) const
+    {
+        for_each_butterfly<true>(now, [&](auto& x, unsigned row, unsigned butterfly) {
+            constexpr int radix = sizeof x / sizeof *x;
+            const float2* in = d_job.in + d_origin + row * d_shape.size;
+            const unsigned stride = d_shape.size / radix;
+#pragma unroll
+            for (int n = 0; n < radix; ++n) {
+                const unsigned at = butterfly + n * stride + d_job.rotation;
+                x[n] = __ldg(in + min(at, at - d_shape.size));
+            }
+#pragma unroll
+            for (int n = 0; n < radix; ++n) {
+                const float weight = __ldg(d_job.window + butterfly + n * stride);
+                x[n] = { x[n].x * weight, x[n].y * weight * d_job.sign };
+            }
+            if (radix % 2 == 1 && d_job.phasors) {
+#pragma unroll
+                for (int n = 0; n < radix; ++n)
+                    x[n] = x[n] * __ldg(d_job.phasors + butterfly + n * stride);
+            }
+            dft(x);
+            store(x, d_shared + row * d_shape.row_pitch + butterfly, now.stride);
+        });
+    }
+
+    /*!
+     * Prefetches a later tile into the L2 cache. Few blocks are resident at a time, and
+     * each reads only at its start, so global memory would otherwise be idle.
+     */
+    __device__ __forceinline__ void prefetch() const
+    {
+        const unsigned count = d_rows * d_shape.size;
+        const std::size_t first = d_origin + d_shape.prefetch_distance;
+        if (first + count > std::size_t{ d_job.rows } * d_shape.size)
+            return;
+#pragma unroll 1
+        for (unsigned i = threadIdx.x * points_per_prefetch; i < count;
+             i += blockDim.x * points_per_prefetch)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(d_job.in + first + i));
+    }
+
+    __device__ __forceinline__ void middle_pass(const pass& now) const
+    {
+        for_each_butterfly(now, [&](auto& x, unsigned row, unsigned butterfly) {
+            const auto [offset, bin] = now.bins.split(butterfly);
+            float2* points = points_of(now, row, bin) + offset;
+            load(x, points, now.stride);
+            dft(x, now.twiddles + bin);
+            store(x, points, now.stride);
+        });
+    }
+
+    __device__ __forceinline__ void last_pass(const pass& now) const
+    {
+        for_each_butterfly(now, [&](auto& x, unsigned row, unsigned bin) {
+            constexpr int radix = sizeof x / sizeof *x;
+            load(x, points_of(now, row, bin), 1);
+            dft(x, now.twiddles + bin);
+#pragma unroll
+            for (int k = 0; k < radix; ++k)
+                x[k].y *= d_job.sign;
+            store(x,
+                  d_job.out + d_origin + (row * d_shape.size + bin),
+                  now.butterflies.value);
+        });
+    }
+
+private:
+    //! Calls `action(points, row, butterfly)` for this thread's share of a pass.
+    template <bool IsFirst = false, int Radix = 2, class Action>
+    __device__ __forceinline__ void for_each_butterfly(const pass& now,
+                                                       Action action) const
+    {
+        if constexpr (is_radix(Radix, IsFirst)) {
+            if (now.radix == Radix) {
+                // Not d_rows here: with that bound, the kernel spills registers.
+                const unsigned count = now.butterflies.value * d_shape.tile_rows;
+#pragma unroll 1
+                for (unsigned i = threadIdx.x; i < count; i += blockDim.x) {
+                    const uint2 parts = now.butterflies.split(i);
+                    float2 points[Radix];
+                    if (parts.x < d_rows)
+                        action(points, parts.x, parts.y);
+                }
+                return;
+            }
+        }
+        if constexpr (Radix < max_radix)
+            for_each_butterfly<IsFirst, Radix + 1>(now, action);
+    }
+
+    __device__ float2* points_of(const pass& now, unsigned row, unsigned bin) const
+    {
+        return d_shared + row * d_shape.row_pitch + __ldg(now.offsets + bin);
+    }
+
+    template <int Radix>
+    static __device__ __forceinline__ void
+    load(float2 (&x)[Radix], const float2* from, int stride)
+    {
+#pragma unroll
+        for (int n = 0; n < Radix; ++n)
+            x[n] = from[n * stride];
+    }
+
+    template <int Radix>
+    static __device__ __forceinline__ void
+    store(const float2 (&x)[Radix], float2* to, int stride)
+    {
+#pragma unroll
+        for (int n = 0; n < Radix; ++n)
+            to[n * stride] = x[n];
+    }
+
+    const layout& d_shape;
+    const job& d_job;
+    float2* const d_shared;
+    const std::size_t d_origin; //!< The index of the tile's first point.
+    const unsigned d_rows;
+};
+
+__global__ void __launch_bounds__(max_threads)
+    transform_rows(const layout shape, const job work)
+{
+    extern __shared__ float2 shared[];
+    const tile own(shape, work, shared);
+    own.first_pass(shape.passes[0]);
+    own.prefetch();
+    __syncthreads();
+    for (int middle = 1; middle < shape.pass_count - 1; ++middle) {
+        own.middle_pass(shape.passes[middle]);
+        __syncthreads();
+    }
+    own.last_pass(shape.passes[shape.pass_count - 1]);
+}
 
 constexpr int warp = 32;
 constexpr int usual_threads = 256, max_usual_size = 8192;

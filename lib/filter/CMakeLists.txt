@@ -1,9 +1,7 @@
 gpudsp_sources(
     arb_resampling_cpu.cc
     arb_resampling_cuda.cu
-    channel_mixer_cpu.cc
     channel_mixer_cuda.cu
-    convolution_2d_cpu.cc
     convolution_2d_cuda.cu
     filter_2d_impl.cc
     fir_direct_cpu.cc
@@ -20,7 +18,6 @@ gpudsp_sources(
     fir_tiled_cuda.cu
     pfb_arb_resampler_impl.cc
     samples.cc
-    single_pole_cpu.cc
     single_pole_cuda.cu
     single_pole_iir_filter_impl.cc
     translating_filter_impl.cc)

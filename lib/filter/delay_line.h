@@ -12,7 +12,8 @@ class delay_line
 {
 public:
     delay_line(dev::device& device, std::size_t bytes)
-        : d_copies{ dev::array<char>::zeros(device, bytes),
+        : d_device(&device),
+          d_copies{ dev::array<char>::zeros(device, bytes),
                     dev::array<char>(device, bytes) }
     {
     }
@@ -20,7 +21,14 @@ public:
     const char* data() const { return d_copies[0].data(); }
     std::size_t size() const { return d_copies[0].size(); }
 
-    void clear(dev::stream& stream) { stream.zero(d_copies[0].data(), size()); }
+    // These two are complete on return.
+    void clear() { d_copies[0].clear(*d_device); }
+    void take_over(const delay_line& other)
+    {
+        const auto stream = d_device->make_stream();
+        append(*stream, other.data(), other.size());
+        stream->synchronize();
+    }
 
     //! Advances by \p bytes. The previous data() stays valid until the next call.
     void append(dev::stream& stream, const void* newer, std::size_t bytes)
@@ -37,6 +45,7 @@ public:
     }
 
 private:
+    dev::device* d_device;
     std::array<dev::array<char>, 2> d_copies; // A copy must not overlap itself.
 };
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "filter/fir_engines_cpu.h"
+#include "filter/fir_engines.h"
 #include "filter/samples.h"
 #include <volk/volk.h>
 #include <volk/volk_alloc.hh>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "device/cuda.cuh"
-#include "filter/fir_engines_cuda.h"
+#include "filter/fir_engines.h"
 #include "filter/samples.cuh"
 #include <gnuradio/gpudsp/device.h>
 

@@ -4,13 +4,11 @@
 
 // The stateless core of every filter: a set of decimating FIR branches on one input.
 
+#include "device/backend.h"
 #include "integers.h"
-#include <gnuradio/gpudsp/device.h>
+#include <array>
 #include <complex>
-#include <cstdint>
-#include <memory>
 #include <optional>
-#include <vector>
 
 namespace gr::gpudsp {
 
@@ -100,6 +98,25 @@ struct fir_job {
     }
 };
 
+//! Where one channel of a bank goes, and the oscillator that shifts it to zero.
+struct channel_outlet {
+    std::complex<float>* out;
+    rotation turn;
+};
+
+//! Band-pass outputs of a bank, one row per channel, on their way to the outlets.
+struct mixer_job {
+    const std::complex<float>* rows;
+    std::int64_t pitch;
+    std::int64_t count;      //!< Outputs per channel.
+    std::int64_t out_stride; //!< 1 for ports, or the length of the output vector.
+    //! As many as fit in a kernel's arguments. Spare ones have no `out`.
+    std::array<channel_outlet, 128> outlets{};
+};
+
+void run_on_cpu(const mixer_job& job);
+void run_on_cuda(const mixer_job& job, dev::stream& stream);
+
 //! Overlap-save sums this many sub-streams in floats, and those sums in doubles.
 constexpr int substreams_per_sum = 1024;
 
@@ -126,7 +143,9 @@ struct fir_method {
 //! Every method that is valid for the shape on the device, cheapest first. Never empty.
 std::vector<fir_method> fir_methods(dev::device& device, const fir_shape& shape);
 
-std::unique_ptr<fir_engine>
-make_fir_engine(dev::device& device, const fir_design& design, const fir_method& method);
+//! By default, with the cheapest method.
+std::unique_ptr<fir_engine> make_fir_engine(dev::device& device,
+                                            const fir_design& design,
+                                            std::optional<fir_method> wanted = {});
 
 } // namespace gr::gpudsp

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "fft/block_convolution.cuh"
-#include "filter/fir_engines_cuda.h"
+#include "filter/fir_engines.h"
 #include "filter/samples.cuh"
 #include <numeric>
 
@@ -230,7 +230,8 @@ class fused_engine final : public fir_engine
 {
 public:
     fused_engine(dev::device& gpu, const fir_design& design)
-        : d_tables(gpu, design.polyphase_taps(Fft::size, 1.0f / Fft::size)),
+        : d_twiddles(gpu, Fft::twiddle_table()),
+          d_spectra(gpu, design.polyphase_taps(Fft::size, 1.0f / Fft::size)),
           d_block(block_for<Fft>(gpu, design.shape)),
           d_plan{ design.shape,
                   fused_overlap(design.shape),
@@ -240,13 +241,20 @@ public:
                   // The transforms in half a warp start in different banks.
                   static_cast<int>(Fft::points * Fft::plane_pitch +
                                    16 / (d_block.y * d_block.z) % 16),
-                  d_tables.twiddles(),
-                  d_tables.spectra() },
+                  d_twiddles.data(),
+                  reinterpret_cast<const float4*>(d_spectra.data()) },
           d_kernel(with_sample_types(design.shape, [](auto in, auto out) -> kernel_type {
               return filter_fused<Fft, decltype(in), decltype(out), Polyphase>;
           }))
     {
         dev::allow_all_shared_memory(gpu, d_kernel);
+        dev::allow_all_shared_memory(gpu, transform_taps<Fft>);
+        const auto stream = gpu.make_stream();
+        make_spectra<Fft>(dev::as_float2(d_spectra.data()),
+                          d_spectra.size() / Fft::size,
+                          d_twiddles.data(),
+                          *stream);
+        stream->synchronize();
     }
 
     void run(const fir_job& job, dev::stream& stream) override
@@ -262,7 +270,8 @@ public:
 private:
     using kernel_type = void (*)(fir_job, fused_plan);
 
-    const block_convolution<Fft> d_tables;
+    const dev::array<float4> d_twiddles;
+    const dev::array<std::complex<float>> d_spectra;
     const dim3 d_block;
     const fused_plan d_plan;
     const kernel_type d_kernel;

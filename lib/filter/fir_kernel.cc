@@ -42,14 +42,6 @@ struct fir<IN_T, OUT_T, TAP_T>::impl final : operation {
 
 template <class IN_T, class OUT_T, class TAP_T>
 fir<IN_T, OUT_T, TAP_T>::fir(const std::vector<TAP_T>& taps,
-                             int decimation,
-                             const std::string& device)
-    : fir(taps, 1, decimation, device)
-{
-}
-
-template <class IN_T, class OUT_T, class TAP_T>
-fir<IN_T, OUT_T, TAP_T>::fir(const std::vector<TAP_T>& taps,
                              int interpolation,
                              int decimation,
                              const std::string& device)
@@ -98,12 +90,6 @@ std::size_t fir<IN_T, OUT_T, TAP_T>::output_size(std::size_t count) const
 }
 
 template <class IN_T, class OUT_T, class TAP_T>
-std::size_t fir<IN_T, OUT_T, TAP_T>::push(const IN_T* in, std::size_t count, OUT_T* out)
-{
-    return push(in, 1, count, out, output_size(count));
-}
-
-template <class IN_T, class OUT_T, class TAP_T>
 std::size_t fir<IN_T, OUT_T, TAP_T>::push(const IN_T* in,
                                           std::size_t rows,
                                           std::size_t count,
@@ -138,14 +124,6 @@ std::size_t fir<IN_T, OUT_T, TAP_T>::push(const IN_T* in,
     self.inputs += count;
     self.outputs += produced;
     return produced;
-}
-
-template <class IN_T, class OUT_T, class TAP_T>
-std::vector<OUT_T> fir<IN_T, OUT_T, TAP_T>::push(const std::vector<IN_T>& in)
-{
-    std::vector<OUT_T> out(output_size(in.size()));
-    push(in.data(), in.size(), out.data());
-    return out;
 }
 
 template <class IN_T, class OUT_T, class TAP_T>

@@ -3,9 +3,7 @@
 // Which algorithm filters a shape. docs/performance.md explains the rule, and
 // `gpudsp_bench methods` measures how well it chooses.
 
-#include "filter/fir_engine.h"
-#include "filter/fir_engines_cpu.h"
-#include "filter/fir_engines_cuda.h"
+#include "filter/fir_engines.h"
 #include "filter/samples.h"
 #include <algorithm>
 #include <cmath>
@@ -167,10 +165,12 @@ std::vector<fir_method> fir_methods([[maybe_unused]] dev::device& device,
     return methods;
 }
 
-std::unique_ptr<fir_engine> make_fir_engine([[maybe_unused]] dev::device& device,
+std::unique_ptr<fir_engine> make_fir_engine(dev::device& device,
                                             const fir_design& design,
-                                            const fir_method& method)
+                                            std::optional<fir_method> wanted)
 {
+    const fir_method method =
+        wanted ? *wanted : fir_methods(device, design.shape).front();
 #ifdef GPUDSP_HAVE_CUDA
     if (device.code() == dev::backend::cuda) {
         switch (method.algorithm) {

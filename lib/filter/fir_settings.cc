@@ -57,9 +57,7 @@ void fir_settings::validate() const
 {
     require_range("interpolation", interpolation, 1, max_interpolation);
     require_range("decimation", decimation, 1, max_decimation);
-    require_range(
-        "the number of taps", static_cast<std::int64_t>(taps.size()), 1, max_taps);
-    require_all_finite("taps", taps);
+    require_taps(taps);
 
     require_positive("sampling_freq", sampling_freq);
     for (std::size_t c = 0; c < center_freqs.size(); ++c)

@@ -18,6 +18,16 @@ constexpr sample_type sample_type_of = sizeof(T) == 2   ? sample_type::int16
                                        : sizeof(T) == 4 ? sample_type::float32
                                                         : sample_type::complex64;
 
+//! The taps dealt out to \p count branches, which are padded with zeros.
+inline std::vector<std::vector<float>> polyphase_branches(const std::vector<float>& taps,
+                                                          int count)
+{
+    std::vector branches(count, std::vector<float>(divide_up(taps.size(), count)));
+    for (std::size_t i = 0; i < taps.size(); ++i)
+        branches[i % count][i / count] = taps[i];
+    return branches;
+}
+
 //! Any filter of the family, in its user's terms.
 struct fir_settings {
     sample_type input = sample_type::complex64;

@@ -3,9 +3,9 @@
 // Overlap-save on FFTW, in polyphase form: the input's sub-streams are transformed once,
 // and each branch sums their products with its sub-filters before one inverse transform.
 
-#include "device/cpu_device.h"
+#include "device/devices.h"
 #include "fft/fftw_plans.h"
-#include "filter/fir_engines_cpu.h"
+#include "filter/fir_engines.h"
 #include "filter/samples.h"
 #include <gnuradio/gpudsp/device.h>
 #include <volk/volk.h>

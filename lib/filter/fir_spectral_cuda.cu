@@ -5,9 +5,8 @@
 
 #include "device/cuda.cuh"
 #include "fft/cufft_plan.h"
-#include "filter/fir_engines_cuda.h"
+#include "filter/fir_engines.h"
 #include "filter/samples.cuh"
-#include <gnuradio/gpudsp/device.h>
 
 namespace gr::gpudsp {
 namespace {
@@ -43,8 +42,7 @@ struct spectral_round {
 };
 
 // A thread owns a few points of x[segment][sub-stream][point]. Its neighbours own the
-// same points of neighbouring sub-streams, so that both the reads and the writes fill
-// sectors.
+// same points of neighbouring sub-streams, so that reads and writes both fill sectors.
 template <class In, bool Paired>
 __global__ void gather(const fir_job job, const spectral_round round, float2* x)
 {
@@ -168,18 +166,6 @@ __global__ void scatter(const fir_job job, const spectral_round round, const flo
     }
 }
 
-using spectrum_array = dev::array<std::complex<float>>;
-
-float2* points_of(const spectrum_array& array)
-{
-    return reinterpret_cast<float2*>(array.data());
-}
-
-dev::launch_shape one_thread_each(std::int64_t work)
-{
-    return dev::cover(work, threads, threads);
-}
-
 template <class In, class Out>
 class spectral_engine final : public fir_engine
 {
@@ -190,16 +176,15 @@ public:
           d_segments(static_cast<int>(std::max<std::int64_t>(
               1, round_points / size / std::max(d_shape.decimation, d_shape.branches)))),
           d_responses(gpu, design.polyphase_taps(size, 1.0f / static_cast<float>(size))),
-          d_x(spectrum_array::zeros(
-              gpu, std::size_t{ 1 } * d_segments * d_shape.decimation * size)),
-          d_y(spectrum_array::zeros(
-              gpu, std::size_t{ 1 } * d_segments * d_shape.branches * size)),
+          d_x(dev::array<iq>::zeros(gpu, d_segments * d_shape.decimation * size)),
+          d_y(dev::array<iq>::zeros(gpu, d_segments * d_shape.branches * size)),
           d_forward(gpu, size, d_segments * d_shape.decimation),
           d_inverse(gpu, size, d_segments * d_shape.branches)
     {
         const cufft_plan all_taps(gpu, size, d_shape.branches * d_shape.decimation);
         const auto stream = gpu.make_stream();
-        all_taps.forward(d_responses.data(), *stream);
+        all_taps.transform(
+            as_iq(d_responses.data()), as_iq(d_responses.data()), true, *stream);
         stream->synchronize();
     }
 
@@ -209,6 +194,11 @@ public:
         constexpr bool paired = is_paired<Out>;
         spectral_round round{ d_shape, d_size, d_shape.polyphase_length() - 1, 0, 0 };
         const std::int64_t cycles = round.hop() * (paired ? 2 : 1);
+        float2 *x = dev::as_float2(d_x.data()), *y = dev::as_float2(d_y.data()),
+               *h = dev::as_float2(d_responses.data());
+        const auto by_tiles = d_shape.decimation > substreams_per_sum
+                                  ? multiply_tiles<double2>
+                                  : multiply_tiles<float2>;
         for (; round.first < job.cycles; round.first += round.segments * cycles) {
             round.segments = static_cast<int>(std::min<std::int64_t>(
                 d_segments, divide_up(job.cycles - round.first, cycles)));
@@ -218,34 +208,20 @@ public:
             const dim3 tiles(d_size / tile_bins,
                              divide_up(round.segments, tile_side),
                              divide_up(d_shape.branches, tile_side));
-            const bool is_tiled = multiplies_tiles(d_shape);
+            const auto reads =
+                           dev::cover(std::int64_t{ rows } * d_size / points_per_thread,
+                                      threads,
+                                      threads),
+                       writes = dev::cover(points * d_shape.branches, threads, threads);
 
-            dev::launch(
-                gather<In, paired>,
-                one_thread_each(std::int64_t{ rows } * d_size / points_per_thread),
-                stream,
-                job,
-                round,
-                points_of(d_x));
-            d_forward.forward(d_x.data(), stream);
-            dev::launch(!is_tiled ? multiply_spectra
-                        : d_shape.decimation > substreams_per_sum
-                            ? multiply_tiles<double2>
-                            : multiply_tiles<float2>,
-                        is_tiled ? dev::launch_shape{ tiles, tile_threads }
-                                 : one_thread_each(points * d_shape.branches),
-                        stream,
-                        round,
-                        points_of(d_x),
-                        points_of(d_responses),
-                        points_of(d_y));
-            d_inverse.inverse(d_y.data(), stream);
-            dev::launch(scatter<Out>,
-                        one_thread_each(points * d_shape.branches),
-                        stream,
-                        job,
-                        round,
-                        points_of(d_y));
+            dev::launch(gather<In, paired>, reads, stream, job, round, x);
+            d_forward.transform(d_x.data(), d_x.data(), true, stream);
+            if (multiplies_tiles(d_shape))
+                dev::launch(by_tiles, { tiles, tile_threads }, stream, round, x, h, y);
+            else
+                dev::launch(multiply_spectra, writes, stream, round, x, h, y);
+            d_inverse.transform(d_y.data(), d_y.data(), false, stream);
+            dev::launch(scatter<Out>, writes, stream, job, round, y);
         }
     }
 
@@ -253,7 +229,8 @@ private:
     const fir_shape d_shape;
     const int d_size;
     const int d_segments;
-    const spectrum_array d_responses, d_x, d_y;
+    const dev::array<std::complex<float>> d_responses;
+    const dev::array<iq> d_x, d_y;
     const cufft_plan d_forward, d_inverse;
 };
 

@@ -12,20 +12,12 @@ static constexpr std::size_t bank_outputs = std::size_t{ 1 } << 20;
 struct fir_stream::plan {
     plan(dev::device& device,
          const fir_settings& wanted,
-         std::optional<fir_method> method)
-        : plan(device, wanted, wanted.design(), method)
-    {
-    }
-
-    plan(dev::device& device,
-         fir_settings wanted,
          const fir_design& design,
-         std::optional<fir_method> method)
-        : settings(std::move(wanted)),
+         std::optional<fir_method> method = {})
+        : settings(wanted),
           shape(design.shape),
           past(device, (shape.length - 1) * size_of(shape.input)),
-          engine(make_fir_engine(
-              device, design, method ? *method : fir_methods(device, shape).front()))
+          engine(make_fir_engine(device, design, method))
     {
     }
 
@@ -41,11 +33,11 @@ fir_stream::fir_stream(dev::device& device,
                        const fir_settings& settings,
                        std::optional<fir_method> method)
     : operation(device, settings.format()),
-      d_stream(device.make_stream()),
-      d_plan(std::make_unique<plan>(device, settings, method)),
       d_latest(settings),
       d_outlets(settings.channels())
 {
+    d_plan.post(device, settings, settings.design(), method);
+    d_plan.refresh();
     if (settings.channels() > 1)
         d_bank_rows = { device, bank_outputs };
     reset();
@@ -60,7 +52,7 @@ void fir_stream::change(const std::function<void(fir_settings&)>& edit)
     const std::lock_guard lock(d_latest_mutex);
     fir_settings next = d_latest;
     edit(next);
-    d_next.post(std::make_unique<plan>(compute_device(), next, std::nullopt));
+    d_plan.post(compute_device(), next, next.design());
     d_latest = std::move(next);
 }
 
@@ -72,11 +64,9 @@ fir_settings fir_stream::latest() const
 
 bool fir_stream::refresh()
 {
-    return d_next.take(d_plan, [this](plan& next) {
-        if (d_past_is_current) {
-            next.past.append(*d_stream, d_plan->past.data(), d_plan->past.size());
-            d_stream->synchronize();
-        }
+    return d_plan.refresh([this](plan& next) {
+        if (d_past_is_current)
+            next.past.take_over(d_plan->past);
         for (std::size_t c = 0; c < d_outlets.size(); ++c)
             d_outlets[c].turn.step = next.settings.rotation_step(c);
     });
@@ -84,9 +74,7 @@ bool fir_stream::refresh()
 
 void fir_stream::reset()
 {
-    compute_device().activate();
-    d_plan->past.clear(*d_stream);
-    d_stream->synchronize();
+    d_plan->past.clear();
     d_past_is_current = true;
     d_ticks = settings().skips_start ? (d_plan->shape.length - 1) * d_plan->phases() : 0;
     d_phase = 0;
@@ -169,8 +157,16 @@ void fir_stream::run_bank(fir_job job, const chunk& chunk)
     for (std::int64_t left = job.cycles; left > 0; left -= job.cycles) {
         job.cycles = std::min(left, pitch);
         d_plan->engine->run(job, chunk.stream);
-        mixer_for(compute_device())(
-            { d_bank_rows.data(), pitch, job.cycles, stride }, d_outlets, chunk.stream);
+        for (std::int64_t first = 0; first < channels;) {
+            mixer_job mixer{
+                d_bank_rows.data() + first * pitch, pitch, job.cycles, stride
+            };
+            const auto count =
+                std::min<std::int64_t>(mixer.outlets.size(), channels - first);
+            std::copy_n(&d_outlets[first], count, mixer.outlets.begin());
+            run_job(mixer, chunk.stream);
+            first += count;
+        }
 
         job.start += job.cycles * d_plan->shape.decimation;
         for (channel_outlet& outlet : d_outlets) {

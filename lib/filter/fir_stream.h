@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include "filter/channel_mixer.h"
 #include "filter/delay_line.h"
 #include "filter/fir_settings.h"
 #include "runtime/handover.h"
@@ -78,9 +77,7 @@ private:
 
     void run_bank(fir_job job, const chunk& chunk);
 
-    const std::unique_ptr<dev::stream> d_stream; //!< For refresh() and reset().
-    std::unique_ptr<plan> d_plan;
-    runtime::handover<plan> d_next;
+    runtime::handover<plan> d_plan;
     mutable std::mutex d_latest_mutex;
     fir_settings d_latest;
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "device/cuda.cuh"
-#include "filter/fir_engines_cuda.h"
+#include "filter/fir_engines.h"
 #include "filter/samples.cuh"
 
 namespace gr::gpudsp {
@@ -14,9 +14,9 @@ template <class Out>
 constexpr int run_length = std::is_same_v<Out, float2> ? 5 : 15;
 
 // Passed by value: kernel arguments are read as constants, yet belong to one launch.
-template <class Tap, int Taps>
+template <class Tap>
 struct tap_list {
-    Tap h[Taps];
+    Tap h[max_tiled_taps];
     int count;
 };
 
@@ -64,23 +64,23 @@ store_tile(const fir_job& job, std::int64_t first, const value_of<Out>* tile)
  * sample that it fetches serves the whole run. Samples enter and leave through shared
  * memory, which keeps global accesses coalesced at any alignment.
  */
-template <class In, class Out, class Tap, int Taps>
+template <class In, class Out, class Tap>
 __global__ void __launch_bounds__(threads)
-    filter_tiled(const fir_job job, const tap_list<Tap, Taps> taps)
+    filter_tiled(const fir_job job, const tap_list<Tap> taps)
 {
     constexpr int run = run_length<Out>;
     constexpr int outputs = run * threads;
-    __shared__ value_of<In> x[Taps + outputs];
+    __shared__ value_of<In> x[max_tiled_taps + outputs];
     __shared__ value_of<Out> y[outputs];
 
     const std::int64_t first = std::int64_t{ blockIdx.x } * outputs;
-    load_tile<In, Taps + outputs>(job, job.start + first - Taps, x);
+    load_tile<In, max_tiled_taps + outputs>(job, job.start + first - max_tiled_taps, x);
     __syncthreads();
 
-    const value_of<In>* own = x + Taps + threadIdx.x * run;
+    const value_of<In>* own = x + max_tiled_taps + threadIdx.x * run;
     value_of<Out> sums[run] = {};
 #pragma unroll
-    for (int k = 0; k < Taps; ++k) {
+    for (int k = 0; k < max_tiled_taps; ++k) {
         // Skipped, not multiplied by zero, or an infinity would spread past the taps.
         if (k >= taps.count)
             break;
@@ -109,7 +109,7 @@ public:
 
     void run(const fir_job& job, dev::stream& stream) override
     {
-        dev::launch(filter_tiled<In, Out, Tap, max_tiled_taps>,
+        dev::launch(filter_tiled<In, Out, Tap>,
                     dev::cover(job.cycles, run_length<Out> * threads, threads),
                     stream,
                     job,
@@ -117,7 +117,7 @@ public:
     }
 
 private:
-    tap_list<Tap, max_tiled_taps> d_taps{};
+    tap_list<Tap> d_taps{};
 };
 
 } // namespace

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "arguments.h"
 #include "filter/arb_resampling.h"
 #include "filter/delay_line.h"
-#include "runtime/dicts.h"
+#include "filter/fir_settings.h"
 #include "runtime/handover.h"
 #include "runtime/peer.h"
 #include "runtime/radio_tags.h"
-#include "runtime/setting.h"
 #include <gnuradio/gpudsp/pfb_arb_resampler.h>
 #include <gnuradio/math.h>
 #include <spdlog/fmt/ranges.h>
@@ -17,9 +15,8 @@
 namespace gr::gpudsp {
 namespace {
 
-// With these limits, no position in a call reaches 2^31 arms.
+// With these limits and that of the rate, no position in a call reaches 2^31 arms.
 constexpr int max_arms = 4096;
-constexpr float min_rate = 1e-5F, max_rate = 1000;
 constexpr int max_call_arms = 1 << 30;
 
 constexpr double turn = 2 * GR_M_PI;
@@ -48,32 +45,25 @@ public:
         : pfb_arb_resampler<T>("gpudsp_pfb_arb_resampler", format_of(taps, arms), device),
           d_arms(arms),
           d_first_arm(static_cast<int>(taps.size() / 2 % arms)),
-          d_arm(d_first_arm),
-          d_stream(this->compute_device().make_stream())
+          d_arm(d_first_arm)
     {
         set_rate(rate);
         this->set_relative_rate(rate);
         set_taps(taps);
-        d_next_plan.take(d_plan);
+        d_plan.refresh();
         runtime::peer::of(*this)->take_ratio = [this] { return take_ratio(); };
     }
 
     void set_taps(const std::vector<float>& taps) override
     {
-        require_range(
-            "the number of taps", static_cast<std::int64_t>(taps.size()), 1, max_taps);
-        require_all_finite("taps", taps);
-        d_next_plan.post(std::make_unique<plan>(this->compute_device(), taps, d_arms));
+        require_taps(taps);
+        d_plan.post(this->compute_device(), taps, d_arms);
         d_taps.set(taps);
     }
 
     std::vector<std::vector<float>> taps() const override
     {
-        const std::vector<float> taps = d_taps.get();
-        std::vector arms(d_arms, std::vector<float>(divide_up(taps.size(), d_arms)));
-        for (std::size_t i = 0; i < taps.size(); ++i)
-            arms[i % d_arms][i / d_arms] = taps[i];
-        return arms;
+        return polyphase_branches(d_taps.get(), d_arms);
     }
 
     void print_taps() const override
@@ -92,10 +82,7 @@ public:
 
     void set_rate(float rate) override
     {
-        require(rate >= min_rate && rate <= max_rate,
-                "rate",
-                rate,
-                fmt::format("be from {} to {}", min_rate, max_rate));
+        require(rate >= 1e-5F && rate <= 1000, "rate", rate, "be from 1e-05 to 1000");
         d_next_rate = rate;
     }
 
@@ -142,18 +129,18 @@ public:
     void enqueue(const chunk& chunk) override
     {
         const auto count = static_cast<std::int64_t>(output_size(chunk.items));
+        const auto* past = reinterpret_cast<const T*>(d_plan->past.data());
         if (count > 0)
-            run_job(
-                arb_resampling_job<T>{ d_plan->table.data(),
-                                       d_arms,
-                                       d_plan->length,
-                                       reinterpret_cast<const T*>(d_plan->past.data()),
-                                       chunk.input<T>(),
-                                       chunk.output<T>(),
-                                       count,
-                                       d_position,
-                                       d_step },
-                chunk.stream);
+            run_job(arb_resampling_job<T>{ d_plan->table.data(),
+                                           d_arms,
+                                           d_plan->length,
+                                           past,
+                                           chunk.input<T>(),
+                                           chunk.output<T>(),
+                                           count,
+                                           d_position,
+                                           d_step },
+                    chunk.stream);
         d_plan->past.append(chunk.stream, chunk.in[0], chunk.items * sizeof(T));
         d_position += count * d_step - ticks_in(chunk.items);
         d_arm = static_cast<int>(d_position / ticks_per_arm % d_arms);
@@ -228,9 +215,8 @@ private:
 
     void begin_stream(bool /*resumed*/) override
     {
-        d_next_plan.take(d_plan);
-        d_plan->past.clear(*d_stream);
-        d_stream->synchronize();
+        d_plan.refresh();
+        d_plan->past.clear();
         d_position = d_first_arm * ticks_per_arm;
         d_arm = d_first_arm;
         d_origin = {};
@@ -239,10 +225,7 @@ private:
 
     std::size_t begin_call(std::size_t items) override
     {
-        d_next_plan.take(d_plan, [this](plan& next) {
-            next.past.append(*d_stream, d_plan->past.data(), d_plan->past.size());
-            d_stream->synchronize();
-        });
+        d_plan.refresh([this](plan& next) { next.past.take_over(d_plan->past); });
         if (const int arm = d_next_arm.exchange(-1); arm >= 0)
             d_position += (arm - d_arm.exchange(arm)) * ticks_per_arm;
 
@@ -265,9 +248,7 @@ private:
         for (tag_t& tag : d_tags_seen) {
             tag.offset = std::max<std::uint64_t>(std::llround(place_of(tag.offset)),
                                                  this->nitems_written(0));
-            if (const auto rate = runtime::number(tag.value);
-                rate && pmt::eq(tag.key, runtime::rx().rate))
-                tag.value = pmt::from_double(*rate * true_rate());
+            runtime::scale_rate(tag, true_rate(), 1);
             this->add_item_tag(0, tag);
         }
     }
@@ -276,13 +257,11 @@ private:
 
     // Shared with the setters and getters.
     runtime::setting<std::vector<float>> d_taps;
-    runtime::handover<plan> d_next_plan;
+    runtime::handover<plan> d_plan;
     std::atomic<float> d_next_rate{ 1 };
     std::atomic<int> d_next_arm{ -1 };
     std::atomic<int> d_arm; //!< The next output's.
 
-    const std::unique_ptr<dev::stream> d_stream;
-    std::unique_ptr<plan> d_plan;
     float d_rate = 0;
     std::int64_t d_step = ticks_per_arm; //!< Ticks from one output to the next.
     std::int64_t d_position = 0; //!< Ticks from the next input to the next output.

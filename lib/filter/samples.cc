@@ -151,4 +151,13 @@ void write_samples(const fir_job& job,
     }
 }
 
+void run_on_cpu(const mixer_job& job)
+{
+    const auto* row = reinterpret_cast<const float*>(job.rows);
+    for (std::size_t c = 0; c < job.outlets.size() && job.outlets[c].out; ++c) {
+        const auto [out, turn] = job.outlets[c];
+        rotate(out, job.out_stride, { row + 2 * c * job.pitch, 2 }, job.count, turn);
+    }
+}
+
 } // namespace gr::gpudsp

@@ -4,7 +4,7 @@
 
 #include "device/exit_gate.h"
 #include "filter/fir_stream.h"
-#include "runtime/dicts.h"
+#include "runtime/message_base.h"
 #include "runtime/radio_tags.h"
 #include <gnuradio/gpudsp/channel_bank_ccf.h>
 #include <gnuradio/gpudsp/freq_xlating_fir_filter.h>
@@ -53,15 +53,10 @@ public:
           d_filter(this->compute_device(), settings),
           d_tagged(settings.center_freqs)
     {
-        this->message_port_register_in(d_freq_key);
-        this->set_msg_handler(d_freq_key, [this](const pmt::pmt_t& message) {
-            try {
+        runtime::on_message(
+            *this, this->d_logger, "freq", [this](const pmt::pmt_t& message) {
                 handle_message(message);
-            } catch (const std::exception& problem) { // It must not end the thread.
-                this->d_logger->warn("ignored a message on the freq port: {}",
-                                     problem.what());
-            }
-        });
+            });
         for (const double center : d_tagged)
             warn_if_aliased(center, settings.sampling_freq);
     }
@@ -99,10 +94,9 @@ private:
     bool forward_tag(tag_t& tag, int /*input*/, int output) override
     {
         const fir_settings& now = d_filter.settings();
-        if (pmt::eq(tag.key, runtime::rx().freq) && !now.vector_output &&
-            (pmt::is_real(tag.value) || pmt::is_integer(tag.value)))
-            tag.value =
-                pmt::from_double(pmt::to_double(tag.value) + now.center_freqs[output]);
+        if (const auto hertz = runtime::number_in(tag, runtime::rx().freq);
+            hertz && !now.vector_output)
+            tag.value = pmt::from_double(*hertz + now.center_freqs[output]);
         return true;
     }
 
@@ -121,7 +115,7 @@ private:
                 if (centers.size() == 1 || centers[c] != d_tagged[c])
                     tag(c, pmt::from_double(centers[c]));
         } else if (centers != d_tagged) {
-            tag(0, pmt::init_f64vector(centers.size(), centers));
+            tag(0, runtime::to_pmt(centers));
         }
         d_tagged = centers;
     }
@@ -214,10 +208,7 @@ public:
 
     void set_center_freqs(const std::vector<double>& center_freqs) override
     {
-        require(center_freqs.size() == static_cast<std::size_t>(d_channels),
-                "the number of center_freqs",
-                center_freqs.size(),
-                fmt::format("stay {}", d_channels));
+        require_same_count("center_freqs", center_freqs.size(), d_channels);
         centers_by_channel all;
         for (int channel = 0; channel < d_channels; ++channel)
             all[channel] = center_freqs[channel];
@@ -242,10 +233,7 @@ channel_bank_ccf::sptr channel_bank_ccf::make(int decimation,
                                               bool vector_output,
                                               const std::string& device)
 {
-    require_range("the number of center_freqs",
-                  static_cast<std::int64_t>(center_freqs.size()),
-                  1,
-                  max_channels);
+    require_range("the number of center_freqs", center_freqs.size(), 1, max_channels);
     auto settings = fir_settings::of<gr_complex, gr_complex>(taps, 1, decimation);
     settings.center_freqs = center_freqs;
     settings.sampling_freq = sampling_freq;

@@ -3,7 +3,7 @@
 #include "arguments.h"
 #include "log/log_file.h"
 #include "runtime/dicts.h"
-#include "runtime/radio_time.h"
+#include "runtime/radio_tags.h"
 
 namespace gr::gpudsp {
 namespace {

@@ -6,6 +6,5 @@ gpudsp_sources(
     clutter_canceller_impl.cc
     correlator_cpu.cc
     correlator_cuda.cu
-    cross_ambiguity_impl.cc
-    inputs.cc)
+    cross_ambiguity_impl.cc)
 target_link_libraries(gpudsp_objects PRIVATE Eigen3::Eigen)

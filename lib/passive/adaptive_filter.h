@@ -4,7 +4,6 @@
 
 // A FIR filter whose taps are solved for on the device, and stay there.
 
-#include "device/backend.h"
 #include "passive/normal_equations.h"
 
 namespace gr::gpudsp::passive {
@@ -13,9 +12,9 @@ namespace gr::gpudsp::passive {
 struct subtraction_job {
     signal_view signal, reference;
     std::int64_t samples;
-    sample* out;
+    iq* out;
     signal_view passed; //!< Is copied...
-    sample* passed_out; //!< ...to here.
+    iq* passed_out;     //!< ...to here.
     float* energies;    //!< Those of the signal and the output are added to these two.
 };
 
@@ -24,10 +23,10 @@ class adaptive_filter
 public:
     virtual ~adaptive_filter() = default;
 
-    //! Solves `gram w = right`, which overwrites both. If there is no solution, w is
-    //! zero.
+    //! Solves `gram w = right`, which overwrites both. With no solution, w is zero.
     virtual void solve(precise* gram, precise* right, dev::stream& stream) = 0;
-    virtual void clear(dev::stream& stream) = 0;
+    //! Complete on return.
+    virtual void clear(dev::device& device) = 0;
     virtual void subtract(const subtraction_job& job, dev::stream& stream) = 0;
 };
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "device/cpu_device.h"
+#include "device/devices.h"
 #include "fft/fftw_plans.h"
 #include "passive/adaptive_filter.h"
 #include <volk/volk.h>
@@ -42,10 +42,7 @@ public:
         });
     }
 
-    void clear(dev::stream& stream) override
-    {
-        stream.call([this] { std::fill_n(d_spectrum.data(), d_size, 0); });
-    }
+    void clear(dev::device& /*device*/) override { d_spectrum.clear(dev::cpu_device()); }
 
     void subtract(const subtraction_job& job, dev::stream& stream) override
     {
@@ -71,12 +68,11 @@ private:
                           passed = job.passed.from(start);
         double before = 0, after = 0;
         for (int n = 0; n < count; ++n) {
-            const complex x(signal[n].re, signal[n].im),
-                left = x - d_points.data()[lead + n];
-            job.out[start + n] = { left.real(), left.imag() };
+            const iq x = signal[n], left = x - as_iq(d_points.data())[lead + n];
+            job.out[start + n] = left;
             job.passed_out[start + n] = passed[n];
-            before += std::norm(x);
-            after += std::norm(left);
+            before += norm(x);
+            after += norm(left);
         }
         job.energies[0] += static_cast<float>(before);
         job.energies[1] += static_cast<float>(after);

@@ -123,24 +123,12 @@ public:
               "solving");
 
         auto* taps = reinterpret_cast<float2*>(d_spectrum.data());
-        dev::launch(pad_taps,
-                    { segment_fft::points, segment_fft::threads },
-                    stream,
-                    right,
-                    n,
-                    failed,
-                    taps);
-        dev::launch(transform_taps<segment_fft>,
-                    block_convolution<segment_fft>::shape_of(1),
-                    stream,
-                    taps,
-                    d_twiddles.data());
+        const auto each_point = dev::cover(segment_fft::size, 256, 256);
+        dev::launch(pad_taps, each_point, stream, right, n, failed, taps);
+        make_spectra<segment_fft>(taps, 1, d_twiddles.data(), stream);
     }
 
-    void clear(dev::stream& stream) override
-    {
-        stream.zero(d_spectrum.data(), d_spectrum.bytes());
-    }
+    void clear(dev::device& gpu) override { d_spectrum.clear(gpu); }
 
     void subtract(const subtraction_job& job, dev::stream& stream) override
     {

@@ -4,23 +4,24 @@
 #include "device/for_each.h"
 #include "device/mirrored.h"
 #include "passive/adaptive_filter.h"
-#include "passive/correlator.h"
+#include "passive/inputs.h"
 #include "radar/pulse_grid.h"
 #include "runtime/peer.h"
 #include <gnuradio/gpudsp/clutter_canceller.h>
 
-namespace gr::gpudsp::passive {
+namespace gr::gpudsp {
 namespace {
 
+using namespace passive;
+
 constexpr int max_delays = 2048;
-// A frame is correlated in floats, in up to this many batches, which are added in
-// doubles.
+// A frame is correlated in floats in up to this many batches, and they add as doubles.
 constexpr int max_batches = 1024;
 constexpr int mean_runs = 4096;
 
 stream_format format_of(int frame, const delay_range& delays)
 {
-    const std::vector<std::size_t> ports(2, sizeof(sample));
+    const std::vector<std::size_t> ports(2, sizeof(iq));
     stream_format format{ ports, ports };
     format.step = require_range("frame", frame, delays.count, max_cells);
     format.takes_tail = true;
@@ -43,7 +44,7 @@ public:
           d_removes_dc(remove_dc),
           d_means(compute_device(), 2 + mean_runs),
           d_inputs(compute_device(), delays),
-          d_correlator(make_correlator(compute_device(), d_batch, delays.count)),
+          d_correlate(make_correlator(compute_device(), d_batch, delays.count)),
           d_filter(
               GPUDSP_BACKEND(compute_device(),
                              make_adaptive_filter_cpu(delays.count),
@@ -72,11 +73,6 @@ public:
     void enqueue(const chunk& chunk) override
     {
         dev::stream& stream = chunk.stream;
-        if (std::exchange(d_is_fresh, false)) {
-            d_inputs.clear(stream);
-            d_filter->clear(stream);
-            stream.zero(d_means.data(), d_means.bytes());
-        }
         const auto items = static_cast<std::int64_t>(chunk.items);
         const std::int64_t step = d_has_frames ? d_frame : items;
         for (std::int64_t done = 0; done < items; done += step) {
@@ -89,9 +85,9 @@ public:
             d_filter->subtract({ signal,
                                  reference,
                                  step,
-                                 chunk.output<sample>(1) + done,
+                                 chunk.output<iq>(1) + done,
                                  passed,
-                                 chunk.output<sample>(0) + done,
+                                 chunk.output<iq>(0) + done,
                                  d_energies.data() },
                                stream);
         }
@@ -107,18 +103,13 @@ private:
     signal_view centred(const chunk& chunk, int port, std::int64_t first)
     {
         signal_view view = d_inputs.lagged(chunk, port).from(first);
-        sample *mean = d_means.data() + port, *runs = d_means.data() + 2;
+        iq *mean = d_means.data() + port, *runs = d_means.data() + 2;
         if (d_removes_dc && d_has_frames) {
-            for_each(
-                sum_runs{
-                    view, d_frame, divide_up(d_frame, mean_runs), 1.0 / d_frame, runs },
-                1,
-                mean_runs,
-                chunk.stream);
-            for_each(sum_runs{ { runs, runs, 0 }, mean_runs, mean_runs, 1, mean },
-                     1,
-                     1,
-                     chunk.stream);
+            const int length = divide_up(d_frame, mean_runs);
+            const sum_runs parts{ view, d_frame, length, 1.0 / d_frame, runs };
+            const sum_runs whole{ { runs, runs, 0 }, mean_runs, mean_runs, 1, mean };
+            for_each(parts, 1, mean_runs, chunk.stream);
+            for_each(whole, 1, 1, chunk.stream);
         }
         view.mean = d_removes_dc ? mean : nullptr;
         return view;
@@ -128,16 +119,14 @@ private:
     adapt(const signal_view& signal, const signal_view& reference, dev::stream& stream)
     {
         const int count = d_delays.count;
-        sample* batches = d_batches.data();
-        d_correlator->run({ reference, reference, d_frame, batches }, stream);
-        d_correlator->run({ signal, reference, d_frame, batches + d_batches.size() / 2 },
-                          stream);
+        iq* batches = d_batches.data();
+        d_correlate({ reference, reference, d_frame, batches }, stream);
+        d_correlate({ signal, reference, d_frame, batches + d_batches.size() / 2 },
+                    stream);
         precise *sums = d_sums.data(), *gram = d_gram.data(),
                 *right = gram + d_gram.size() - count;
-        for_each(sum_batches{ batches, sums, divide_up(d_frame, d_batch), count },
-                 2,
-                 count,
-                 stream);
+        const sum_batches add{ batches, sums, divide_up(d_frame, d_batch), count };
+        for_each(add, 2, count, stream);
         for_each(fill_gram{ reference, d_frame, count, sums, gram }, 1, count, stream);
         stream.copy(right, sums + count, count * sizeof(precise));
         d_filter->solve(gram, right, stream);
@@ -148,7 +137,9 @@ private:
         if (resumed && d_grid)
             return d_grid->resume(d_unlock_loss);
         d_grid.reset();
-        d_is_fresh = true;
+        d_inputs.clear();
+        d_filter->clear(compute_device());
+        d_means.clear(compute_device());
         const std::lock_guard lock(d_mutex);
         d_suppression_db = 0;
         d_correlation.assign(d_delays.count, 0);
@@ -199,11 +190,11 @@ private:
     const delay_range d_delays;
     const int d_batch;
     const bool d_removes_dc;
-    const dev::array<sample> d_means; //!< Of each input, and then room for sum_runs.
+    const dev::array<iq> d_means; //!< Of each input, and then room for sum_runs.
     inputs d_inputs;
-    const std::unique_ptr<correlator> d_correlator;
+    const correlator d_correlate;
     const std::unique_ptr<adaptive_filter> d_filter;
-    const dev::array<sample> d_batches;
+    const dev::array<iq> d_batches;
     const dev::mirrored<precise> d_sums; //!< The auto- and the cross-correlation.
     const dev::mirrored<float> d_energies;
     const dev::array<precise> d_gram; //!< With the right-hand side as a last column.
@@ -215,13 +206,10 @@ private:
     std::optional<pulse_grid> d_grid;
     runtime::unlock_loss d_unlock_loss;
     std::vector<tag_t> d_tags;
-    bool d_is_fresh = true, d_knows_rate = false, d_has_frames = true;
+    bool d_knows_rate = false, d_has_frames = true;
 };
 
 } // namespace
-} // namespace gr::gpudsp::passive
-
-namespace gr::gpudsp {
 
 auto clutter_canceller::make(int frame,
                              int delay_min,
@@ -229,11 +217,9 @@ auto clutter_canceller::make(int frame,
                              bool remove_dc,
                              const std::string& device) -> sptr
 {
-    return gnuradio::make_block_sptr<passive::clutter_canceller_impl>(
-        frame,
-        passive::delay_range(delay_min, delay_max, passive::max_delays),
-        remove_dc,
-        device);
+    const delay_range delays(delay_min, delay_max, max_delays);
+    return gnuradio::make_block_sptr<clutter_canceller_impl>(
+        frame, delays, remove_dc, device);
 }
 
 } // namespace gr::gpudsp

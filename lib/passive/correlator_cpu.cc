@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "device/cpu_device.h"
+#include "device/devices.h"
 #include "fft/fftw_plans.h"
 #include "passive/correlator.h"
 #include <volk/volk.h>
@@ -23,62 +23,49 @@ correlation_plan cheapest_plan(int batch, int delays)
     return best;
 }
 
-class fftw_correlator final : public correlator
+//! One row's delays from \p first on. \p points has room for four transforms.
+void correlate(const correlation_job& job,
+               const correlation_plan& plan,
+               const fftw_plans& fft,
+               complex* points,
+               std::int64_t row,
+               int first)
 {
-public:
-    explicit fftw_correlator(const correlation_plan& plan)
-        : d_plan(plan),
-          d_fft(plan.size),
-          d_work(dev::cpu_device(), std::size_t{ 4 } * plan.size)
-    {
+    const int size = plan.size, width = std::min(plan.width, plan.delays - first),
+              lead = width - 1;
+    complex *x = points + size, *y = x + size, *sum = y + size;
+    std::fill_n(sum, size, 0);
+    const std::int64_t end = std::min((row + 1) * plan.batch, job.samples);
+    for (std::int64_t start = row * plan.batch; start < end; start += plan.hop) {
+        const int last = lead + std::min<std::int64_t>(plan.hop, end - start);
+        job.signal.from(start - lead).load(points, lead, last, size);
+        fft.forward(points, x);
+        job.reference.from(start - lead - first).load(points, 0, last, size);
+        fft.forward(points, y);
+        volk_32fc_x2_multiply_conjugate_32fc(x, x, y, size);
+        volk_32fc_x2_add_32fc(sum, sum, x, size);
     }
-
-    void run(const correlation_job& job, dev::stream& stream) override
-    {
-        stream.call([this, job] {
-            for (std::int64_t row = 0; row * d_plan.batch < job.samples; ++row)
-                for (int first = 0; first < d_plan.delays; first += d_plan.width)
-                    correlate(job, row, first);
-        });
-    }
-
-private:
-    void correlate(const correlation_job& job, std::int64_t row, int first) const
-    {
-        const int size = d_plan.size,
-                  width = std::min(d_plan.width, d_plan.delays - first);
-        complex *points = d_work.data(), *x = points + size, *y = x + size,
-                *sum = y + size;
-        std::fill_n(sum, size, 0);
-        const std::int64_t end = std::min((row + 1) * d_plan.batch, job.samples);
-        for (std::int64_t start = row * d_plan.batch; start < end; start += d_plan.hop) {
-            const int lead = width - 1,
-                      last = lead + static_cast<int>(
-                                        std::min<std::int64_t>(d_plan.hop, end - start));
-            job.signal.from(start - lead).load(points, lead, last, size);
-            d_fft.forward(points, x);
-            job.reference.from(start - lead - first).load(points, 0, last, size);
-            d_fft.forward(points, y);
-            volk_32fc_x2_multiply_conjugate_32fc(x, x, y, size);
-            volk_32fc_x2_add_32fc(sum, sum, x, size);
-        }
-        d_fft.inverse(sum, points);
-        const sample factor = job.factor(row, size);
-        for (int d = 0; d < width; ++d)
-            reinterpret_cast<complex*>(job.out)[row * d_plan.delays + first + d] =
-                points[d] * complex(factor.re, factor.im);
-    }
-
-    const correlation_plan d_plan;
-    const fftw_plans d_fft;
-    const dev::array<complex> d_work;
-};
+    fft.inverse(sum, points);
+    const iq factor = job.factor(row, size);
+    for (int d = 0; d < width; ++d)
+        job.out[row * plan.delays + first + d] = as_iq(points)[d] * factor;
+}
 
 } // namespace
 
-std::unique_ptr<correlator> make_correlator_cpu(int batch, int delays)
+correlator make_correlator_cpu(int batch, int delays)
 {
-    return std::make_unique<fftw_correlator>(cheapest_plan(batch, delays));
+    const correlation_plan plan = cheapest_plan(batch, delays);
+    const fftw_plans fft(plan.size);
+    const auto work =
+        std::make_shared<dev::array<complex>>(dev::cpu_device(), 4 * plan.size);
+    return [=](const correlation_job& job, dev::stream& stream) {
+        stream.call([=] {
+            for (std::int64_t row = 0; row * plan.batch < job.samples; ++row)
+                for (int first = 0; first < plan.delays; first += plan.width)
+                    correlate(job, plan, fft, work->data(), row, first);
+        });
+    };
 }
 
 } // namespace gr::gpudsp::passive

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "device/cuda.cuh"
-#include "passive/correlator.h"
 #include "passive/transform.cuh"
 
 namespace gr::gpudsp::passive {
 namespace {
 
-// A block owns one part of the delays in one batch, and keeps every spectrum in
-// registers.
+// A block owns one part of the delays in one batch, with every spectrum in registers.
 __global__ void __launch_bounds__(segment_fft::threads, segment_fft::blocks_per_processor)
     correlate(const correlation_job job,
               const correlation_plan plan,
@@ -37,7 +35,7 @@ __global__ void __launch_bounds__(segment_fft::threads, segment_fft::blocks_per_
     }
     segment_fft::inverse(sum, shared, twiddles);
 
-    const sample factor = job.factor(row, segment_fft::size);
+    const iq factor = job.factor(row, segment_fft::size);
     auto* out = reinterpret_cast<float2*>(job.out) + row * plan.delays + first;
 #pragma unroll
     for (int i = 0; i < segment_fft::points; ++i)
@@ -45,36 +43,22 @@ __global__ void __launch_bounds__(segment_fft::threads, segment_fft::blocks_per_
             out[place_of(i)] = sum[i] * float2{ factor.re, factor.im };
 }
 
-class fused_correlator final : public correlator
-{
-public:
-    fused_correlator(dev::device& gpu, int batch, int delays)
-        : d_plan(batch, delays, segment_fft::size),
-          d_twiddles(gpu, segment_fft::twiddle_table())
-    {
-    }
+} // namespace
 
-    void run(const correlation_job& job, dev::stream& stream) override
-    {
-        const unsigned blocks = divide_up(job.samples, d_plan.batch) * d_plan.parts;
+correlator make_correlator_cuda(dev::device& gpu, int batch, int delays)
+{
+    const correlation_plan plan(batch, delays, segment_fft::size);
+    const auto twiddles =
+        std::make_shared<dev::array<float4>>(gpu, segment_fft::twiddle_table());
+    return [plan, twiddles](const correlation_job& job, dev::stream& stream) {
+        const unsigned blocks = divide_up(job.samples, plan.batch) * plan.parts;
         dev::launch(correlate,
                     { blocks, segment_fft::threads },
                     stream,
                     job,
-                    d_plan,
-                    d_twiddles.data());
-    }
-
-private:
-    const correlation_plan d_plan;
-    const dev::array<float4> d_twiddles;
-};
-
-} // namespace
-
-std::unique_ptr<correlator> make_correlator_cuda(dev::device& gpu, int batch, int delays)
-{
-    return std::make_unique<fused_correlator>(gpu, batch, delays);
+                    plan,
+                    twiddles->data());
+    };
 }
 
 } // namespace gr::gpudsp::passive

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "passive/correlator.h"
+#include "passive/inputs.h"
 #include "radar/doppler_transform.h"
 #include "radar/framer_base.h"
 #include "radar/tuning.h"
 #include <gnuradio/gpudsp/cross_ambiguity.h>
 
-namespace gr::gpudsp::passive {
+namespace gr::gpudsp {
 namespace {
+
+using namespace passive;
 
 stream_format format_of(const cross_ambiguity_settings& settings,
                         const delay_range& delays)
@@ -17,8 +19,8 @@ stream_format format_of(const cross_ambiguity_settings& settings,
     require_range("batches", settings.batches, 1, doppler_transform::max_points);
     require_frame("batches", settings.batches, "the number of delays", delays.count);
     auto format = stream_format::decimating(
-        sizeof(sample), delays.count * sizeof(float), settings.batch);
-    format.inputs.push_back(sizeof(sample));
+        sizeof(iq), delays.count * sizeof(float), settings.batch);
+    format.inputs.push_back(sizeof(iq));
     format.step = frame;
     format.memory = delays.reach;
     return format;
@@ -33,14 +35,13 @@ range_doppler_settings as_pulses(const cross_ambiguity_settings& settings,
     return map;
 }
 
-//! The sidelobes of a flat spectrum, such as OFDM's, that fills a quarter of the band or
-//! more.
-axis_response range_response()
+//! With the sidelobes of a flat spectrum, such as OFDM's, over a quarter of the band.
+range_compression ranges_of(const delay_range& delays)
 {
     axis_response response{ std::vector<float>(256, 0.02F), 0, {} };
     for (std::size_t d = 5; d < response.levels.size(); ++d)
         response.levels[d] = 0.5F / static_cast<float>(d * d);
-    return response;
+    return { delays.count, std::vector<float>(delays.count, 1), response, {} };
 }
 
 class cross_ambiguity_impl final : public framer_base<cross_ambiguity>
@@ -55,16 +56,10 @@ public:
                       { settings.batch, settings.batch, settings.batches },
                       settings.samp_rate),
           d_delays(delays),
-          d_rows(settings.batches),
           d_tuning(settings.center_freq),
-          d_doppler(compute_device(),
-                    as_pulses(settings, delays),
-                    delays.count,
-                    std::vector<float>(delays.count, 1)),
-          d_sidelobes(
-              sidelobe_model{ d_doppler.design.response, range_response() }.to_pmt()),
+          d_map(compute_device(), as_pulses(settings, delays), ranges_of(delays)),
           d_inputs(compute_device(), delays),
-          d_correlator(make_correlator(compute_device(), settings.batch, delays.count))
+          d_correlate(make_correlator(compute_device(), settings.batch, delays.count))
     {
     }
 
@@ -73,24 +68,21 @@ public:
 
     void enqueue(const chunk& chunk) override
     {
-        if (std::exchange(d_is_fresh, false))
-            d_inputs.clear(chunk.stream);
-        const auto frames = static_cast<std::int64_t>(output_size(chunk.items) / d_rows);
-        for (std::int64_t done = 0; done < frames; done += d_doppler.max_frames) {
-            const std::int64_t count = std::min<std::int64_t>(d_doppler.max_frames,
-                                                              frames - done),
-                               start = done * d_shape.frame();
-            d_correlator->run({ d_inputs.lagged(chunk, 1).from(start),
-                                d_inputs.lagged(chunk, 0).from(start - d_delays.first),
-                                count * d_shape.frame(),
-                                reinterpret_cast<sample*>(d_doppler.rows.data()),
-                                1 / static_cast<float>(d_shape.samples),
-                                reinterpret_cast<const sample*>(d_doppler.weights.data()),
-                                d_rows },
-                              chunk.stream);
-            float* out = chunk.output<float>() + done * d_rows * d_delays.count;
-            run_job(d_doppler.run(static_cast<int>(count), out, chunk.stream),
-                    chunk.stream);
+        const int rows = d_map.pulses, frames = output_size(chunk.items) / rows;
+        for (int done = 0; done < frames; done += d_map.max_frames) {
+            const int count = std::min(d_map.max_frames, frames - done);
+            const std::int64_t start = done * d_shape.frame();
+            d_correlate({ d_inputs.lagged(chunk, 1).from(start),
+                          d_inputs.lagged(chunk, 0).from(start - d_delays.first),
+                          count * d_shape.frame(),
+                          d_map.rows.data(),
+                          1 / static_cast<float>(d_shape.samples),
+                          as_iq(d_map.weights.data()),
+                          rows },
+                        chunk.stream);
+            float* out =
+                chunk.output<float>() + std::int64_t{ done } * rows * d_delays.count;
+            d_map.run(count, out, chunk.stream);
         }
         d_inputs.advance(chunk);
     }
@@ -98,7 +90,8 @@ public:
 private:
     void begin_stream(bool resumed) override
     {
-        d_is_fresh = !begin_grid(resumed, 0) || d_is_fresh;
+        if (!begin_grid(resumed, 0))
+            d_inputs.clear();
     }
 
     std::size_t begin_call(std::size_t items) override
@@ -111,44 +104,28 @@ private:
 
     void describe(pmt::pmt_t& frame, std::uint64_t first) override
     {
-        using runtime::axis, runtime::set_field;
         d_tuning.follow_until(first + d_shape.frame() / 2 + 1, *d_logger);
         const double speed =
             -d_tuning.wavelength() * d_samp_rate / static_cast<double>(d_shape.frame());
         const double metres = speed_of_light / d_samp_rate;
-        const int still_row = d_rows / 2;
-        set_field(frame,
-                  "row_axis",
-                  axis{ "velocity", "m/s", -still_row * speed, speed }.to_pmt());
-        set_field(frame,
-                  "col_axis",
-                  axis{ "range", "m", d_delays.first * metres, metres }.to_pmt());
-        set_field(frame, "sidelobes", d_sidelobes);
+        d_map.describe(frame, speed, d_delays.first * metres, metres);
     }
 
     const delay_range d_delays;
-    const int d_rows;
     tuning d_tuning;
-    const doppler_transform d_doppler;
-    const pmt::pmt_t d_sidelobes;
+    const doppler_transform d_map;
     inputs d_inputs;
-    bool d_is_fresh = true;
-    const std::unique_ptr<correlator> d_correlator;
+    const correlator d_correlate;
 };
 
 } // namespace
-} // namespace gr::gpudsp::passive
-
-namespace gr::gpudsp {
 
 auto cross_ambiguity::make(const cross_ambiguity_settings& settings,
                            const std::string& device) -> sptr
 {
-    return gnuradio::make_block_sptr<passive::cross_ambiguity_impl>(
-        settings,
-        passive::delay_range(
-            settings.delay_min, settings.delay_max, doppler_transform::max_points),
-        device);
+    const delay_range delays(
+        settings.delay_min, settings.delay_max, doppler_transform::max_points);
+    return gnuradio::make_block_sptr<cross_ambiguity_impl>(settings, delays, device);
 }
 
 } // namespace gr::gpudsp

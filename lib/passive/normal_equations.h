@@ -4,7 +4,7 @@
 
 // The least-squares problem of a frame, in doubles. The steps are for for_each().
 
-#include "passive/inputs.h"
+#include "passive/correlator.h"
 
 namespace gr::gpudsp::passive {
 
@@ -12,7 +12,7 @@ struct alignas(16) precise {
     double re, im;
 
     //! Adds `factor conj(a) b`.
-    GPUDSP_SHARED void add(double factor, sample a, sample b)
+    GPUDSP_SHARED void add(double factor, iq a, iq b)
     {
         re += factor * (double{ a.re } * b.re + double{ a.im } * b.im);
         im += factor * (double{ a.re } * b.im - double{ a.im } * b.re);
@@ -24,7 +24,7 @@ struct sum_runs {
     signal_view in;
     int samples, length;
     double scale;
-    sample* out;
+    iq* out;
 
     GPUDSP_SHARED void operator()(int /*row*/, int run) const
     {
@@ -37,14 +37,13 @@ struct sum_runs {
 
 //! For each of several correlations, sums its batches at each delay.
 struct sum_batches {
-    const sample* batches;
+    const iq* batches;
     precise* sums;
     int count, delays;
 
     GPUDSP_SHARED void operator()(int correlation, int delay) const
     {
-        const sample* column =
-            batches + std::int64_t{ correlation } * count * delays + delay;
+        const iq* column = batches + std::int64_t{ correlation } * count * delays + delay;
         precise sum{};
         for (std::int64_t b = 0; b < count; ++b) {
             sum.re += column[b * delays].re;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "fft/block_fft.cuh"
-#include "passive/inputs.h"
+#include "passive/correlator.h"
 
 namespace gr::gpudsp::passive {
 
@@ -35,10 +35,10 @@ load(thread_points& x, const signal_view& view, int begin, int end)
         read([&](int n) { return view.newer + n; });
     else
         read([&](int n) { return view.address(n); });
-    const sample offset = view.offset();
+    const iq offset = view.offset();
 #pragma unroll
     for (float2& point : x) {
-        const sample value = signal_view::cleaned({ point.x, point.y }, offset);
+        const iq value = signal_view::cleaned({ point.x, point.y }, offset);
         point = { value.re, value.im };
     }
 }

@@ -5,11 +5,9 @@
 // What a radar receives, from the round-trip delay. It shares nothing with the blocks
 // that process it but the speed of light, so that they can be tested against it.
 
-#include "array/philox.h"
+#include "array/noise.h"
 #include "radar/light.h"
-#include <gnuradio/gpudsp/device.h>
 #include <gnuradio/gpudsp/scene_settings.h>
-#include <complex>
 
 namespace gr::gpudsp {
 
@@ -28,14 +26,10 @@ struct radar_wave {
     }
 
     /*!
-     * Adds a target's echo to \p sum, \p seconds into its flight and \p time into a
-     * period. What arrives now left the antenna `delay` earlier, and hit the target
-     * midway.
+     * A target's echo, \p seconds into its flight and \p time into a period. What arrives
+     * now left the antenna `delay` earlier, and hit the target midway.
      */
-    GPUDSP_SHARED void add_echo(const scene_target& target,
-                                double seconds,
-                                int time,
-                                std::array<float, 2>& sum) const
+    GPUDSP_SHARED iq echo(const scene_target& target, double seconds, int time) const
     {
         const double range = target.range + target.velocity * seconds;
         const double delay = 2 * range * samp_rate / (speed_of_light + target.velocity);
@@ -43,24 +37,23 @@ struct radar_wave {
         // An earlier sweep's echo beats below zero, where the receiver's filter stops it.
         if (range < 0 || sent >= samples ||
             (is_dechirped && (time >= samples || time < delay)))
-            return;
+            return {};
         const double received = phase(sent) - carrier * delay;
         const double turns = is_dechirped ? phase(time) - received : received;
         const auto angle = static_cast<float>(6.283185307179586 * (turns - rint(turns)));
-        sum[0] += static_cast<float>(target.amplitude) * cosf(angle);
-        sum[1] += static_cast<float>(target.amplitude) * sinf(angle);
+        return iq{ cosf(angle), sinf(angle) } * static_cast<float>(target.amplitude);
     }
 };
 
 //! For for_each(), with one row of samples.
 struct echoes {
-    float* out; //!< Pairs.
+    iq* out;
     std::int64_t first;
     radar_wave wave;
     const scene_target* targets;
     int target_count;
     std::int64_t cycle; //!< Samples until the targets start again; 0 for never.
-    const float* still; //!< One period of the clutter's echoes, as pairs.
+    const iq* still;    //!< One period of the clutter's echoes.
     float noise;        //!< Of each part.
     std::uint64_t seed;
 
@@ -68,17 +61,15 @@ struct echoes {
     {
         const std::int64_t position = first + n;
         const int time = static_cast<int>(position % wave.period);
-        std::array<float, 2> sum{ still[2 * time], still[2 * time + 1] };
+        iq sum = still[time];
         const double seconds = (cycle > 0 ? position % cycle : position) / wave.samp_rate;
         for (int i = 0; i < target_count; ++i)
-            wave.add_echo(targets[i], seconds, time, sum);
-        std::array<float, 2> normals{};
+            sum = sum + wave.echo(targets[i], seconds, time);
         if (noise != 0) {
             const random_words words = philox(position, seed);
-            normals = to_normals(words[0], words[1]);
+            sum = sum + to_normals(words[0], words[1]) * noise;
         }
-        out[2 * n] = sum[0] + noise * normals[0];
-        out[2 * n + 1] = sum[1] + noise * normals[1];
+        out[n] = sum;
     }
 };
 

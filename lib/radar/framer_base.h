@@ -3,8 +3,8 @@
 #pragma once
 
 #include "arguments.h"
-#include "detect/sample_span.h"
 #include "radar/pulse_grid.h"
+#include "runtime/dicts.h"
 #include "runtime/frame_cutter.h"
 #include "runtime/peer.h"
 #include <map>
@@ -106,10 +106,10 @@ private:
                 frame.value, "frame", pmt::from_long(taken.first_frame + n));
             runtime::set_field(
                 frame.value, "rx_time", taken.clock.time_at(first).to_pmt());
-            set_sample_span(frame.value,
-                            this->items_before_unlock() + first,
-                            d_shape.frame() - d_shape.period + d_shape.samples,
-                            d_samp_rate);
+            runtime::set_sample_span(frame.value,
+                                     this->items_before_unlock() + first,
+                                     d_shape.frame() - d_shape.period + d_shape.samples,
+                                     d_samp_rate);
             describe(frame.value, first);
             tag_outputs(frame);
         }
@@ -132,8 +132,7 @@ private:
                 continue;
             tag_t moved = tag;
             moved.offset = first_row + (tag.offset - first) / d_shape.period;
-            if (const auto rate = runtime::number(tag.value); rate && key == "rx_rate")
-                moved.value = pmt::from_double(*rate / d_shape.period);
+            runtime::scale_rate(moved, 1, d_shape.period);
             if (d_has_frames)
                 tag_outputs(moved);
             else if (key == "rx_rate" || key == "rx_freq")

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "runtime/stream_clock.h"
+#include "runtime/radio_tags.h"
 #include <algorithm>
 #include <utility>
 

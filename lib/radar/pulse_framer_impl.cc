@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
+#include "array/rearrange.h"
 #include "detect/channels.h"
 #include "radar/framer_base.h"
-#include "radar/row_cutting.h"
+#include "runtime/handover.h"
+#include "runtime/message_base.h"
 #include "runtime/topology.h"
 #include <gnuradio/gpudsp/pulse_framer.h>
 
@@ -12,10 +14,8 @@ namespace gr::gpudsp {
 static stream_format format_of(int samples, int pulses, int period, int channels)
 {
     const std::size_t row_bytes = item_bytes<gr_complex>("samples", samples);
-    require(period >= samples,
-            "period",
-            period,
-            fmt::format("be 0, or at least samples, {}", samples));
+    if (period < samples)
+        refuse("period", period, fmt::format("be 0, or at least samples, {}", samples));
     auto format = stream_format::decimating(sizeof(gr_complex), row_bytes, period);
     format.step =
         require_frame("pulses", pulses, period > samples ? "period" : "samples", period);
@@ -42,14 +42,11 @@ public:
                       samp_rate)
     {
         set_start(start);
-        const pmt::pmt_t port = pmt::intern("start_time");
-        message_port_register_in(port);
-        set_msg_handler(port, [this](const pmt::pmt_t& message) {
-            if (const auto time = runtime::radio_time::from(message))
-                keep_start_time(*time);
-            else
-                d_logger->warn(
-                    "ignored a start_time that has not the form of an rx_time");
+        runtime::on_message(*this, d_logger, "start_time", [this](const auto& message) {
+            const auto time = runtime::radio_time::from(message);
+            if (!time)
+                throw std::invalid_argument("it has not the form of an rx_time");
+            d_start_time.set(time);
         });
         // The block ends with its stream, and not when the sender of messages does.
         set_msg_handler(pmt::intern("system"), [](const pmt::pmt_t&) {});
@@ -60,27 +57,23 @@ public:
         require(seconds >= 0, "seconds", seconds, "be 0 or more");
         require(
             fraction >= 0 && fraction < 1, "fraction", fraction, "be from 0 to under 1");
-        keep_start_time({ static_cast<std::uint64_t>(seconds), fraction });
+        d_start_time.set({ { static_cast<std::uint64_t>(seconds), fraction } });
     }
 
     void set_start(std::int64_t start) override
     {
-        require(start >= 0 && start <= std::int64_t{ 1 } << 60,
-                "start",
-                start,
-                "be from 0 to 2^60");
-        d_start = start;
+        d_start = require_within("start", start, 0, 1e18);
     }
 
     void enqueue(const chunk& chunk) override
     {
-        for (std::size_t port = 0; port < format().inputs.size(); ++port)
-            run_job(row_cutting_job{ chunk.input<gr_complex>(port),
-                                     chunk.output<gr_complex>(port),
-                                     output_size(chunk.items),
-                                     static_cast<std::size_t>(d_shape.samples),
-                                     static_cast<std::size_t>(d_shape.period) },
-                    chunk.stream);
+        const int period = d_shape.period, samples = d_shape.samples;
+        for (std::size_t port = 0; port < format().inputs.size(); ++port) {
+            const row_copy copy{
+                chunk.input<iq>(port), chunk.output<iq>(port), period, samples
+            };
+            for_each(copy, output_size(chunk.items), samples, chunk.stream);
+        }
     }
 
 private:
@@ -94,7 +87,7 @@ private:
     {
         if (const std::int64_t start = d_start; start != d_grid_start)
             d_grid->move_to(d_grid_start = start);
-        if (const auto time = take_start_time()) {
+        if (const auto time = d_start_time.set({})) {
             d_grid->count_from(*time);
             d_doubts_time = true;
         }
@@ -108,21 +101,8 @@ private:
         return items;
     }
 
-    void keep_start_time(const runtime::radio_time& time)
-    {
-        const std::lock_guard lock(d_start_time_mutex);
-        d_start_time = time;
-    }
-
-    std::optional<runtime::radio_time> take_start_time()
-    {
-        const std::lock_guard lock(d_start_time_mutex);
-        return std::exchange(d_start_time, std::nullopt);
-    }
-
     std::atomic<std::int64_t> d_start{ 0 };
-    std::mutex d_start_time_mutex;
-    std::optional<runtime::radio_time> d_start_time;
+    runtime::setting<std::optional<runtime::radio_time>> d_start_time;
     bool d_doubts_time = false;
     std::int64_t d_grid_start = 0;
 };
@@ -135,13 +115,9 @@ auto pulse_framer::make(int samples,
                         const std::string& device,
                         int channels) -> sptr
 {
-    return gnuradio::make_block_sptr<pulse_framer_impl>(samples,
-                                                        pulses,
-                                                        samp_rate,
-                                                        period == 0 ? samples : period,
-                                                        start,
-                                                        device,
-                                                        channels);
+    period = period == 0 ? samples : period;
+    return gnuradio::make_block_sptr<pulse_framer_impl>(
+        samples, pulses, samp_rate, period, start, device, channels);
 }
 
 } // namespace gr::gpudsp

@@ -4,7 +4,7 @@
 #include "device/for_each.h"
 #include "radar/echoes.h"
 #include "runtime/handover.h"
-#include "runtime/radio_time.h"
+#include "runtime/radio_tags.h"
 #include <gnuradio/gpudsp/radar_scene.h>
 
 namespace gr::gpudsp {
@@ -13,12 +13,7 @@ namespace {
 constexpr int max_period = 1 << 24;
 constexpr int max_targets = 1024;
 constexpr int still_echoes = 64;
-
-double require_level(const char* name, double level)
-{
-    require(level >= 0 && level <= 1e30, name, level, "be from 0 to 1e30");
-    return level;
-}
+constexpr double max_level = 1e30, max_samples = 1e15;
 
 radar_wave wave_of(const scene_settings& settings)
 {
@@ -39,33 +34,21 @@ radar_wave wave_of(const scene_settings& settings)
              is_dechirped };
 }
 
-std::vector<float> clutter_of(const scene_settings& settings, const radar_wave& wave)
+std::vector<iq> clutter_of(const scene_settings& settings, const radar_wave& wave)
 {
     const double delays =
         wave.is_dechirped ? std::min<double>(1 / wave.sweep, wave.period) : wave.period;
     const double farthest = speed_of_light * delays / (2 * wave.samp_rate) / 4;
-    std::vector<float> parts(2 * static_cast<std::size_t>(wave.period));
-    for (int i = 0; require_level("clutter", settings.clutter) > 0 && i < still_echoes;
-         ++i) {
+    std::vector<iq> sums(wave.period);
+    for (int i = 0; settings.clutter > 0 && i < still_echoes; ++i) {
         const random_words words = philox(i, ~static_cast<std::uint64_t>(settings.seed));
         const double share = i == 0 ? 0 : std::abs(to_uniform(words[0]));
-        const scene_target target{ share * farthest,
-                                   0,
-                                   settings.clutter * std::pow(0.01, share) };
-        for (int time = 0; time < wave.period; ++time) {
-            std::array<float, 2> sum{ parts[2 * time], parts[2 * time + 1] };
-            wave.add_echo(target, 0, time, sum);
-            std::copy(sum.begin(), sum.end(), &parts[2 * time]);
-        }
+        const double amplitude = settings.clutter * std::pow(0.01, share);
+        for (int time = 0; time < wave.period; ++time)
+            sums[time] =
+                sums[time] + wave.echo({ share * farthest, 0, amplitude }, 0, time);
     }
-    return parts;
-}
-
-std::int64_t require_count(const char* name, std::int64_t count)
-{
-    require(
-        count >= 0 && count <= std::int64_t{ 1 } << 50, name, count, "be from 0 to 2^50");
-    return count;
+    return sums;
 }
 
 class radar_scene_impl final : public radar_scene
@@ -77,9 +60,9 @@ public:
           d_wave(wave_of(d_settings))
     {
         set_targets(d_settings.targets);
-        d_next.take(d_targets);
-        d_still = { compute_device(),
-                    clutter_of(d_settings, d_wave) }; // Slow, so after every check.
+        d_targets.refresh();
+        // Slow, so after every check.
+        d_still = { compute_device(), clutter_of(d_settings, d_wave) };
         std::sort(d_settings.overflows.begin(),
                   d_settings.overflows.end(),
                   [](const auto& a, const auto& b) { return a.first < b.first; });
@@ -87,31 +70,25 @@ public:
 
     void set_targets(const std::vector<scene_target>& targets) override
     {
-        require_range("the number of targets",
-                      static_cast<std::int64_t>(targets.size()),
-                      0,
-                      max_targets);
+        require_range("the number of targets", targets.size(), 0, max_targets);
         for (const scene_target& target : targets) {
-            require(target.range >= 0 && target.range <= 1e12,
-                    "a target's range",
-                    target.range,
-                    "be from 0 to 1e12");
+            require_within("a target's range", target.range, 0, 1e12);
             require(std::abs(target.velocity) < speed_of_light,
                     "a target's velocity",
                     target.velocity,
                     "be below that of light");
-            require_level("a target's amplitude", target.amplitude);
+            require_within("a target's amplitude", target.amplitude, 0, max_level);
         }
-        d_next.post(std::make_unique<target_list>(compute_device(), targets));
+        d_targets.post(compute_device(), targets);
     }
     void overflow(std::int64_t samples) override
     {
-        d_to_lose += require_count("samples", samples);
+        d_to_lose += require_within("samples", samples, 0, max_samples);
     }
 
     void enqueue(const chunk& chunk) override
     {
-        const echoes each{ chunk.output<float>(),
+        const echoes each{ chunk.output<iq>(),
                            d_position,
                            d_wave,
                            d_targets->data(),
@@ -125,8 +102,6 @@ public:
     }
 
 private:
-    using target_list = dev::array<scene_target>;
-
     void begin_stream(bool resumed) override
     {
         if (!resumed) {
@@ -138,7 +113,7 @@ private:
 
     std::size_t begin_call(std::size_t items) override
     {
-        d_next.take(d_targets);
+        d_targets.refresh();
         d_position += d_to_lose.exchange(0);
         const auto& overflows = d_settings.overflows;
         for (; d_next_overflow < overflows.size() &&
@@ -177,9 +152,8 @@ private:
 
     scene_settings d_settings;
     const radar_wave d_wave;
-    dev::array<float> d_still;
-    std::unique_ptr<target_list> d_targets;
-    runtime::handover<target_list> d_next;
+    dev::array<iq> d_still;
+    runtime::handover<dev::array<scene_target>> d_targets;
     std::int64_t d_position = 0; //!< Of the next sample.
     std::atomic<std::int64_t> d_to_lose{ 0 };
     std::size_t d_next_overflow = 0;
@@ -191,22 +165,14 @@ private:
 
 auto radar_scene::make(const scene_settings& settings, const std::string& device) -> sptr
 {
-    require_count("length", settings.length);
-    require_level("noise", settings.noise);
-    require(settings.repeat >= 0 && settings.repeat <= std::int64_t{ 1 } << 36,
-            "repeat",
-            settings.repeat,
-            "be from 0 to 2^36");
-    require(settings.start_time >= 0 && settings.start_time <= 1e15,
-            "start_time",
-            settings.start_time,
-            "be from 0 to 1e15");
+    require_within("length", settings.length, 0, max_samples);
+    require_within("noise", settings.noise, 0, max_level);
+    require_within("clutter", settings.clutter, 0, max_level);
+    require_within("repeat", settings.repeat, 0, 1e11);
+    require_within("start_time", settings.start_time, 0, 1e15);
     for (const auto& [first, count] : settings.overflows) {
-        require(require_count("the first sample of an overflow", first) > 0,
-                "the first sample of an overflow",
-                first,
-                "come after the stream's first");
-        require_count("the length of an overflow", count);
+        require_within("the first sample of an overflow", first, 1, max_samples);
+        require_within("the length of an overflow", count, 0, max_samples);
     }
     return gnuradio::make_block_sptr<radar_scene_impl>(settings, device);
 }

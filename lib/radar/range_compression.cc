@@ -1,97 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "radar/range_compression.h"
-#include "fft/fft.h"
 #include "fft/windows.h"
 #include "filter/fir_settings.h"
-#include "radar/range_doppler_map.h"
+#include "radar/doppler_transform.h"
 #include <gnuradio/gpudsp/kernel/fir.h>
 #include <numeric>
 
 namespace gr::gpudsp {
 namespace {
-
-// The zeros keep the rows apart, so a frame passes through the filter as one stream.
-// Frames do not: a transform would spread a NaN from one to the next.
-class matched_filter final : public range_compression
-{
-public:
-    matched_filter(dev::device& device,
-                   const fir_design& design,
-                   const range_doppler_settings& settings,
-                   std::vector<float> gains,
-                   axis_response response)
-        : d_pulses(settings.pulses),
-          d_past(design.shape.length - 1),
-          d_pitch(round_up(settings.samples + d_past, aligned_samples)),
-          d_gains(std::move(gains)),
-          d_response(std::move(response)),
-          d_engine(
-              make_fir_engine(device, design, fir_methods(device, design.shape).front()))
-    {
-    }
-
-    int pitch() const override { return d_pitch; }
-    std::vector<float> column_gains() const override { return d_gains; }
-    axis_response response() const override { return d_response; }
-
-    void run(const gr_complex* in,
-             gr_complex* out,
-             std::size_t rows,
-             dev::stream& stream) override
-    {
-        fir_job job{};
-        job.in_size = job.out_size = job.cycles = std::int64_t{ d_pulses } * d_pitch;
-        job.start = d_past;
-        job.cycle_stride = job.branch_stride = 1;
-        for (std::size_t row = 0; row < rows; row += d_pulses) {
-            job.in = job.past = in + row * d_pitch;
-            job.out = out + row * d_pitch;
-            d_engine->run(job, stream);
-        }
-    }
-
-private:
-    static constexpr int aligned_samples = 4;
-
-    const int d_pulses, d_past, d_pitch;
-    const std::vector<float> d_gains;
-    const axis_response d_response;
-    const std::unique_ptr<fir_engine> d_engine;
-};
-
-class beat_spectrum final : public range_compression
-{
-public:
-    beat_spectrum(dev::device& device,
-                  const std::vector<float>& weights,
-                  std::size_t usual_rows)
-        : d_weights(device, weights),
-          d_response(axis_response::of_window(weights, pitch())),
-          d_engine(make_fft(device, { pitch(), true, usual_rows, true }))
-    {
-    }
-
-    int pitch() const override { return static_cast<int>(d_weights.size()); }
-    std::vector<float> column_gains() const override
-    {
-        return std::vector<float>(pitch(), 1);
-    }
-    axis_response response() const override { return d_response; }
-
-    void run(const gr_complex* in,
-             gr_complex* out,
-             std::size_t rows,
-             dev::stream& stream) override
-    {
-        d_engine->run({ in, out, rows, d_weights.data() }, stream);
-    }
-
-private:
-    const dev::array<float> d_weights;
-    const axis_response d_response;
-    const std::unique_ptr<fft_engine> d_engine;
-};
 
 // A column with less noise than this is mostly FFT rounding error, and is left out.
 constexpr double min_noise_share = 1e-6;
@@ -143,16 +59,15 @@ std::vector<float> sidelobe_levels(const std::vector<gr_complex>& reference,
 
 } // namespace
 
-std::unique_ptr<range_compression>
-make_matched_filter(dev::device& device,
-                    const range_doppler_settings& settings,
-                    std::vector<gr_complex> reference)
+range_compression matched_filter(dev::device& device,
+                                 const range_doppler_settings& settings,
+                                 std::vector<gr_complex> reference)
 {
     require_all_finite("reference", reference);
     while (!reference.empty() && reference.back() == gr_complex())
         reference.pop_back();
     const int length = require_range("the length of reference, less the zeros at its end",
-                                     static_cast<std::int64_t>(reference.size()),
+                                     reference.size(),
                                      1,
                                      std::min(settings.samples, max_taps));
 
@@ -170,33 +85,52 @@ make_matched_filter(dev::device& device,
         taps[length - 1 - k] =
             std::conj(std::complex<double>(reference[k])) * (window[k] / peak);
 
-    std::vector<float> gains = settings.flat_noise
-                                   ? flattening_gains(taps, settings.samples)
-                                   : std::vector<float>(settings.samples, 1);
+    const auto gains = settings.flat_noise ? flattening_gains(taps, settings.samples)
+                                           : std::vector<float>(settings.samples, 1);
     axis_response response{ sidelobe_levels(reference, taps), 0, {} };
     response.end = static_cast<int>(gains.size()) -
                    (settings.flat_noise ? std::min(few_taps, length - 1) : 0);
-    return std::make_unique<matched_filter>(
-        device,
-        fir_settings::of<gr_complex, gr_complex>(taps, 1, 1).design(),
-        settings,
-        std::move(gains),
-        std::move(response));
+
+    // The zeros keep the rows apart, so a frame passes through the filter as one stream.
+    // Frames do not: a transform would spread a NaN from one to the next.
+    const int pitch = round_up(settings.samples + length - 1, 4);
+    fir_job frame{};
+    frame.in_size = frame.out_size = frame.cycles =
+        std::int64_t{ settings.pulses } * pitch;
+    frame.start = length - 1;
+    frame.cycle_stride = frame.branch_stride = 1;
+    const std::shared_ptr engine = make_fir_engine(
+        device, fir_settings::of<gr_complex, gr_complex>(taps, 1, 1).design());
+    const auto run = [=](const iq* in, iq* out, int frames, auto& stream) {
+        fir_job job = frame;
+        for (std::int64_t at = 0; at < frames * job.cycles; at += job.cycles) {
+            job.in = job.past = in + at;
+            job.out = out + at;
+            engine->run(job, stream);
+        }
+    };
+    return { pitch, gains, response, run };
 }
 
-std::unique_ptr<range_compression>
-make_beat_spectrum(dev::device& device, const range_doppler_settings& settings)
+range_compression beat_spectrum(dev::device& device,
+                                const range_doppler_settings& settings)
 {
-    const std::vector<float> window = window_of(settings.range_window, settings.samples);
+    const int size = settings.samples;
+    const std::size_t pulses = settings.pulses;
+    std::vector<float> window = window_of(settings.range_window, size);
     const double sum = std::accumulate(window.begin(), window.end(), 0.0);
-    std::vector<float> weights(window.size());
-    for (std::size_t k = 0; k < window.size(); ++k)
-        weights[k] = static_cast<float>(window[k] / sum);
-    return std::make_unique<beat_spectrum>(
-        device,
-        weights,
-        static_cast<std::size_t>(doppler_transform::frames_at_once(device, settings)) *
-            settings.pulses);
+    for (float& weight : window)
+        weight = static_cast<float>(weight / sum);
+
+    const auto weights = std::make_shared<dev::array<float>>(device, window);
+    const std::size_t rows = doppler_transform::frames_at_once(device, settings) * pulses;
+    const std::shared_ptr engine = make_fft(device, { size, true, rows, true });
+    const auto run = [=](const iq* in, iq* out, int frames, auto& stream) {
+        engine->run({ in, out, frames * pulses, weights->data() }, stream);
+    };
+    return {
+        size, std::vector<float>(size, 1), axis_response::of_window(window, size), run
+    };
 }
 
 } // namespace gr::gpudsp

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
-#include "radar/track_filter.h"
-#include "runtime/dicts.h"
 #include "runtime/message_base.h"
-#include "runtime/radio_time.h"
+#include "runtime/radio_tags.h"
 #include <gnuradio/gpudsp/tracker.h>
 #include <gnuradio/io_signature.h>
+#include <Eigen/LU>
 #include <algorithm>
 #include <bitset>
 #include <climits>
@@ -27,6 +26,28 @@ constexpr double first_scatter = 8, scatter_rate = 0.25;
 constexpr double gate = 3.5;              // In standard deviations.
 constexpr std::size_t max_candidates = 8; // Per track, which bounds the assignment.
 constexpr int max_window = 64;
+
+constexpr int range = 0, velocity = 1; // Indices in a state.
+
+//! A Kalman filter's state: a range and its rate of change, with their covariance.
+struct track_state {
+    Eigen::Vector2d x;
+    Eigen::Matrix2d p;
+
+    //! After \p seconds at one unknown acceleration, of standard deviation \p sigma.
+    track_state predicted(double seconds, double sigma) const
+    {
+        const Eigen::Matrix2d motion{ { 1, seconds }, { 0, 1 } };
+        const Eigen::Vector2d push(sigma * seconds * seconds / 2, sigma * seconds);
+        return { motion * x, motion * p * motion.transpose() + push * push.transpose() };
+    }
+
+    track_state corrected(const track_state& measured) const
+    {
+        const Eigen::Matrix2d gain = p * (p + measured.p).inverse();
+        return { x + gain * (measured.x - x), gain * measured.p };
+    }
+};
 
 struct target {
     track_state state;
@@ -88,16 +109,15 @@ target_frame frame_in(const pmt::pmt_t& message)
     for (const auto* values : { &velocities, &snrs, &angles })
         if (values->size() != ranges.size())
             throw std::invalid_argument("its vectors differ in length");
+    const Eigen::Vector2d errors(range_error * cols.step, velocity_error * rows.step);
     for (std::size_t i = 0; i < ranges.size(); ++i)
         if (std::isfinite(ranges[i] + velocities[i]))
-            frame.targets.push_back({ { ranges[i],
-                                        velocities[i],
-                                        std::pow(range_error * cols.step, 2),
-                                        std::pow(velocity_error * rows.step, 2) },
-                                      static_cast<float>(snrs[i]),
-                                      static_cast<float>(angles[i]) });
+            frame.targets.push_back(
+                { { { ranges[i], velocities[i] }, errors.cwiseAbs2().asDiagonal() },
+                  static_cast<float>(snrs[i]),
+                  static_cast<float>(angles[i]) });
     std::sort(frame.targets.begin(), frame.targets.end(), [](auto& a, auto& b) {
-        return a.state.range < b.state.range;
+        return a.state.x[range] < b.state.x[range];
     });
     return frame;
 }
@@ -157,7 +177,7 @@ private:
             if (!each.id && is_confirmed(each)) {
                 each.id = d_last_id = d_last_id % INT_MAX + 1;
                 each.scatter = first_scatter;
-                each.state.range_variance *= first_scatter;
+                each.state.p(range, range) *= first_scatter;
             }
         message_port_pub(d_port, report(message, frame.has_angles));
     }
@@ -216,37 +236,39 @@ private:
         const track& own = d_tracks[index];
         const double seconds = d_time - own.time, span = frame.velocity_span;
         track_state expected = own.state.predicted(seconds, d_acceleration / 2);
-        expected.range_variance += std::pow(range_wander * frame.range_step, 2);
+        expected.p(range, range) += std::pow(range_wander * frame.range_step, 2);
 
         // The gate is an ellipse, cut off where the acceleration would be too great.
         const track_state& errors = frame.targets.front().state;
-        const double range_reach = gate * std::sqrt(expected.range_variance +
-                                                    own.scatter * errors.range_variance);
+        const double range_reach = gate * std::sqrt(expected.p(range, range) +
+                                                    own.scatter * errors.p(range, range));
         const double velocity_reach =
-            d_acceleration * seconds +
-            gate * std::sqrt(own.state.velocity_variance + errors.velocity_variance);
+            d_acceleration * seconds + gate * std::sqrt(own.state.p(velocity, velocity) +
+                                                        errors.p(velocity, velocity));
 
         const std::size_t first = pairs.size();
         const auto begin = frame.targets.begin(), end = frame.targets.end();
         const auto is_short = [&](const target& each) {
-            return each.state.range < expected.range - range_reach;
+            return each.state.x[range] < expected.x[range] - range_reach;
         };
         for (auto each = std::partition_point(begin, end, is_short);
-             each != end && each->state.range <= expected.range + range_reach;
+             each != end && each->state.x[range] <= expected.x[range] + range_reach;
              ++each) {
             track_state measured = each->state;
-            measured.range_variance *= own.scatter;
+            measured.p(range, range) *= own.scatter;
             if (span > 0) // The alias nearest to the track.
-                measured.velocity +=
-                    span * std::rint((expected.velocity - measured.velocity) / span);
-            const track_state residual = expected.residual(measured);
-            const double surprise =
-                residual.range * residual.range / residual.range_variance;
-            if (std::abs(residual.velocity) <= velocity_reach &&
-                residual.determinant() > 0 && residual.distance() <= gate * gate)
+                measured.x[velocity] +=
+                    span *
+                    std::rint((expected.x[velocity] - measured.x[velocity]) / span);
+            const Eigen::Vector2d residual = measured.x - expected.x;
+            const Eigen::Matrix2d spread = measured.p + expected.p;
+            const double distance = residual.dot(spread.inverse() * residual);
+            const double surprise = std::pow(residual[range], 2) / spread(range, range);
+            if (std::abs(residual[velocity]) <= velocity_reach &&
+                spread.determinant() > 0 && distance <= gate * gate)
                 pairs.push_back(
                     { own.id == 0,
-                      residual.distance() + std::log(residual.determinant()),
+                      distance + std::log(spread.determinant()),
                       index,
                       static_cast<std::size_t>(each - begin),
                       expected.corrected(measured),
@@ -268,23 +290,21 @@ private:
             if (!each.id)
                 continue;
             ids.push_back(each.id);
-            ranges.push_back(each.state.predicted(d_time - each.time, 0).range);
-            velocities.push_back(each.state.velocity);
+            ranges.push_back(each.state.predicted(d_time - each.time, 0).x[range]);
+            velocities.push_back(each.state.x[velocity]);
             snrs.push_back(each.snr_db);
             misses.push_back(static_cast<std::int32_t>(d_frame - each.frame));
             angles.push_back(each.angle_deg);
         }
         pmt::pmt_t tracks = pmt::make_dict();
-        for (const char* key : { "frame", "rx_time", "sample_span" })
-            if (!pmt::is_null(field(targets, key)))
-                set_field(tracks, key, field(targets, key));
-        set_field(tracks, "id", pmt::init_s32vector(ids.size(), ids));
-        set_field(tracks, "range", pmt::init_f64vector(ids.size(), ranges));
-        set_field(tracks, "velocity", pmt::init_f64vector(ids.size(), velocities));
-        set_field(tracks, "snr_db", pmt::init_f32vector(ids.size(), snrs));
-        set_field(tracks, "missed", pmt::init_s32vector(ids.size(), misses));
+        copy_fields(tracks, targets, { "frame", "rx_time", "sample_span" });
+        set_field(tracks, "id", to_pmt(ids));
+        set_field(tracks, "range", to_pmt(ranges));
+        set_field(tracks, "velocity", to_pmt(velocities));
+        set_field(tracks, "snr_db", to_pmt(snrs));
+        set_field(tracks, "missed", to_pmt(misses));
         if (has_angles)
-            set_field(tracks, "angle_deg", pmt::init_f32vector(ids.size(), angles));
+            set_field(tracks, "angle_deg", to_pmt(angles));
         return tracks;
     }
 

@@ -4,10 +4,8 @@
 
 #include "arguments.h"
 #include "radar/light.h"
-#include "runtime/dicts.h"
 #include "runtime/radio_tags.h"
 #include <gnuradio/logger.h>
-#include <gnuradio/tags.h>
 #include <atomic>
 #include <utility>
 

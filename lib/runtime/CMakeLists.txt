@@ -1,13 +1,8 @@
 gpudsp_sources(
-    array_runner.cc
     block_ports.cc
-    buffer_sizer.cc
     call_planner.cc
     device_block.cc
-    frame_cutter.cc
-    operation.cc
     pipeline.cc
-    stall_probe.cc
     stream_buffer.cc
     topology.cc
     unlock_loss.cc)

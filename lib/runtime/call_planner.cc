@@ -80,11 +80,6 @@ call_planner::supply call_planner::pending() const
     return emptiest;
 }
 
-std::size_t call_planner::whole_steps(std::size_t items) const
-{
-    return std::max(round_down(items, d_format.step), d_format.step);
-}
-
 // Half of each queue, so that the neighbours can work on the other half meanwhile.
 std::size_t call_planner::max_call() const
 {
@@ -95,7 +90,7 @@ std::size_t call_planner::max_call() const
     for (const output_port& output : d_ports.outputs())
         items =
             std::min(items, d_format.inputs_for(divide_up(limit_of(*output.buffer), 2)));
-    return whole_steps(items);
+    return d_format.whole_steps(items);
 }
 
 // A branch that lags behind this block can hold the source back before a batch is here.
@@ -149,8 +144,7 @@ std::size_t call_planner::await_room(std::size_t items)
     for (bool has_waited = false;; has_waited = true) {
         std::size_t room = wanted;
         for (const output_port& output : d_ports.outputs()) {
-            // Let room gather for a call that is worth making, while the readers are
-            // busy.
+            // While the readers are busy, let room gather for a worthwhile call.
             const auto level = level_of(output);
             const std::size_t worthwhile =
                 std::max(smallest, std::min(wanted, level.limit / 4));
@@ -164,7 +158,7 @@ std::size_t call_planner::await_room(std::size_t items)
         if (room >= smallest)
             return room == wanted
                        ? items
-                       : std::min(items, whole_steps(d_format.inputs_for(room)));
+                       : std::min(items, d_format.whole_steps(d_format.inputs_for(room)));
 
         if (!has_waited)
             d_self.min_call = std::max(d_initial_min_call, d_self.min_call / 2);

@@ -17,8 +17,7 @@ namespace gr::gpudsp::runtime {
 class call_planner
 {
 public:
-    //! Runs whenever the block is woken during a wait. If it returns false, the wait
-    //! ends.
+    //! Runs whenever the block is woken during a wait, which goes on if it returns true.
     using wake_handler = std::function<bool()>;
 
     //! Only after every block has started, as it surveys the flowgraph.
@@ -46,7 +45,6 @@ private:
     };
 
     supply pending() const;
-    std::size_t whole_steps(std::size_t items) const;
     std::size_t max_call() const;
     bool is_source_stalled(const supply& input) const;
     std::size_t await_input(seconds max_latency);

@@ -6,7 +6,6 @@
 #include "arguments.h"
 #include "device/exit_gate.h"
 #include "runtime/call_planner.h"
-#include "runtime/dicts.h"
 #include "runtime/frame_cutter.h"
 #include "runtime/radio_tags.h"
 #include <gnuradio/block_detail.h>
@@ -64,9 +63,7 @@ void rescale(tag_t& tag, const stream_format& format)
     const std::uint64_t half = format.frames == framing::none ? down : 0;
     tag.offset =
         tag.offset / down * up + (2 * (tag.offset % down) * up + half) / (2 * down);
-    if (up != down && pmt::eq(tag.key, rx().rate) && number(tag.value))
-        tag.value = pmt::from_double(*number(tag.value) * static_cast<double>(up) /
-                                     static_cast<double>(down));
+    scale_rate(tag, up, down);
 }
 
 //! Stands in for a block's operation on a frame that is cut short.

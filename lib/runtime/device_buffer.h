@@ -45,8 +45,7 @@ public:
         return d_memory.data() + (static_cast<const char*>(host) - d_host);
     }
 
-    //! Copies \p bytes that were written at \p written to the same place in the other
-    //! half.
+    //! Copies \p bytes at \p written to the same place in the other half.
     void mirror(dev::stream& stream, const char* written, std::size_t bytes) const
     {
         char* first_half = d_memory.data();

@@ -33,6 +33,27 @@ inline void set_field(pmt::pmt_t& dict, const std::string& key, const pmt::pmt_t
     dict = pmt::dict_add(dict, pmt::intern(key), value);
 }
 
+//! Copies those of \p keys that \p from has.
+inline void copy_fields(pmt::pmt_t& to,
+                        const pmt::pmt_t& from,
+                        std::initializer_list<const char*> keys)
+{
+    for (const char* key : keys)
+        if (!pmt::is_null(field(from, key)))
+            set_field(to, key, field(from, key));
+}
+
+template <class T>
+pmt::pmt_t to_pmt(const std::vector<T>& values)
+{
+    if constexpr (std::is_same_v<T, float>)
+        return pmt::init_f32vector(values.size(), values);
+    else if constexpr (std::is_same_v<T, double>)
+        return pmt::init_f64vector(values.size(), values);
+    else
+        return pmt::init_s32vector(values.size(), values);
+}
+
 //! Any finite real number.
 inline std::optional<double> number(const pmt::pmt_t& value)
 {
@@ -42,6 +63,17 @@ inline std::optional<double> number(const pmt::pmt_t& value)
         std::isfinite(pmt::to_double(value)))
         return pmt::to_double(value);
     return {};
+}
+
+//! Notes in a frame tag or a message which of the stream's samples it is about.
+inline void
+set_sample_span(pmt::pmt_t& dict, std::uint64_t start, std::uint64_t count, double rate)
+{
+    pmt::pmt_t span = pmt::make_dict();
+    set_field(span, "start", pmt::from_uint64(start));
+    set_field(span, "count", pmt::from_uint64(count));
+    set_field(span, "rate", pmt::from_double(rate));
+    set_field(dict, "sample_span", span);
 }
 
 //! What the positions along the rows or the columns of a frame stand for.

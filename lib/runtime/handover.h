@@ -3,10 +3,35 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <mutex>
+#include <utility>
 
 namespace gr::gpudsp::runtime {
+
+//! A small value that a setter's thread writes while the block's thread reads it.
+template <class T>
+class setting
+{
+public:
+    T get() const
+    {
+        const std::lock_guard lock(d_mutex);
+        return d_value;
+    }
+
+    //! Returns the previous value.
+    T set(const T& value)
+    {
+        const std::lock_guard lock(d_mutex);
+        return std::exchange(d_value, value);
+    }
+
+private:
+    mutable std::mutex d_mutex;
+    T d_value{};
+};
 
 /*!
  * Passes new settings from a setter's thread to the thread that computes.
@@ -19,35 +44,36 @@ template <class T>
 class handover
 {
 public:
-    //! Replaces whatever the worker has not taken yet.
-    void post(std::unique_ptr<T> next)
+    //! Builds a T, which replaces whatever the worker has not taken yet.
+    template <class... Arguments>
+    void post(Arguments&&... arguments)
     {
+        auto next = std::make_unique<T>(std::forward<Arguments>(arguments)...);
         const std::lock_guard lock(d_mutex);
         d_slot.swap(next);
         d_waiting = true;
     }
 
-    //! If something waits, calls \p adopt with it and makes it \p current.
-    template <class Adopt>
-    bool take(std::unique_ptr<T>& current, Adopt adopt)
+    // The rest is for the worker.
+
+    //! If something waits, calls \p adopt with it and then puts it into effect.
+    bool refresh(const std::function<void(T&)>& adopt = [](T&) {})
     {
         if (!d_waiting)
             return false;
         const std::lock_guard lock(d_mutex);
         adopt(*d_slot);
-        current.swap(d_slot);
+        d_current.swap(d_slot);
         d_waiting = false;
         return true;
     }
 
-    bool take(std::unique_ptr<T>& current)
-    {
-        return take(current, [](T&) {});
-    }
+    T& operator*() const { return *d_current; }
+    T* operator->() const { return d_current.get(); }
 
 private:
     std::mutex d_mutex;
-    std::unique_ptr<T> d_slot;
+    std::unique_ptr<T> d_current, d_slot;
     std::atomic<bool> d_waiting{ false };
 };
 

@@ -6,6 +6,23 @@
 
 namespace gr::gpudsp::runtime {
 
+//! Adds a message port. A message that \p handle refuses must not end the block's thread.
+template <class Handler>
+void on_message(gr::basic_block& block,
+                const gr::logger_ptr& log,
+                const char* port,
+                Handler handle)
+{
+    block.message_port_register_in(pmt::intern(port));
+    block.set_msg_handler(pmt::intern(port), [=](const pmt::pmt_t& message) {
+        try {
+            handle(message);
+        } catch (const std::exception& problem) {
+            log->warn("ignored a message on the {} port: {}", port, problem.what());
+        }
+    });
+}
+
 /*!
  * The base of a block that has only messages, and one port for them to come in.
  *

@@ -39,8 +39,7 @@ struct peer {
     //! Set in the last call, it has that call made again: for more output than a step's.
     bool repeats_call = false;
 
-    //! If set, runs before each later start, while the buffers hold what was left in
-    //! them.
+    //! If set, runs before each later start, while the buffers still hold their items.
     std::function<void()> before_restart{};
 
     //! For a block whose rate can change: if it has, puts the new rate into effect, and

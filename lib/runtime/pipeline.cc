@@ -20,18 +20,15 @@ constexpr std::size_t max_chunk_bytes = std::size_t{ 8 } << 20;
 // Chunks past this size take one lane, to spare a small GPU's memory.
 constexpr std::size_t huge_chunk_bytes = std::size_t{ 64 } << 20;
 
-// The first new item of a staged input keeps this alignment, whatever history precedes
-// it.
+// The first new item of a staged input has this alignment, after any history.
 constexpr std::size_t alignment = 256;
 
 std::size_t chunk_items(const stream_format& format)
 {
     const std::size_t copies = std::max(
         format.inputs.size(), format.optional_outputs ? 1 : format.outputs.size());
-    const std::size_t items =
-        std::max(format.items_in(std::min(copies * port_bytes, max_chunk_bytes)),
-                 format.efficient_items);
-    return std::max(round_down(items, format.step), format.step);
+    const std::size_t bytes = std::min(copies * port_bytes, max_chunk_bytes);
+    return format.whole_steps(std::max(format.items_in(bytes), format.efficient_items));
 }
 
 std::size_t step_bytes(const stream_format& format)
@@ -45,13 +42,6 @@ std::size_t step_bytes(const stream_format& format)
 std::size_t history_room(const stream_format& format, std::size_t input)
 {
     return round_up(format.history * format.inputs[input], alignment);
-}
-
-template <class Ports, class Test>
-bool any_route(const Ports& list, Test test)
-{
-    return std::any_of(
-        list.begin(), list.end(), [&](const auto& port) { return test(port.path); });
 }
 
 } // namespace
@@ -120,11 +110,15 @@ void pipeline::stage(staging& memory, const route& path, std::size_t bytes)
 std::size_t
 pipeline::run(operation& op, const ports& where, std::size_t items, std::size_t history)
 {
-    const auto any_port = [&](auto test) {
-        return any_route(where.in, test) || any_route(where.out, test);
+    bool copies = false, pageable = false;
+    const auto survey = [&](const auto& list) {
+        for (const auto& port : list) {
+            copies = copies || port.path.on_host;
+            pageable = pageable || (port.path.on_host && !port.path.pinned);
+        }
     };
-    const bool copies = any_port([](const route& r) { return r.on_host; });
-    const bool pageable = any_port([](const route& r) { return r.on_host && !r.pinned; });
+    survey(where.in);
+    survey(where.out);
 
     // Chunks of equal size, so that no short one ends the run.
     const std::size_t chunks = copies ? divide_up(items, d_chunk_items) : 1;
@@ -146,13 +140,9 @@ pipeline::run(operation& op, const ports& where, std::size_t items, std::size_t 
         for (std::size_t i = 0; i < where.in.size(); ++i) {
             const auto& in = where.in[i];
             const std::size_t size = d_format.inputs[i];
-            d_chunk_in[i] = in.path.on_device ? in.device + done * size
-                                              : fetch(current,
-                                                      i,
-                                                      in.host + done * size,
-                                                      history * size,
-                                                      count * size,
-                                                      in.path.pinned);
+            d_chunk_in[i] = in.path.on_device
+                                ? in.device + done * size
+                                : fetch(current, i, in, done, count, history);
         }
         std::fill(d_chunk_out.begin(), d_chunk_out.end(), nullptr);
         for (std::size_t i = 0; i < where.out.size(); ++i) {
@@ -184,18 +174,18 @@ pipeline::run(operation& op, const ports& where, std::size_t items, std::size_t 
 
 const char* pipeline::fetch(lane& lane,
                             std::size_t index,
-                            const char* first,
-                            std::size_t history_bytes,
-                            std::size_t new_bytes,
-                            bool pinned)
+                            const port<const char>& in,
+                            std::size_t first,
+                            std::size_t count,
+                            std::size_t history)
 {
     staging& memory = lane.in[index];
-    const std::size_t bytes = history_bytes + new_bytes;
-    const void* from = first - history_bytes;
-    if (!pinned)
+    const std::size_t size = d_format.inputs[index], bytes = (history + count) * size;
+    const void* from = in.host + first * size - history * size;
+    if (!in.path.pinned)
         from = std::memcpy(memory.pinned.get(), from, bytes);
     char* to = static_cast<char*>(memory.device.get()) + history_room(d_format, index);
-    lane.stream->upload(to - history_bytes, from, bytes);
+    lane.stream->upload(to - history * size, from, bytes);
     d_uploaded += bytes;
     return to;
 }

@@ -2,11 +2,7 @@
 
 #pragma once
 
-#include <gnuradio/gpudsp/device.h>
 #include <gnuradio/gpudsp/operation.h>
-#include <cstdint>
-#include <memory>
-#include <vector>
 
 namespace gr::gpudsp::runtime {
 
@@ -94,10 +90,10 @@ private:
     void stage(staging& memory, const route& path, std::size_t bytes);
     const char* fetch(lane& lane,
                       std::size_t index,
-                      const char* first,
-                      std::size_t history_bytes,
-                      std::size_t new_bytes,
-                      bool pinned);
+                      const port<const char>& in,
+                      std::size_t first,
+                      std::size_t count,
+                      std::size_t history);
     void deliver(lane& lane, std::size_t index, char* to, std::size_t bytes, bool pinned);
     static void drain(lane& lane);
 

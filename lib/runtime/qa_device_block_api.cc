@@ -2,7 +2,6 @@
 
 // Blocks written on the public base class, as a user would write them.
 
-#include "detect/cfar_stream.h"
 #include "filter/fir_stream.h"
 #include "runtime/array_runner.h"
 #include "testing/allocations.h"
@@ -12,6 +11,7 @@
 #include <gnuradio/blocks/null_source.h>
 #include <gnuradio/blocks/vector_sink.h>
 #include <gnuradio/blocks/vector_source.h>
+#include <gnuradio/gpudsp/cfar_1d.h>
 #include <gnuradio/gpudsp/device.h>
 #include <gnuradio/gpudsp/device_block.h>
 #include <gnuradio/gpudsp/quadrature_demod_cf.h>
@@ -212,9 +212,7 @@ class qa_device_block_api : public CppUnit::TestFixture
             fir_stream filter(device, settings);
             assert_no_allocation(filter);
         }
-        const auto settings = cfar_stream::settings_of(16, 2, {});
-        cfar_stream detector(device, settings);
-        assert_no_allocation(detector);
+        assert_no_allocation(*cfar_1d::make(16, 2, {}, device.name()));
     }
 };
 

@@ -29,16 +29,17 @@ void add_upstream(gr::buffer& buffer, std::set<gr::block*>& found)
             add_upstream(*input, found);
 }
 
-std::set<gr::block*> upstream_of(gr::buffer& buffer)
+std::set<gr::block*> upstream_of(const std::vector<gr::buffer*>& buffers)
 {
     std::set<gr::block*> found;
-    add_upstream(buffer, found);
+    for (gr::buffer* buffer : buffers)
+        add_upstream(*buffer, found);
     return found;
 }
 
 bool descends_from(gr::buffer& buffer, const std::set<gr::block*>& blocks)
 {
-    const auto upstream = upstream_of(buffer);
+    const auto upstream = upstream_of({ &buffer });
     return std::any_of(upstream.begin(), upstream.end(), [&](gr::block* block) {
         return blocks.count(block) > 0;
     });
@@ -72,7 +73,7 @@ block_rates downstream_of(gr::buffer& buffer)
 
 bool has_valid_rate_tags(gr::buffer& buffer)
 {
-    const auto upstream = upstream_of(buffer);
+    const auto upstream = upstream_of({ &buffer });
     return std::all_of(upstream.begin(), upstream.end(), [](gr::block* block) {
         return block->relative_rate() == 1 || peer::of(*block);
     });
@@ -84,11 +85,9 @@ bool is_thread_fed_live()
     constexpr std::array live_kinds{ "usrp_source", "soapy",     "gr3iio", "gr5audio",
                                      "rtl_source",  "hackrf",    "airspy", "bladerf",
                                      "udp_source",  "sub_source" };
-    std::set<gr::block*> upstream;
-    if (thread_block)
-        for (gr::buffer* input : inputs_of(*thread_block))
-            add_upstream(*input, upstream);
-    for (gr::block* block : upstream)
+    if (!thread_block)
+        return false;
+    for (gr::block* block : upstream_of(inputs_of(*thread_block)))
         for (const char* kind : live_kinds)
             if (boost::contains(block->name(), kind) ||
                 boost::contains(typeid(*block).name(), kind))
@@ -99,20 +98,18 @@ bool is_thread_fed_live()
 bool request_time_tag(gr::block& block)
 {
     bool is_asked = false;
-    for (gr::buffer* input : inputs_of(block))
-        for (gr::block* earlier : upstream_of(*input))
-            if (earlier->name() == "usrp_source") {
-                earlier->post(
-                    pmt::intern("command"),
-                    pmt::dict_add(pmt::make_dict(), pmt::intern("tag"), pmt::PMT_T));
-                is_asked = true;
-            }
+    const auto request = pmt::dict_add(pmt::make_dict(), pmt::intern("tag"), pmt::PMT_T);
+    for (gr::block* earlier : upstream_of(inputs_of(block)))
+        if (earlier->name() == "usrp_source") {
+            earlier->post(pmt::intern("command"), request);
+            is_asked = true;
+        }
     return is_asked;
 }
 
 joins joins_after(gr::buffer& buffer)
 {
-    const auto upstream = upstream_of(buffer);
+    const auto upstream = upstream_of({ &buffer });
     joins found;
     for (const auto& [block, rate] : downstream_of(buffer)) {
         const auto inputs = inputs_of(*block);
@@ -130,9 +127,7 @@ joins joins_after(gr::buffer& buffer)
 
 surroundings::surroundings(gr::block& block, std::size_t batch)
 {
-    std::set<gr::block*> upstream;
-    for (gr::buffer* input : inputs_of(block))
-        add_upstream(*input, upstream);
+    const auto upstream = upstream_of(inputs_of(block));
     for (gr::block* earlier : upstream)
         if (const peer* other = peer::of(*earlier))
             upstream_peers.push_back(other);

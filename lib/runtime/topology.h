@@ -17,8 +17,7 @@ using block_rates = std::map<gr::block*, double>;
 //! The readers of \p buffer, and all blocks after them.
 block_rates downstream_of(gr::buffer& buffer);
 
-//! Whether no stock block on the way to \p buffer changes the rate, and so spoils
-//! `rx_rate`.
+//! Whether no stock block before \p buffer changes the rate, which spoils `rx_rate`.
 bool has_valid_rate_tags(gr::buffer& buffer);
 
 //! The device_block that this thread runs, if any.

@@ -2,9 +2,6 @@
 
 #include "runtime/unlock_loss.h"
 #include "runtime/peer.h"
-#include "runtime/radio_tags.h"
-#include <gnuradio/block_detail.h>
-#include <gnuradio/buffer_reader.h>
 
 namespace gr::gpudsp::runtime {
 namespace {

@@ -2,10 +2,24 @@
 
 #pragma once
 
-#include "runtime/radio_time.h"
-#include <gnuradio/block.h>
+#include "runtime/radio_tags.h"
+#include <gnuradio/block_detail.h>
+#include <gnuradio/buffer_reader.h>
 
 namespace gr::gpudsp::runtime {
+
+/*!
+ * The items written to a stopped block's input, read or not. unlock() drops the unread
+ * ones and counts from zero again, so only this number is the same for all readers of a
+ * port. It must be asked before the buffers are emptied, which is after check_topology().
+ */
+inline std::uint64_t items_offered(const gr::block& block)
+{
+    const auto detail = block.detail();
+    return detail && detail->ninputs() > 0 && detail->input(0)
+               ? detail->input(0)->buffer()->nitems_written()
+               : 0;
+}
 
 //! What unlock() drops between a source and a block, in the block's input items.
 struct unlock_loss {

@@ -38,17 +38,15 @@ public:
     //! On any thread.
     void set(const matrix& rows)
     {
-        auto next =
-            std::make_unique<on_device>(on_device{ { d_device, flattened(rows) },
-                                                   static_cast<int>(rows.size()),
-                                                   static_cast<int>(rows[0].size()) });
+        dev::array<T> values(d_device, flattened(rows));
         const std::lock_guard lock(d_mutex);
-        d_next.post(std::move(next));
+        d_current.post(
+            on_device{ std::move(values), int(rows.size()), int(rows[0].size()) });
         d_latest = rows;
     }
 
     // For the thread that computes.
-    bool refresh() { return d_next.take(d_current); }
+    bool refresh() { return d_current.refresh(); }
     const on_device& current() const { return *d_current; }
 
 private:
@@ -73,8 +71,7 @@ private:
     const int d_max;
     mutable std::mutex d_mutex;
     matrix d_latest;
-    runtime::handover<on_device> d_next;
-    std::unique_ptr<on_device> d_current;
+    runtime::handover<on_device> d_current;
 };
 
 } // namespace gr::gpudsp

@@ -86,7 +86,7 @@ pmt::pmt_t message_for(std::vector<float> floor, float gain, const spectrum_scal
         bin = bin * gain / hertz;
     pmt::pmt_t message = pmt::make_dict();
     set_field(message, "col_axis", scale.frequency.to_pmt());
-    set_field(message, "density", pmt::init_f32vector(floor.size(), floor));
+    set_field(message, "density", runtime::to_pmt(floor));
     return message;
 }
 

@@ -11,12 +11,10 @@ template <class T>
 class GPUDSP_API add_blk : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<add_blk>;
 
     static sptr make(int vlen = 1, const std::string& device = "auto");
-
-protected:
-    using device_block::device_block;
 };
 
 using add_ff = add_blk<float>;

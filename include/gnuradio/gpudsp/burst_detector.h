@@ -26,13 +26,11 @@ struct burst_settings {
 class GPUDSP_API burst_detector : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<burst_detector>;
 
     //! For \p device, see dev::select().
     static sptr make(const burst_settings& settings, const std::string& device = "auto");
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

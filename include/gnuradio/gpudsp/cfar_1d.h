@@ -16,6 +16,7 @@ namespace gr::gpudsp {
 class GPUDSP_API cfar_1d : public cfar_block
 {
 public:
+    using cfar_block::cfar_block;
     using sptr = std::shared_ptr<cfar_1d>;
 
     /*!
@@ -28,9 +29,6 @@ public:
                      int guard,
                      const cfar_rule& rule = {},
                      const std::string& device = "auto");
-
-protected:
-    using cfar_block::cfar_block;
 };
 
 } // namespace gr::gpudsp

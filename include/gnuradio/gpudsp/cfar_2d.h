@@ -16,6 +16,7 @@ namespace gr::gpudsp {
 class GPUDSP_API cfar_2d : public cfar_block
 {
 public:
+    using cfar_block::cfar_block;
     using sptr = std::shared_ptr<cfar_2d>;
 
     /*!
@@ -31,9 +32,6 @@ public:
     //! out, and then with a warning. `count` counts all.
     virtual void set_max_detections(int count) = 0;
     virtual int max_detections() const = 0;
-
-protected:
-    using cfar_block::cfar_block;
 };
 
 } // namespace gr::gpudsp

@@ -17,6 +17,8 @@ namespace gr::gpudsp {
 class GPUDSP_API cfar_block : public device_block
 {
 public:
+    using device_block::device_block;
+
     //! The factor of a full window.
     virtual double factor() const = 0;
     //! Fixes the factor; 0 returns to the one solved for pfa().
@@ -28,9 +30,6 @@ public:
 
     //! Both at once, with the constructor's meaning: a positive \p factor wins.
     virtual void set_threshold(double pfa, double factor) = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

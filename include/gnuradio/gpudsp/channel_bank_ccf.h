@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <vector>
 
 namespace gr::gpudsp {
 
@@ -16,6 +15,7 @@ namespace gr::gpudsp {
 class GPUDSP_API channel_bank_ccf : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<channel_bank_ccf>;
 
     /*!
@@ -42,9 +42,6 @@ public:
 
     virtual void set_taps(const std::vector<float>& taps) = 0;
     virtual std::vector<float> taps() const = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

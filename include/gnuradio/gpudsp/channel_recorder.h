@@ -16,6 +16,7 @@ namespace gr::gpudsp {
 class GPUDSP_API channel_recorder : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<channel_recorder>;
 
     //! \p center_freqs and \p names go into the files' names, and may be empty.
@@ -32,9 +33,6 @@ public:
 
     //! Audio samples that did not reach a file, as the disk was too slow.
     virtual std::uint64_t dropped() const = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <vector>
 
 namespace gr::gpudsp {
 
@@ -16,6 +15,7 @@ namespace gr::gpudsp {
 class GPUDSP_API channelizer_ccf : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<channelizer_ccf>;
 
     /*!
@@ -41,9 +41,6 @@ public:
     //! Output i carries channel `map[i]`, or its own if the list is too short.
     virtual void set_channel_map(const std::vector<int>& map) = 0;
     virtual std::vector<int> channel_map() const = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

@@ -17,6 +17,7 @@ namespace gr::gpudsp {
 class GPUDSP_API clutter_canceller : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<clutter_canceller>;
 
     //! All are in samples. There may be up to 2048 delays, both ends included. With
@@ -31,9 +32,6 @@ public:
     virtual double suppression_db() const = 0;
     //! That frame's correlation coefficient of s with r, at each delay.
     virtual std::vector<gr_complex> correlation() const = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

@@ -10,12 +10,10 @@ namespace gr::gpudsp {
 class GPUDSP_API complex_to_arg : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<complex_to_arg>;
 
     static sptr make(int vlen = 1, const std::string& device = "auto");
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

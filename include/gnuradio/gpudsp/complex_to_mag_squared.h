@@ -10,12 +10,10 @@ namespace gr::gpudsp {
 class GPUDSP_API complex_to_mag_squared : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<complex_to_mag_squared>;
 
     static sptr make(int vlen = 1, const std::string& device = "auto");
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

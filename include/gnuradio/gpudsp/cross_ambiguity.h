@@ -26,6 +26,7 @@ struct cross_ambiguity_settings {
 class GPUDSP_API cross_ambiguity : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<cross_ambiguity>;
 
     static sptr make(const cross_ambiguity_settings& settings,
@@ -36,9 +37,6 @@ public:
     virtual double center_freq() const = 0;
     //! Frames dropped because of lost samples in this run.
     virtual std::uint64_t lost_frames() const = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

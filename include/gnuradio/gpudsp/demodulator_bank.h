@@ -28,14 +28,12 @@ struct demodulator_settings {
 class GPUDSP_API demodulator_bank : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<demodulator_bank>;
 
     //! For \p device, see dev::select().
     static sptr make(const demodulator_settings& settings,
                      const std::string& device = "auto");
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

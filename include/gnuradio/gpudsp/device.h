@@ -45,8 +45,14 @@ public:
             defer(std::forward<Task>(task));
     }
 
-    virtual void upload(void* device_to, const void* host_from, std::size_t bytes) = 0;
-    virtual void download(void* host_to, const void* device_from, std::size_t bytes) = 0;
+    virtual void upload(void* device_to, const void* host_from, std::size_t bytes)
+    {
+        copy(device_to, host_from, bytes);
+    }
+    virtual void download(void* host_to, const void* device_from, std::size_t bytes)
+    {
+        copy(host_to, device_from, bytes);
+    }
     //! Copies within the device. The two ranges must not overlap.
     virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
     virtual void zero(void* to, std::size_t bytes) = 0;

@@ -67,8 +67,7 @@ public:
     void set_max_latency(double seconds);
     double max_latency() const;
 
-    //! An optional hint: the next start sizes the buffers for this input rate. 0 for
-    //! none.
+    //! A hint: the next start sizes the buffers for this input rate. 0 for none.
     void set_expected_rate(double items_per_second);
     double expected_rate() const;
 
@@ -113,8 +112,7 @@ protected:
     //! After a call, when its results are complete.
     virtual void end_call() {}
 
-    //! The run ends. At the end of a finite stream, messages sent here are still
-    //! received.
+    //! The run ends. After a finite stream, messages sent here are still received.
     virtual void end_stream() {}
 
     //! Changes the format's `history` and `step`, from the next start() or unlock() on.
@@ -123,8 +121,7 @@ protected:
     //! In begin_call(): consumes the call's items and their tags without computing.
     void discard_call();
 
-    //! With frames: the `frame` tags of all inputs from the call's first item on, in
-    //! order.
+    //! With frames: all inputs' `frame` tags from the call's first item on, in order.
     const std::vector<tag_t>& frame_tags() const;
 
     //! The input items consumed before the latest unlock(), to be added to nitems_read().

@@ -10,6 +10,7 @@ namespace gr::gpudsp {
 class GPUDSP_API fft_vcc : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<fft_vcc>;
 
     /*!
@@ -27,9 +28,6 @@ public:
     virtual bool set_window(const std::vector<float>& window) = 0;
     virtual void set_nthreads(int nthreads) = 0;
     virtual int nthreads() const = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

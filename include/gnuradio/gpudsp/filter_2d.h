@@ -15,6 +15,7 @@ namespace gr::gpudsp {
 class GPUDSP_API filter_2d : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<filter_2d>;
 
     using matrix = std::vector<std::vector<float>>;
@@ -25,9 +26,6 @@ public:
     virtual matrix kernel() const = 0;
     //! Of any shape, with up to 65536 weights. It takes effect between frames.
     virtual void set_kernel(const matrix& kernel) = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

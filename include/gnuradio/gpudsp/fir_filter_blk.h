@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <vector>
 
 namespace gr::gpudsp {
 
@@ -18,6 +17,7 @@ template <class IN_T, class OUT_T, class TAP_T>
 class GPUDSP_API fir_filter_blk : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<fir_filter_blk>;
 
     /*!
@@ -32,9 +32,6 @@ public:
     //! Takes any length while running, and never drops, repeats or shifts a sample.
     virtual void set_taps(const std::vector<TAP_T>& taps) = 0;
     virtual std::vector<TAP_T> taps() const = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 using fir_filter_ccc = fir_filter_blk<gr_complex, gr_complex, gr_complex>;

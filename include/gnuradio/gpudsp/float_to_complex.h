@@ -10,12 +10,10 @@ namespace gr::gpudsp {
 class GPUDSP_API float_to_complex : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<float_to_complex>;
 
     static sptr make(int vlen = 1, const std::string& device = "auto");
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

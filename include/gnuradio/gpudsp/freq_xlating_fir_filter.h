@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <vector>
 
 namespace gr::gpudsp {
 
@@ -21,6 +20,7 @@ template <class IN_T, class OUT_T, class TAP_T>
 class GPUDSP_API freq_xlating_fir_filter : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<freq_xlating_fir_filter>;
 
     /*!
@@ -41,9 +41,6 @@ public:
 
     virtual void set_taps(const std::vector<TAP_T>& taps) = 0;
     virtual std::vector<TAP_T> taps() const = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 using freq_xlating_fir_filter_ccc =

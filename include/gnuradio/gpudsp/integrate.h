@@ -11,12 +11,10 @@ template <class T>
 class GPUDSP_API integrate : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<integrate>;
 
     static sptr make(int decim, int vlen = 1, const std::string& device = "auto");
-
-protected:
-    using device_block::device_block;
 };
 
 using integrate_ff = integrate<float>;

@@ -14,6 +14,7 @@ namespace gr::gpudsp {
 class GPUDSP_API interleaved_short_to_complex : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<interleaved_short_to_complex>;
 
     //! With \p vector_input an item is a pair. With \p swap the second of a pair is I.
@@ -24,9 +25,6 @@ public:
 
     virtual void set_swap(bool swap) = 0;
     virtual void set_scale_factor(float scale_factor) = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <vector>
 
 namespace gr::gpudsp {
 
@@ -17,6 +16,7 @@ template <class IN_T, class OUT_T, class TAP_T>
 class GPUDSP_API interp_fir_filter : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<interp_fir_filter>;
 
     /*!
@@ -31,9 +31,6 @@ public:
     virtual void set_taps(const std::vector<TAP_T>& taps) = 0;
     //! Padded with zeros to a multiple of the interpolation.
     virtual std::vector<TAP_T> taps() const = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 using interp_fir_filter_ccc = interp_fir_filter<gr_complex, gr_complex, gr_complex>;

@@ -11,12 +11,10 @@ template <class T>
 class GPUDSP_API multiply : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<multiply>;
 
     static sptr make(int vlen = 1, const std::string& device = "auto");
-
-protected:
-    using device_block::device_block;
 };
 
 using multiply_ff = multiply<float>;

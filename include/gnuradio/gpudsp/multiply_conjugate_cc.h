@@ -10,12 +10,10 @@ namespace gr::gpudsp {
 class GPUDSP_API multiply_conjugate_cc : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<multiply_conjugate_cc>;
 
     static sptr make(int vlen = 1, const std::string& device = "auto");
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

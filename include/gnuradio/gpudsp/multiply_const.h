@@ -11,15 +11,13 @@ template <class T>
 class GPUDSP_API multiply_const : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<multiply_const>;
 
     static sptr make(T k, int vlen = 1, const std::string& device = "auto");
 
     virtual T k() const = 0;
     virtual void set_k(T k) = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 using multiply_const_ff = multiply_const<float>;

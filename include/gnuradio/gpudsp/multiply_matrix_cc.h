@@ -15,6 +15,7 @@ namespace gr::gpudsp {
 class GPUDSP_API multiply_matrix_cc : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<multiply_matrix_cc>;
 
     using matrix = std::vector<std::vector<gr_complex>>;
@@ -27,9 +28,6 @@ public:
     virtual matrix get_A() const = 0;
     //! As the stock block: logs an error and returns false if the shape differs.
     virtual bool set_A(const matrix& A) = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

@@ -10,13 +10,11 @@ namespace gr::gpudsp {
 class GPUDSP_API nlog10_ff : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<nlog10_ff>;
 
     static sptr
     make(float n = 1, int vlen = 1, float k = 0, const std::string& device = "auto");
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

@@ -16,6 +16,7 @@ template <class T>
 class GPUDSP_API noise_source : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<noise_source>;
 
     //! \p type is GR_GAUSSIAN or GR_UNIFORM.
@@ -28,9 +29,6 @@ public:
     virtual analog::noise_type_t type() const = 0;
     virtual void set_amplitude(float ampl) = 0;
     virtual float amplitude() const = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 using noise_source_f = noise_source<float>;

@@ -5,6 +5,7 @@
 // A computation on streams of items in device memory, independent of the scheduler.
 
 #include <gnuradio/gpudsp/device.h>
+#include <numeric>
 
 namespace gr::gpudsp {
 
@@ -24,7 +25,7 @@ enum class framing {
  * All inputs run at one rate, and so do all outputs. Counts are of input items. A source
  * has no inputs, and counts its output items instead.
  */
-struct GPUDSP_API stream_format {
+struct stream_format {
     std::vector<std::size_t> inputs;  //!< The item size of each port, in bytes.
     std::vector<std::size_t> outputs; //!< The same, optional ports included.
     //! Any number of inputs like the first may be connected.
@@ -52,25 +53,63 @@ struct GPUDSP_API stream_format {
     // The usual shapes, with one input and one output.
 
     //! One output item per input item.
-    static stream_format sync(std::size_t in_bytes, std::size_t out_bytes);
     static stream_format sync(std::size_t bytes) { return sync(bytes, bytes); }
+    static stream_format sync(std::size_t in_bytes, std::size_t out_bytes)
+    {
+        return { { in_bytes }, { out_bytes } };
+    }
+
     //! One output item per \p decimation input items.
     static stream_format
-    decimating(std::size_t in_bytes, std::size_t out_bytes, std::size_t decimation);
+    decimating(std::size_t in_bytes, std::size_t out_bytes, std::size_t decimation)
+    {
+        stream_format format = sync(in_bytes, out_bytes);
+        format.decimation = format.step = decimation;
+        return format;
+    }
+
     //! Frames of \p rows items, with framing::zero_short.
     static stream_format
-    framed(std::size_t rows, std::size_t in_bytes, std::size_t out_bytes);
+    framed(std::size_t rows, std::size_t in_bytes, std::size_t out_bytes)
+    {
+        stream_format format = sync(in_bytes, out_bytes);
+        format.step = rows;
+        format.takes_tail = true;
+        format.frames = framing::zero_short;
+        return format;
+    }
 
-    //! The most output items that \p input_items can give.
-    std::size_t outputs_for(std::size_t input_items) const;
-    //! The most input items whose output is sure to fit in \p output_items.
-    std::size_t inputs_for(std::size_t output_items) const;
+    //! \p items rounded down to whole steps, but at least one.
+    std::size_t whole_steps(std::size_t items) const
+    {
+        return std::max(items - items % step, step);
+    }
+
+    //! The most output items that \p items of input can give.
+    std::size_t outputs_for(std::size_t items) const
+    {
+        return (items * interpolation + decimation - 1) / decimation;
+    }
+
+    //! The most input items whose output is sure to fit in \p items.
+    std::size_t inputs_for(std::size_t items) const
+    {
+        return items / interpolation * decimation +
+               items % interpolation * decimation / interpolation;
+    }
+
     //! The input items that make \p bytes on the larger side, all its ports together.
-    std::size_t items_in(std::size_t bytes) const;
+    std::size_t items_in(std::size_t bytes) const
+    {
+        const auto last = optional_outputs ? outputs.begin() + 1 : outputs.end();
+        const double in = std::accumulate(inputs.begin(), inputs.end(), 0.0),
+                     out = std::accumulate(outputs.begin(), last, 0.0);
+        const double rate = static_cast<double>(interpolation) / decimation;
+        return static_cast<std::size_t>(bytes / std::max(in, out * rate));
+    }
 };
 
-//! A contiguous part of the streams. Pointers are to device memory, aligned to an
-//! element.
+//! A contiguous part of the streams, in device memory that is aligned to an element.
 struct chunk {
     dev::stream& stream;   //!< Where to enqueue the work.
     const void* const* in; //!< For each port, its first new item.

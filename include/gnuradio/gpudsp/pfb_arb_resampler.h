@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <vector>
 
 namespace gr::gpudsp {
 
@@ -19,6 +18,7 @@ template <class T>
 class GPUDSP_API pfb_arb_resampler : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<pfb_arb_resampler>;
 
     static sptr make(float rate,
@@ -47,9 +47,6 @@ public:
     virtual int group_delay() const = 0;
     //! The angle that a tone of \p freq, sampled at \p fs, gains beside that delay.
     virtual float phase_offset(float freq, float fs) const = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 using pfb_arb_resampler_ccf = pfb_arb_resampler<gr_complex>;

@@ -17,6 +17,7 @@ namespace gr::gpudsp {
 class GPUDSP_API power_spectrum : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<power_spectrum>;
 
     /*!
@@ -34,9 +35,6 @@ public:
 
     //! For a stream without tags; takes effect as a tag would.
     virtual void set_center_freq(double center_freq) = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

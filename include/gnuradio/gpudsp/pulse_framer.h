@@ -16,6 +16,7 @@ namespace gr::gpudsp {
 class GPUDSP_API pulse_framer : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<pulse_framer>;
 
     /*!
@@ -41,9 +42,6 @@ public:
     virtual void set_start_time(std::int64_t seconds, double fraction = 0) = 0;
     //! Frames dropped because of lost samples in this run.
     virtual std::uint64_t lost_frames() const = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

@@ -10,15 +10,13 @@ namespace gr::gpudsp {
 class GPUDSP_API quadrature_demod_cf : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<quadrature_demod_cf>;
 
     static sptr make(float gain, const std::string& device = "auto");
 
     virtual void set_gain(float gain) = 0;
     virtual float gain() const = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

@@ -16,6 +16,7 @@ namespace gr::gpudsp {
 class GPUDSP_API radar_scene : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<radar_scene>;
 
     static sptr make(const scene_settings& settings, const std::string& device = "auto");
@@ -23,9 +24,6 @@ public:
     virtual void set_targets(const std::vector<scene_target>& targets) = 0;
     //! Drops \p samples after those generated so far, like a radio's overflow.
     virtual void overflow(std::int64_t samples) = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

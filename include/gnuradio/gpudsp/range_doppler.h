@@ -48,44 +48,39 @@ struct range_doppler_settings {
 class GPUDSP_API range_doppler : public device_block
 {
 public:
+    using device_block::device_block;
+
     // These change the axes of the next map.
     virtual void set_range_offset(double metres) = 0;
     virtual double range_offset() const = 0;
     virtual void set_center_freq(double center_freq) = 0;
     virtual double center_freq() const = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 //! Column c is the row's correlation with the pulse, from its sample c on.
 class GPUDSP_API range_doppler_pulse : public range_doppler
 {
 public:
+    using range_doppler::range_doppler;
     using sptr = std::shared_ptr<range_doppler_pulse>;
 
     //! \p reference is the pulse as sent. Zeros at its end are ignored.
     static sptr make(const range_doppler_settings& settings,
                      const std::vector<gr_complex>& reference,
                      const std::string& device = "auto");
-
-protected:
-    using range_doppler::range_doppler;
 };
 
 //! The input is dechirped, `tx * conj(rx)`, and column c is bin c of a row's transform.
 class GPUDSP_API range_doppler_fmcw : public range_doppler
 {
 public:
+    using range_doppler::range_doppler;
     using sptr = std::shared_ptr<range_doppler_fmcw>;
 
     //! \p slope is in Hz per second.
     static sptr make(const range_doppler_settings& settings,
                      double slope,
                      const std::string& device = "auto");
-
-protected:
-    using range_doppler::range_doppler;
 };
 
 } // namespace gr::gpudsp

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <vector>
 
 namespace gr::gpudsp {
 
@@ -18,6 +17,7 @@ template <class IN_T, class OUT_T, class TAP_T>
 class GPUDSP_API rational_resampler : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<rational_resampler>;
 
     /*!
@@ -38,9 +38,6 @@ public:
     virtual void set_taps(const std::vector<TAP_T>& taps) = 0;
     //! Padded with zeros to a multiple of the interpolation.
     virtual std::vector<TAP_T> taps() const = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 using rational_resampler_ccc = rational_resampler<gr_complex, gr_complex, gr_complex>;

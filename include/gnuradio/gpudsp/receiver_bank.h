@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gnuradio/gpudsp/device_block.h>
-#include <vector>
 
 namespace gr::gpudsp {
 
@@ -18,6 +17,7 @@ namespace gr::gpudsp {
 class GPUDSP_API receiver_bank : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<receiver_bank>;
 
     /*!
@@ -45,9 +45,6 @@ public:
 
     virtual std::vector<double> center_freqs() const = 0;
     virtual std::vector<double> bandwidths() const = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

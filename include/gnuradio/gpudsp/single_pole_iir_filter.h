@@ -15,15 +15,13 @@ template <class T>
 class GPUDSP_API single_pole_iir_filter : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<single_pole_iir_filter>;
 
     //! \p alpha lies from 0 to 1.
     static sptr make(double alpha, int vlen = 1, const std::string& device = "auto");
 
     virtual void set_taps(double alpha) = 0;
-
-protected:
-    using device_block::device_block;
 };
 
 using single_pole_iir_filter_ff = single_pole_iir_filter<float>;

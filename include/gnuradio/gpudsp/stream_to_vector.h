@@ -10,13 +10,11 @@ namespace gr::gpudsp {
 class GPUDSP_API stream_to_vector : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<stream_to_vector>;
 
     static sptr
     make(int itemsize, int nitems_per_block, const std::string& device = "auto");
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

@@ -19,8 +19,7 @@ class GPUDSP_API transmit_guard : virtual public gr::block
 public:
     using sptr = std::shared_ptr<transmit_guard>;
 
-    //! Samples are held for \p hold seconds, as the sink's messages come up to 0.1 s
-    //! late.
+    //! Samples are held for \p hold seconds, as the sink's messages lag by up to 0.1 s.
     static sptr make(int item_size, double samp_rate, double hold = 0.25);
 };
 

@@ -16,12 +16,10 @@ template <class T>
 class GPUDSP_API transpose : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<transpose>;
 
     static sptr make(int rows, int cols, const std::string& device = "auto");
-
-protected:
-    using device_block::device_block;
 };
 
 using transpose_ff = transpose<float>;

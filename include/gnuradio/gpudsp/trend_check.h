@@ -17,13 +17,11 @@ template <class T>
 class GPUDSP_API trend_check : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<trend_check>;
 
     //! For \p device, see dev::select().
     static sptr make(int vlen, int duration, const std::string& device = "auto");
-
-protected:
-    using device_block::device_block;
 };
 
 using trend_check_ii = trend_check<std::int32_t>;

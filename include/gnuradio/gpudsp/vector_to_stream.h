@@ -10,13 +10,11 @@ namespace gr::gpudsp {
 class GPUDSP_API vector_to_stream : public device_block
 {
 public:
+    using device_block::device_block;
     using sptr = std::shared_ptr<vector_to_stream>;
 
     static sptr
     make(int itemsize, int nitems_per_block, const std::string& device = "auto");
-
-protected:
-    using device_block::device_block;
 };
 
 } // namespace gr::gpudsp

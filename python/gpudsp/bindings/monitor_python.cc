@@ -3,7 +3,7 @@
 // The blocks around the CFAR detectors: spectra, bursts, trends, targets and logs.
 
 #include "bindings.h"
-#include "runtime/items_offered.h"
+#include "runtime/unlock_loss.h"
 #include <gnuradio/gpudsp/burst_detector.h>
 #include <gnuradio/gpudsp/detection_log.h>
 #include <gnuradio/gpudsp/power_spectrum.h>

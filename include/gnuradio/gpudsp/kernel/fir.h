@@ -24,7 +24,10 @@ class GPUDSP_API fir
 public:
     explicit fir(const std::vector<TAP_T>& taps,
                  int decimation = 1,
-                 const std::string& device = "auto");
+                 const std::string& device = "auto")
+        : fir(taps, 1, decimation, device)
+    {
+    }
     fir(const std::vector<TAP_T>& taps,
         int interpolation,
         int decimation,
@@ -45,8 +48,16 @@ public:
     std::size_t output_size(std::size_t count) const;
 
     //! Returns the number of outputs. \p out must hold them and not overlap \p in.
-    std::size_t push(const IN_T* in, std::size_t count, OUT_T* out);
-    std::vector<OUT_T> push(const std::vector<IN_T>& in);
+    std::size_t push(const IN_T* in, std::size_t count, OUT_T* out)
+    {
+        return push(in, 1, count, out, output_size(count));
+    }
+    std::vector<OUT_T> push(const std::vector<IN_T>& in)
+    {
+        std::vector<OUT_T> out(output_size(in.size()));
+        push(in.data(), in.size(), out.data());
+        return out;
+    }
 
     /*!
      * Filters \p rows rows of \p count samples, each with a history of its own. The rows

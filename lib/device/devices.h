@@ -7,6 +7,9 @@
 
 namespace gr::gpudsp::dev {
 
+//! The host. Its streams run each task as soon as it is enqueued.
+device& cpu_device();
+
 //! GPU \p index. Throws if it cannot be used, saying what is missing.
 device& cuda_device(int index);
 

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "radar/doppler_design.h"
-
-#include "device/cpu_device.h"
+#include "radar/doppler_transform.h"
+#include "array/rearrange.h"
+#include "device/devices.h"
 #include "fft/fftw_plans.h"
 #include "fft/windows.h"
-#include <gnuradio/gpudsp/device.h>
+#include "radar/map_steps.h"
+#include "runtime/dicts.h"
 #include <algorithm>
 #include <numeric>
 
@@ -77,15 +78,11 @@ response_to_constant(const std::vector<gr_complex>& weights)
 } // namespace
 
 doppler_design::doppler_design(const range_doppler_settings& settings)
-    : removes_mean(settings.mti == mti_filter::mean)
+    : order(settings.mti == mti_filter::three_pulse
+                ? 2
+                : settings.mti == mti_filter::two_pulse)
 {
-    if (settings.mti == mti_filter::two_pulse) {
-        canceller = { 1, -1, 0 };
-        order = 1;
-    } else if (settings.mti == mti_filter::three_pulse) {
-        canceller = { 1, -2, 1 };
-        order = 2;
-    }
+    const bool removes_mean = settings.mti == mti_filter::mean;
     const int pulses = settings.pulses, middle = pulses / 2;
 
     const std::vector<float> window = window_of(settings.doppler_window, pulses - order);
@@ -125,9 +122,69 @@ doppler_design::doppler_design(const range_doppler_settings& settings)
     }
 
     response = axis_response::of_window(window, pulses);
-    if (order >
-        0) // In a canceller's notch, the gain makes a peak of a mover's sidelobes.
+    // In a canceller's notch, the gain makes a peak of a mover's sidelobes.
+    if (order > 0)
         response.gains = gains;
+}
+
+int doppler_transform::frames_at_once(const dev::device& device,
+                                      const range_doppler_settings& settings)
+{
+    const int cells = device.code() == dev::backend::cuda ? 1 << 21 : 1 << 15;
+    return std::max(cells / (settings.samples * settings.pulses), 1);
+}
+
+doppler_transform::doppler_transform(dev::device& device,
+                                     const range_doppler_settings& settings,
+                                     const range_compression& ranges)
+    : pulses(settings.pulses),
+      samples(settings.samples),
+      channels(settings.channels),
+      pitch(ranges.pitch),
+      max_frames(frames_at_once(device, settings)),
+      design(settings),
+      sidelobes(sidelobe_model{ design.response, ranges.response }.to_pmt()),
+      weights(device, design.weights),
+      leaks(device, design.leaks),
+      rows(device, static_cast<std::size_t>(max_frames) * pulses * pitch),
+      scratch(device, rows.size()),
+      row_gains(device, design.gains),
+      column_gains(device, ranges.gains),
+      fft(make_fft(device, { pulses, true, rows.size() / pulses }))
+{
+}
+
+void doppler_transform::run(
+    int frames, float* out, dev::stream& stream, int channel, iq* values) const
+{
+    iq *front = rows.data(), *back = scratch.data();
+    transpose_frames(front, back, frames, pulses, pitch, stream);
+    fft->run({ back, front, std::size_t(frames) * pitch }, stream);
+    transpose_frames(front, back, frames, pitch, pulses, stream);
+
+    map_power power{
+        back, pulses, samples, pitch, row_gains.data(), column_gains.data()
+    };
+    power.columns = static_cast<int>(column_gains.size());
+    power.leaks = design.leaks.empty() ? nullptr : as_iq(leaks.data());
+    power.out = out;
+    power.values = values;
+    power.channel = channel;
+    power.channels = channels;
+    for_each(power, frames * pulses, samples, stream);
+}
+
+void doppler_transform::describe(pmt::pmt_t& frame,
+                                 double velocity_step,
+                                 double first_range,
+                                 double range_step) const
+{
+    using runtime::axis, runtime::set_field;
+    const int still_row = pulses / 2;
+    const axis velocity{ "velocity", "m/s", -still_row * velocity_step, velocity_step };
+    set_field(frame, "row_axis", velocity.to_pmt());
+    set_field(frame, "col_axis", axis{ "range", "m", first_range, range_step }.to_pmt());
+    set_field(frame, "sidelobes", sidelobes);
 }
 
 } // namespace gr::gpudsp

@@ -2,12 +2,18 @@
 
 #pragma once
 
-// The GPU's engines. fir_methods() says which of them suits a shape.
+// The engines of both back ends. fir_methods() says which of them suits a shape.
 
 #include "filter/fir_engine.h"
 #include <algorithm>
 
 namespace gr::gpudsp {
+
+//! Direct form with many outputs in a vector: for short sub-filters.
+std::unique_ptr<fir_engine> make_tiled_cpu(const fir_design& design);
+//! Direct form with one dot product per output.
+std::unique_ptr<fir_engine> make_direct_cpu(const fir_design& design);
+std::unique_ptr<fir_engine> make_spectral_cpu(const fir_design& design, int transform);
 
 //! One branch, no decimation, at most this many taps.
 constexpr int max_tiled_taps = 64;
