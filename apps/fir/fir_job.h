@@ -4,7 +4,7 @@
 
 #include "command.h"
 #include "integers.h"
-#include "io/recorder.h"
+#include "io/recording.h"
 #include "io/tap_file.h"
 
 namespace gr::gpudsp::apps {

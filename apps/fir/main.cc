@@ -110,12 +110,12 @@ int main(int argc, char** argv)
     call.operand("IN")
         .operand("OUT")
         .option("taps", "FILE", "taps as text, .npy, raw floats or a sound file")
-        .option("columns", "C|RE,IM", "of the taps in text, by name or from 1")
         .option("average", "N", "the mean of N samples")
         .option("gaussian", "SIGMA", "a Gaussian blur; SIGMA is in samples")
         .option("lowpass", "HZ", "pass what is below HZ")
         .option("highpass", "HZ", "pass what is above HZ")
         .option("bandpass", "LO:HI", "pass that band; signed for complex samples")
+        .option("columns", "C|RE,IM", "of the taps in text, by name or from 1")
         .option("transition",
                 "HZ",
                 "the width of those filters' edges, past which they are 80 dB down "

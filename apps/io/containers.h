@@ -5,7 +5,7 @@
 // The reader and the writer of each kind of file, for open_recording() and
 // make_recorder().
 
-#include "io/recorder.h"
+#include "io/recording.h"
 
 namespace gr::gpudsp::io {
 

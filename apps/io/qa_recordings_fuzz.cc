@@ -3,7 +3,7 @@
 // Damaged recordings are read or refused, and whatever is read can be written again.
 
 #include "io/input_file.h"
-#include "io/recorder.h"
+#include "io/recording.h"
 #include <gnuradio/blocks/file_meta_sink.h>
 #include <gnuradio/blocks/vector_source.h>
 #include <gnuradio/top_block.h>

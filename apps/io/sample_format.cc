@@ -61,8 +61,7 @@ sample_format sample_format::of_flag(const std::string& flag, const std::string&
 
 std::optional<sample_format> sample_format::of_path(const std::string& path)
 {
-    // As GNU Radio, UHD, SoX, rtl_433, PortaPack and Universal Radio Hacker name their
-    // files.
+    // The names of GNU Radio, UHD, SoX, rtl_433, PortaPack and Universal Radio Hacker.
     static const std::map<std::string, std::string> aliases{
         { "cfile", "cf32" },     { "fc32", "cf32" },       { "complex", "cf32" },
         { "fc64", "cf64" },      { "cs32", "ci32" },       { "cs16", "ci16" },

@@ -24,8 +24,7 @@ struct sample_format {
 
     //! From "f32", "ci16", "cu8" and so on, or SigMF's "rf32_le" or "ci16_be".
     static std::optional<sample_format> named(const std::string& name);
-    //! Likewise, or as an extension spells it. Throws std::invalid_argument, naming \p
-    //! flag.
+    //! Likewise, or as an extension spells it. A refusal names \p flag.
     static sample_format of_flag(const std::string& flag, const std::string& name);
     //! From an extension such as ".cf32", ".cfile" or ".cs16".
     static std::optional<sample_format> of_path(const std::string& path);
@@ -55,8 +54,7 @@ inline double quantize(float value, double scale, std::size_t& clipped)
     return held;
 }
 
-//! The reverse of decode(), for little-endian formats. Returns how many numbers were
-//! clipped.
+//! The reverse of decode(), for little-endian formats. Returns how many it clipped.
 std::size_t
 encode(sample_format format, const float* values, std::size_t count, char* bytes);
 

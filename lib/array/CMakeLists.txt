@@ -1,13 +1,10 @@
 gpudsp_sources(
-    elementwise_cpu.cc
     elementwise_cuda.cu
     elementwise_impl.cc
     fft_vcc_impl.cc
     integrate_impl.cc
-    integration_cuda.cu
-    matrix_product_cuda.cu
     multiply_matrix_cc_impl.cc
     noise_source_impl.cc
     power_spectrum_impl.cc
-    spectrum_cuda.cu
+    sums_cuda.cu
     transpose_impl.cc)

@@ -113,25 +113,6 @@ struct logarithm : takes<float, float> {
 
 } // namespace formula
 
-//! Calls X with each formula, for a back end to instantiate its map_job.
-#define GPUDSP_EACH_FORMULA(X)    \
-    X(formula::sum<float>)        \
-    X(formula::sum<iq>)           \
-    X(formula::product<float>)    \
-    X(formula::product<iq>)       \
-    X(formula::conjugate_product) \
-    X(formula::scale<float>)      \
-    X(formula::scale<iq>)         \
-    X(formula::real_part)         \
-    X(formula::power)             \
-    X(formula::magnitude)         \
-    X(formula::angle)             \
-    X(formula::phase_step)        \
-    X(formula::from_real)         \
-    X(formula::from_parts)        \
-    X(formula::widen)             \
-    X(formula::logarithm)
-
 template <class Formula>
 struct map_job {
     Formula formula;

@@ -40,8 +40,22 @@ void run_on_cuda(const map_job<Formula>& job, dev::stream& stream)
     dev::launch(map<Formula>, dev::cover(job.count, tile, threads), stream, job);
 }
 
-#define INSTANTIATE(F) template void run_on_cuda(const map_job<F>&, dev::stream&);
-GPUDSP_EACH_FORMULA(INSTANTIATE)
+template void run_on_cuda(const map_job<formula::sum<float>>&, dev::stream&);
+template void run_on_cuda(const map_job<formula::sum<iq>>&, dev::stream&);
+template void run_on_cuda(const map_job<formula::product<float>>&, dev::stream&);
+template void run_on_cuda(const map_job<formula::product<iq>>&, dev::stream&);
+template void run_on_cuda(const map_job<formula::conjugate_product>&, dev::stream&);
+template void run_on_cuda(const map_job<formula::scale<float>>&, dev::stream&);
+template void run_on_cuda(const map_job<formula::scale<iq>>&, dev::stream&);
+template void run_on_cuda(const map_job<formula::real_part>&, dev::stream&);
+template void run_on_cuda(const map_job<formula::power>&, dev::stream&);
+template void run_on_cuda(const map_job<formula::magnitude>&, dev::stream&);
+template void run_on_cuda(const map_job<formula::angle>&, dev::stream&);
+template void run_on_cuda(const map_job<formula::phase_step>&, dev::stream&);
+template void run_on_cuda(const map_job<formula::from_real>&, dev::stream&);
+template void run_on_cuda(const map_job<formula::from_parts>&, dev::stream&);
+template void run_on_cuda(const map_job<formula::widen>&, dev::stream&);
+template void run_on_cuda(const map_job<formula::logarithm>&, dev::stream&);
 GPUDSP_GRID_JOB(noise_draw);
 GPUDSP_GRID_JOB(row_copy);
 GPUDSP_GRID_JOB(gather<iq>);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
-#include "array/integration.h"
+#include "array/sums.h"
 #include "vectorize.h"
 #include <gnuradio/gpudsp/integrate.h>
 #include <array>
@@ -42,9 +42,12 @@ inline void sum_narrow(const integration_job& job)
     }
 }
 
-inline void
-sum_columns(const float* in, int terms, std::size_t pitch, int columns, float* out)
+inline void sum_columns(const integration_job& job, std::size_t sum, int left)
 {
+    const std::size_t pitch = job.width;
+    const int terms = job.terms, columns = std::min(max_columns, job.width - left);
+    const float* in = job.in + sum * terms * pitch + left;
+    float* out = job.out + sum * pitch + left;
     std::array<double, max_columns> total;
     for (int first = 0; first < terms; first += max_in_floats) {
         std::copy_n(in + first * pitch, columns, out);
@@ -64,11 +67,7 @@ GPUDSP_VECTORIZE void integrate_all(const integration_job& job)
         return job.width == 1 ? sum_narrow<1>(job) : sum_narrow<2>(job);
     for (std::size_t sum = 0; sum < job.sums; ++sum)
         for (int first = 0; first < job.width; first += max_columns)
-            sum_columns(job.in + sum * job.terms * job.width + first,
-                        job.terms,
-                        job.width,
-                        std::min(max_columns, job.width - first),
-                        job.out + sum * job.width + first);
+            sum_columns(job, sum, first);
 }
 
 } // namespace
@@ -87,13 +86,12 @@ public:
 
     void enqueue(const chunk& chunk) override
     {
-        run_job(
-            integration_job{ chunk.input<float>(),
-                             chunk.output<float>(),
-                             this->output_size(chunk.items),
-                             static_cast<int>(this->decimation()),
-                             static_cast<int>(this->format().inputs[0] / sizeof(float)) },
-            chunk.stream);
+        const int terms = this->decimation(),
+                  width = this->format().inputs[0] / sizeof(float);
+        const integration_job job{
+            chunk.input<float>(), chunk.output<float>(), chunk.items / terms, terms, width
+        };
+        run_job(job, chunk.stream);
     }
 };
 

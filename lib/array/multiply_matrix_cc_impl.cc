@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "array/matrix_product.h"
+#include "array/sums.h"
 #include "runtime/message_base.h"
 #include "runtime/weights.h"
 #include "vectorize.h"
@@ -15,20 +15,19 @@ add_weighted(const iq* __restrict in, iq weight, std::size_t count, iq* __restri
         out[i] = out[i] + in[i] * weight;
 }
 
-void run_on_cpu(const matrix_job& job)
+void run_on_cpu(const grid_job<matrix_tile>& job)
 {
-    constexpr std::size_t segment = 512; // One segment of every port stays in the cache.
-    for (std::size_t first = 0; first < job.count; first += segment) {
-        const std::size_t count = std::min(segment, job.count - first);
-        for (int row = 0; row < job.outputs; ++row) {
-            iq* out = job.out[row] + first;
-            if (!job.adds)
-                std::fill_n(out, count, iq{});
-            for (int col = 0; col < job.inputs; ++col)
-                add_weighted(
-                    job.in[col] + first, job.weights[row * job.pitch + col], count, out);
+    constexpr int segment = 512; // One segment of every port stays in the cache.
+    const matrix_tile& tile = job.each;
+    for (int first = 0; first < job.cols; first += segment)
+        for (int row = 0; row < tile.outputs; ++row) {
+            const int count = std::min(segment, job.cols - first);
+            const iq* weights = tile.weights + row * tile.pitch;
+            iq* out = tile.out[row] + first;
+            std::fill_n(out, tile.adds ? 0 : count, iq{});
+            for (int col = 0; col < tile.inputs; ++col)
+                add_weighted(tile.in[col] + first, weights[col], count, out);
         }
-    }
 }
 
 namespace {
@@ -108,18 +107,16 @@ public:
     void enqueue(const chunk& chunk) override
     {
         const auto& [values, rows, cols] = d_matrix.current();
-        for (int row = 0; row < rows; row += matrix_job::max_outputs)
-            for (int col = 0; col < cols; col += matrix_job::max_inputs) {
-                matrix_job job{
-                    as_iq(values.data()) + row * cols + col, cols, chunk.items, col > 0
-                };
-                job.inputs = std::min(cols - col, matrix_job::max_inputs);
-                job.outputs = std::min(rows - row, matrix_job::max_outputs);
+        for (int row = 0; row < rows; row += matrix_tile::max_outputs)
+            for (int col = 0; col < cols; col += matrix_tile::max_inputs) {
+                matrix_tile job{ as_iq(values.data()) + row * cols + col, cols, col > 0 };
+                job.inputs = std::min(cols - col, matrix_tile::max_inputs);
+                job.outputs = std::min(rows - row, matrix_tile::max_outputs);
                 for (int i = 0; i < job.inputs; ++i)
                     job.in[i] = chunk.input<iq>(col + i);
                 for (int i = 0; i < job.outputs; ++i)
                     job.out[i] = chunk.output<iq>(row + i);
-                run_job(job, chunk.stream);
+                for_each(job, 1, chunk.items, chunk.stream);
             }
     }
 

@@ -2,7 +2,7 @@
 
 #include "arguments.h"
 #include "array/rearrange.h"
-#include "array/spectrum.h"
+#include "array/sums.h"
 #include "fft/fft.h"
 #include "fft/windows.h"
 #include "runtime/frame_cutter.h"
@@ -20,8 +20,9 @@ GPUDSP_VECTORIZE static void add_powers(const iq* bins, int size, double* sums)
         sums[bin] += norm(bins[bin]);
 }
 
-void run_on_cpu(const power_sum_job& job)
+void run_on_cpu(const grid_job<power_sum>& grid)
 {
+    const power_sum& job = grid.each;
     double *const sums = job.unfinished, *const end = sums + job.size;
     float* row = job.rows;
     for (int s = 0; s < job.spectra; ++s) {
@@ -95,14 +96,11 @@ public:
                 in = d_rows.data();
             }
             d_fft->run({ in, d_bins.data(), count, d_window.data() }, chunk.stream);
-            run_job(power_sum_job{ d_bins.data(),
-                                   d_size,
-                                   static_cast<int>(count),
-                                   average,
-                                   static_cast<int>(done % average),
-                                   chunk.output<float>() + done / average * d_size,
-                                   d_sums.data() },
-                    chunk.stream);
+            const int spectra = count, begun = done % average;
+            float* out = chunk.output<float>() + done / average * d_size;
+            const power_sum sum{ d_bins.data(), d_size, spectra,      average,
+                                 begun,         out,    d_sums.data() };
+            for_each(sum, divide_up(begun + spectra, average), d_size, chunk.stream);
         }
     }
 
@@ -203,20 +201,16 @@ private:
         // Detectors take `average` for the looks, so overlapping spectra count only as
         // often as they would fit end to end.
         const double spectra = static_cast<double>(format().step) / d_size;
-        set_field(
-            frame, "average", pmt::from_long(std::max(1L, static_cast<long>(spectra))));
+        set_field(frame, "average", pmt::from_long(std::max<long>(1, spectra)));
         if (format().history > 0)
             set_field(frame, "row_samples", pmt::from_uint64(format().step));
         set_field(frame, "sample_start", pmt::from_uint64(d_first_sample + sample));
         pmt::pmt_t rows = runtime::axis{ "time", "s", 0, spectra / bin_width }.to_pmt();
-        pmt::pmt_t bins = runtime::axis{ "frequency",
-                                         "Hz",
-                                         d_clock.center_freq - negative_bins * bin_width,
-                                         bin_width }
-                              .to_pmt();
+        const double lowest = d_clock.center_freq - negative_bins * bin_width;
+        pmt::pmt_t bins = runtime::axis{ "frequency", "Hz", lowest, bin_width }.to_pmt();
         const auto span = static_cast<double>(format().step + format().history);
-        set_field(rows, "resolution", pmt::from_double(span / d_clock.rate));
-        set_field(bins, "resolution", pmt::from_double(d_noise_bandwidth * bin_width));
+        runtime::set_real(rows, "resolution", span / d_clock.rate);
+        runtime::set_real(bins, "resolution", d_noise_bandwidth * bin_width);
         set_field(frame, "row_axis", rows);
         set_field(frame, "col_axis", bins);
         if (const auto time = d_clock.time_at(sample))

@@ -22,13 +22,9 @@ public:
     void enqueue(const chunk& chunk) override
     {
         using cell = std::conditional_t<std::is_same_v<T, float>, float, iq>;
-        const int frames = chunk.items / d_rows;
-        transpose_frames(chunk.input<cell>(),
-                         chunk.output<cell>(),
-                         frames,
-                         d_rows,
-                         d_cols,
-                         chunk.stream);
+        const cell* in = chunk.input<cell>();
+        cell* out = chunk.output<cell>();
+        transpose_frames(in, out, chunk.items / d_rows, d_rows, d_cols, chunk.stream);
     }
 
 private:

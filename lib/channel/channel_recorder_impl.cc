@@ -160,13 +160,13 @@ private:
         set_field(info, "sample_start", pmt::from_uint64(std::llround(start)));
         set_field(
             info, "sample_count", pmt::from_uint64(std::llround(count * d_band_ratio)));
-        set_field(info, "duration", pmt::from_double(count / d_rate));
+        set_real(info, "duration", count / d_rate);
         if (!d_freqs.empty())
-            set_field(info, "frequency", pmt::from_double(d_freqs[channel]));
+            set_real(info, "frequency", d_freqs[channel]);
         if (!d_bandwidths.empty()) {
             const double half = d_bandwidths[channel] / 2;
-            set_field(info, "freq_lower", pmt::from_double(d_freqs[channel] - half));
-            set_field(info, "freq_upper", pmt::from_double(d_freqs[channel] + half));
+            set_real(info, "freq_lower", d_freqs[channel] - half);
+            set_real(info, "freq_upper", d_freqs[channel] + half);
         }
         return info;
     }

@@ -16,7 +16,7 @@ namespace gr::gpudsp {
 namespace {
 
 using namespace channel;
-using runtime::set_field;
+using runtime::set_field, runtime::set_real;
 
 constexpr double hop_seconds = 5e-3, lag_seconds = 0.5e-3, hysteresis_db = 3;
 constexpr std::int64_t origin = 256; // The stream's first hop, and the most in one pass.
@@ -294,9 +294,8 @@ private:
         set_field(dict, "sample_start", pmt::from_uint64(d_base + each.begin));
         set_field(dict, "sample_count", pmt::from_uint64(count));
         set_field(dict, "rx_time", each.time.to_pmt());
-        set_field(dict, "duration", pmt::from_double(count / d_audio_rate));
-        set_field(
-            dict, "snr_db", pmt::from_double(10 * std::log10(each.snr_sum / each.hops)));
+        set_real(dict, "duration", count / d_audio_rate);
+        set_real(dict, "snr_db", 10 * std::log10(each.snr_sum / each.hops));
         return dict;
     }
 

@@ -6,8 +6,7 @@
 
 namespace gr::gpudsp::channel {
 
-// Sums as many groups of `4 Quads` branches as fit from \p col on. Returns the next
-// column.
+// Sums as many groups of `4 Quads` branches as fit from \p col on. Returns their end.
 template <int Quads>
 [[gnu::always_inline]] static inline int
 sum_branches(const filter_branches& job, int row, int col, iq* out)

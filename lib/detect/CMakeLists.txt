@@ -6,7 +6,6 @@ gpudsp_sources(
     cfar_cpu.cc
     cfar_detector.cc
     cfar_factor.cc
-    cfar_geometry.cc
     cfar_sums_cuda.cu
     hit_list.cc
     hit_list_cuda.cu

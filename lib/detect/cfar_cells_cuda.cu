@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "detect/cfar_tile.cuh"
-#include "detect/select.cuh"
 
 namespace gr::gpudsp {
 namespace {
@@ -274,12 +273,8 @@ cfar_engine make_cfar_cells_cuda(dev::device& gpu, const cfar_geometry& g)
                                               : judge_by_cells<true, false>;
         const auto unstaged =
             counts_decide ? judge_by_cells<false, true> : judge_by_cells<false, false>;
-        launch_tiles(shared > 0 ? staged : unstaged,
-                     job,
-                     rows,
-                     cols,
-                     { {}, threads, shared },
-                     stream);
+        const auto kernel = shared > 0 ? staged : unstaged;
+        launch_tiles(kernel, job, rows, cols, { {}, threads, shared }, stream);
     };
 }
 

@@ -4,7 +4,6 @@
 // filled by the edge rule, so that the rest is plain vector code.
 
 #include "detect/cfar_engine.h"
-#include "detect/lone_thread.h"
 #include "detect/window_sums.h"
 #include "vectorize.h"
 #include <algorithm>
@@ -254,18 +253,15 @@ private:
         float strongest = 0;
         for (int row = high; row < high + patch.height; ++row) {
             const float* cells = corner + row * d_pitch + wide;
-            strongest = std::max(
-                strongest,
-                std::accumulate(cells, cells + patch.width, 0.0F, [](float a, float b) {
-                    return std::max(a, b);
-                }));
+            float in_row = 0;
+            for (int col = 0; col < patch.width; ++col)
+                in_row = std::max(in_row, cells[col]);
+            strongest = std::max(strongest, in_row);
         }
-        return count_in_rectangle(corner,
-                                  patch.height + 2 * high,
-                                  patch.width + 2 * wide,
-                                  d_pitch,
-                                  job.min_factor,
-                                  strongest) < job.geometry.min_rank(patch);
+        const int height = patch.height + 2 * high, width = patch.width + 2 * wide;
+        const int exceeded =
+            count_in_rectangle(corner, height, width, d_pitch, job.min_factor, strongest);
+        return exceeded < job.geometry.min_rank(patch);
     }
 
     void judge_tile(const cfar_job& job, const tile& at)

@@ -354,12 +354,8 @@ cfar_engine make_engine(dev::device& gpu, const cfar_geometry& g)
             mean ? judge_by_sums<Shape, true, true> : judge_by_sums<Shape, true, false>;
     dev::allow_all_shared_memory(gpu, kernel);
     return [kernel, shared](const cfar_job& job, dev::stream& stream) {
-        launch_tiles(kernel,
-                     job,
-                     Shape::rows,
-                     Shape::cols,
-                     { {}, Shape::threads, shared },
-                     stream);
+        const dev::launch_shape shape{ {}, Shape::threads, shared };
+        launch_tiles(kernel, job, Shape::rows, Shape::cols, shape, stream);
     };
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+#include "detect/cfar_engine.h"
 #include "detect/describe_hit.h"
-#include "detect/lone_thread.h"
 #include <tuple>
 
 namespace gr::gpudsp {

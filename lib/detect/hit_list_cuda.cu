@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "array/rearrange.h"
+#include "detect/cfar_tile.cuh"
 #include "detect/describe_hit.h"
-#include "detect/select.cuh"
 #include "device/for_each.cuh"
 #include <cub/device/device_radix_sort.cuh>
 
@@ -125,12 +125,8 @@ public:
     {
         const list_view list{ d_counts.data(), d_hits.data(), d_keys.data(),
                               d_slots.data(),  d_cols,        d_cell_bits };
-        dev::launch(append_places,
-                    dev::cover(cells, threads, threads),
-                    stream,
-                    job.verdict,
-                    cells,
-                    list);
+        const auto each_cell = dev::cover(cells, threads, threads);
+        dev::launch(append_places, each_cell, stream, job.verdict, cells, list);
         dev::launch(describe_hits, { d_blocks, threads }, stream, job, origin, list);
         stream.copy(d_counts.data() + 1, d_counts.data(), sizeof(unsigned));
     }

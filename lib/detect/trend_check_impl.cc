@@ -23,12 +23,10 @@ public:
 
     void enqueue(const chunk& chunk) override
     {
-        run_job(trend_job<T>{ chunk.input<T>(),
-                              chunk.output<std::int32_t>(),
-                              static_cast<std::int64_t>(chunk.items),
-                              d_cols,
-                              d_duration },
-                chunk.stream);
+        const auto rows = static_cast<std::int64_t>(chunk.items);
+        auto* out = chunk.output<std::int32_t>();
+        const trend_job<T> job{ chunk.input<T>(), out, rows, d_cols, d_duration };
+        run_job(job, chunk.stream);
     }
 
 private:

@@ -26,10 +26,8 @@ template <class Each>
 void run_on_cuda(const grid_job<Each>& job, dev::stream& stream)
 {
     constexpr int threads = 128;
-    dev::launch(for_each_cell<Each>,
-                dev::cover(job.rows * job.cols, threads, threads),
-                stream,
-                job);
+    const auto shape = dev::cover(job.rows * job.cols, threads, threads);
+    dev::launch(for_each_cell<Each>, shape, stream, job);
 }
 
 // A block owns a square tile. Consecutive tiles are stacked vertically, so that their

@@ -2,12 +2,42 @@
 
 #include "device/complex.cuh"
 #include "device/cuda.cuh"
+#include "device/cuda_library.cuh"
+#include "device/exit_gate.h"
 #include "fft/cufft_plan.h"
 #include "fft/fft.h"
+#include <cufft.h>
 #include <deque>
 
 namespace gr::gpudsp {
 namespace {
+
+struct cufft_library : dev::cuda_library {
+    cufft_library() : cuda_library("cuFFT", "cufft", CUFFT_VER_MAJOR) {}
+
+    GPUDSP_IMPORT(create, cufftCreate);
+    GPUDSP_IMPORT(set_allocation, cufftSetAutoAllocation);
+    GPUDSP_IMPORT(plan, cufftMakePlanMany);
+    GPUDSP_IMPORT(set_work, cufftSetWorkArea);
+    GPUDSP_IMPORT(set_stream, cufftSetStream);
+    GPUDSP_IMPORT(execute, cufftExecC2C);
+    GPUDSP_IMPORT(destroy, cufftDestroy);
+};
+
+const cufft_library& cufft()
+{
+    static const cufft_library library;
+    return library;
+}
+
+void check_fft(cufftResult status, const char* doing)
+{
+    if (status != CUFFT_SUCCESS)
+        throw std::runtime_error(std::string("cuFFT failed while ") + doing + ": " +
+                                 (status == CUFFT_ALLOC_FAILED
+                                      ? "the GPU is out of memory"
+                                      : "status " + std::to_string(status)));
+}
 
 constexpr int threads = 256;
 constexpr int depth = 4;
@@ -18,23 +48,18 @@ constexpr std::size_t memory_share = 100;
 constexpr std::size_t repeated_share = 64;
 
 // A thread owns `depth` points, a block's width apart.
-__global__ void apply_window(const float2* __restrict__ in,
-                             const float* __restrict__ window,
-                             const float2* __restrict__ phasors,
-                             unsigned size,
-                             unsigned rotation,
-                             unsigned count,
-                             float2* __restrict__ out)
+__global__ void
+apply_window(const fft_job job, const iq* in, unsigned size, unsigned count, iq* out)
 {
     const unsigned first = blockIdx.x * threads * depth + threadIdx.x;
-    float2 points[depth];
+    iq points[depth];
 #pragma unroll
     for (int k = 0; k < depth; ++k) {
         const unsigned i = min(first + k * threads, count - 1), place = i % size;
-        const unsigned from = i + rotation - (place + rotation < size ? 0 : size);
-        points[k] = multiply_add(in[from], window[place], {});
-        if (phasors)
-            points[k] = points[k] * phasors[place];
+        const unsigned from = i + job.rotation - (place + job.rotation < size ? 0 : size);
+        points[k] = in[from] * job.window[place];
+        if (job.phasors)
+            points[k] = points[k] * job.phasors[place];
     }
 #pragma unroll
     for (int k = 0; k < depth; ++k)
@@ -86,16 +111,8 @@ public:
             iq* out = job.out + done * d_size;
             if (job.window) {
                 const unsigned count = d_size << level;
-                dev::launch(apply_window,
-                            dev::cover(count, threads * depth, threads),
-                            stream,
-                            dev::as_float2(in),
-                            job.window,
-                            dev::as_float2(job.phasors),
-                            d_size,
-                            job.rotation,
-                            count,
-                            dev::as_float2(out));
+                const auto shape = dev::cover(count, threads * depth, threads);
+                dev::launch(apply_window, shape, stream, job, in, d_size, count, out);
                 in = out;
             }
             d_plans[level].transform(in, out, d_forward, stream);
@@ -111,6 +128,42 @@ private:
 };
 
 } // namespace
+
+cufft_plan::cufft_plan(dev::device& gpu)
+{
+    gpu.activate();
+    check_fft(cufft().create(&d_handle), "starting a plan");
+}
+
+cufft_plan::cufft_plan(dev::device& gpu, int size, int batch, work memory, int hop)
+    : cufft_plan(gpu)
+{
+    check_fft(cufft().set_allocation(d_handle, memory == work::own), "starting a plan");
+    hop = hop == 0 ? size : hop;
+    int* const embed = hop == size ? nullptr : &size;
+    std::size_t* const bytes = &d_work_bytes;
+    const auto plan = cufft().plan;
+    check_fft(
+        plan(d_handle, 1, &size, embed, 1, hop, embed, 1, size, CUFFT_C2C, batch, bytes),
+        "planning a transform");
+    dev::exit_gate::guard(dev::exit_gate::library::cufft);
+}
+
+cufft_plan::~cufft_plan() { cufft().destroy(d_handle); }
+
+void cufft_plan::work_in(void* memory)
+{
+    check_fft(cufft().set_work(d_handle, memory), "lending a plan its memory");
+}
+
+void cufft_plan::transform(const iq* in, iq* out, bool forward, dev::stream& stream) const
+{
+    // A complex transform leaves its input as it was, whatever its signature says.
+    float2* from = const_cast<float2*>(dev::as_float2(in));
+    check_fft(cufft().set_stream(d_handle, stream.cuda()), "choosing a stream");
+    const int sign = forward ? CUFFT_FORWARD : CUFFT_INVERSE;
+    check_fft(cufft().execute(d_handle, from, dev::as_float2(out), sign), "transforming");
+}
 
 std::unique_ptr<fft_engine> make_fft_cuda(dev::device& gpu, const fft_design& design)
 {

@@ -7,8 +7,8 @@
 // reads global memory, and the last writes it in natural order.
 
 #include "device/cuda.cuh"
+#include "fft/butterfly.cuh"
 #include "fft/fft.h"
-#include "fft/small_dft.cuh"
 
 namespace gr::gpudsp {
 namespace {
@@ -311,17 +311,13 @@ public:
     void run(const fft_job& work, dev::stream& stream) override
     {
         const auto rows = static_cast<unsigned>(work.rows);
-        dev::launch(transform_rows,
-                    { divide_up(rows, d_layout.tile_rows), d_threads, d_shared_bytes },
-                    stream,
-                    d_layout,
-                    job{ dev::as_float2(work.in),
-                         dev::as_float2(work.out),
-                         rows,
-                         work.window,
-                         work.rotation,
-                         dev::as_float2(work.phasors),
-                         d_sign });
+        const float2 *in = dev::as_float2(work.in),
+                     *phasors = dev::as_float2(work.phasors);
+        float2* out = dev::as_float2(work.out);
+        const job all{ in, out, rows, work.window, work.rotation, phasors, d_sign };
+        const unsigned blocks = divide_up(rows, d_layout.tile_rows);
+        dev::launch(
+            transform_rows, { blocks, d_threads, d_shared_bytes }, stream, d_layout, all);
     }
 
 private:

@@ -1,7 +1,5 @@
 gpudsp_sources(
-    arb_resampling_cpu.cc
     arb_resampling_cuda.cu
-    channel_mixer_cuda.cu
     convolution_2d_cuda.cu
     filter_2d_impl.cc
     fir_direct_cpu.cc

@@ -2,7 +2,7 @@
 
 #include "device/complex.cuh"
 #include "device/cuda.cuh"
-#include "filter/arb_resampling.h"
+#include "filter/filter_jobs.h"
 
 namespace gr::gpudsp {
 namespace {
@@ -47,10 +47,8 @@ template <class T>
 void run_on_cuda(const arb_resampling_job<T>& job, dev::stream& stream)
 {
     using sample = std::conditional_t<std::is_same_v<T, float>, float, float2>;
-    dev::launch(resample<T, sample>,
-                dev::cover(job.count, threads / lanes, threads),
-                stream,
-                job);
+    const auto shape = dev::cover(job.count, threads / lanes, threads);
+    dev::launch(resample<T, sample>, shape, stream, job);
 }
 
 template void run_on_cuda(const arb_resampling_job<float>&, dev::stream&);

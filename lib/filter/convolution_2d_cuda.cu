@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "device/cuda.cuh"
-#include "filter/convolution_2d.h"
+#include "filter/filter_jobs.h"
 
 namespace gr::gpudsp {
 namespace {

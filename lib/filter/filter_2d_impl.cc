@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "filter/convolution_2d.h"
+#include "filter/filter_jobs.h"
 #include "runtime/weights.h"
 #include "vectorize.h"
 #include <gnuradio/gpudsp/filter_2d.h>
@@ -16,6 +16,7 @@ GPUDSP_VECTORIZE void filter_segment(
     const convolution_2d_job& job, const float* frame, int row, int first, float* out)
 {
     const int count = std::min(segment, job.cols - first);
+    out += first;
     std::array<float, segment> part;
     std::fill_n(part.begin(), count, 0.0F);
     std::fill_n(out, count, 0.0F);
@@ -46,14 +47,10 @@ GPUDSP_VECTORIZE void filter_segment(
 void run_on_cpu(const convolution_2d_job& job)
 {
     const std::size_t cells = static_cast<std::size_t>(job.rows) * job.cols;
-    for (std::size_t frame = 0; frame < job.frames * cells; frame += cells)
+    for (std::size_t at = 0; at < job.frames * cells; at += cells)
         for (int row = 0; row < job.rows; ++row)
             for (int col = 0; col < job.cols; col += segment)
-                filter_segment(job,
-                               job.in + frame,
-                               row,
-                               col,
-                               job.out + frame + row * job.cols + col);
+                filter_segment(job, job.in + at, row, col, job.out + at + row * job.cols);
 }
 
 class filter_2d_impl final : public filter_2d
@@ -76,15 +73,13 @@ public:
     void enqueue(const chunk& chunk) override
     {
         const auto& [values, rows, cols] = d_kernel.current();
-        run_job(convolution_2d_job{ chunk.input<float>(),
-                                    chunk.output<float>(),
-                                    chunk.items / d_rows,
-                                    d_rows,
-                                    d_cols,
-                                    values.data(),
-                                    rows,
-                                    cols },
-                chunk.stream);
+        const auto *in = chunk.input<float>(), *kernel = values.data();
+        auto* out = chunk.output<float>();
+        const std::size_t frames = chunk.items / d_rows;
+        const convolution_2d_job job{
+            in, out, frames, d_rows, d_cols, kernel, rows, cols
+        };
+        run_job(job, chunk.stream);
     }
 
 private:

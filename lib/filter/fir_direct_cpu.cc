@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "filter/fir_engines.h"
-#include "filter/samples.h"
 #include <volk/volk.h>
 #include <volk/volk_alloc.hh>
 #include <algorithm>
@@ -68,12 +67,10 @@ private:
 
     void filter(const fir_job& job, std::int64_t first, std::int64_t count)
     {
-        const float* x =
-            samples(job,
-                    job.start + first * d_shape.decimation - d_shape.length + 1,
-                    span(count));
-        for (std::int64_t branch = 0; branch < d_shape.branches; ++branch) {
-            const int delay = d_shape.delay(static_cast<int>(branch));
+        const std::int64_t newest = job.start + first * d_shape.decimation;
+        const float* x = samples(job, newest - d_shape.length + 1, span(count));
+        for (int branch = 0; branch < d_shape.branches; ++branch) {
+            const int delay = d_shape.delay(branch);
             for (std::int64_t q = 0; q < count; ++q) {
                 const float* window = x + (q * d_shape.decimation + delay) * d_width;
                 d_y[q] = dot(window, &d_real[branch * d_pitch]);
@@ -82,12 +79,8 @@ private:
                     d_y[q] += complex(-part.imag(), part.real());
                 }
             }
-            write_samples(job,
-                          d_shape.output,
-                          first,
-                          static_cast<int>(branch),
-                          count,
-                          { reinterpret_cast<const float*>(d_y.data()), 2 });
+            const auto* y = reinterpret_cast<const float*>(d_y.data());
+            write_samples(job, d_shape.output, first, branch, count, { y, 2 });
         }
     }
 

@@ -195,9 +195,8 @@ __global__ void __launch_bounds__(threads)
             const Tap h = __ldg(taps + k * shape.branches + branch);
 #pragma unroll
             for (int r = 0; r < phase_run; ++r) {
-                const sample_reader<In, inside> x{ job,
-                                                   newest + r * shape.decimation,
-                                                   -1 };
+                const std::int64_t origin = newest + r * shape.decimation;
+                const sample_reader<In, inside> x{ job, origin, -1 };
                 sums[r] = multiply_add(x[k], h, sums[r]);
             }
         }
@@ -244,16 +243,12 @@ public:
 
     void run(const fir_job& job, dev::stream& stream) override
     {
-        const std::int64_t teams =
-            divide_up(job.cycles, d_by_phases ? phase_run : gpudsp::run) *
-            d_plan.shape.branches;
-        dev::launch(d_by_phases ? filter_phases<In, Out, Tap>
-                                : filter_direct<In, Out, Tap>,
-                    dev::cover(teams, threads >> d_plan.team_bits, threads),
-                    stream,
-                    job,
-                    d_plan,
-                    d_taps.data());
+        const auto kernel =
+            d_by_phases ? filter_phases<In, Out, Tap> : filter_direct<In, Out, Tap>;
+        const auto runs = divide_up(job.cycles, d_by_phases ? phase_run : gpudsp::run);
+        const auto shape = dev::cover(
+            runs * d_plan.shape.branches, threads >> d_plan.team_bits, threads);
+        dev::launch(kernel, shape, stream, job, d_plan, d_taps.data());
     }
 
 private:

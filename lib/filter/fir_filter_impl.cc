@@ -17,26 +17,22 @@ namespace {
 template <class Tap>
 std::vector<Tap> default_taps(int interpolation, int decimation, float fractional_bw)
 {
-    constexpr double kaiser_beta = 7;
+    constexpr auto kaiser = fft::window::WIN_KAISER;
+    constexpr double beta = 7;
     const float lower_rate = std::min(
         1.0F, static_cast<float>(interpolation) / static_cast<float>(decimation));
     const float transition =
         lower_rate * (0.5F - (fractional_bw > 0 ? fractional_bw : 0.4F));
     const auto cutoff = static_cast<float>(lower_rate * 0.5F - transition / 2.0);
 
-    const double attenuation =
-        fft::window::max_attenuation(fft::window::WIN_KAISER, kaiser_beta);
+    const double attenuation = fft::window::max_attenuation(kaiser, beta);
     const double length = std::floor(attenuation * interpolation / (22.0 * transition));
     require(length < max_taps,
             "the number of taps for this interpolation, decimation and fractional_bw",
             length,
             fmt::format("be at most {}", max_taps));
-    const std::vector<float> taps = filter::firdes::low_pass(interpolation,
-                                                             interpolation,
-                                                             cutoff,
-                                                             transition,
-                                                             fft::window::WIN_KAISER,
-                                                             kaiser_beta);
+    const std::vector<float> taps = filter::firdes::low_pass(
+        interpolation, interpolation, cutoff, transition, kaiser, beta);
     return { taps.begin(), taps.end() };
 }
 
@@ -123,16 +119,11 @@ auto rational_resampler<IN_T, OUT_T, TAP_T>::make(int interpolation,
     if (taps.empty()) {
         const int common =
             interpolation > 0 && decimation > 0 ? std::gcd(interpolation, decimation) : 1;
+        const std::string reduced = common > 1 ? ", in the reduced ratio," : "";
         settings.interpolation = require_range(
-            common > 1 ? "interpolation, in the reduced ratio," : "interpolation",
-            interpolation / common,
-            1,
-            max_interpolation);
+            "interpolation" + reduced, interpolation / common, 1, max_interpolation);
         settings.decimation =
-            require_range(common > 1 ? "decimation, in the reduced ratio," : "decimation",
-                          decimation / common,
-                          1,
-                          max_decimation);
+            require_range("decimation" + reduced, decimation / common, 1, max_decimation);
         settings.taps = default_taps<gr_complex>(
             settings.interpolation, settings.decimation, fractional_bw);
     }

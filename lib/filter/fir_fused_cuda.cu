@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "fft/block_convolution.cuh"
+#include "fft/block_fft.cuh"
 #include "filter/fir_engines.h"
 #include "filter/samples.cuh"
 #include <numeric>

@@ -4,7 +4,6 @@
 // `gpudsp_bench methods` measures how well it chooses.
 
 #include "filter/fir_engines.h"
-#include "filter/samples.h"
 #include <algorithm>
 #include <cmath>
 

@@ -2,7 +2,7 @@
 
 #include "filter/fir_settings.h"
 #include "arguments.h"
-#include "filter/samples.h"
+#include "filter/fir_engines.h"
 #include <algorithm>
 #include <cmath>
 #include <numeric>

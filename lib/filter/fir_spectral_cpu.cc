@@ -6,7 +6,6 @@
 #include "device/devices.h"
 #include "fft/fftw_plans.h"
 #include "filter/fir_engines.h"
-#include "filter/samples.h"
 #include <gnuradio/gpudsp/device.h>
 #include <volk/volk.h>
 
@@ -112,13 +111,8 @@ private:
             const std::int64_t oldest =
                 job.start + (first - d_overlap) * step + d_shape.last_delay() - d;
             read_samples(job, d_shape.input, oldest, step, size, { points, 2 });
-            if (d_shape.is_real())
-                read_samples(job,
-                             d_shape.input,
-                             oldest + d_hop * step,
-                             step,
-                             size,
-                             { points + 1, 2 });
+            if (const std::int64_t next = oldest + d_hop * step; d_shape.is_real())
+                read_samples(job, d_shape.input, next, step, size, { points + 1, 2 });
             d_fft.forward(d_points.data(), d_spectra.data() + d * d_size);
         }
     }

@@ -246,4 +246,29 @@ make_spectral_cuda(dev::device& gpu, const fir_design& design, int transform)
         });
 }
 
+static constexpr unsigned mixed_outputs = 64, mixed_channels = 4; // By one block.
+
+// A thread owns one output. Its neighbours own the same one of a few more channels, so
+// that the writes fill sectors in a vector as well as on ports.
+static __global__ void mix_channels(const mixer_job job)
+{
+    const std::int64_t index = std::int64_t{ blockIdx.x } * mixed_outputs + threadIdx.y;
+    const unsigned channel = blockIdx.y * mixed_channels + threadIdx.x;
+    const channel_outlet outlet = job.outlets[channel];
+    if (index >= job.count || !outlet.out)
+        return;
+    const float2 y = dev::as_float2(job.rows)[channel * job.pitch + index];
+    dev::as_float2(outlet.out)[index * job.out_stride] =
+        y * phasor(outlet.turn.at(index));
+}
+
+void run_on_cuda(const mixer_job& job, dev::stream& stream)
+{
+    dim3 grid(divide_up(job.count, mixed_outputs), 0);
+    while (grid.y * mixed_channels < job.outlets.size() &&
+           job.outlets[grid.y * mixed_channels].out)
+        ++grid.y;
+    dev::launch(mix_channels, { grid, { mixed_channels, mixed_outputs } }, stream, job);
+}
+
 } // namespace gr::gpudsp

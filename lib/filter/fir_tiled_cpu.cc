@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "filter/fir_engines.h"
-#include "filter/samples.h"
 #include "vectorize.h"
 #include <algorithm>
 #include <array>
@@ -65,16 +64,14 @@ public:
         stream.call([this, job] {
             for (std::int64_t first = 0; first < job.cycles; first += chunk)
                 for (int branch = 0; branch < d_shape.branches; ++branch)
-                    filter(job,
-                           first,
-                           std::min<std::int64_t>(chunk, job.cycles - first),
-                           branch);
+                    filter(job, first, branch);
         });
     }
 
 private:
-    void filter(const fir_job& job, std::int64_t first, std::int64_t count, int branch)
+    void filter(const fir_job& job, std::int64_t first, int branch)
     {
+        const std::int64_t count = std::min<std::int64_t>(chunk, job.cycles - first);
         const std::ptrdiff_t floats = round_up(count * d_width, tile);
         std::fill_n(d_by_real.begin(), floats, 0.0F);
         if (d_shape.complex_taps)
@@ -85,34 +82,22 @@ private:
             job.start + first * decimation + d_shape.delay(branch);
         for (int d = 0; d < std::min(d_shape.decimation, d_shape.length); ++d) {
             const std::ptrdiff_t taps = divide_up(d_shape.length - d, decimation);
-            read_samples(job,
-                         d_shape.input,
-                         newest - d - (taps - 1) * decimation,
-                         d_shape.decimation,
-                         taps - 1 + count,
-                         { d_x.data(), d_width });
+            const std::int64_t oldest = newest - d - (taps - 1) * decimation;
+            const strided<float> to{ d_x.data(), d_width };
+            read_samples(job, d_shape.input, oldest, decimation, taps - 1 + count, to);
             const float* x = d_x.data() + (taps - 1) * d_width;
             const auto* h =
                 reinterpret_cast<const float*>(&d_taps[branch * d_shape.length + d]);
-            accumulate(d_by_real.data(), floats, x, d_width, h, 2 * decimation, taps);
+            const std::ptrdiff_t step = 2 * decimation;
+            accumulate(d_by_real.data(), floats, x, d_width, h, step, taps);
             if (d_shape.complex_taps)
-                accumulate(d_by_imaginary.data(),
-                           floats,
-                           x,
-                           d_width,
-                           h + 1,
-                           2 * decimation,
-                           taps);
+                accumulate(d_by_imaginary.data(), floats, x, d_width, h + 1, step, taps);
         }
 
         if (d_shape.complex_taps)
             join_parts(count);
-        write_samples(job,
-                      d_shape.output,
-                      first,
-                      branch,
-                      count,
-                      { d_by_real.data(), width_of(d_shape.output) });
+        const strided<const float> y{ d_by_real.data(), width_of(d_shape.output) };
+        write_samples(job, d_shape.output, first, branch, count, y);
     }
 
     //! Leaves by_real + i by_imaginary in d_by_real.

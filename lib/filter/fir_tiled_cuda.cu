@@ -109,11 +109,8 @@ public:
 
     void run(const fir_job& job, dev::stream& stream) override
     {
-        dev::launch(filter_tiled<In, Out, Tap>,
-                    dev::cover(job.cycles, run_length<Out> * threads, threads),
-                    stream,
-                    job,
-                    d_taps);
+        const auto shape = dev::cover(job.cycles, run_length<Out> * threads, threads);
+        dev::launch(filter_tiled<In, Out, Tap>, shape, stream, job, d_taps);
     }
 
 private:

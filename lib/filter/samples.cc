@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "filter/samples.h"
+#include "filter/fir_engines.h"
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -89,19 +89,13 @@ void read_samples(const fir_job& job,
         for (std::int64_t i = begin; i < end; ++i)
             std::fill_n(to.data + i * to.stride, width_of(type), 0.0F);
     };
-    const auto copy = [&](const void* samples,
-                          std::int64_t origin,
-                          std::int64_t begin,
-                          std::int64_t end) {
+    const auto copy = [&](const void* samples, auto origin, auto begin, auto end) {
         const auto converter = type == sample_type::int16     ? convert<std::int16_t, 1>
                                : type == sample_type::float32 ? convert<float, 1>
                                                               : convert<float, 2>;
+        const strided<float> part{ to.data + begin * to.stride, to.stride };
         if (begin < end)
-            converter(samples,
-                      origin + first + begin * step,
-                      step,
-                      end - begin,
-                      { to.data + begin * to.stride, to.stride });
+            converter(samples, origin + first + begin * step, step, end - begin, part);
     };
 
     const std::int64_t past = count_before(-job.past_size);
@@ -143,11 +137,9 @@ void write_samples(const fir_job& job,
         copy_out<2>(
             static_cast<float*>(job.out) + 2 * place, job.cycle_stride, from, count);
     } else {
-        rotate(static_cast<std::complex<float>*>(job.out) + place,
-               job.cycle_stride,
-               from,
-               count,
-               { job.turn.at(first_cycle), job.turn.step });
+        auto* to = static_cast<std::complex<float>*>(job.out) + place;
+        const rotation turn{ job.turn.at(first_cycle), job.turn.step };
+        rotate(to, job.cycle_stride, from, count, turn);
     }
 }
 

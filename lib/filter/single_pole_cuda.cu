@@ -5,7 +5,7 @@
 // all that is carried further is a double, so no error grows with 1 / alpha.
 
 #include "device/cuda.cuh"
-#include "filter/single_pole.h"
+#include "filter/filter_jobs.h"
 
 namespace gr::gpudsp {
 namespace {
@@ -162,18 +162,12 @@ void run_on_cuda(const single_pole_job& job, dev::stream& stream)
         const unsigned lanes = std::min(next_power_of_two(divide_up(tiles, 8)), threads);
         const int share = divide_up(tiles, lanes);
         const dev::launch_shape by_tile{ tiles * column_tiles, block };
-        const dev::launch_shape by_column{ static_cast<unsigned>(
-                                               divide_up(job.width, threads / lanes)),
-                                           { threads / lanes, lanes } };
+        const unsigned across = threads / lanes, blocks = divide_up(job.width, across);
+        const dev::launch_shape by_column{ blocks, { across, lanes } };
         dev::launch(filter_tile<false>, by_tile, stream, round, powers, column_tiles);
-        dev::launch(carry_over,
-                    by_column,
-                    stream,
-                    round,
-                    tiles,
-                    share,
-                    of_tile,
-                    std::pow(of_tile, share));
+        const double of_share = std::pow(of_tile, share);
+        dev::launch(
+            carry_over, by_column, stream, round, tiles, share, of_tile, of_share);
         dev::launch(filter_tile<true>, by_tile, stream, round, powers, column_tiles);
     }
 }

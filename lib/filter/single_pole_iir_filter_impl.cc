@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
-#include "filter/single_pole.h"
+#include "filter/filter_jobs.h"
 #include "vectorize.h"
 #include <gnuradio/gpudsp/single_pole_iir_filter.h>
 #include <array>
@@ -45,11 +45,8 @@ GPUDSP_VECTORIZE void smooth(const single_pole_job& job)
 void run_on_cpu(const single_pole_job& job)
 {
     smooth(job);
-    std::replace_if(
-        job.state,
-        job.state + job.width,
-        [](double y) { return std::abs(y) < negligible; },
-        0);
+    const auto is_small = [](double y) { return std::abs(y) < negligible; };
+    std::replace_if(job.state, job.state + job.width, is_small, 0);
 }
 
 template <class T>
@@ -76,14 +73,13 @@ public:
 
     void enqueue(const chunk& chunk) override
     {
-        run_job(single_pole_job{ chunk.input<float>(),
-                                 chunk.output<float>(),
-                                 chunk.items,
-                                 static_cast<int>(d_state.size()),
-                                 d_alpha,
-                                 d_state.data(),
-                                 d_carries.data() },
-                chunk.stream);
+        const float* in = chunk.input<float>();
+        float* out = chunk.output<float>();
+        const int width = d_state.size();
+        const single_pole_job job{
+            in, out, chunk.items, width, d_alpha, d_state.data(), d_carries.data()
+        };
+        run_job(job, chunk.stream);
     }
 
 private:

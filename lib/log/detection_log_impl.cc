@@ -165,8 +165,7 @@ private:
         }
     }
 
-    //! Runs \p action without the lock. Later ones are still tried, as a disk may get
-    //! room.
+    //! Runs \p action without the lock. Later ones are still tried, as room may come.
     template <class Action>
     bool attempt(std::unique_lock<std::mutex>& lock, Action action)
     {

@@ -4,7 +4,6 @@ gpudsp_sources(
     chirp.cc
     doppler_transform.cc
     pulse_framer_impl.cc
-    pulse_grid.cc
     radar_scene_impl.cc
     range_compression.cc
     range_doppler_impl.cc

@@ -102,11 +102,8 @@ doppler_design::doppler_design(const range_doppler_settings& settings)
     if (removes_mean) {
         // Each row loses `leak` times the middle one, whose noise it partly shares.
         std::vector<gr_complex> squared(pulses);
-        std::transform(weights.begin(),
-                       weights.end(),
-                       window.begin(),
-                       squared.begin(),
-                       std::multiplies<>());
+        for (std::size_t i = 0; i < weights.size(); ++i)
+            squared[i] = weights[i] * window[i];
         const auto constant = response_to_constant(weights),
                    shared = response_to_constant(squared);
         for (int row = 0; row < pulses; ++row) {

@@ -6,7 +6,6 @@
 // that process it but the speed of light, so that they can be tested against it.
 
 #include "array/noise.h"
-#include "radar/light.h"
 #include <gnuradio/gpudsp/scene_settings.h>
 
 namespace gr::gpudsp {

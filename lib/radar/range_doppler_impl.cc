@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
-#include "array/integration.h"
+#include "array/sums.h"
 #include "detect/channels.h"
 #include "device/for_each.h"
 #include "radar/doppler_transform.h"
@@ -176,12 +176,10 @@ auto range_doppler_pulse::make(const range_doppler_settings& settings,
                                const std::string& device) -> sptr
 {
     validate(settings);
+    const map_scale scale{ speed_of_light / (2 * settings.samp_rate), -1 };
+    const auto ranges = matched_filter(dev::select(device), settings, reference);
     return gnuradio::make_block_sptr<range_doppler_impl<range_doppler_pulse>>(
-        "gpudsp_range_doppler_pulse",
-        settings,
-        map_scale{ speed_of_light / (2 * settings.samp_rate), -1 },
-        matched_filter(dev::select(device), settings, reference),
-        device);
+        "gpudsp_range_doppler_pulse", settings, scale, ranges, device);
 }
 
 auto range_doppler_fmcw::make(const range_doppler_settings& settings,
@@ -193,12 +191,9 @@ auto range_doppler_fmcw::make(const range_doppler_settings& settings,
     const map_scale scale{
         speed_of_light * hertz_per_bin / (2 * require_positive("slope", slope)), 1
     };
+    const auto ranges = beat_spectrum(dev::select(device), settings);
     return gnuradio::make_block_sptr<range_doppler_impl<range_doppler_fmcw>>(
-        "gpudsp_range_doppler_fmcw",
-        settings,
-        scale,
-        beat_spectrum(dev::select(device), settings),
-        device);
+        "gpudsp_range_doppler_fmcw", settings, scale, ranges, device);
 }
 
 } // namespace gr::gpudsp

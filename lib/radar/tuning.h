@@ -3,8 +3,8 @@
 #pragma once
 
 #include "arguments.h"
-#include "radar/light.h"
 #include "runtime/radio_tags.h"
+#include <gnuradio/gpudsp/scene_settings.h>
 #include <gnuradio/logger.h>
 #include <atomic>
 #include <utility>

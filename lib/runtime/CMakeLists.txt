@@ -1,6 +1,4 @@
 gpudsp_sources(
-    block_ports.cc
-    call_planner.cc
     device_block.cc
     pipeline.cc
     stream_buffer.cc

@@ -33,6 +33,11 @@ inline void set_field(pmt::pmt_t& dict, const std::string& key, const pmt::pmt_t
     dict = pmt::dict_add(dict, pmt::intern(key), value);
 }
 
+inline void set_real(pmt::pmt_t& dict, const std::string& key, double value)
+{
+    set_field(dict, key, pmt::from_double(value));
+}
+
 //! Copies those of \p keys that \p from has.
 inline void copy_fields(pmt::pmt_t& to,
                         const pmt::pmt_t& from,
@@ -72,7 +77,7 @@ set_sample_span(pmt::pmt_t& dict, std::uint64_t start, std::uint64_t count, doub
     pmt::pmt_t span = pmt::make_dict();
     set_field(span, "start", pmt::from_uint64(start));
     set_field(span, "count", pmt::from_uint64(count));
-    set_field(span, "rate", pmt::from_double(rate));
+    set_real(span, "rate", rate);
     set_field(dict, "sample_span", span);
 }
 
@@ -99,8 +104,8 @@ struct axis {
         pmt::pmt_t dict = pmt::make_dict();
         set_field(dict, "name", pmt::intern(name));
         set_field(dict, "unit", pmt::intern(unit));
-        set_field(dict, "start", pmt::from_double(start));
-        set_field(dict, "step", pmt::from_double(step));
+        set_real(dict, "start", start);
+        set_real(dict, "step", step);
         return dict;
     }
 

@@ -5,6 +5,7 @@
 #include "detect/negative_watch.h"
 #include "detect/spectrum_scale.h"
 #include "device/exit_gate.h"
+#include "runtime/handover.h"
 #include "scan/burst_tracker.h"
 #include "scan/noise_model.h"
 #include "scan/seeder.h"
@@ -15,7 +16,7 @@ namespace gr::gpudsp {
 namespace {
 
 using namespace scan;
-using runtime::set_field;
+using runtime::set_field, runtime::set_real;
 
 stream_format format_of(std::size_t bins)
 {
@@ -61,20 +62,17 @@ pmt::pmt_t message_for(const track& found, const spectrum_scale& scale)
     const double power = spectrum.sum() / (found.length() * scale.noise_bandwidth);
 
     pmt::pmt_t message = pmt::make_dict();
-    const auto set = [&](const char* key, double value) {
-        set_field(message, key, pmt::from_double(value));
-    };
     const std::uint64_t first = scale.sample_start + std::llround(start);
     set_field(message, "sample_start", pmt::from_uint64(first));
     set_field(message, "sample_count", pmt::from_uint64(std::llround(count)));
     set_field(message, "rx_time", time_at(start / row_samples, scale).to_pmt());
-    set("duration", count / row_samples * scale.row_seconds);
-    set("freq_lower", scale.frequency.at(lower));
-    set("freq_upper", scale.frequency.at(upper));
-    set("snr_db", 10 * std::log10(double{ found.peak }));
-    set("frequency", scale.frequency.at(spectrum.centre()));
-    set("bandwidth", (upper - lower) * scale.frequency.step);
-    set("power_db", 10 * std::log10(power));
+    set_real(message, "duration", count / row_samples * scale.row_seconds);
+    set_real(message, "freq_lower", scale.frequency.at(lower));
+    set_real(message, "freq_upper", scale.frequency.at(upper));
+    set_real(message, "snr_db", 10 * std::log10(double{ found.peak }));
+    set_real(message, "frequency", scale.frequency.at(spectrum.centre()));
+    set_real(message, "bandwidth", (upper - lower) * scale.frequency.step);
+    set_real(message, "power_db", 10 * std::log10(power));
     set_field(message, "kind", pmt::intern(found.is_carrier ? "carrier" : "burst"));
     return message;
 }
@@ -133,15 +131,35 @@ public:
     {
         for (const pmt::pmt_t& port : { d_bursts, d_active, d_floor })
             message_port_register_out(port);
+        d_ignored.set({ {}, -INFINITY });
     }
 
+    void ignore(const frequency_ranges& ranges, double min_snr_db) override
+    {
+        require(!std::isnan(min_snr_db), "min_snr_db", min_snr_db, "be a number");
+        for (const auto& [low, high] : ranges)
+            require(low <= high, "a range", fmt::format("({}, {})", low, high), "rise");
+        d_ignored.set({ ranges, min_snr_db });
+    }
+    std::uint64_t left_out() const override { return d_left_out; }
+
 private:
+    bool is_wanted(const track& signal, const spectrum_scale& scale) const
+    {
+        const double centre = scale.frequency.at(signal.spectrum.centre());
+        const auto [ranges, min_snr_db] = d_ignored.get();
+        bool is_in = 10 * std::log10(double{ signal.peak }) >= min_snr_db;
+        for (const auto& [low, high] : ranges)
+            is_in = is_in && (centre < low || centre > high);
+        return is_in || signal.is_sent;
+    }
+
     void begin_stream(bool /*resumed*/) override
     {
         d_search = {};
         d_method.reset();
         d_scale = {};
-        d_row = d_crowded_blocks = 0;
+        d_left_out = d_row = d_crowded_blocks = 0;
     }
 
     void end_stream() override
@@ -218,9 +236,18 @@ private:
             if (d_method->noise.update())
                 search(scale);
             for (const track& each : d_method->tracker.end_block())
-                message_port_pub(d_bursts, message_for(each, scale));
-            for (const track& each : d_method->tracker.announce())
-                message_port_pub(d_active, message_for(each, scale));
+                if (is_wanted(each, scale))
+                    message_port_pub(d_bursts, message_for(each, scale));
+                else
+                    ++d_left_out;
+            for (track* each : d_method->tracker.announce()) {
+                each->is_sent = is_wanted(*each, scale);
+                if (each->is_sent)
+                    message_port_pub(d_active,
+                                     pmt::dict_add(message_for(*each, scale),
+                                                   pmt::mp("is_on"),
+                                                   pmt::PMT_T));
+            }
         };
         d_search = std::async(std::launch::async, task, std::move(passing));
     }
@@ -276,6 +303,8 @@ private:
     const pmt::pmt_t d_bursts = pmt::intern("bursts"), d_active = pmt::intern("active"),
                      d_floor = pmt::intern("floor");
     const burst_settings d_settings;
+    runtime::setting<std::pair<frequency_ranges, double>> d_ignored;
+    std::atomic<std::uint64_t> d_left_out{ 0 };
     negative_watch d_negatives{ compute_device() };
     spectrum_scale d_scale; //!< Of the first row that is searched.
     std::int64_t d_row = 0; //!< The next, from that one. Those before it are skipped.

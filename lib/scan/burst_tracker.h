@@ -18,6 +18,7 @@ struct track {
     bool was_on_at_start = false, is_carrier = false;
     bool is_doubtful = false; //!< Only one block, which it filled, shows it.
     bool is_absorbed = false; //!< By another track.
+    bool is_sent = false;
 
     // As last seen.
     range core, reach;
@@ -140,13 +141,13 @@ public:
     }
 
     //! The carriers that have been on for another second.
-    std::vector<track> announce()
+    std::vector<track*> announce()
     {
-        std::vector<track> active;
+        std::vector<track*> active;
         for (track& signal : d_tracks)
             if (is_long(signal.length() - signal.announced) && is_wanted(signal)) {
                 signal.announced = signal.length();
-                active.push_back(signal);
+                active.push_back(&signal);
             }
         return active;
     }

@@ -236,8 +236,7 @@ struct row_leak {
     float factor;
 };
 
-//! Masks the cells that a signal explains: what it leaks into their bin, times their
-//! row's.
+//! Masks the cells that a signal explains: its leak into their bin, times their row's.
 struct mask_job {
     //! The power of noise exceeds its mean by this factor in one cell of 3000.
     static constexpr float headroom = 8;

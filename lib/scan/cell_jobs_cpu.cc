@@ -30,12 +30,8 @@ GPUDSP_VECTORIZE void list_seeds(const seed_job job, int rows, int cols)
         std::fill(peaks.begin(), peaks.end(), 0);
         const int end = std::min((row + 1) * seed_job::patch_rows + 1, first.rows);
         for (int r = row * seed_job::patch_rows; r < end; ++r)
-            std::transform(
-                first.tiles + r * first.cols,
-                first.tiles + (r + 1) * first.cols,
-                peaks.begin(),
-                peaks.begin(),
-                [](float tile, float peak) { return tile > peak ? tile : peak; });
+            for (int c = 0; c < first.cols; ++c)
+                peaks[c] = std::max(peaks[c], first.tiles[r * first.cols + c]);
         for (int col = 0; col < cols; ++col) {
             const float* own = &peaks[col * seed_job::patch_cols];
             const float peak = *std::max_element(own, own + seed_job::patch_cols + 1);

@@ -236,8 +236,7 @@ private:
             curve(known, [&](int at) { return rows.positive(at); }).level();
         const double limit = std::max<double>(excursion(2 * blur + 1), floor_error);
         const int top = rows.highest(known), gap = std::max(d_block.gap, 2 * blur);
-        // Only what has lasted is followed past a mask, since key clicks lie on both
-        // sides.
+        // Only what has lasted is followed past a mask, as key clicks lie on each side.
         const auto is_brief = [&](int last) {
             return std::max(known.size(), std::abs(last - top)) <=
                    3 * d_scale.span_rows();

@@ -60,8 +60,7 @@ struct resolution {
     //! The widest core of an unmodulated tone that lasts so many rows.
     double tone_bins(int rows) const { return 2 * (noise_bandwidth + span / rows) + 0.5; }
 
-    //! The distance, as leakage sees it, across \p offset bins of a band that wraps
-    //! round.
+    //! The distance, as leakage sees it, across \p offset bins of a band that wraps.
     double chord(double offset) const
     {
         return bins / M_PI * std::sin(M_PI * offset / bins);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 #include "arguments.h"
-#include <gnuradio/gpudsp/burst_detector.h>
 #include <gnuradio/gpudsp/power_spectrum.h>
 #include <gnuradio/gpudsp/scanner.h>
 
@@ -11,8 +10,7 @@ namespace {
 constexpr double bin_hertz = 1e3; // Parts the narrowest channels in use, and sees 1 ms.
 constexpr int min_fft_size = 32, max_fft_size = 1 << 20;
 
-// With this, a Hann window weighs every sample alike, and shows a pulse shorter than
-// itself.
+// So a Hann window weighs every sample alike, and shows a pulse shorter than itself.
 constexpr double overlap = 0.75;
 
 constexpr double stretch_seconds = 0.016; // Fits between the slots of common TDMA radios.
@@ -32,20 +30,19 @@ class scanner_impl final : public scanner
 public:
     scanner_impl(double samp_rate,
                  double center_freq,
-                 const scanner_settings& settings,
+                 const scanner_settings& s,
                  const std::string& device)
         : hier_block2("gpudsp_scanner",
                       io_signature::make(1, 1, sizeof(gr_complex)),
                       io_signature::make(0, 0, 0)),
-          d_fft_size(settings.fft_size != 0 ? settings.fft_size
-                                            : fft_size_for(samp_rate)),
+          d_fft_size(s.fft_size != 0 ? s.fft_size : fft_size_for(samp_rate)),
           d_spectrum(power_spectrum::make(d_fft_size,
-                                          settings.average,
-                                          settings.window,
+                                          s.average,
+                                          s.window,
                                           samp_rate,
                                           center_freq,
                                           device,
-                                          settings.average == 1 ? overlap : 0))
+                                          s.average == 1 ? overlap : 0))
     {
         const double row_rate = samp_rate / d_spectrum->decimation();
         const auto rows = [&](int given, double seconds, double least, double limit) {
@@ -54,15 +51,10 @@ public:
                                     std::round(seconds * row_rate), least, limit));
         };
         const int max_train = std::max((1 << 24) / d_fft_size, 2);
-        d_detector = burst_detector::make(
-            { d_fft_size,
-              rows(settings.train, stretch_seconds, 2, max_train),
-              settings.pfa,
-              settings.looks,
-              settings.min_rows,
-              settings.max_gap,
-              rows(settings.relearn_rows, look_back_seconds, 1, 1 << 29) },
-            device);
+        burst_settings search{ d_fft_size, 0, s.pfa, s.looks, s.min_rows, s.max_gap };
+        search.train = rows(s.train, stretch_seconds, 2, max_train);
+        search.relearn_rows = rows(s.relearn_rows, look_back_seconds, 1, 1 << 29);
+        d_detector = burst_detector::make(search, device);
         d_spectrum->set_expected_rate(samp_rate);
         d_detector->set_expected_rate(row_rate);
 
@@ -94,6 +86,12 @@ public:
         d_spectrum->set_max_latency(seconds);
         d_detector->set_max_latency(seconds);
     }
+
+    void ignore(const frequency_ranges& ranges, double min_snr_db) override
+    {
+        d_detector->ignore(ranges, min_snr_db);
+    }
+    std::uint64_t left_out() const override { return d_detector->left_out(); }
 
 private:
     const int d_fft_size;

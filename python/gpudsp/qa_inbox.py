@@ -8,7 +8,6 @@ import numpy as np
 import pmt
 import qa_support as qa
 from gnuradio import gpudsp, gr
-from gnuradio.gpudsp.commands._inbox import SignalFilter
 from gnuradio.gpudsp.commands.flowgraph import CAPACITY, Inbox
 from gnuradio.gpudsp.commands.scan import Tally
 
@@ -80,20 +79,6 @@ def carrier(megahertz, snr_db=20.0):
 
 
 class Signals(qa.Case):
-    def test_a_carrier_that_has_passed_the_filter_passes_to_its_end(self):
-        top, inbox, wanted, seen = gr.top_block(), Inbox(), SignalFilter([(0, 95e6)], 10), []
-        inbox.readers.append(lambda got: seen.append((got["frequency"] / 1e6, "is_on" in got)))
-        for port in "on", "ended":
-            top.msg_connect(wanted, port, inbox, "in")
-        self.alive = senders = {port: qa.Sender(top, wanted, port) for port in ("active", "bursts")}
-        self.start(top)
-        for port, snr_db in ("active", 20.0), ("active", 5.0), ("bursts", 5.0):
-            for signal in carrier(90), carrier(100, snr_db), carrier(101, 5.0):
-                senders[port].send(pmt.to_pmt(signal))
-        senders["bursts"].send(pmt.to_pmt(carrier(100, 5.0)))
-        inbox.drain()
-        self.assertEqual((seen, wanted.left_out()), ([(100, True), (100, True), (100, False)], 3))
-
     def test_forty_carriers_take_one_line_once(self):
         carriers, stations = Tally(), [carrier(88 + n / 2, n) for n in range(40)]
         with qa.captured_log() as log:

@@ -53,9 +53,10 @@ class Case(qa.Case):
         y = np.fft.ifft(self.white("c", len(hertz)) * (abs(hertz) < width / 2) * gain(hertz))
         return y / y.std()
 
-    def scan(self, tags=(), center_freq=0):
+    def scan(self, tags=(), center_freq=0, ignore=((),)):
         """Leaves each port's messages in an attribute of its name, and the log in `said`."""
         top, block = gr.top_block(), gpudsp.scanner(self.rate, center_freq)
+        block.ignore(*ignore)
         top.connect(qa.source_of(self.x, tags), block)
         stores = {port: blocks.message_debug() for port in ("bursts", "active", "floor")}
         for port, store in stores.items():
@@ -64,6 +65,7 @@ class Case(qa.Case):
             top.run()
             self.said = log()
         self.assertEqual(block.error(), "")
+        self.left_out = block.left_out()
         for port, store in stores.items():
             messages = map(store.get_message, range(store.num_messages()))
             setattr(self, port, [pmt.to_python(message) for message in messages])
@@ -230,6 +232,26 @@ class Carriers(Case):
         for final in ended:
             own = [each for each in self.active if each["sample_start"] == final["sample_start"]]
             np.testing.assert_allclose([each["duration"] for each in own], [1.15, 2.25], atol=0.2)
+
+    def test_ranges_and_weak_signals_are_left_out(self):
+        self.band(1.6, 1e5)
+        for frequency, db in (-3e4, 10), (1e4, 10), (3e4, -8):
+            self.send(steady(1.4, 1e5), 0.1, frequency, db)
+        ended = self.scan(center_freq=1e6, ignore=([(0, 0.98e6)], 22))
+        self.assertEqual(
+            [round(each["frequency"], -3) for each in ended + self.active], 2 * [1.01e6]
+        )
+        self.assertEqual(["is_on" in each for each in ended + self.active], [False, True])
+        self.assertEqual(self.left_out, 2)
+        with self.assertRaisesRegex(ValueError, r"\(2, 1\).*rise"):
+            gpudsp.scanner(1e5).ignore([(2, 1)])
+
+    def test_one_that_was_sent_is_ended_though_it_drifts_into_an_ignored_range(self):
+        self.band(3, 1e5)
+        self.send(modulated(np.linspace(0, 4e3, 280_000), 1e5), 0.1, 2e4, 10)
+        ended = self.scan(ignore=([(21.2e3, 3e4)],))
+        self.assertEqual((len(ended), len(self.active), self.left_out), (1, 2, 0))
+        self.assertGreater(min(ended[0]["frequency"], self.active[1]["frequency"]), 21.2e3)
 
     def test_a_full_band_from_the_first_sample(self):
         self.band(0.3, 2e6)

@@ -6,6 +6,8 @@
 
 namespace gr::gpudsp {
 
+using frequency_ranges = std::vector<std::pair<double, double>>;
+
 struct burst_settings {
     int bins = 0;
     int train = 0;     //!< The rows of a bin's quietest stretch, which gives its floor.
@@ -29,8 +31,15 @@ public:
     using device_block::device_block;
     using sptr = std::shared_ptr<burst_detector>;
 
-    //! For \p device, see dev::select().
     static sptr make(const burst_settings& settings, const std::string& device = "auto");
+
+    /*!
+     * Leaves out the signals that are centred in one of \p ranges, in Hz,
+     * or weaker than \p min_snr_db. A carrier that has been sent stays in until its end.
+     */
+    virtual void ignore(const frequency_ranges& ranges, double min_snr_db) = 0;
+    //! How many signals that has left out in this run.
+    virtual std::uint64_t left_out() const = 0;
 };
 
 } // namespace gr::gpudsp

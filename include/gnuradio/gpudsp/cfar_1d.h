@@ -23,7 +23,6 @@ public:
      * \param train training cells on each side
      * \param guard cells skipped on each side, next to the cell under test
      * \param rule the method and the threshold
-     * \param device see dev::select()
      */
     static sptr make(int train,
                      int guard,

@@ -20,7 +20,7 @@ public:
     using sptr = std::shared_ptr<cfar_2d>;
 
     /*!
-     * For \p device, see dev::select(). With several \p channels, input 1 takes a
+     * With several \p channels, input 1 takes a
      * range-Doppler block's output 1, and a message gains `channel_values`: each listed
      * cell's complex value in each channel.
      */

@@ -24,7 +24,6 @@ public:
      * \param center_freqs 1 to 1024 offsets from the input's centre, in Hz
      * \param sampling_freq the input's rate, in samples per second
      * \param vector_output one port of vectors instead of a port for each channel
-     * \param device see dev::select()
      */
     static sptr make(int decimation,
                      const std::vector<float>& taps,

@@ -25,7 +25,6 @@ public:
      * \param oversample_rate `numchans / i`, where i is the inputs per output
      * \param atten in dB, from 20 to 140
      * \param vector_output one port of vectors instead of a port for each channel
-     * \param device see dev::select()
      */
     static sptr make(int numchans,
                      const std::vector<float>& taps = {},

@@ -31,7 +31,6 @@ public:
     using device_block::device_block;
     using sptr = std::shared_ptr<demodulator_bank>;
 
-    //! For \p device, see dev::select().
     static sptr make(const demodulator_settings& settings,
                      const std::string& device = "auto");
 };

@@ -23,7 +23,6 @@ public:
     /*!
      * \param decimation inputs per output
      * \param taps 1 to 2^22 finite taps
-     * \param device see dev::select()
      */
     static sptr make(int decimation,
                      const std::vector<TAP_T>& taps,

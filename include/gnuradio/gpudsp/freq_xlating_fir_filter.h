@@ -28,7 +28,6 @@ public:
      * \param taps the low-pass filter, 1 to 2^22 finite taps
      * \param center_freq the offset from the input's centre to shift to zero, in Hz
      * \param sampling_freq the input's rate, in samples per second
-     * \param device see dev::select()
      */
     static sptr make(int decimation,
                      const std::vector<TAP_T>& taps,

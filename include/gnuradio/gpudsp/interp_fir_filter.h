@@ -22,7 +22,6 @@ public:
     /*!
      * \param interpolation outputs per input
      * \param taps 1 to 2^22 finite taps, at the output's rate
-     * \param device see dev::select()
      */
     static sptr make(int interpolation,
                      const std::vector<TAP_T>& taps,

@@ -27,7 +27,6 @@ public:
      *        ratio is reduced and a low-pass filter is designed.
      * \param fractional_bw that filter's pass band as a fraction of the lower rate, below
      *        0.5. 0 or less stands for 0.4.
-     * \param device see dev::select()
      */
     static sptr make(int interpolation,
                      int decimation,

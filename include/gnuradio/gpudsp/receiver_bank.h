@@ -25,7 +25,6 @@ public:
      * \param channel_rate the output's: p / q of that, with p up to 1024
      * \param center_freqs 1 to 16384 offsets from the input's centre, in Hz
      * \param bandwidths two-sided, up to 0.8 \p channel_rate: one for all, or one each
-     * \param device see dev::select()
      */
     static sptr make(double samp_rate,
                      double channel_rate,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gnuradio/fft/window.h>
-#include <gnuradio/gpudsp/api.h>
+#include <gnuradio/gpudsp/burst_detector.h>
 #include <gnuradio/hier_block2.h>
 
 namespace gr::gpudsp {
@@ -44,6 +44,8 @@ public:
     virtual std::string error() const = 0;
     virtual void set_center_freq(double center_freq) = 0;
     virtual void set_max_latency(double seconds) = 0;
+    virtual void ignore(const frequency_ranges& ranges, double min_snr_db) = 0;
+    virtual std::uint64_t left_out() const = 0;
 };
 
 } // namespace gr::gpudsp

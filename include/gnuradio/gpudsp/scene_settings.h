@@ -7,6 +7,8 @@
 
 namespace gr::gpudsp {
 
+constexpr double speed_of_light = 299'792'458; //!< In metres per second.
+
 enum class radar_waveform {
     pulse, //!< The stream is what the antenna receives.
     fmcw   //!< The stream is dechirped: `tx * conj(rx)`.

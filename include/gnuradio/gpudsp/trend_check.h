@@ -20,7 +20,6 @@ public:
     using device_block::device_block;
     using sptr = std::shared_ptr<trend_check>;
 
-    //! For \p device, see dev::select().
     static sptr make(int vlen, int duration, const std::string& device = "auto");
 };
 

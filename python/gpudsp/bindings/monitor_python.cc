@@ -76,25 +76,15 @@ void bind_spectrum(py::module_& module)
         "Turns a complex stream into rows of power, each the mean of `average` "
         "spectra.\n\nThe stream's rx_rate and rx_freq tags override samp_rate and "
         "center_freq, unless rx_rate differs from a given samp_rate by over 1 %.")
-        .init_by(
-            [](int fft_size,
-               int average,
-               fft::window::win_type window,
-               double samp_rate,
-               double center_freq,
-               double overlap,
-               const std::string& device) {
-                return power_spectrum::make(
-                    fft_size, average, window, samp_rate, center_freq, device, overlap);
-            },
-            "fft_size"_a,
-            "average"_a = 1,
-            "window"_a = "hann",
-            "samp_rate"_a = 1.0,
-            "center_freq"_a = 0.0,
-            "overlap"_a = 0.0,
-            py::kw_only(),
-            "device"_a = "auto")
+        .init_by(&power_spectrum::make,
+                 "fft_size"_a,
+                 "average"_a = 1,
+                 "window"_a = "hann",
+                 "samp_rate"_a = 1.0,
+                 "center_freq"_a = 0.0,
+                 py::kw_only(),
+                 "device"_a = "auto",
+                 "overlap"_a = 0.0)
         .def("set_center_freq", &power_spectrum::set_center_freq, "center_freq"_a);
 }
 
@@ -104,14 +94,15 @@ void bind_bursts(py::module_& module)
                                "burst_detector",
                                "Finds the transmissions in power_spectrum's rows, and "
                                "sends one message on `bursts` for each.")
-        .init_settings(
-            std::pair(&burst_settings::bins, "bins"_a),
-            std::pair(&burst_settings::train, "train"_a),
-            std::pair(&burst_settings::pfa, "pfa"_a = 1e-6),
-            std::pair(&burst_settings::looks, "looks"_a = 0),
-            std::pair(&burst_settings::min_rows, "min_rows"_a = 2),
-            std::pair(&burst_settings::max_gap, "max_gap"_a = 1),
-            std::pair(&burst_settings::relearn_rows, "relearn_rows"_a = 10000));
+        .init_settings(std::pair(&burst_settings::bins, "bins"_a),
+                       std::pair(&burst_settings::train, "train"_a),
+                       std::pair(&burst_settings::pfa, "pfa"_a = 1e-6),
+                       std::pair(&burst_settings::looks, "looks"_a = 0),
+                       std::pair(&burst_settings::min_rows, "min_rows"_a = 2),
+                       std::pair(&burst_settings::max_gap, "max_gap"_a = 1),
+                       std::pair(&burst_settings::relearn_rows, "relearn_rows"_a = 10000))
+        .method("ignore", &burst_detector::ignore, "ranges"_a, "min_snr_db"_a = -INFINITY)
+        .def("left_out", &burst_detector::left_out);
 
     bind_plain_block<scanner, hier_block2>(
         module,
@@ -150,6 +141,8 @@ void bind_bursts(py::module_& module)
             "max_gap"_a = 1,
             "relearn_rows"_a = 0,
             "device"_a = "auto")
+        .method("ignore", &scanner::ignore, "ranges"_a, "min_snr_db"_a = -INFINITY)
+        .def("left_out", &scanner::left_out)
         .def("fft_size", &scanner::fft_size)
         .def("device", &scanner::device)
         .def("error", &scanner::error)

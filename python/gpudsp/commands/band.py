@@ -42,8 +42,8 @@ class BandJob(Job):
         bins = min(max(2 ** round(math.log2(max(span, 1)) / 2), MIN_BINS), MAX_BINS)
         hop = bins // 2
         average = min(max(round(span / ROWS / hop), 1), MAX_AVERAGE)
-        tuning = source.samp_rate, source.center_freq
-        spectra = gpudsp.power_spectrum(bins, average, "hann", *tuning, 0.5, device=options.device)
+        tuning, device = (source.samp_rate, source.center_freq), options.device
+        spectra = gpudsp.power_spectrum(bins, average, "hann", *tuning, device=device, overlap=0.5)
         spectra.set_expected_rate(source.samp_rate)
         self.graph.connect(self._samples, spectra)
         if options.plot:

@@ -10,7 +10,6 @@ from pathlib import Path
 from gnuradio import gpudsp
 
 from .._common import Block, Fields, is_same_signal
-from ._inbox import SignalFilter
 from .band import BandJob
 from .band_simulation import simulated_band
 from .command import Command, Failure, Options, counted, given, say
@@ -77,11 +76,8 @@ def _scan(options: Options) -> None:
     graph, tally = job.graph, Tally()
     scanner = _scanner_for(source, options)
     graph.connect(samples, scanner)
-    min_snr_db = -math.inf if options.min_snr_db is None else options.min_snr_db
-    wanted = SignalFilter(options.ignore, min_snr_db)
-    for port in "bursts", "active":
-        graph.send(scanner, port, wanted, port)
-    graph.send(wanted, "on", job.inbox, "in")
+    scanner.ignore(options.ignore, **given(options, "min_snr_db"))
+    graph.send(scanner, "active", job.inbox, "in")
     job.inbox.readers.append(tally.add)
     graph.warn_of(lambda: source.segments.gaps, "gap", "{}; the noise is learnt again")
     graph.callbacks.append(tally.report)
@@ -97,14 +93,14 @@ def _scan(options: Options) -> None:
             yield *when, *where, signal["snr_db"], signal["kind"]
 
     def status() -> str:
-        left_out = f" ({wanted.left_out()} left out)" if wanted.left_out() else ""
+        left_out = f" ({scanner.left_out()} left out)" if scanner.left_out() else ""
         return f"{tally}{left_out}, {job.gaps()}"
 
     job.show_spectra(f"Signals in {source.name}", lambda: f"{tally} in {source.name}")
     if options.gui:
         graph.send(scanner, "floor", job.display, "floor")
     with extraction or contextlib.nullcontext():
-        job.listen(wanted, "ended")
+        job.listen(scanner, "bursts")
         job.tabulate(COLUMNS, lines_of)
         job.run(status, scanner.device())
 

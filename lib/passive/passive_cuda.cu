@@ -3,9 +3,8 @@
 #include "device/cuda_library.cuh"
 #include "device/exit_gate.h"
 #include "device/for_each.cuh"
-#include "fft/block_convolution.cuh"
+#include "fft/block_fft.cuh"
 #include "passive/adaptive_filter.h"
-#include "passive/transform.cuh"
 #include <cusolverDn.h>
 
 namespace gr::gpudsp {
@@ -16,6 +15,79 @@ GPUDSP_GRID_JOB(passive::fill_gram);
 
 namespace passive {
 namespace {
+
+//! Twice the canceller's most delays, and within 48 KiB of shared memory.
+using segment_fft = block_fft<16, 16, 16, 2>;
+using thread_points = float2[segment_fft::points];
+
+//! The place in a segment of the thread's point \p i.
+__device__ __forceinline__ int place_of(int i)
+{
+    return i * segment_fft::threads + threadIdx.x;
+}
+
+//! As signal_view::load(), for the thread's own points. All the reads begin before any is
+//! looked at, so that their latencies overlap.
+__device__ __forceinline__ void
+load(thread_points& x, const signal_view& view, int begin, int end)
+{
+    const auto read = [&](auto address) {
+#pragma unroll
+        for (int i = 0; i < segment_fft::points; ++i) {
+            const int n = place_of(i);
+            x[i] = n >= begin && n < end
+                       ? __ldg(reinterpret_cast<const float2*>(address(n)))
+                       : float2{ NAN, 0 };
+        }
+    };
+    if (begin >= view.first_newer)
+        read([&](int n) { return view.newer + n; });
+    else
+        read([&](int n) { return view.address(n); });
+    const iq offset = view.offset();
+#pragma unroll
+    for (float2& point : x) {
+        const iq value = signal_view::cleaned({ point.x, point.y }, offset);
+        point = { value.re, value.im };
+    }
+}
+
+// A block owns one part of the delays in one batch, with every spectrum in registers.
+__global__ void __launch_bounds__(segment_fft::threads, segment_fft::blocks_per_processor)
+    correlate(const correlation_job job,
+              const correlation_plan plan,
+              const float4* twiddles)
+{
+    __shared__ __align__(16) float2 shared[segment_fft::shared_bytes / sizeof(float2)];
+    const std::int64_t row = blockIdx.x / plan.parts;
+    const int first = blockIdx.x % plan.parts * plan.width;
+    const int width = min(plan.width, plan.delays - first), lead = width - 1;
+    const std::int64_t origin = row * plan.batch;
+    const int samples = min(std::int64_t{ plan.batch }, job.samples - origin);
+
+    thread_points sum = {};
+    for (int start = 0; start < samples; start += plan.hop) {
+        const int last = lead + min(plan.hop, samples - start);
+        thread_points x, y;
+        load(x, job.signal.from(origin + start - lead), lead, last);
+        segment_fft::forward(x, shared, twiddles);
+        load(y, job.reference.from(origin + start - lead - first), 0, last);
+        __syncthreads();
+        segment_fft::forward(y, shared, twiddles);
+#pragma unroll
+        for (int i = 0; i < segment_fft::points; ++i)
+            sum[i] = multiply_add(x[i], float2{ y[i].x, -y[i].y }, sum[i]);
+        __syncthreads();
+    }
+    segment_fft::inverse(sum, shared, twiddles);
+
+    const iq factor = job.factor(row, segment_fft::size);
+    auto* out = reinterpret_cast<float2*>(job.out) + row * plan.delays + first;
+#pragma unroll
+    for (int i = 0; i < segment_fft::points; ++i)
+        if (place_of(i) < width)
+            out[place_of(i)] = sum[i] * float2{ factor.re, factor.im };
+}
 
 struct cusolver_library : dev::cuda_library {
     cusolver_library() : cuda_library("cuSOLVER", "cusolver", CUSOLVER_VER_MAJOR) {}
@@ -133,14 +205,10 @@ public:
     void subtract(const subtraction_job& job, dev::stream& stream) override
     {
         const int lead = d_taps - 1;
-        dev::launch(
-            subtract_filtered,
-            dev::cover(job.samples, segment_fft::size - lead, segment_fft::threads),
-            stream,
-            job,
-            lead,
-            d_spectrum.data(),
-            d_twiddles.data());
+        const auto shape =
+            dev::cover(job.samples, segment_fft::size - lead, segment_fft::threads);
+        const float4 *spectrum = d_spectrum.data(), *twiddles = d_twiddles.data();
+        dev::launch(subtract_filtered, shape, stream, job, lead, spectrum, twiddles);
     }
 
 private:
@@ -156,6 +224,19 @@ private:
 };
 
 } // namespace
+
+correlator make_correlator_cuda(dev::device& gpu, int batch, int delays)
+{
+    const correlation_plan plan(batch, delays, segment_fft::size);
+    const auto twiddles =
+        std::make_shared<dev::array<float4>>(gpu, segment_fft::twiddle_table());
+    return [plan, twiddles](const correlation_job& job, dev::stream& stream) {
+        const unsigned blocks = divide_up(job.samples, plan.batch) * plan.parts;
+        const float4* table = twiddles->data();
+        dev::launch(
+            correlate, { blocks, segment_fft::threads }, stream, job, plan, table);
+    };
+}
 
 std::unique_ptr<adaptive_filter> make_adaptive_filter_cuda(dev::device& gpu, int taps)
 {

@@ -2,7 +2,7 @@
 
 #pragma once
 
-// A polyphase filter that is read at any position, between its arms too.
+// The filters that are no fir_engine's. The CPU's loops are beside their blocks.
 
 #include "device/backend.h"
 #include "integers.h"
@@ -13,6 +13,7 @@ namespace gr::gpudsp {
 //! Positions are counted in ticks from `in`. Samples lie `arms` arms apart.
 constexpr std::int64_t ticks_per_arm = std::int64_t{ 1 } << 32;
 
+//! A polyphase filter that is read at any position, between its arms too.
 template <class T>
 struct arb_resampling_job {
     //! For each arm, `length` taps, the oldest sample's first, and then as many slopes,
@@ -46,5 +47,40 @@ template <class T>
 void run_on_cpu(const arb_resampling_job<T>& job);
 template <class T>
 void run_on_cuda(const arb_resampling_job<T>& job, dev::stream& stream);
+
+//! `out[r][c] = sum kernel[i][j] in[r + below() - i][c + right() - j]`, in each frame.
+struct convolution_2d_job {
+    const float* in;
+    float* out;
+    std::size_t frames;
+    int rows, cols;
+    const float* kernel;
+    int kernel_rows, kernel_cols;
+
+    GPUDSP_SHARED int below() const { return (kernel_rows - 1) / 2; }
+    GPUDSP_SHARED int right() const { return (kernel_cols - 1) / 2; }
+};
+
+void run_on_cpu(const convolution_2d_job& job);
+void run_on_cuda(const convolution_2d_job& job, dev::stream& stream);
+
+//! y += alpha (x - y) down each of `width` columns. Complex items are two columns each.
+struct single_pole_job {
+    //! A GPU takes this many floats at a time, or one tile's rows if that is more.
+    static constexpr std::size_t round_floats = std::size_t{ 1 } << 25;
+    //! The fewest rows in a tile.
+    static constexpr std::size_t tile_rows = 136;
+
+    const float* in;
+    float* out;
+    std::size_t rows;
+    int width;
+    double alpha;
+    double* state;   //!< The last output of each column.
+    double* carries; //!< For a GPU: a value for each column of each tile of a round.
+};
+
+void run_on_cpu(const single_pole_job& job);
+void run_on_cuda(const single_pole_job& job, dev::stream& stream);
 
 } // namespace gr::gpudsp
