@@ -8,6 +8,7 @@ namespace {
 
 constexpr int threads = 256;
 constexpr int depth = 8; // Loads in flight, summed as floats; longer sums use doubles.
+constexpr int staged_floats = 4096, max_staged_terms = 100;
 
 __device__ double sum_spaced(const float* in, int count, std::size_t pitch)
 {
@@ -51,10 +52,43 @@ __global__ void integrate(integration_job job, unsigned column_tiles)
         job.out[sum * job.width + column] = total;
 }
 
+// A block owns `sums` short sums of narrow rows. It reads their terms in memory's order,
+// and then a thread adds those of one output.
+__global__ void integrate_staged(integration_job job, int sums)
+{
+    __shared__ float tile[staged_floats + staged_floats / 32];
+    const auto padded = [](int i) { return i + i / 32; };
+    const std::size_t first = std::size_t{ blockIdx.x } * sums;
+    const int outputs = std::min<std::size_t>(sums, job.sums - first) * job.width;
+    const float* in = job.in + first * job.terms * job.width;
+
+    float loaded[staged_floats / threads];
+#pragma unroll
+    for (int k = 0, i = threadIdx.x; k < staged_floats / threads; ++k, i += threads)
+        loaded[k] = i < outputs * job.terms ? in[i] : 0;
+#pragma unroll
+    for (int k = 0, i = threadIdx.x; k < staged_floats / threads; ++k, i += threads)
+        tile[padded(i)] = loaded[k];
+    __syncthreads();
+
+    for (int i = threadIdx.x; i < outputs; i += threads) {
+        const int column = i % job.width, start = (i - column) * job.terms + column;
+        float total = 0;
+        for (int term = 0; term < job.terms; ++term)
+            total += tile[padded(start + term * job.width)];
+        job.out[first * job.width + i] = total;
+    }
+}
+
 } // namespace
 
 void run_on_cuda(const integration_job& job, dev::stream& stream)
 {
+    if (job.terms <= max_staged_terms && job.terms * job.width <= staged_floats / 4) {
+        const int sums = staged_floats / (job.terms * job.width);
+        const auto shape = dev::cover(job.sums, sums, threads);
+        return dev::launch(integrate_staged, shape, stream, job, sums);
+    }
     constexpr int widest = 64, deepest = 64; // CUDA allows a block no more in z.
     const unsigned tiles = divide_up(job.width, widest),
                    columns = divide_up(job.width, tiles);
