@@ -113,7 +113,7 @@ void whole_jobs(context& run)
 
     const double rate = run.has_gpu() ? 56e6 : 10e6;
     const auto scan = [=](const std::string& device) {
-        return chain{ scanner::make(rate, 0, {}, device) };
+        return chain{ scanner::make({ rate }, device) };
     };
     time_job(run, fmt::format("job scanner at {} MS/s", rate / 1e6), rate, scan, [=] {
         return busy_band(rate);

@@ -172,7 +172,7 @@ void paced_chains(context& run, double seconds)
         endure(run,
                name,
                busy_band(radar::samp_rate),
-               { scanner::make(radar::samp_rate, 0, {}, device) },
+               { scanner::make({ radar::samp_rate }, device) },
                "bursts",
                seconds);
 

@@ -28,23 +28,20 @@ int fft_size_for(double samp_rate)
 class scanner_impl final : public scanner
 {
 public:
-    scanner_impl(double samp_rate,
-                 double center_freq,
-                 const scanner_settings& s,
-                 const std::string& device)
+    scanner_impl(const scanner_settings& s, const std::string& device)
         : hier_block2("gpudsp_scanner",
                       io_signature::make(1, 1, sizeof(gr_complex)),
                       io_signature::make(0, 0, 0)),
-          d_fft_size(s.fft_size != 0 ? s.fft_size : fft_size_for(samp_rate)),
+          d_fft_size(s.fft_size != 0 ? s.fft_size : fft_size_for(s.samp_rate)),
           d_spectrum(power_spectrum::make(d_fft_size,
                                           s.average,
                                           s.window,
-                                          samp_rate,
-                                          center_freq,
+                                          s.samp_rate,
+                                          s.center_freq,
                                           device,
                                           s.average == 1 ? overlap : 0))
     {
-        const double row_rate = samp_rate / d_spectrum->decimation();
+        const double row_rate = s.samp_rate / d_spectrum->decimation();
         const auto rows = [&](int given, double seconds, double least, double limit) {
             return given != 0 ? given
                               : static_cast<int>(std::clamp(
@@ -55,7 +52,7 @@ public:
         search.train = rows(s.train, stretch_seconds, 2, max_train);
         search.relearn_rows = rows(s.relearn_rows, look_back_seconds, 1, 1 << 29);
         d_detector = burst_detector::make(search, device);
-        d_spectrum->set_expected_rate(samp_rate);
+        d_spectrum->set_expected_rate(s.samp_rate);
         d_detector->set_expected_rate(row_rate);
 
         connect(self(), 0, d_spectrum, 0);
@@ -101,14 +98,10 @@ private:
 
 } // namespace
 
-scanner::sptr scanner::make(double samp_rate,
-                            double center_freq,
-                            const scanner_settings& settings,
-                            const std::string& device)
+scanner::sptr scanner::make(const scanner_settings& settings, const std::string& device)
 {
-    require_positive("samp_rate", samp_rate);
-    return gnuradio::make_block_sptr<scanner_impl>(
-        samp_rate, center_freq, settings, device);
+    require_positive("samp_rate", settings.samp_rate);
+    return gnuradio::make_block_sptr<scanner_impl>(settings, device);
 }
 
 } // namespace gr::gpudsp

@@ -347,7 +347,6 @@ class scanner(_Connectable):
         self,
         samp_rate: float,
         center_freq: float = 0.0,
-        *,
         fft_size: _Count = 0,
         average: _Count = 1,
         window: _Window = "hann",
@@ -357,6 +356,7 @@ class scanner(_Connectable):
         min_rows: _Count = 2,
         max_gap: _Count = 1,
         relearn_rows: _Count = 0,
+        *,
         device: str = "auto",
     ) -> None: ...
     def ignore(self, ranges: Sequence[tuple[float, float]], min_snr_db: float = ...) -> None: ...

@@ -8,10 +8,11 @@
 
 namespace gr::gpudsp {
 
-//! Overrides, as in power_spectrum and burst_settings. A 0 is chosen from the rate.
+//! As in power_spectrum and burst_settings. A count of 0 is chosen from the rate.
 struct scanner_settings {
-    int fft_size = 0; //!< By default, for bins of about 1 kHz.
-    int average = 1;  //!< Single spectra overlap by three quarters.
+    double samp_rate = 0, center_freq = 0; //!< The stream's tags override these.
+    int fft_size = 0;                      //!< By default, for bins of about 1 kHz.
+    int average = 1;                       //!< Single spectra overlap by three quarters.
     fft::window::win_type window = fft::window::WIN_HANN;
     int train = 0; //!< By default 16 ms.
     double pfa = 1e-6;
@@ -31,10 +32,7 @@ class GPUDSP_API scanner : virtual public gr::hier_block2
 public:
     using sptr = std::shared_ptr<scanner>;
 
-    //! The stream's tags override \p samp_rate and \p center_freq as in power_spectrum.
-    static sptr make(double samp_rate,
-                     double center_freq = 0,
-                     const scanner_settings& settings = {},
+    static sptr make(const scanner_settings& settings,
                      const std::string& device = "auto");
 
     virtual int fft_size() const = 0;

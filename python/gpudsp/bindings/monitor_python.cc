@@ -110,37 +110,17 @@ void bind_bursts(py::module_& module)
         "Finds the transmissions in a complex stream, and sends one message on `bursts` "
         "for each.\n\nThe keywords override power_spectrum's and burst_detector's "
         "arguments; 0 is chosen from the rate.")
-        .init_by(
-            [](double samp_rate,
-               double center_freq,
-               int fft_size,
-               int average,
-               fft::window::win_type window,
-               int train,
-               double pfa,
-               int looks,
-               int min_rows,
-               int max_gap,
-               int relearn_rows,
-               const std::string& device) {
-                const scanner_settings settings{ fft_size, average, window,
-                                                 train,    pfa,     looks,
-                                                 min_rows, max_gap, relearn_rows };
-                return scanner::make(samp_rate, center_freq, settings, device);
-            },
-            "samp_rate"_a,
-            "center_freq"_a = 0.0,
-            py::kw_only(),
-            "fft_size"_a = 0,
-            "average"_a = 1,
-            "window"_a = "hann",
-            "train"_a = 0,
-            "pfa"_a = 1e-6,
-            "looks"_a = 0,
-            "min_rows"_a = 2,
-            "max_gap"_a = 1,
-            "relearn_rows"_a = 0,
-            "device"_a = "auto")
+        .init_settings(std::pair(&scanner_settings::samp_rate, "samp_rate"_a),
+                       std::pair(&scanner_settings::center_freq, "center_freq"_a = 0.0),
+                       std::pair(&scanner_settings::fft_size, "fft_size"_a = 0),
+                       std::pair(&scanner_settings::average, "average"_a = 1),
+                       std::pair(&scanner_settings::window, "window"_a = "hann"),
+                       std::pair(&scanner_settings::train, "train"_a = 0),
+                       std::pair(&scanner_settings::pfa, "pfa"_a = 1e-6),
+                       std::pair(&scanner_settings::looks, "looks"_a = 0),
+                       std::pair(&scanner_settings::min_rows, "min_rows"_a = 2),
+                       std::pair(&scanner_settings::max_gap, "max_gap"_a = 1),
+                       std::pair(&scanner_settings::relearn_rows, "relearn_rows"_a = 0))
         .method("ignore", &scanner::ignore, "ranges"_a, "min_snr_db"_a = -INFINITY)
         .def("left_out", &scanner::left_out)
         .def("fft_size", &scanner::fft_size)
