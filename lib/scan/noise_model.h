@@ -109,13 +109,7 @@ private:
         const int rows = d_block.rows.end, half = std::min(d_train, rows) / 2;
         const int length = std::min(std::max(half, d_block.min_run), rows);
         const int runs = rows / length, group = half > 0 && runs > 1 ? 2 : 1;
-        // A run with a muted cell is infinite, and so never the quietest.
-        pool_job pool = d_block.pooling(length);
-        pool.least = FLT_MIN;
-        pool.below_least = INFINITY;
-        for_each(pool, runs, d_bins, d_stream);
-        find_quietest(pool.out, runs, group, nullptr);
-        const curve own = fetch(d_quietest);
+        const curve own = quietest_runs(length, group);
         const float level = lower_quartile(d_bins, [&](int bin) { return own[bin]; });
         if (!std::isnormal(level))
             return false;
@@ -133,8 +127,30 @@ private:
                 (1 + std::log(stretches));
         for (float& bin : floor.values)
             bin = std::clamp(bin * factor, FLT_MIN, FLT_MAX);
-        d_block.dc_spike = d_scale.has_zero ? admit_dc_spike(fetch(d_quietest)) : range{};
+
+        constexpr float faint = 1.5, strong = 10;
+        const curve ever = fetch(d_quietest);
+        range& spike = d_block.dc_spike;
+        spike = d_scale.has_zero ? admit_dc_spike(ever, faint) : range{};
+        // Packets at zero may leave no stretch quiet. A strong line shows between them.
+        const int zero = d_bins / 2, brief = std::max(d_tick_rows, d_block.min_run);
+        if (d_scale.has_zero && spike.size() == 0 && brief < length &&
+            ever[zero] > strong * floor[zero])
+            spike = admit_dc_spike(quietest_runs(brief, 1), strong);
         return std::isnormal(factor);
+    }
+
+    //! Each bin's least mean over \p group neighbouring runs of \p length rows.
+    curve quietest_runs(int length, int group)
+    {
+        // A run with a muted cell is infinite, and so never the quietest.
+        pool_job pool = d_block.pooling(length);
+        pool.least = FLT_MIN;
+        pool.below_least = INFINITY;
+        const int runs = d_block.rows.end / length;
+        for_each(pool, runs, d_bins, d_stream);
+        find_quietest(pool.out, runs, group, nullptr);
+        return fetch(d_quietest);
     }
 
     void find_quietest(const float* in, int rows, int group, const float* weights)
@@ -193,9 +209,9 @@ private:
 
     // A line near zero becomes part of the floor. A modulated signal there has no such
     // flanks. Returns the line's bins.
-    range admit_dc_spike(const curve& quietest)
+    range admit_dc_spike(const curve& quietest, float min_height)
     {
-        constexpr float min_height = 1.5, flank = 0.02F;
+        constexpr float flank = 0.02F;
         const auto around = [&](int bin, int reach) {
             return range{ bin, bin + 1 }.widened(reach).within(d_block.bins);
         };

@@ -53,7 +53,7 @@ class Case(qa.Case):
         y = np.fft.ifft(self.white("c", len(hertz)) * (abs(hertz) < width / 2) * gain(hertz))
         return y / y.std()
 
-    def scan(self, tags=(), center_freq=0, ignore=((),)):
+    def scan(self, tags=(), center_freq=0, ignore=()):
         """Leaves each port's messages in an attribute of its name, and the log in `said`."""
         top, block = gr.top_block(), gpudsp.scanner(self.rate, center_freq)
         block.ignore(*ignore)
@@ -245,6 +245,8 @@ class Carriers(Case):
         self.assertEqual(self.left_out, 2)
         with self.assertRaisesRegex(ValueError, r"\(2, 1\).*rise"):
             gpudsp.scanner(1e5).ignore([(2, 1)])
+        with self.assertRaisesRegex(ValueError, r"entry of ranges.*\(low, high\)"):
+            gpudsp.scanner(1e5).ignore([(1, 2, 3)])
 
     def test_one_that_was_sent_is_ended_though_it_drifts_into_an_ignored_range(self):
         self.band(3, 1e5)
@@ -274,6 +276,13 @@ class Carriers(Case):
         self.x += 3
         self.send(self.shaped(0.3, 8e3), 0.5, 0, 20)
         self.assert_one_each()
+
+    def test_packets_at_zero_that_leave_no_quiet_stretch(self):
+        self.band(0.6)
+        self.x += 10
+        for packet in range(40):
+            self.send(self.shaped(0.003, 4e4), 0.002 + 0.015 * packet, 0, 25)
+        self.assert_one_each(2e-3)
 
     def test_an_am_station_tuned_to_zero(self):
         self.band(1.8, 1e5)

@@ -21,6 +21,12 @@ static void from_python(const argument& given, std::vector<exclusion>& areas)
         areas.push_back({ bounds[0], bounds[1], bounds[2], bounds[3] });
 }
 
+static void from_python(const argument& given, frequency_ranges& ranges)
+{
+    for (const auto& bounds : given.records(2, "(low, high)"))
+        ranges.emplace_back(bounds[0], bounds[1]);
+}
+
 //! The tracker's `confirm`.
 static void from_python(const argument& given, std::pair<int, int>& result)
 {
@@ -101,7 +107,10 @@ void bind_bursts(py::module_& module)
                        std::pair(&burst_settings::min_rows, "min_rows"_a = 2),
                        std::pair(&burst_settings::max_gap, "max_gap"_a = 1),
                        std::pair(&burst_settings::relearn_rows, "relearn_rows"_a = 10000))
-        .method("ignore", &burst_detector::ignore, "ranges"_a, "min_snr_db"_a = -INFINITY)
+        .method("ignore",
+                &burst_detector::ignore,
+                "ranges"_a = py::tuple(),
+                "min_snr_db"_a = -INFINITY)
         .def("left_out", &burst_detector::left_out);
 
     bind_plain_block<scanner, hier_block2>(
@@ -121,7 +130,10 @@ void bind_bursts(py::module_& module)
                        std::pair(&scanner_settings::min_rows, "min_rows"_a = 2),
                        std::pair(&scanner_settings::max_gap, "max_gap"_a = 1),
                        std::pair(&scanner_settings::relearn_rows, "relearn_rows"_a = 0))
-        .method("ignore", &scanner::ignore, "ranges"_a, "min_snr_db"_a = -INFINITY)
+        .method("ignore",
+                &scanner::ignore,
+                "ranges"_a = py::tuple(),
+                "min_snr_db"_a = -INFINITY)
         .def("left_out", &scanner::left_out)
         .def("fft_size", &scanner::fft_size)
         .def("device", &scanner::device)
