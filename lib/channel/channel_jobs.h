@@ -165,10 +165,19 @@ struct measure_job : demodulation {
     GPUDSP_SHARED void operator()(int row, int col) const
     {
         const unsigned first = first_hop + row - (window_hops - 1);
-        const auto count = static_cast<float>(window_hops * hop);
+        const float whole = ratio(first, window_hops, col);
+        // A TDMA slot or a packet fills only the middle. Noise is never so pure.
+        const float brief =
+            filters[col].is_am ? 0 : ratio(first + 2, window_hops - 4, col);
+        snr(first, col) = brief > 30 + 4 * whole ? brief : whole;
+    }
+
+    GPUDSP_SHARED float ratio(unsigned first, int hops, int col) const
+    {
+        const auto count = static_cast<float>(hops * hop);
         const auto mean = [&](float moments::*part) {
             float sum = 0;
-            for (int i = 0; i < window_hops; ++i)
+            for (int i = 0; i < hops; ++i)
                 sum += sums(first + i, col).*part;
             return sum / count;
         };
@@ -203,7 +212,7 @@ struct measure_job : demodulation {
         const bool is_spike = // There is little but noise beside it.
             share > 0.3F &&
             mean(&moments::spike) > power * std::max(0.99F - 2.5F * noise, 0.2F);
-        snr(first, col) = is_spike ? 0 : share / noise;
+        return is_spike ? 0 : share / noise;
     }
 };
 

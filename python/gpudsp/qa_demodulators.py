@@ -129,6 +129,13 @@ class Squelch(Case):
             self.assertEqual([(m["channel"], round(m["duration"], 1)) for m in sent], [(1, 2)])
             self.assertFalse(np.delete(sink.items, 1, axis=1).any())
 
+    def test_tdma_slots_are_one_transmission_and_a_packet_another(self):
+        slots = [(0.2 + 0.06 * n, 0.2275 + 0.06 * n) for n in range(10)]
+        _, found = self.demodulate(self.keyed(2, [*slots, (1.5, 1.526)], snr_db=25))
+        spans = [(each["sample_start"] / AUDIO, each["duration"]) for each in found]
+        margins = (np.cumsum(spans, 1) - [(0.2, 0.7675), (1.5, 1.526)]) * [-1, 1]
+        self.assertTrue(((margins >= 0) & (margins < 0.015)).all(), spans)
+
     def test_the_log_takes_the_messages(self):
         top, block = gr.top_block(), gpudsp.demodulator_bank(1, RATE, AUDIO)
         top.connect(qa.source_of(self.keyed(1, [(0.1, 0.3), (0.7, 1)])), block, blocks.null_sink(4))
