@@ -122,10 +122,12 @@ class Receive(qa.CommandCase):
             (
                 "band.cf32 --rate 1M --channels 446M --out o",
                 1,
-                "no channel lies within the band, -0.5 to 0.5",
+                "whole width lies within the band, -0.5 to 0.5",
             ),
             ("--simulate --channels 2M:1M:5k --out o", 2, "must be LO:HI:STEP"),
-            ("--simulate", 2, "give --channels and --out"),
+            ("--simulate", 2, "give --out"),
+            ("band.cf32 --rate 1M --out o", 2, "give --channels"),
+            ("--simulate --out o --audio-rate 1G", 2, "from 0 to samp_rate"),
         ):
             self.assertIn(cause, self.receive(words, status)[1])
         self.assertEqual(self.names(), ["band.cf32"])

@@ -44,8 +44,10 @@ def _squelch(text: str) -> float | None:
 
 
 def _receive(options: Options) -> None:
-    if options.out is None or (options.channels is None and not options.simulate):
-        raise ValueError("give --channels and --out")
+    if options.channels is None and not options.simulate:
+        raise ValueError("give --channels, such as 446M:446.2M:12.5k")
+    if options.out is None:
+        raise ValueError("give --out, a folder for the WAV files")
     job = BandJob(options)
     if isinstance(options.channels, Path):
         job.spare([options.channels])
@@ -104,7 +106,7 @@ def _within_band(listed: list[Channel], source: Source, options: Options) -> lis
     kept = [c for c in unique.values() if 2 * abs(c.freq - centre) + _bandwidth(c, options) <= rate]
     band = f"the band, {(centre - rate / 2) / 1e6:.6g} to {(centre + rate / 2) / 1e6:.6g} MHz"
     if not kept:
-        raise Failure(f"no channel lies within {band}; frequencies are absolute, as --freq is")
+        raise Failure(f"no channel's whole width lies within {band}; frequencies are absolute")
     if outside := len(unique) - len(kept):
         warn(f"left out {counted(outside, 'channel')} outside {band}")
     return kept

@@ -43,7 +43,7 @@ def prefixed(text: str) -> float:
 
 
 def count(text: str) -> int:
-    read = checked(number, lambda x: 0 <= x <= 2**53 and x % 1 == 0, "a whole number, 0 or more")
+    read = checked(float, lambda x: 0 <= x <= 2**53 and x % 1 == 0, "a whole number, 0 or more")
     return int(read(text))
 
 

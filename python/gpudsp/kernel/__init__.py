@@ -60,8 +60,8 @@ class fir:
 
     def output_size(self, count: int) -> int:
         """How many outputs a push of count samples would give now."""
-        if not 0 <= count < 2**63:
-            refuse("count", count, "not be negative, and fit in 63 bits")
+        if not (isinstance(count, int | np.integer) and 0 <= count < 2**63):
+            refuse("count", count, "be an integer, not be negative, and fit in 63 bits")
         with self._lock:
             return self._filter.output_size(count)
 
@@ -165,7 +165,7 @@ class cfar_2d:
         """
         source, count = self._read(frames)
         with self._lock:
-            return self._detector.find(source, count, peaks).astype(_FOUND)
+            return self._detector.find(source, count, bool(peaks)).astype(_FOUND)
 
     def _read(self, frames: _In) -> tuple[NDArray[Any] | GpuArray, int]:
         """The frames, and their number."""

@@ -44,7 +44,7 @@ class band_receiver(gr.hier_block2):
         super().__init__("gpudsp_band_receiver", samples, gr.io_signature(0, 0, 0))
         require(len(freqs) > 0, "freqs", "empty", "list a channel")
         require(0 < samp_rate < math.inf, "samp_rate", samp_rate, "be positive")
-        require(0 <= audio_rate < math.inf, "audio_rate", audio_rate, "be positive, or 0")
+        require(0 <= audio_rate <= samp_rate, "audio_rate", audio_rate, "be from 0 to samp_rate")
         labels = names if len(names) else ""
         columns = {"freqs": freqs, "mode": mode, "bandwidth": bandwidth, "names": labels}
 
