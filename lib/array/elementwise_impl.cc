@@ -81,12 +81,10 @@ using element = std::conditional_t<std::is_same_v<T, float>, float, iq>;
 template <class F>
 void run_formula(const F& formula, const chunk& chunk, std::size_t count)
 {
-    run_job(map_job<F>{ formula,
-                        chunk.input<typename F::input>(),
-                        chunk.input<typename F::input>(F::inputs - 1),
-                        chunk.output<typename F::output>(),
-                        count },
-            chunk.stream);
+    const auto* first = chunk.input<typename F::input>();
+    const auto* last = chunk.input<typename F::input>(F::inputs - 1);
+    auto* out = chunk.output<typename F::output>();
+    run_job(map_job<F>{ formula, first, last, out, count }, chunk.stream);
 }
 
 //! A block that applies a formula to each element of vectors of `vlen`.

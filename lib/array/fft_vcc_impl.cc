@@ -75,13 +75,11 @@ public:
 
     void enqueue(const chunk& chunk) override
     {
-        d_engine->run({ chunk.input<iq>(),
-                        chunk.output<iq>(),
-                        chunk.items,
-                        d_window->size() > 0 ? d_window->data() : nullptr,
-                        d_rotation,
-                        as_iq(d_phasors.data()) },
-                      chunk.stream);
+        const float* window = d_window->size() > 0 ? d_window->data() : nullptr;
+        const iq *in = chunk.input<iq>(), *phasors = as_iq(d_phasors.data());
+        const fft_job job{ in,     chunk.output<iq>(), chunk.items,
+                           window, d_rotation,         phasors };
+        d_engine->run(job, chunk.stream);
     }
 
 private:

@@ -188,21 +188,15 @@ private:
         const float *above = d_vertical.data(), *below = above + below_at;
         const float *before = d_horizontal.data(), *after = before + after_at;
         if (geometry.window == cfar_window::cross) {
-            d_sums(d_horizontal.data(),
-                   &d_cells[rows.reach() * d_pitch],
-                   after_at + inner,
-                   1,
-                   cols.train);
+            const float* own_rows = &d_cells[rows.reach() * d_pitch];
+            d_sums(d_horizontal.data(), own_rows, after_at + inner, 1, cols.train);
             return { before, after, above + cols.reach(), below + cols.reach() };
         }
 
         // Beside the guard rectangle whole columns train, and over it their outer parts.
         add(d_outer.data(), above, below, plane);
-        d_sums(d_whole.data(),
-               &d_cells[rows.train * d_pitch],
-               plane,
-               d_pitch,
-               2 * rows.guard + 1);
+        const float* guard_rows = &d_cells[rows.train * d_pitch];
+        d_sums(d_whole.data(), guard_rows, plane, d_pitch, 2 * rows.guard + 1);
         add(d_whole.data(), d_whole.data(), d_outer.data(), plane);
         d_sums(d_horizontal.data(), d_whole.data(), after_at + inner, 1, cols.train);
         const std::ptrdiff_t guard_after = cols.guard > 0 ? cols.guard + 1 : 0;

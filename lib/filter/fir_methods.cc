@@ -132,8 +132,7 @@ std::vector<fir_method> cuda_methods(dev::device& gpu, const fir_shape& shape)
     add_spectral(methods, shape, [&](int size) {
         const double transform = size > 8192 ? 24 : size > 4096 ? 22 : 20;
         // Tiles are part empty with few branches, or with few segments in a round.
-        // Without them a thread sums over all sub-streams, so many of those leave few
-        // threads busy.
+        // Without them a thread sums all sub-streams, so many leave few threads busy.
         const double product =
             multiplies_tiles(shape)
                 ? 0.3 * round_up(shape.branches, 8) *

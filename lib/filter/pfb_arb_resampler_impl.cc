@@ -183,17 +183,14 @@ public:
     {
         const auto count = static_cast<std::int64_t>(output_size(chunk.items));
         const auto* past = reinterpret_cast<const T*>(d_plan->past.data());
+        const T* in = chunk.input<T>();
+        T* out = chunk.output<T>();
+        const arb_resampling_job<T> job{
+            d_plan->table.data(), d_arms, d_plan->length, past, in, out, count,
+            d_position,           d_step
+        };
         if (count > 0)
-            run_job(arb_resampling_job<T>{ d_plan->table.data(),
-                                           d_arms,
-                                           d_plan->length,
-                                           past,
-                                           chunk.input<T>(),
-                                           chunk.output<T>(),
-                                           count,
-                                           d_position,
-                                           d_step },
-                    chunk.stream);
+            run_job(job, chunk.stream);
         d_plan->past.append(chunk.stream, chunk.in[0], chunk.items * sizeof(T));
         d_position += count * d_step - ticks_in(chunk.items);
         d_arm = static_cast<int>(d_position / ticks_per_arm % d_arms);

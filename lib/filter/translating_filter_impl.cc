@@ -104,11 +104,8 @@ private:
     void tag_change(const std::vector<double>& centers)
     {
         const auto tag = [this](unsigned output, const pmt::pmt_t& value) {
-            this->add_item_tag(output,
-                               this->nitems_written(output),
-                               d_freq_key,
-                               value,
-                               this->alias_pmt());
+            const std::uint64_t next = this->nitems_written(output);
+            this->add_item_tag(output, next, d_freq_key, value, this->alias_pmt());
         };
         if (!d_filter.settings().vector_output) {
             for (std::size_t c = 0; c < centers.size(); ++c)

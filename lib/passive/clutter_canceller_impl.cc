@@ -82,14 +82,10 @@ public:
             if (d_has_frames)
                 adapt(signal, reference, stream);
             stream.zero(d_energies.data(), d_energies.bytes());
-            d_filter->subtract({ signal,
-                                 reference,
-                                 step,
-                                 chunk.output<iq>(1) + done,
-                                 passed,
-                                 chunk.output<iq>(0) + done,
-                                 d_energies.data() },
-                               stream);
+            iq *copy = chunk.output<iq>(0) + done, *out = chunk.output<iq>(1) + done;
+            d_filter->subtract(
+                { signal, reference, step, out, passed, copy, d_energies.data() },
+                stream);
         }
         if (d_has_frames) {
             d_sums.download(stream, d_sums.size());

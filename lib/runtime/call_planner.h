@@ -139,8 +139,7 @@ private:
         return d_format.whole_steps(items);
     }
 
-    // A branch that lags behind this block can hold the source back before a batch is
-    // here.
+    // A branch that lags behind can hold the source back before a batch is here.
     bool is_source_stalled(const supply& input) const
     {
         const auto is_full = [](gr::buffer* buffer) {
@@ -217,8 +216,7 @@ private:
         }
     }
 
-    // A stock writer that is held back waits with no timeout, so its readers look for
-    // stalls.
+    // A held-back stock writer waits with no timeout, so its readers look for stalls.
     bool watch_full_inputs()
     {
         bool is_any_full = false;

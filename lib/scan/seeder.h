@@ -55,8 +55,7 @@ public:
             job.kinds[job.kind_count++] = { tiles, side, wide, limit };
         };
 
-        // The smallest tiles, as ratios to the noise. One with a masked cell is never
-        // detected.
+        // The smallest tiles, as ratios to the noise. A masked cell rules its tile out.
         pool_job ratios = d_block.pooling(length);
         ratios.least = 0;
         ratios.gain = d_block.view().gain;
