@@ -9,9 +9,8 @@ std::vector<gr_complex> chirp(int samples, double bandwidth, double samp_rate, i
 {
     require_range("samples", samples, 1, max_cells);
     require_positive("samp_rate", samp_rate);
-    if (!(bandwidth >= 0 && bandwidth <= samp_rate))
-        refuse(
-            "bandwidth", bandwidth, fmt::format("be from 0 to samp_rate, {}", samp_rate));
+    const std::string rule = fmt::format("be from 0 to samp_rate, {}", samp_rate);
+    require(bandwidth >= 0 && bandwidth <= samp_rate, "bandwidth", bandwidth, rule);
     std::vector<gr_complex> sweep(
         period == 0 ? samples : require_range("period", period, samples, max_cells));
     for (int n = 0; n < samples; ++n) {

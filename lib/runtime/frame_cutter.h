@@ -3,6 +3,7 @@
 #pragma once
 
 #include "integers.h"
+#include <gnuradio/block.h>
 #include <gnuradio/block_detail.h>
 #include <gnuradio/gpudsp/operation.h>
 

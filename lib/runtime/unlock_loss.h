@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/radio_tags.h"
+#include <gnuradio/block.h>
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_reader.h>
 
