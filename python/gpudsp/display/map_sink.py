@@ -110,4 +110,7 @@ class map_sink(RowSink):
     def handle_targets(self, message: object) -> None:
         self.note_marks(fields_of(message))
 
-    handle_active = handle_floor = handle_tracks = handle_targets
+    def handle_active(self, message: object) -> None:
+        self.note_marks(fields_of(message) | {"is_on": True})
+
+    handle_floor = handle_tracks = handle_targets
