@@ -151,7 +151,8 @@ class Canceller(qa.Case):
             "fm": np.exp(0.1j * np.cumsum(self.band(len(n), 0.015).real)),
             "tone": np.exp(0.3j * n),
             "constant": np.ones(len(n)),
-            "clipped": np.sign(self.band(len(n), 0.2).view(float)).view(complex) / np.sqrt(2),
+            "clipped": np.sign(self.band(len(n), 0.2).astype("c16").view(float)).view("c16")
+            / np.sqrt(2),
         }
         for name, r in references.items():
             for last, scale in (40, 1), (40, 1e-6), (500, 3e4):
