@@ -60,7 +60,7 @@ def read_three_tracks(top):
 def read_bursts(top):
     while not ((shown := top.waterfall.latest()) and len(shown.boxes) >= 2 * len(BURSTS)):
         yield
-    while top.waterfall.latest().traces.floor is None:
+    while "floor" not in top.waterfall.latest().traces:
         yield
     return (yield from read_table(top, 6))
 
