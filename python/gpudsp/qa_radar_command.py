@@ -245,7 +245,7 @@ class Radar(RadarCase):
             ("--simulate --log old.csv", 1, "old.csv exists; --force"),
             ("--simulate --log new.csv --mti bogus", 2, "mti is"),
             ("--simulate --settings bad.yml", 2, "line 2: pulse: no such setting (is it pulses?)"),
-            ("--simulate --settings tx.yml", 2, "transmit: no such setting"),
+            ("--simulate --settings tx.yml", 2, "transmit: it can only be given on the command"),
             (f"x.cf32 {CHIRP}", 2, "needs --samp-rate"),
             (f"x.cf32 {CHIRP} {TUNING} --period 512", 1, "add --gaps-removed"),
             (f"x.cf32 {CHIRP} {TUNING} --period 256.5 --pulses 30", 2, "must be whole"),

@@ -18,11 +18,6 @@ from .values import Reader, channels, count, hertz, number, positive, positive_h
 
 Options = argparse.Namespace
 Default = str | list[Any] | None
-# A settings file may give any other flag.
-FLAGS_ONLY = (
-    "help version device settings log append plot gui quiet force extract "
-    "input simulate usrp duration transmit"
-)
 
 
 class Failure(Exception):
@@ -137,8 +132,7 @@ class Command(Program):
     def _read_options(self) -> Options:
         options = self.parse_args()
         if options.settings:
-            settings = (flag for flag in self._actions if flag.dest not in FLAGS_ONLY.split())
-            found = read_settings(options.settings, settings)
+            found = read_settings(options.settings, self._actions)
             options = self.parse_args(namespace=Options(**found))
         if (options.input is not None) + options.simulate + (options.usrp is not None) != 1:
             raise ValueError("give one of a recording, --simulate and --usrp ARGS")

@@ -9,6 +9,11 @@ from pathlib import Path
 import yaml
 
 VERSION = "1"
+# A settings file may give any other flag.
+FLAGS_ONLY = (
+    "help version device settings log append plot gui quiet force extract "
+    "input simulate usrp duration transmit"
+)
 
 
 def read_settings(path: Path, actions: Iterable[Action]) -> dict[str, object]:
@@ -34,6 +39,8 @@ def read_settings(path: Path, actions: Iterable[Action]) -> dict[str, object]:
             if not (flag := flags.get(name)):
                 guess = "".join(f" (is it {x}?)" for x in get_close_matches(name.lower(), flags, 1))
                 raise ArgumentTypeError(f"no such setting{guess}")
+            if flag.dest in FLAGS_ONLY.split():
+                raise ArgumentTypeError("it can only be given on the command line")
             if flag.dest in values:
                 raise ArgumentTypeError("it is set twice")
             values[flag.dest] = _value_of(node, flag)
