@@ -53,7 +53,8 @@ public:
                     std::size_t{ 2 } * divide_up(frame, d_batch) * delays.count),
           d_sums(compute_device(), std::size_t{ 2 } * delays.count),
           d_energies(compute_device(), 2),
-          d_gram(compute_device(), std::size_t(delays.count) * (delays.count + 1)),
+          d_gram(dev::array<precise>::zeros(
+              compute_device(), std::size_t(delays.count) * (delays.count + 1))),
           d_correlation(delays.count)
     {
         runtime::peer::of(*this)->before_restart = [this] {
@@ -193,7 +194,8 @@ private:
     const dev::array<iq> d_batches;
     const dev::mirrored<precise> d_sums; //!< The auto- and the cross-correlation.
     const dev::mirrored<float> d_energies;
-    const dev::array<precise> d_gram; //!< With the right-hand side as a last column.
+    //! With the right-hand side as a last column. cuSOLVER reads its unused half too.
+    const dev::array<precise> d_gram;
     std::atomic<double> d_suppression_db{ 0 };
     mutable std::mutex d_mutex;
     std::vector<gr_complex> d_correlation;

@@ -177,7 +177,7 @@ public:
         int size = 0;
         check(cusolver().work_size(handle, lower, taps, nullptr, taps, &size),
               "planning");
-        d_work = { gpu, static_cast<std::size_t>(size) };
+        d_work = dev::array<double2>::zeros(gpu, size);
     }
 
     void solve(precise* gram, precise* right, dev::stream& stream) override
