@@ -23,6 +23,10 @@ GPUDSP_SHARED inline iq operator*(iq a, iq b)
 GPUDSP_SHARED inline iq conj(iq a) { return { a.re, -a.im }; }
 GPUDSP_SHARED inline float norm(iq a) { return a.re * a.re + a.im * a.im; }
 
+//! The type that such code uses for a port's float or gr_complex.
+template <class T>
+using element = std::conditional_t<std::is_same_v<T, float>, float, iq>;
+
 inline iq* as_iq(std::complex<float>* samples) { return reinterpret_cast<iq*>(samples); }
 
 } // namespace gr::gpudsp

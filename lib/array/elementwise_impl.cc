@@ -74,10 +74,6 @@ void run_on_cpu(const map_job<Formula>& job)
 
 namespace {
 
-//! The formulas' type for a port's.
-template <class T>
-using element = std::conditional_t<std::is_same_v<T, float>, float, iq>;
-
 template <class F>
 void run_formula(const F& formula, const chunk& chunk, std::size_t count)
 {

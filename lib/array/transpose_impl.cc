@@ -21,9 +21,8 @@ public:
 
     void enqueue(const chunk& chunk) override
     {
-        using cell = std::conditional_t<std::is_same_v<T, float>, float, iq>;
-        const cell* in = chunk.input<cell>();
-        cell* out = chunk.output<cell>();
+        const auto* in = chunk.input<element<T>>();
+        auto* out = chunk.output<element<T>>();
         transpose_frames(in, out, chunk.items / d_rows, d_rows, d_cols, chunk.stream);
     }
 

@@ -167,9 +167,11 @@ struct measure_job : demodulation {
         const unsigned first = first_hop + row - (window_hops - 1);
         const float whole = ratio(first, window_hops, col);
         // A TDMA slot or a packet fills only the middle. Noise is never so pure.
+        constexpr float purer_than_noise = 30, times_the_whole = 4;
         const float brief =
             filters[col].is_am ? 0 : ratio(first + 2, window_hops - 4, col);
-        snr(first, col) = brief > 30 + 4 * whole ? brief : whole;
+        snr(first, col) =
+            brief > purer_than_noise + times_the_whole * whole ? brief : whole;
     }
 
     GPUDSP_SHARED float ratio(unsigned first, int hops, int col) const

@@ -106,6 +106,21 @@ bool explains_step(const std::vector<piece>& signals, const spectrogram& block, 
     });
 }
 
+//! What ignore() was last given.
+struct exclusions {
+    frequency_ranges ranges;
+    double min_snr_db = -INFINITY;
+
+    bool spare(const track& signal, const spectrum_scale& scale) const
+    {
+        const double centre = scale.frequency.at(signal.spectrum.centre());
+        bool is_in = 10 * std::log10(double{ signal.peak }) >= min_snr_db;
+        for (const auto& [low, high] : ranges)
+            is_in = is_in && (centre < low || centre > high);
+        return is_in || signal.is_sent;
+    }
+};
+
 //! The steps of the search, for rows of one resolution.
 struct method {
     spectrogram block;
@@ -131,7 +146,6 @@ public:
     {
         for (const pmt::pmt_t& port : { d_bursts, d_active, d_floor })
             message_port_register_out(port);
-        d_ignored.set({ {}, -INFINITY });
     }
 
     void ignore(const frequency_ranges& ranges, double min_snr_db) override
@@ -144,16 +158,6 @@ public:
     std::uint64_t left_out() const override { return d_left_out; }
 
 private:
-    bool is_wanted(const track& signal, const spectrum_scale& scale) const
-    {
-        const double centre = scale.frequency.at(signal.spectrum.centre());
-        const auto [ranges, min_snr_db] = d_ignored.get();
-        bool is_in = 10 * std::log10(double{ signal.peak }) >= min_snr_db;
-        for (const auto& [low, high] : ranges)
-            is_in = is_in && (centre < low || centre > high);
-        return is_in || signal.is_sent;
-    }
-
     void begin_stream(bool /*resumed*/) override
     {
         d_search = {};
@@ -235,13 +239,14 @@ private:
             compute_device().activate();
             if (d_method->noise.update())
                 search(scale);
+            const exclusions ignored = d_ignored.get();
             for (const track& each : d_method->tracker.end_block())
-                if (is_wanted(each, scale))
+                if (ignored.spare(each, scale))
                     message_port_pub(d_bursts, message_for(each, scale));
                 else
                     ++d_left_out;
             for (track* each : d_method->tracker.announce()) {
-                each->is_sent = is_wanted(*each, scale);
+                each->is_sent = ignored.spare(*each, scale);
                 if (each->is_sent)
                     message_port_pub(d_active,
                                      pmt::dict_add(message_for(*each, scale),
@@ -262,8 +267,8 @@ private:
     void search(const spectrum_scale& scale)
     {
         auto& [block, noise, seeds, tracker] = *d_method;
-        auto [signals, count, left_out] = seeds.search(noise.looks);
-        if (!left_out)
+        auto [signals, count, cutoff] = seeds.search(noise.looks);
+        if (!cutoff)
             tracker.follow(signals);
         join_pieces(block, signals);
 
@@ -289,21 +294,21 @@ private:
                 d_logger->warn("the gain changed by {:+.1f} dB at {:.3f} s", db, time);
             }
         // Less and less often, since a crowded band stays so.
-        d_crowded_blocks += left_out ? 1 : 0;
-        if (left_out && d_crowded_blocks == next_power_of_two(d_crowded_blocks))
+        d_crowded_blocks += cutoff ? 1 : 0;
+        if (cutoff && d_crowded_blocks == next_power_of_two(d_crowded_blocks))
             d_logger->warn(
                 "over {} signals at once after {:.3f} s: those with an SNR of up to "
                 "{:.0f} dB are left out ({} times so far)",
                 seeder::max_grown,
                 start,
-                10 * std::log10(*left_out),
+                10 * std::log10(*cutoff),
                 d_crowded_blocks);
     }
 
     const pmt::pmt_t d_bursts = pmt::intern("bursts"), d_active = pmt::intern("active"),
                      d_floor = pmt::intern("floor");
     const burst_settings d_settings;
-    runtime::setting<std::pair<frequency_ranges, double>> d_ignored;
+    runtime::setting<exclusions> d_ignored;
     std::atomic<std::uint64_t> d_left_out{ 0 };
     negative_watch d_negatives{ compute_device() };
     spectrum_scale d_scale; //!< Of the first row that is searched.

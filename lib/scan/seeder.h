@@ -21,7 +21,7 @@ public:
         std::vector<piece> pieces;
         int seeds = 0;
         //! If there were too many, the ratio to the noise of the strongest left out.
-        std::optional<double> left_out;
+        std::optional<double> cutoff;
     };
 
     /*!
@@ -78,7 +78,7 @@ public:
         grow_seeds(job, found);
 
         // A patch's seed may have hidden a weaker signal beside it.
-        if (found.seeds > 0 && !found.left_out) {
+        if (found.seeds > 0 && !found.cutoff) {
             for_each(ratios, runs, bins, d_stream);
             job.kind_count = 1;
             grow_seeds(job, found);
@@ -118,11 +118,11 @@ private:
             return std::tie(b.ratio, a.row, a.bin) < std::tie(a.ratio, b.row, b.bin);
         });
         d_seeds.upload(d_stream, total);
-        for (int next = 0; !found.left_out && (next = unmasked(next, total)) < total;) {
+        for (int next = 0; !found.cutoff && (next = unmasked(next, total)) < total;) {
             const seed at = seeds[next++];
             const box start{ { at.row, at.row + at.rows }, { at.bin, at.bin + at.bins } };
             if (found.seeds++ == max_grown)
-                found.left_out = at.ratio;
+                found.cutoff = at.ratio;
             else if (auto grown = grow(d_block, start, at.ratio))
                 found.pieces.push_back(std::move(*grown));
         }
