@@ -6,6 +6,7 @@
 #include "passive/adaptive_filter.h"
 #include "passive/inputs.h"
 #include "radar/pulse_grid.h"
+#include "runtime/handover.h"
 #include "runtime/peer.h"
 #include <gnuradio/gpudsp/clutter_canceller.h>
 
@@ -54,9 +55,9 @@ public:
           d_sums(compute_device(), std::size_t{ 2 } * delays.count),
           d_energies(compute_device(), 2),
           d_gram(dev::array<precise>::zeros(
-              compute_device(), std::size_t(delays.count) * (delays.count + 1))),
-          d_correlation(delays.count)
+              compute_device(), std::size_t(delays.count) * (delays.count + 1)))
     {
+        d_correlation.set(std::vector<gr_complex>(delays.count));
         runtime::peer::of(*this)->before_restart = [this] {
             d_unlock_loss = runtime::unlock_loss::before(*this);
         };
@@ -65,11 +66,7 @@ public:
 
     double suppression_db() const override { return d_suppression_db; }
 
-    std::vector<gr_complex> correlation() const override
-    {
-        const std::lock_guard lock(d_mutex);
-        return d_correlation;
-    }
+    std::vector<gr_complex> correlation() const override { return d_correlation.get(); }
 
     void enqueue(const chunk& chunk) override
     {
@@ -137,9 +134,8 @@ private:
         d_inputs.clear();
         d_filter->clear(compute_device());
         d_means.clear(compute_device());
-        const std::lock_guard lock(d_mutex);
         d_suppression_db = 0;
-        d_correlation.assign(d_delays.count, 0);
+        d_correlation.set(std::vector<gr_complex>(d_delays.count));
     }
 
     // Frames keep to the radio's time, as cross_ambiguity's do, so that after an overflow
@@ -175,12 +171,13 @@ private:
             return;
         const double before = d_energies.host()[0], after = d_energies.host()[1];
         const double norms = std::sqrt(d_sums.host()[0].re * before);
-        const std::lock_guard lock(d_mutex);
         d_suppression_db = before > 0 ? 10 * std::log10(before / after) : 0;
+        std::vector<gr_complex> found(d_delays.count);
         for (int d = 0; d < d_delays.count; ++d) {
             const precise& sum = d_sums.host()[d_delays.count + d];
-            d_correlation[d] = norms > 0 ? std::complex(sum.re, sum.im) / norms : 0;
+            found[d] = norms > 0 ? std::complex(sum.re, sum.im) / norms : 0;
         }
+        d_correlation.set(found);
     }
 
     const int d_frame;
@@ -197,8 +194,7 @@ private:
     //! With the right-hand side as a last column. cuSOLVER reads its unused half too.
     const dev::array<precise> d_gram;
     std::atomic<double> d_suppression_db{ 0 };
-    mutable std::mutex d_mutex;
-    std::vector<gr_complex> d_correlation;
+    runtime::setting<std::vector<gr_complex>> d_correlation;
 
     gr::logger d_silent_log{ "gpudsp_clutter_canceller frames" };
     std::optional<pulse_grid> d_grid;

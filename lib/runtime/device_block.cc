@@ -7,6 +7,7 @@
 #include "device/exit_gate.h"
 #include "runtime/call_planner.h"
 #include "runtime/frame_cutter.h"
+#include "runtime/handover.h"
 #include "runtime/radio_tags.h"
 #include <gnuradio/block_detail.h>
 #include <gnuradio/gpudsp/device_block.h>
@@ -124,9 +125,8 @@ struct device_block::impl {
     bool discards_call = false;
     std::vector<tag_t> tags;
 
-    mutable std::mutex report_mutex;
-    std::string error;
-    block_stats stats;
+    setting<std::string> error;
+    setting<block_stats> stats;
 };
 
 runtime::peer* runtime::peer::of(gr::block& block)
@@ -152,17 +152,9 @@ device_block::device_block(const std::string& name,
 
 device_block::~device_block() = default;
 
-std::string device_block::error() const
-{
-    const std::lock_guard lock(d_impl->report_mutex);
-    return d_impl->error;
-}
+std::string device_block::error() const { return d_impl->error.get(); }
 
-block_stats device_block::stats() const
-{
-    const std::lock_guard lock(d_impl->report_mutex);
-    return d_impl->stats;
-}
+block_stats device_block::stats() const { return d_impl->stats.get(); }
 
 void device_block::set_max_latency(double seconds)
 {
@@ -279,10 +271,7 @@ void device_block::impl::guarded(Action action)
         transfers.abandon();
         planner.reset();
         ports.reset();
-        {
-            const std::lock_guard lock(report_mutex);
-            error = fault.what();
-        }
+        error.set(fault.what());
         block.d_logger->error("{} stops: {}", block.alias(), fault.what());
         block.message_port_pub(error_port, pmt::intern(fault.what()));
     }
@@ -297,10 +286,7 @@ bool device_block::impl::is_foreign_thread() const
 
 void device_block::impl::begin_run()
 {
-    {
-        const std::lock_guard lock(report_mutex);
-        error.clear();
-    }
+    error.set("");
     sizer.after_allocation(block);
     dev::device& device = block.compute_device();
     using library = dev::exit_gate::library;
@@ -408,11 +394,9 @@ int device_block::impl::compute()
         forward_tags(items);
         block.end_call();
         planner->adapt_min_call();
-
-        const std::lock_guard lock(report_mutex);
-        stats = { stats.calls + 1,
-                  transfers.bytes_uploaded(),
-                  transfers.bytes_downloaded() };
+        stats.set({ stats.get().calls + 1,
+                    transfers.bytes_uploaded(),
+                    transfers.bytes_downloaded() });
     }
     items_consumed += items;
     block.consume_each(static_cast<int>(items));

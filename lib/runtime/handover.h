@@ -10,7 +10,7 @@
 
 namespace gr::gpudsp::runtime {
 
-//! A small value that a setter's thread writes while the block's thread reads it.
+//! A small value that one thread writes while another reads it.
 template <class T>
 class setting
 {
