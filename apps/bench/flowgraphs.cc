@@ -10,6 +10,7 @@
 #include <gnuradio/blocks/null_sink.h>
 #include <gnuradio/blocks/null_source.h>
 #include <gnuradio/filter/fft_filter_ccf.h>
+#include <gnuradio/filter/fft_filter_fff.h>
 #include <gnuradio/filter/fir_filter_blk.h>
 #include <gnuradio/filter/pfb_arb_resampler_ccf.h>
 #include <gnuradio/gpudsp/channel_bank_ccf.h>
@@ -19,12 +20,12 @@
 namespace gr::gpudsp::bench {
 namespace {
 
-constexpr std::size_t item = sizeof(gr_complex);
-
-//! The source's rate in complex samples/s. \p bypass also connects it to the chain's end.
+//! The source's rate in samples/s. \p bypass also connects it to the chain's end.
 double rate_of(std::vector<block_sptr> chain, bool bypass = false, long source_buffer = 0)
 {
     const auto top = make_top_block("bench");
+    const int item = chain.empty() ? sizeof(gr_complex)
+                                   : chain[0]->input_signature()->sizeof_stream_item(0);
     const auto source = blocks::null_source::make(item);
     source->set_min_output_buffer(0, source_buffer);
     if (bypass) {
@@ -95,6 +96,14 @@ void flowgraphs(context& run)
                name,
                rate_of({ ours(262144, device) }),
                { { "fft_filter", rate_of({ stock_fft(262144) }) } });
+
+    if (const std::string name = "flowgraph cpu 262144 real taps"; run.wants(name)) {
+        const std::vector<float> taps = noise(262144);
+        report(run,
+               name,
+               rate_of({ fir_filter_fff::make(1, taps, "cpu") }),
+               { { "fft_filter", rate_of({ filter::fft_filter_fff::make(1, taps) }) } });
+    }
 
     if (const std::string name = "flowgraph bank, 40 x 67000 taps, 1/2240";
         run.wants(name)) {
