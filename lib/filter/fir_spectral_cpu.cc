@@ -57,7 +57,7 @@ public:
     }
 
 private:
-    static constexpr int rows = 64;
+    static constexpr int rows = 32; // More of them evict each other from the cache.
 
     const int d_width;
     const fftw_plans d_by_row;
