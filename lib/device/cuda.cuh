@@ -8,11 +8,18 @@
 #include <gnuradio/gpudsp/device.h>
 #include <cuda_runtime.h>
 #include <cstddef>
+#include <vector>
 
 namespace gr::gpudsp::dev {
 
 //! Throws "CUDA failed while DOING: cause" unless \p status is success.
 void check(cudaError_t status, const char* doing);
+
+// The driver loads a source file's kernels when one is first used, and from PTX that
+// takes longer than a radio can wait. So each file lists one, which a new GPU loads.
+inline std::vector<void (*)()> probes;
+static __global__ void probe() {}
+[[maybe_unused]] static const auto listed_probe = probes.emplace_back(probe);
 
 struct gpu_limits {
     int multiprocessors;

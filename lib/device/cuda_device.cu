@@ -11,9 +11,6 @@
 namespace gr::gpudsp::dev {
 namespace {
 
-// Never launched: loading it tells whether the build has code for a GPU.
-__global__ void probe() {}
-
 // A failed call leaves its status behind, where the next launch would find it.
 bool succeeded(cudaError_t status)
 {
@@ -118,13 +115,15 @@ public:
     {
         activate();
         cudaFuncAttributes unused{};
-        const cudaError_t status = cudaFuncGetAttributes(&unused, probe);
-        if (!succeeded(status))
-            throw std::runtime_error(
-                name() + " has architecture sm_" + std::to_string(architecture(index)) +
-                " and cannot run this build's CUDA code, made for " GPUDSP_ARCHITECTURES
-                " (" +
-                cudaGetErrorString(status) + "); rebuild gr-gpudsp on this machine");
+        for (const auto kernel : probes)
+            if (const cudaError_t status = cudaFuncGetAttributes(&unused, kernel);
+                !succeeded(status))
+                throw std::runtime_error(name() + " has architecture sm_" +
+                                         std::to_string(architecture(index)) +
+                                         " and cannot run this build's CUDA code, made "
+                                         "for " GPUDSP_ARCHITECTURES " (" +
+                                         cudaGetErrorString(status) +
+                                         "); rebuild gr-gpudsp on this machine");
     }
 
     std::string name() const override { return "cuda:" + std::to_string(d_index); }

@@ -26,8 +26,7 @@ public:
     cufft_plan(const cufft_plan&) = delete;
     cufft_plan& operator=(const cufft_plan&) = delete;
 
-    //! Not scaled. \p out is \p in, or apart from it. cuFFT may compile for half a second
-    //! at a plan's first transform, so run one before any samples wait.
+    //! Not scaled. \p out is \p in, or apart from it.
     void transform(const iq* in, iq* out, bool forward, dev::stream& stream) const;
 
     //! The GPU's memory that the plan needs to work in.

@@ -91,14 +91,8 @@ public:
             work = std::max(work, d_plans.back().work_bytes());
         }
         d_work = { gpu, work };
-        const std::size_t points = std::size_t{ d_size } << (d_plans.size() - 1);
-        const auto trial = dev::array<iq>::zeros(gpu, 2 * points);
-        const auto stream = gpu.make_stream();
-        for (cufft_plan& plan : d_plans) {
+        for (cufft_plan& plan : d_plans)
             plan.work_in(d_work.data());
-            plan.transform(trial.data(), trial.data() + points, d_forward, *stream);
-        }
-        stream->synchronize();
     }
 
     void run(const fft_job& job, dev::stream& stream) override

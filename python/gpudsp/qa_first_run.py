@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The driver compiles nothing while samples flow, which a radio would not wait for."""
+"""The driver compiles a build of PTX before samples flow, since a radio would not wait."""
 
 import os
 import tempfile
