@@ -33,6 +33,8 @@ class FirstRun(qa.Case):
         self.assertEqual(block.error(), "")
         self.assertGreater(block.nitems_written(0), 0)
         self.assertEqual(compiled(), before)
+        if not before:
+            self.skipTest("the build has machine code for this GPU")
 
     def test_a_bank(self):
         centres = 12.5e3 * np.arange(40)

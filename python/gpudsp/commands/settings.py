@@ -18,7 +18,8 @@ FLAGS_ONLY = (
 
 def read_settings(path: Path, actions: Iterable[Action]) -> dict[str, object]:
     """The values by destination. Paths are relative to the file."""
-    flags = {name[2:].replace("-", "_"): flag for flag in actions for name in flag.option_strings}
+    allowed = (flag for flag in actions if flag.dest not in FLAGS_ONLY.split())
+    flags = {name[2:].replace("-", "_"): flag for flag in allowed for name in flag.option_strings}
     try:
         # Nodes keep their text and line, so YAML's own number parsing is not used.
         with path.open("rb") as file:
@@ -36,11 +37,11 @@ def read_settings(path: Path, actions: Iterable[Action]) -> dict[str, object]:
                 if (text := _text_of(node)) != VERSION:
                     raise ArgumentTypeError(f"this release reads version {VERSION}, not {text}")
                 continue
+            if name in FLAGS_ONLY.split():
+                raise ArgumentTypeError("it can only be given on the command line")
             if not (flag := flags.get(name)):
                 guess = "".join(f" (is it {x}?)" for x in get_close_matches(name.lower(), flags, 1))
                 raise ArgumentTypeError(f"no such setting{guess}")
-            if flag.dest in FLAGS_ONLY.split():
-                raise ArgumentTypeError("it can only be given on the command line")
             if flag.dest in values:
                 raise ArgumentTypeError("it is set twice")
             values[flag.dest] = _value_of(node, flag)
