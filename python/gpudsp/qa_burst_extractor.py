@@ -171,8 +171,10 @@ class Block(qa.Case):
             top.lock()
             top.unlock()
             count = store.num_messages()
-            self.seconds_until(lambda count=count: store.num_messages() > count + 5)
-            self.assertEqual(np.sum(abs(pdus_in(store)[count + 4][1]) > 0.5), 10_000)
+            self.seconds_until(lambda count=count: store.num_messages() >= count + 14)
+            lengths = [np.sum(abs(y) > 0.5) for _, y in pdus_in(store)[count : count + 14]]
+            # The samples that unlock() drops may cut the burst on either side of them.
+            self.assertGreaterEqual(lengths.count(10_000), 12, lengths)
 
     def test_a_filter_longer_than_a_chunk_loses_no_output(self):
         ((_, y),) = self.cut(np.ones(2**21, np.complex64), burst(10**6, 10**5, 0), pad=0, rate=20)
