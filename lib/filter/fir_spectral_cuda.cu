@@ -185,8 +185,6 @@ public:
         const auto stream = gpu.make_stream();
         all_taps.transform(
             as_iq(d_responses.data()), as_iq(d_responses.data()), true, *stream);
-        d_forward.transform(d_x.data(), d_x.data(), true, *stream);
-        d_inverse.transform(d_y.data(), d_y.data(), false, *stream);
         stream->synchronize();
     }
 
