@@ -86,7 +86,7 @@ class Angles(qa.Case):
 
     def test_each_listed_cell_has_its_own_values(self):
         """The frames fill several chunks, and a stock block puts the values on the host."""
-        for by_host in False, True:
+        for by_host in False, *qa.slow(True):
             chain = Chain(self.noise(4, 60), maps_of("fmcw", 4), pfa=0.01)
             chain.cfar.set_max_detections(25)
             values = qa.Sink(chain.top, chain.maps, 1, "F")

@@ -60,7 +60,8 @@ class AsStock(Case):
             self.assert_near(y.ravel(), np.full(2 * vlen, 20_000))
 
     def test_single_pole(self):
-        for letter, alpha, vlen in itertools.product("fc", (0.0, 0.01, 1.0), (1, 3, 33, 500)):
+        alphas = 0.01, *qa.slow(0.0, 1.0)
+        for letter, alpha, vlen in itertools.product("fc", alphas, (1, 3, 33, 500)):
             x = self.items(letter, 60_000 // vlen + 300, vlen)
             name = f"single_pole_iir_filter_{letter * 2}"
             self.assert_as_stock(stock_filter, name, x, alpha, vlen)

@@ -2,7 +2,6 @@
 """fft_vcc beside stock and NumPy, at sizes that between them take each of its ways."""
 
 import itertools
-import os
 
 import numpy as np
 import qa_support as qa
@@ -70,9 +69,7 @@ class Transforms(qa.Case):
         if not qa.device().startswith("cuda"):
             # FFTW treats all alike, but takes seconds to measure each, up to a size of 2^20.
             return self.assert_as_numpy([32768, 1 << 21])
-        self.assert_as_numpy([32768, 100_000, 3**10, 131 * 256])
-        if "GPUDSP_TEST_BRIEF" not in os.environ:
-            self.assert_as_numpy([1 << 18, 1 << 20])
+        self.assert_as_numpy([32768, 100_000, 3**10, 131 * 256, *qa.slow(1 << 18, 1 << 20)])
 
     def test_a_row_does_not_reach_its_neighbours(self):
         for size, value in itertools.product((7, 37, 100, 131, 1009, 5000), (np.nan, 1e30)):

@@ -28,6 +28,11 @@ def device():
     return gpudsp.fir_filter_fff(1, [1]).device()
 
 
+def slow(*cases):
+    """Cases that scripts/check-kernels leaves out: they add minutes to it, and no kernel."""
+    return () if "GPUDSP_TEST_BRIEF" in os.environ else cases
+
+
 def main():
     """Runs a file's tests, or reports them skipped if they are for a GPU that is not there."""
     try:
