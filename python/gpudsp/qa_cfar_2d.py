@@ -49,7 +49,7 @@ class Cfar2d(qa.Case):
     def test_screening_a_box_loses_no_detection(self):
         """Thresholds are computed for every cell, and verdicts alone are screened."""
         for edge, pfa, rank in itertools.product(
-            ("wrap", *qa.slow("shrink", "clamp")), (1e-2, *qa.slow(1e-4)), (0, 200)
+            ("wrap", *qa.slow("shrink", "clamp")), (1e-2, *qa.slow(1e-4)), (0, *qa.slow(200))
         ):
             frames = self.powers(3, 70, 301) * np.geomspace(1, 30, 301, dtype=np.float32)
             frames[1, self.rng.integers(70, size=400), self.rng.integers(301, size=400)] *= 12

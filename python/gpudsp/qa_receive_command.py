@@ -174,9 +174,9 @@ class Receive(qa.CommandCase):
     def test_a_dc_spike_opens_no_channel_and_hides_no_station(self):
         t = np.arange(100_037) / 1e5
         is_on = (t > 0.3) & (t < 0.7)
-        for mode, depth in ("nfm", 2000), ("am", 0.7):
+        for mode, depth in ("nfm", 2000), *qa.slow(("am", 0.7)):
             with self.subTest(mode):
-                for spike in 1, 2, 5j, 1e3:
+                for spike in 5j, *qa.slow(1, 2, 1e3):
                     self.assertEqual(self.heard(0 * t + spike, [1e6, 1.002e6, 0.996e6], mode), [])
                 self.assertEqual(self.heard(0 * t + 5, [1e6], mode, gain=1 + 9 * is_on), [])
                 x = 2 + 30 * is_on * station(mode, 600, t, depth)
