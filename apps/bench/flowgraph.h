@@ -34,7 +34,7 @@ inline void connect_chain(top_block& top,
 inline double output_rate(top_block& top,
                           block& counted,
                           const std::vector<block_sptr>& checked,
-                          std::chrono::milliseconds time = std::chrono::seconds(1))
+                          std::chrono::milliseconds time)
 {
     const auto warming = time * 3 / 10;
     top.start();

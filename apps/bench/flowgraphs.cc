@@ -39,7 +39,8 @@ double rate_of(std::vector<block_sptr> chain, bool bypass = false, long source_b
     for (int port = 0; port < last->output_signature()->min_streams(); ++port)
         top->connect(last, port, blocks::null_sink::make(item), 0);
 
-    return output_rate(*top, *source, chain);
+    // The warm-up must outlast the page faults of a long filter's first calls.
+    return output_rate(*top, *source, chain, std::chrono::seconds(3));
 }
 
 block_sptr ours(int taps, const std::string& device)
