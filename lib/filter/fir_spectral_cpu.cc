@@ -25,43 +25,39 @@ class convolution_fft
 {
 public:
     explicit convolution_fft(int size)
-        : d_width(size < 1 << 17 ? size : size / rows), d_by_row(d_width)
+        : width(size < 1 << 17 ? size : size / rows),
+          columns(width == size ? fftw_plans(size) : fftw_plans(rows, size / rows))
     {
-        if (d_width == size)
-            return;
-        d_by_column.emplace(rows, d_width);
-        for (int at = 0, row = 0; row < rows; ++row) {
+        for (int at = 0, row = 0; width < size && row < rows; ++row) {
             const auto step = std::polar(1.0, -2 * M_PI * row / size);
-            for (std::complex<double> turn = 1; at < (row + 1) * d_width;
-                 ++at, turn *= step)
-                d_twiddles.emplace_back(turn);
+            for (std::complex<double> z = 1; at < (row + 1) * width; ++at, z *= step)
+                d_twiddles.emplace_back(z);
         }
     }
 
-    // Both may overwrite their input.
-    void forward(complex* in, complex* out) const
+    // These transform the row that begins at matrix[at], in place.
+    void forward_row(complex* matrix, std::size_t at, complex* spare) const
     {
-        (d_by_column ? *d_by_column : d_by_row).forward(in, out);
-        for (std::size_t at = 0; at < d_twiddles.size(); at += d_width) {
-            volk_32fc_x2_multiply_32fc(in, out + at, &d_twiddles[at], d_width);
-            d_by_row.forward(in, out + at);
-        }
+        if (d_twiddles.empty())
+            return;
+        volk_32fc_x2_multiply_32fc(spare, matrix + at, &d_twiddles[at], width);
+        d_by_row.forward(spare, matrix + at);
     }
-    void inverse(complex* in, complex* out) const
+    void inverse_row(complex* matrix, std::size_t at, complex* spare) const
     {
-        for (std::size_t at = 0; at < d_twiddles.size(); at += d_width) {
-            d_by_row.inverse(in + at, out);
-            volk_32fc_x2_multiply_conjugate_32fc(in + at, out, &d_twiddles[at], d_width);
-        }
-        (d_by_column ? *d_by_column : d_by_row).inverse(in, out);
+        if (d_twiddles.empty())
+            return;
+        d_by_row.inverse(matrix + at, spare);
+        volk_32fc_x2_multiply_conjugate_32fc(matrix + at, spare, &d_twiddles[at], width);
     }
+
+    const int width;
+    const fftw_plans columns; //!< For a small array, the whole transform.
 
 private:
     static constexpr int rows = 32; // More of them evict each other from the cache.
 
-    const int d_width;
-    const fftw_plans d_by_row;
-    std::optional<fftw_plans> d_by_column;
+    const fftw_plans d_by_row{ width };
     std::vector<complex> d_twiddles;
 };
 
@@ -78,12 +74,14 @@ public:
           d_spectra(dev::cpu_device(), d_size * d_shape.decimation),
           d_points(dev::cpu_device(), d_size),
           d_sum(dev::cpu_device(), d_size),
-          d_total(d_shape.decimation > substreams_per_sum ? d_size : 0)
+          d_total(d_shape.decimation > substreams_per_sum ? d_fft.width : 0)
     {
         const auto taps = design.polyphase_taps(d_size, 1.0F / static_cast<float>(size));
         for (std::size_t at = 0; at < taps.size(); at += d_size) {
             std::copy_n(&taps[at], d_size, d_points.data());
-            d_fft.forward(d_points.data(), d_responses.data() + at);
+            d_fft.columns.forward(d_points.data(), d_responses.data() + at);
+            for (std::size_t row = 0; row < d_size; row += d_fft.width)
+                d_fft.forward_row(d_responses.data() + at, row, d_points.data());
         }
     }
 
@@ -100,60 +98,69 @@ public:
     }
 
 private:
+    //! Leaves the rows to the first branch. A real stream fills both parts of a point.
     void transform_input(const fir_job& job, std::int64_t first)
     {
-        const int step = d_shape.decimation;
-        const auto size = static_cast<std::int64_t>(d_size);
-        float* points = floats_of(d_points.data());
+        const int step = d_shape.decimation, width = d_fft.width;
         for (int d = 0; d < step; ++d) {
             if (d_shape.input != sample_type::complex64 && !d_shape.is_real())
                 std::fill_n(d_points.data(), d_size, complex{});
-            const std::int64_t oldest =
-                job.start + (first - d_overlap) * step + d_shape.last_delay() - d;
-            read_samples(job, d_shape.input, oldest, step, size, { points, 2 });
-            if (const std::int64_t next = oldest + d_hop * step; d_shape.is_real())
-                read_samples(job, d_shape.input, next, step, size, { points + 1, 2 });
-            d_fft.forward(d_points.data(), d_spectra.data() + d * d_size);
+            for (std::int64_t row = 0; row < d_hop + d_overlap; row += width)
+                for (int part = 0; part <= d_shape.is_real(); ++part) {
+                    const std::int64_t cycle = first - d_overlap + part * d_hop + row;
+                    const auto from = job.start + cycle * step + d_shape.last_delay() - d;
+                    float* to = floats_of(d_points.data() + row) + part;
+                    read_samples(job, d_shape.input, from, step, width, { to, 2 });
+                }
+            d_fft.columns.forward(d_points.data(), d_spectra.data() + d * d_size);
         }
     }
 
-    //! Leaves in d_sum the products of a group of sub-streams, from \p first on.
-    void sum_products(const complex* response, int first)
+    //! Leaves in a row of d_sum the products of a group of sub-streams, from \p first on.
+    void sum_products(const complex* response, int first, std::size_t row)
     {
-        const auto size = static_cast<unsigned>(d_size);
+        const auto width = static_cast<unsigned>(d_fft.width);
         const std::size_t end =
             std::min(first + substreams_per_sum, d_shape.decimation) * d_size;
-        std::size_t at = first * d_size;
-        volk_32fc_x2_multiply_32fc(
-            d_sum.data(), d_spectra.data() + at, response + at, size);
+        std::size_t at = first * d_size + row;
+        complex* sum = d_sum.data() + row;
+        volk_32fc_x2_multiply_32fc(sum, d_spectra.data() + at, response + at, width);
         for (at += d_size; at < end; at += d_size) {
             volk_32fc_x2_multiply_32fc(
-                d_points.data(), d_spectra.data() + at, response + at, size);
-            volk_32fc_x2_add_32fc(d_sum.data(), d_sum.data(), d_points.data(), size);
+                d_points.data(), d_spectra.data() + at, response + at, width);
+            volk_32fc_x2_add_32fc(sum, sum, d_points.data(), width);
         }
+    }
+
+    //! Takes a row through all of its steps while it is in the cache.
+    void filter_row(int branch, std::size_t row)
+    {
+        for (int d = 0; branch == 0 && d < d_shape.decimation; ++d)
+            d_fft.forward_row(d_spectra.data() + d * d_size, row, d_points.data());
+        const complex* response = d_responses.data() + branch * d_spectra.size();
+        std::fill(d_total.begin(), d_total.end(), 0);
+        for (int d = 0; d < d_shape.decimation; d += substreams_per_sum) {
+            sum_products(response, d, row);
+            for (std::size_t bin = 0; bin < d_total.size(); ++bin)
+                d_total[bin] += d_sum.data()[row + bin];
+        }
+        std::copy(d_total.begin(), d_total.end(), d_sum.data() + row);
+        d_fft.inverse_row(d_sum.data(), row, d_points.data());
     }
 
     void filter(const fir_job& job, std::int64_t first, int branch)
     {
-        const complex* response = d_responses.data() + branch * d_spectra.size();
-        sum_products(response, 0);
-        if (!d_total.empty()) {
-            std::copy_n(d_sum.data(), d_size, d_total.begin());
-            for (int d = substreams_per_sum; d < d_shape.decimation;
-                 d += substreams_per_sum) {
-                sum_products(response, d);
-                for (std::size_t bin = 0; bin < d_size; ++bin)
-                    d_total[bin] += d_sum.data()[bin];
-            }
-            std::copy(d_total.begin(), d_total.end(), d_sum.data());
-        }
-        d_fft.inverse(d_sum.data(), d_points.data());
+        for (std::size_t row = 0; row < d_size; row += d_fft.width)
+            filter_row(branch, row);
+        d_fft.columns.inverse(d_sum.data(), d_points.data());
 
-        const float* y = floats_of(d_points.data() + d_overlap);
-        write_samples(job, d_shape.output, first, branch, d_hop, { y, 2 });
-        if (d_shape.is_real())
-            write_samples(
-                job, d_shape.output, first + d_hop, branch, d_hop, { y + 1, 2 });
+        for (std::int64_t at = 0; at < d_hop; at += d_fft.width)
+            for (int part = 0; part <= d_shape.is_real(); ++part) {
+                const float* y = floats_of(d_points.data() + d_overlap + at) + part;
+                const std::int64_t cycle = first + part * d_hop + at;
+                const auto count = std::min<std::int64_t>(d_fft.width, d_hop - at);
+                write_samples(job, d_shape.output, cycle, branch, count, { y, 2 });
+            }
     }
 
     const fir_shape d_shape;

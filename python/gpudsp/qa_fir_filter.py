@@ -63,6 +63,16 @@ class FirFilter(qa.Case):
                 got = qa.run(x, make("ccf", decimation, taps)).items
                 self.assert_near(got, qa.filtered(taps[: len(x)], x, decimation))
 
+    def test_sub_filters_whose_transforms_outgrow_the_cache(self):
+        for letters, up, down in ("ff", 1, 1), ("ff", 2, 3), ("cc", 3, 2), ("fc", 1, 2):
+            with self.subTest(letters, up=up, down=down):
+                x = self.white(letters[0], 1_300_001)
+                taps = self.white(letters[1], 70_001 * up * down)
+                fir = gpudsp.kernel.fir(taps, down, x.dtype, interpolation=up)
+                got = np.r_[fir.push(x[:999]), fir.push(x[999:]), fir.flush()]
+                want = qa.upfirdn(taps, x, up)[: (len(x) - 1) * up + len(taps) : down]
+                self.assert_near(got, want)
+
     def test_up_to_64_taps_integers_are_exact(self):
         x = self.rng.integers(-99, 99, 20_000).astype(np.float32)
         for kind, decimation, length in itertools.product(("fff", "fsf"), (1, 3, 40), (40, 64)):
