@@ -80,16 +80,15 @@ public:
         for (std::size_t at = 0; at < taps.size(); at += d_size) {
             std::copy_n(&taps[at], d_size, d_points.data());
             d_fft.columns.forward(d_points.data(), d_responses.data() + at);
-            for (std::size_t row = 0; row < d_size; row += d_fft.width)
-                d_fft.forward_row(d_responses.data() + at, row, d_points.data());
+            for (std::size_t offset = 0; offset < d_size; offset += d_fft.width)
+                d_fft.forward_row(d_responses.data() + at, offset, d_points.data());
         }
     }
 
     void run(const fir_job& job, dev::stream& stream) override
     {
         stream.call([this, job] {
-            const std::int64_t cycles = d_shape.is_real() ? 2 * d_hop : d_hop;
-            for (std::int64_t first = 0; first < job.cycles; first += cycles) {
+            for (std::int64_t first = 0; first < job.cycles; first += d_parts * d_hop) {
                 transform_input(job, first);
                 for (int branch = 0; branch < d_shape.branches; ++branch)
                     filter(job, first, branch);
@@ -98,18 +97,19 @@ public:
     }
 
 private:
-    //! Leaves the rows to the first branch. A real stream fills both parts of a point.
+    //! By columns only.
     void transform_input(const fir_job& job, std::int64_t first)
     {
         const int step = d_shape.decimation, width = d_fft.width;
+        const auto size = static_cast<std::int64_t>(d_size);
         for (int d = 0; d < step; ++d) {
             if (d_shape.input != sample_type::complex64 && !d_shape.is_real())
                 std::fill_n(d_points.data(), d_size, complex{});
-            for (std::int64_t row = 0; row < d_hop + d_overlap; row += width)
-                for (int part = 0; part <= d_shape.is_real(); ++part) {
-                    const std::int64_t cycle = first - d_overlap + part * d_hop + row;
+            for (std::int64_t offset = 0; offset < size; offset += width)
+                for (int part = 0; part < d_parts; ++part) {
+                    const std::int64_t cycle = first - d_overlap + part * d_hop + offset;
                     const auto from = job.start + cycle * step + d_shape.last_delay() - d;
-                    float* to = floats_of(d_points.data() + row) + part;
+                    float* to = floats_of(d_points.data() + offset) + part;
                     read_samples(job, d_shape.input, from, step, width, { to, 2 });
                 }
             d_fft.columns.forward(d_points.data(), d_spectra.data() + d * d_size);
@@ -117,13 +117,13 @@ private:
     }
 
     //! Leaves in a row of d_sum the products of a group of sub-streams, from \p first on.
-    void sum_products(const complex* response, int first, std::size_t row)
+    void sum_products(const complex* response, int first, std::size_t offset)
     {
         const auto width = static_cast<unsigned>(d_fft.width);
         const std::size_t end =
             std::min(first + substreams_per_sum, d_shape.decimation) * d_size;
-        std::size_t at = first * d_size + row;
-        complex* sum = d_sum.data() + row;
+        std::size_t at = first * d_size + offset;
+        complex* sum = d_sum.data() + offset;
         volk_32fc_x2_multiply_32fc(sum, d_spectra.data() + at, response + at, width);
         for (at += d_size; at < end; at += d_size) {
             volk_32fc_x2_multiply_32fc(
@@ -132,30 +132,30 @@ private:
         }
     }
 
-    //! Takes a row through all of its steps while it is in the cache.
-    void filter_row(int branch, std::size_t row)
+    //! Works in the cache. Branch 0 must come first: it transforms the input's rows.
+    void filter_row(int branch, std::size_t offset)
     {
         for (int d = 0; branch == 0 && d < d_shape.decimation; ++d)
-            d_fft.forward_row(d_spectra.data() + d * d_size, row, d_points.data());
+            d_fft.forward_row(d_spectra.data() + d * d_size, offset, d_points.data());
         const complex* response = d_responses.data() + branch * d_spectra.size();
         std::fill(d_total.begin(), d_total.end(), 0);
         for (int d = 0; d < d_shape.decimation; d += substreams_per_sum) {
-            sum_products(response, d, row);
+            sum_products(response, d, offset);
             for (std::size_t bin = 0; bin < d_total.size(); ++bin)
-                d_total[bin] += d_sum.data()[row + bin];
+                d_total[bin] += d_sum.data()[offset + bin];
         }
-        std::copy(d_total.begin(), d_total.end(), d_sum.data() + row);
-        d_fft.inverse_row(d_sum.data(), row, d_points.data());
+        std::copy(d_total.begin(), d_total.end(), d_sum.data() + offset);
+        d_fft.inverse_row(d_sum.data(), offset, d_points.data());
     }
 
     void filter(const fir_job& job, std::int64_t first, int branch)
     {
-        for (std::size_t row = 0; row < d_size; row += d_fft.width)
-            filter_row(branch, row);
+        for (std::size_t offset = 0; offset < d_size; offset += d_fft.width)
+            filter_row(branch, offset);
         d_fft.columns.inverse(d_sum.data(), d_points.data());
 
         for (std::int64_t at = 0; at < d_hop; at += d_fft.width)
-            for (int part = 0; part <= d_shape.is_real(); ++part) {
+            for (int part = 0; part < d_parts; ++part) {
                 const float* y = floats_of(d_points.data() + d_overlap + at) + part;
                 const std::int64_t cycle = first + part * d_hop + at;
                 const auto count = std::min<std::int64_t>(d_fft.width, d_hop - at);
@@ -165,8 +165,8 @@ private:
 
     const fir_shape d_shape;
     const std::size_t d_size;
-    const std::int64_t d_overlap;
-    const std::int64_t d_hop;
+    const std::int64_t d_overlap, d_hop;
+    const int d_parts = d_shape.is_real() ? 2 : 1; //!< Segments in one transform.
     const convolution_fft d_fft;
     const dev::array<complex> d_responses, d_spectra, d_points, d_sum;
     std::vector<std::complex<double>> d_total;
